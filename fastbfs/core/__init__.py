@@ -1,0 +1,1 @@
+"""What both puzzles use. Nothing here knows either of them."""

@@ -1,0 +1,29 @@
+"""Checks of the arguments that users pass. A wrong type is a TypeError, a wrong value an InputError."""
+
+from __future__ import annotations
+
+import operator
+
+from fastbfs.core.errors import InputError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+NO_LIMIT = 2**31 - 1  # more moves than any puzzle has states
+
+
+def whole(name: str, value: Any, least: int | None = 0, most: int | None = None) -> int:
+    if isinstance(value, bool) or not hasattr(value, "__index__"):
+        raise TypeError(f"{name} must be a whole number, not {value!r}")
+    number = operator.index(value)
+    if least is not None and number < least:
+        raise InputError(f"{name} must be {least} or more, not {number}")
+    if most is not None and number > most:
+        raise InputError(f"{name} must be {most:,} or less, not {number}")
+    return number
+
+
+def move_limit(limit: int | None) -> int:
+    """`limit` as a number that kernels can compare with."""
+    return NO_LIMIT if limit is None else min(whole("limit", limit), NO_LIMIT)

@@ -1,0 +1,129 @@
+"""Index ranges on threads.
+
+Threads are started for each call and end with it: a pool would not survive a fork.
+"""
+
+from __future__ import annotations
+
+import functools
+import math
+import os
+import threading
+from collections.abc import Callable, Iterable
+from itertools import pairwise
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+import numpy as np
+
+from fastbfs.core.checks import whole
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+T = TypeVar("T")
+Range = tuple[int, int]
+# Called with start, stop and a flag that turns 1 when the result is no longer wanted.
+Work = Callable[[int, int, "NDArray[np.int8]"], object]
+
+WIND_DOWN_SECONDS = 0.3
+
+
+def thread_count(threads: int | None) -> int:
+    """`threads`, or for None the cores that this process may use."""
+    if threads is not None:
+        return whole("threads", threads, 1)
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    cores = min(cores, _cgroup_quota() or cores)
+    for name in ("NUMBA_NUM_THREADS", "OMP_NUM_THREADS"):
+        setting = os.environ.get(name, "")
+        if setting.isdecimal() and int(setting):
+            return min(cores, int(setting))
+    return cores
+
+
+def even_ranges(count: int, size: int) -> list[Range]:
+    return [(start, min(start + size, count)) for start in range(0, count, size)]
+
+
+def weighed_ranges(weights: NDArray[np.int64], weight: int) -> list[Range]:
+    """Ranges of about `weight` each; a heavier item ends its range."""
+    portion = (np.cumsum(weights) - weights) // weight
+    cuts = np.flatnonzero(portion[1:] != portion[:-1]) + 1
+    return list(pairwise([0, *cuts.tolist(), len(weights)])) if len(weights) else []
+
+
+def run_ranges(work: Work, ranges: list[Range], threads: int | None, *, slow: bool = False) -> None:
+    """Do `work` on every range.
+
+    Ctrl-C waits for a kernel on the calling thread, so `slow` work, where one range can take more than
+    a moment, always goes to other threads, and its kernels watch the flag.
+    """
+    workers = min(thread_count(threads), len(ranges))
+    cancel = np.zeros(1, np.int8)
+    remaining = iter(ranges)
+
+    def drain() -> None:
+        try:
+            for start, stop in remaining:
+                if cancel[0]:
+                    return
+                work(start, stop, cancel)
+        except BaseException:
+            cancel[0] = 1
+            raise
+
+    if workers > 1 or slow:
+        _run_all([drain] * workers, on_interrupt=lambda: cancel.fill(1))
+    else:
+        drain()
+
+
+def in_background(task: Callable[[], T]) -> T:
+    """The result of `task`, computed on another thread so that Ctrl-C is heard at once."""
+    return _run_all([task], on_interrupt=lambda: None)[0]
+
+
+def _run_all(tasks: Iterable[Callable[[], T]], on_interrupt: Callable[[], None]) -> list[T]:
+    results: list[T] = []
+    errors: list[BaseException] = []
+
+    def run(task: Callable[[], T]) -> None:
+        try:
+            results.append(task())
+        except BaseException as error:
+            errors.append(error)
+
+    started: list[threading.Thread] = []
+    try:
+        for task in tasks:
+            thread = threading.Thread(target=run, args=(task,), daemon=True)
+            try:
+                thread.start()
+                started.append(thread)
+            except RuntimeError:  # the system has no thread to spare
+                run(task)
+        for thread in started:
+            thread.join()
+    except BaseException:
+        on_interrupt()
+        for thread in started:
+            thread.join(WIND_DOWN_SECONDS / len(started))
+        raise
+    if errors:
+        raise errors[0]
+    return results
+
+
+@functools.cache
+def _cgroup_quota() -> int | None:
+    """The cores that a container's quota pays for, under either version of cgroups."""
+    for files in (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]):
+        try:
+            text = " ".join(Path("/sys/fs/cgroup", name).read_text() for name in files)
+            quota, period = map(int, text.split())
+        except (OSError, ValueError):  # no such file, or the word "max"
+            continue
+        if quota > 0:
+            return math.ceil(quota / period)
+    return None
