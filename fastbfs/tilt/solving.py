@@ -1,0 +1,87 @@
+"""Which kernel gets which boards, on which threads. Arguments here have been checked."""
+
+import threading
+
+import numpy as np
+
+from fastbfs.core.checks import NO_LIMIT
+from fastbfs.core.kernel import Bytes, Ints, Words, scratch
+from fastbfs.core.moves import Paths
+from fastbfs.core.threads import even_ranges, run_ranges, weighed_ranges
+from fastbfs.tilt import backward, general, rolling, tracing, waves
+from fastbfs.tilt.batch import Boards
+from fastbfs.tilt.layout import FACTS, is_small, size_of
+
+SMALL_BOARDS_A_TASK = 16_384
+LARGE_CELLS_A_TASK = 2**15
+# Above this area, the states of one board can take long enough to keep Ctrl-C waiting.
+SLOW_AREA = 400
+
+_per_thread = threading.local()
+
+
+def answers(boards: Boards, limit: int, threads: int | None) -> Ints:
+    found = np.empty(len(boards), np.int32)
+    passed_over = []
+
+    def work(start: int, stop: int, _: Bytes) -> None:
+        passed_over.append(waves.search(boards._records[start:stop], limit, found[start:stop], *waves.workspace()))
+
+    run_ranges(work, even_ranges(len(boards), SMALL_BOARDS_A_TASK), threads)
+    if any(passed_over):
+        large = np.flatnonzero(boards._extents())
+        found[large] = _search_large(boards[large], limit, np.empty(0, np.int64), np.empty(0, np.int8), threads)
+    return found
+
+
+def paths(boards: Boards, limit: int, threads: int | None) -> Paths:
+    found = Paths(answers(boards, limit, threads))
+    lengths, ends, letters = found._answers, found._ends, found._letters
+
+    def work(start: int, stop: int, _: Bytes) -> None:
+        part = slice(start, stop)
+        tracing.trace(boards._records[part], lengths[part], ends[part], letters, *tracing.workspace())
+
+    run_ranges(work, even_ranges(len(boards), SMALL_BOARDS_A_TASK), threads)
+    if len(boards._pool):
+        large = np.flatnonzero((boards._extents() > 0) & (lengths > 0))
+        _search_large(boards[large], NO_LIMIT, ends[large], letters, threads)
+    return found
+
+
+def _search_large(boards: Boards, limit: int, ends: Words, letters: Bytes, threads: int | None) -> Ints:
+    found, areas = np.empty(len(boards), np.int32), boards._areas()
+
+    def work(start: int, stop: int, cancel: Bytes) -> None:
+        part = slice(start, stop)
+        space = general.workspace(int(areas[part].max()))
+        general.search(boards._records[part], boards._pool, limit, found[part], ends[part], letters, cancel, *space)
+
+    run_ranges(work, weighed_ranges(areas, LARGE_CELLS_A_TASK), threads, slow=bool((areas > SLOW_AREA).any()))
+    return found
+
+
+def step(boards: Boards, directions: Bytes) -> tuple[Boards, Bytes]:
+    records, outcomes = boards._records.copy(), np.empty(len(boards), np.int8)
+    rows = scratch(64, np.int64)
+    for start, stop in even_ranges(len(boards), 16 * SMALL_BOARDS_A_TASK):
+        rolling.step_each(records[start:stop], boards._pool, directions[start:stop], outcomes[start:stop], rows)
+    return Boards._of(records, boards._pool), outcomes
+
+
+def distances(boards: Boards, index: int) -> Ints:
+    record = boards._records[index]
+    rows, cols = size_of(int(record[FACTS]))
+    found = np.full((rows, cols, rows, cols), -1, np.int32)
+    if is_small(rows, cols):
+        if not hasattr(_per_thread, "space"):  # making it would take as long as the search
+            _per_thread.space = backward.workspace()
+        backward.write_distances(record, found, *_per_thread.space)
+        return found
+
+    def work(_start: int, _stop: int, cancel: Bytes) -> None:
+        space = scratch(64, np.int64), scratch(found.size, np.int32)
+        general.search_backward(record, boards._pool, found, cancel, *space)
+
+    run_ranges(work, [(0, 1)], 1, slow=rows * cols > SLOW_AREA)
+    return found

@@ -1,0 +1,143 @@
+"""Clean judge text to records and back."""
+
+import numpy as np
+
+from fastbfs.core.bits import count_bits, low_bits, lowest_bit
+from fastbfs.core.characters import (
+    LAST_START,
+    LINES_BEFORE_LAST,
+    LONGEST_HEADER,
+    NEWLINE,
+    POOL_USED,
+    SLACK,
+    SPACE,
+    line_end_size,
+    read_next_number,
+    read_number,
+    skip_empty_lines,
+    write_field,
+)
+from fastbfs.core.kernel import Bytes, Words, inline, kernel
+from fastbfs.core.vectors import Vector, from_bits, load, load_rows, select, store, to_bits
+from fastbfs.tilt.board import SYNTAX
+from fastbfs.tilt.layout import (
+    FACTS,
+    SMALL_SIDE,
+    WALLS,
+    inside_of,
+    is_small,
+    pack_facts,
+    pieces_of,
+    place_of,
+    size_of,
+    walls_in_row,
+)
+
+WALL, FLOOR, HOLE, RED, BLUE = b"#.ORB"
+SHORTEST_SIDE, LONGEST_SIDE = SYNTAX.sides[0], SYNTAX.sides[-1]
+SHORTEST_TEXT = len("3 5\n#####\n#ORB#\n#####\n")
+NOT_A_BOARD = 0  # in place of facts
+ANYTHING = 0
+FLOORS = np.full(64, FLOOR, np.int8)
+
+
+def _frame(rows: int, cols: int, line_end: bytes) -> list[int]:
+    """The characters that every board of this size has, with ANYTHING for the inside."""
+    edge, middle = b"#" * cols + line_end, b"#" + bytes(cols - 2) + b"#" + line_end
+    return list((edge + middle * (rows - 2) + edge).ljust(SLACK, b"\0"))
+
+
+SMALL_SIDES = range(SHORTEST_SIDE, SMALL_SIDE + 1)
+FRAMES = np.array(
+    [_frame(rows, cols, end) for end in (b"\n", b"\r\n") for rows in SMALL_SIDES for cols in SMALL_SIDES], np.int8
+)
+
+
+@kernel
+def scan(text: Bytes, records: Words, pool: Words, report: Words) -> int:
+    """Read boards until one is not clean. Returns how many there were."""
+    count = at = lines = used = 0
+    while at + LONGEST_HEADER < len(text):
+        rows, body = read_number(text, at)
+        cols, body = read_next_number(text, body)
+        end_size = line_end_size(text, body)
+        if not end_size or min(rows, cols) < SHORTEST_SIDE or max(rows, cols) > LONGEST_SIDE:
+            break
+        body += end_size
+        end = body + rows * (cols + end_size)
+        if end + SLACK > len(text):
+            break
+        if is_small(rows, cols):
+            walls, facts = scan_small(text, body, rows, cols, end_size)
+        else:
+            walls, facts = used, scan_large(text, body, rows, cols, end_size, pool, used)
+            used += rows
+        if facts == NOT_A_BOARD:
+            break
+        records[count, WALLS], records[count, FACTS] = walls, facts
+        report[LAST_START], report[LINES_BEFORE_LAST], report[POOL_USED] = at, lines, used
+        count += 1
+        at, lines = skip_empty_lines(text, end, lines + 1 + rows)
+    return count
+
+
+@inline
+def scan_small(text: Bytes, at: int, rows: int, cols: int, end_size: int) -> tuple[int, int]:
+    """Walls and facts. Two compares check the whole frame, and the inside is one vector."""
+    frame = (((end_size - 1) * 8 + rows - SHORTEST_SIDE) * 8 + cols - SHORTEST_SIDE) * SLACK
+    faults = 0
+    for half in range(0, SLACK, 64):
+        due = load(FRAMES, frame + half, 64)
+        faults |= to_bits((load(text, at + half, 64) != due) & (due != ANYTHING))
+    pitch, inside = cols + end_size, inside_of(rows, cols)
+    walls, reds, blues, holes, strangers = sort_cells(load_rows(text, at + pitch + 1, pitch), inside)
+    if faults | strangers or (count_bits(reds) != 1) | (count_bits(blues) != 1) | (count_bits(holes) != 1):
+        return 0, NOT_A_BOARD
+    return walls, pack_facts(rows, cols, lowest_bit(reds), lowest_bit(blues), lowest_bit(holes))
+
+
+@inline
+def scan_large(text: Bytes, at: int, rows: int, cols: int, end_size: int, pool: Words, first: int) -> int:
+    """The facts; the walls go to the pool."""
+    red = blue = hole = pieces = 0
+    for row in range(rows):
+        walls, reds, blues, holes, strangers = sort_cells(load(text, at, 64), low_bits(cols))
+        border = -1 if row == 0 or row == rows - 1 else 1 | 1 << (cols - 1)
+        if strangers or border & ~walls or line_end_size(text, at + cols) != end_size:
+            return NOT_A_BOARD
+        pool[first + row] = walls
+        red = row * 64 + lowest_bit(reds) if reds else red
+        blue = row * 64 + lowest_bit(blues) if blues else blue
+        hole = row * 64 + lowest_bit(holes) if holes else hole
+        pieces += count_bits(reds | blues | holes)
+        at += cols + end_size
+    return pack_facts(rows, cols, red, blue, hole) if red and blue and hole and pieces == 3 else NOT_A_BOARD
+
+
+@inline
+def sort_cells(cells: Vector, wanted: int) -> tuple[int, int, int, int, int]:
+    """The lanes that hold walls, red, blue, the hole and anything else. Lanes not `wanted` are walls."""
+    walls = to_bits(cells == WALL) | ~wanted
+    reds, blues = to_bits(cells == RED) & wanted, to_bits(cells == BLUE) & wanted
+    holes = to_bits(cells == HOLE) & wanted
+    return walls, reds, blues, holes, ~(walls | reds | blues | holes | to_bits(cells == FLOOR))
+
+
+@kernel
+def write(records: Words, pool: Words, text: Bytes, ends: Words) -> int:
+    """Returns the length of the text."""
+    at = 0
+    for index in range(len(records)):
+        walls, facts = records[index, WALLS], records[index, FACTS]
+        rows, cols = size_of(facts)
+        body = at = write_field(text, write_field(text, at, rows, SPACE), cols, NEWLINE)
+        for row in range(rows):
+            is_wall = from_bits(walls_in_row(walls, facts, pool, row), 64)
+            store(text, at, select(is_wall, WALL, load(FLOORS, 0, 64)))
+            text[at + cols] = NEWLINE
+            at += cols + 1
+        for piece in range(3):
+            row, col = place_of(pieces_of(facts)[piece], is_small(rows, cols))
+            text[body + row * (cols + 1) + col] = (RED, BLUE, HOLE)[piece]
+        ends[index] = at
+    return at
