@@ -12,6 +12,7 @@ unsigned into floats. core/bits.py has the operations for which the sign would m
 
 import ctypes
 import functools
+import math
 import operator
 import os
 import threading
@@ -38,6 +39,7 @@ P = ParamSpec("P")
 F = TypeVar("F", bound=Callable[..., Any])
 
 CACHE_LINE = 64
+NO_OWNER = 0  # numba's arrays begin with two pointers to what keeps them alive; here the caller does
 
 _unregistered_helpers: list[Callable[..., Any]] = []
 _linking = threading.Lock()
@@ -79,9 +81,9 @@ def kernel(function: Callable[P, int]) -> Callable[P, int]:
 
 def scratch(shape: int | tuple[int, ...], dtype: type[np.signedinteger[Any]], *, zeroed: bool = False) -> Any:
     """Working memory for a kernel. It starts on a cache line, and costs only the pages that get used."""
-    size = int(np.prod(shape)) * np.dtype(dtype).itemsize
+    size = (math.prod(shape) if isinstance(shape, tuple) else shape) * np.dtype(dtype).itemsize
     raw = (np.zeros if zeroed else np.empty)(size + CACHE_LINE, np.int8)
-    skip = -raw.ctypes.data % CACHE_LINE
+    skip = -_address(raw) % CACHE_LINE
     return raw[skip : skip + size].view(dtype).reshape(shape)
 
 
@@ -94,12 +96,18 @@ def _flatten(args: tuple[Any, ...]) -> tuple[Signature, list[int]]:
             if arg.dtype.kind != "i" or not (arg.flags.c_contiguous and arg.dtype.isnative):
                 raise TypeError("a kernel takes C-contiguous arrays of signed integers")
             signature.append((arg.itemsize, arg.ndim))
-            owner, parent = 0, 0
-            words += (owner, parent, arg.size, arg.itemsize, arg.ctypes.data, *arg.shape, *arg.strides)
+            words += (NO_OWNER, NO_OWNER, arg.size, arg.itemsize, _address(arg), *arg.shape, *arg.strides)
         else:
             signature.append(None)
             words.append(operator.index(arg))
     return tuple(signature), words
+
+
+def _address(array: Any) -> int:
+    try:
+        return ctypes.addressof(ctypes.c_char.from_buffer(array))  # four times as quick
+    except (TypeError, ValueError):  # read-only, or empty
+        return array.ctypes.data
 
 
 def _link(function: Callable[..., int], signature: Signature, word_count: int) -> Callable[..., int]:

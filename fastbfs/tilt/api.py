@@ -105,7 +105,7 @@ def distances(board: Board) -> Ints:
     """
     if not isinstance(board, Board):
         raise TypeError(f"expected one tilt.Board, not {type(board).__name__}")
-    return solving.distances(Boards([board]), 0)
+    return solving.distances(board)
 
 
 def _directions(moves: Any, count: int) -> Bytes:

@@ -1,14 +1,14 @@
 """Every start of a small layout at once, by a search backward from the wins.
 
-A *layout* is walls and a hole. A set of states is 64 words: word `blue` has bit `red` set. So a vector is
-a row of blue's cells, and red moves by shifts within each lane.
+A *layout* is walls and a hole. A set of states is 64 words: word `red` has bit `blue` set. So a vector is
+a row of red's cells, and blue moves by shifts within each lane.
 
 A tilt ends with each marble on a *stop*, or just behind the other in the *second* cell of its run. The
-starts that it takes into a set, for one cell of blue, are therefore:
+starts that it takes into a set, for one cell of red, are therefore:
 
-    red elsewhere   the runs behind the stops in  set[blue's stop]
-    red behind      if set[blue's stop]   has red on blue's second
-    red ahead       if set[blue's second] has red on blue's stop
+    blue elsewhere   the runs behind the stops in  set[red's stop]
+    blue behind      if set[red's stop]   has blue on red's second
+    blue ahead       if set[red's second] has blue on red's stop
 
 `levels` gets the set of starts that need 1 tilt at index 64, 2 tilts at 128, and so on. Its first set is
 the starts not reached yet, which in the end are the unsolvable ones.
@@ -16,17 +16,19 @@ the starts not reached yet, which in the end are the unsolvable ones.
 
 import numpy as np
 
-from fastbfs.core.bits import count_bits, lowest_bit, nth_bit, shift_down, without_lowest
-from fastbfs.core.kernel import Ints, Words, inline, kernel, scratch
-from fastbfs.core.vectors import Vector, count_all_bits, gather, load, select, store, union, widen
-from fastbfs.tilt.layout import FACTS, WALLS, pieces_of, size_of
+from fastbfs.core.bits import count_bits, has_bit, nth_bit, shift_down
+from fastbfs.core.kernel import Bytes, Ints, Words, inline, kernel, scratch
+from fastbfs.core.vectors import Vector, count_all_bits, from_bits, gather, load, select, store, union, widen
+from fastbfs.tilt.layout import pieces_of
 from fastbfs.tilt.slides import STEPS, stops_of, write_slides
+from fastbfs.tilt.text import scan_small
 
 UNREACHED = 0
 MOST_LEVELS = 64 * 64
-# For each direction and cell of blue, the plan holds these four words.
+# For each direction and cell of red, the plan holds these four words.
 STOP, SECOND, AHEAD, BEHIND = range(0, 256, 64)
 CELL_BITS = np.left_shift(1, np.arange(64, dtype=np.int64))
+NO_TILTS = np.zeros(64, np.int16)
 
 Workspace = tuple[Ints, Words, Words]
 
@@ -63,24 +65,24 @@ def begin(walls: int, hole: int, lanes: int, slides: Ints, plan: Words, levels: 
     floor, stops = ~walls & ~(1 << hole), stops_of(walls)
     fresh = nothing = load(CELL_BITS, 0, 8) & 0
     for at in range(0, lanes, 8):
-        blue, wins = load(CELL_BITS, at, 8), nothing
+        red, wins = load(CELL_BITS, at, 8), nothing
         for direction in range(4):
             passable, entry = floor & ~stops[direction], direction * 256 + at
             stop = widen(load(slides, at, 8), 64) >> 8 * direction + 1 & 63
-            from_blue_back = run_behind(blue, passable, direction)
+            from_red_back = run_behind(red, passable, direction)
             store(plan, entry + STOP, stop)
             store(plan, entry + SECOND, stop - STEPS[direction] & 63)
-            store(plan, entry + AHEAD, run_behind(1 << stop, passable, direction) & ~from_blue_back)
-            store(plan, entry + BEHIND, from_blue_back & ~blue)
-            wins |= select(stop == hole, 0, run_behind(nothing | 1 << hole, passable, direction))
-        store(levels, UNREACHED + at, select(blue & floor == 0, 0, floor & ~blue))
+            store(plan, entry + AHEAD, run_behind(1 << stop, passable, direction) & ~from_red_back)
+            store(plan, entry + BEHIND, from_red_back & ~red)
+            wins |= select(stop == hole, ~run_behind(nothing | 1 << hole, passable, direction), 0)
+        store(levels, UNREACHED + at, select(red & floor == 0, 0, floor & ~red))
         fresh |= add_level(levels, 1, at, wins)
     return union(fresh)
 
 
 @inline
 def step_back(levels: Words, depth: int, plan: Words, entry: int, stops: int, passable: int, direction: int) -> Vector:
-    """For a row of blue's cells, the reds from which a tilt ends in level `depth`."""
+    """For a row of red's cells, the blues from which a tilt ends in level `depth`."""
     stop, second = load(plan, entry + STOP, 8), load(plan, entry + SECOND, 8)
     on_stop, on_second = gather(levels, stop + 64 * depth), gather(levels, second + 64 * depth)
     return (
@@ -125,11 +127,11 @@ def count_starts(levels: Words, depth: int, lanes: int) -> int:
 @inline
 def nth_start(levels: Words, depth: int, n: int) -> tuple[int, int]:
     """Red and blue of a level's start number `n`."""
-    blue = 0
-    while n >= count_bits(levels[64 * depth + blue]):
-        n -= count_bits(levels[64 * depth + blue])
-        blue += 1
-    return nth_bit(levels[64 * depth + blue], n), blue
+    red = 0
+    while n >= count_bits(levels[64 * depth + red]):
+        n -= count_bits(levels[64 * depth + red])
+        red += 1
+    return red, nth_bit(levels[64 * depth + red], n)
 
 
 @inline
@@ -139,15 +141,19 @@ def lanes_for(rows: int) -> int:
 
 
 @kernel
-def write_distances(record: Words, distances: Ints, slides: Ints, plan: Words, levels: Words) -> int:
-    """Fill `distances`, which holds -1, for one small board. Returns the largest."""
-    lanes = lanes_for(size_of(record[FACTS])[0])
-    deepest = spread(record[WALLS], pieces_of(record[FACTS])[2], lanes, MOST_LEVELS, slides, plan, levels)
-    for depth in range(1, deepest + 1):
-        for blue in range(lanes):
-            reds = levels[64 * depth + blue]
-            while reds:
-                red = lowest_bit(reds)
-                distances[(red >> 3) + 1, (red & 7) + 1, (blue >> 3) + 1, (blue & 7) + 1] = depth
-                reds = without_lowest(reds)
+def write_distances(text: Bytes, distances: Ints, slides: Ints, plan: Words, levels: Words) -> int:
+    """Fill `distances`, which holds -1, from the rows of one small board. Returns the largest."""
+    rows, cols = distances.shape[0], distances.shape[1]
+    walls, facts = scan_small(text, 0, rows, cols, 1)
+    deepest = spread(walls, pieces_of(facts)[2], lanes_for(rows), MOST_LEVELS, slides, plan, levels)
+    for red in range(lanes_for(rows)):
+        if not has_bit(walls, red):
+            tilts = load(NO_TILTS, 0, 64)
+            for depth in range(1, deepest + 1):
+                tilts = select(from_bits(levels[64 * depth + red], 64), depth, tilts)
+            store(slides, 0, select(tilts == 0, -1, widen(tilts, 32)))  # the slides are not needed again
+            # Lanes past a narrow board's edge are walls, and put their -1 where later rows will come.
+            first = (((red >> 3) + 1) * cols + (red & 7) + 1) * rows * cols + cols + 1
+            for row in range(rows - 2):
+                store(distances, first + row * cols, load(slides, 8 * row, 8))
     return deepest

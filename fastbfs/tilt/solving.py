@@ -4,13 +4,15 @@ import threading
 
 import numpy as np
 
+from fastbfs.core.characters import SLACK
 from fastbfs.core.checks import NO_LIMIT
 from fastbfs.core.kernel import Bytes, Ints, Words, scratch
 from fastbfs.core.moves import Paths
 from fastbfs.core.threads import even_ranges, run_ranges, weighed_ranges
 from fastbfs.tilt import backward, general, rolling, tracing, waves
 from fastbfs.tilt.batch import Boards
-from fastbfs.tilt.layout import FACTS, is_small, size_of
+from fastbfs.tilt.board import Board
+from fastbfs.tilt.layout import is_small
 
 SMALL_BOARDS_A_TASK = 16_384
 LARGE_CELLS_A_TASK = 2**15
@@ -69,19 +71,21 @@ def step(boards: Boards, directions: Bytes) -> tuple[Boards, Bytes]:
     return Boards._of(records, boards._pool), outcomes
 
 
-def distances(boards: Boards, index: int) -> Ints:
-    record = boards._records[index]
-    rows, cols = size_of(int(record[FACTS]))
-    found = np.full((rows, cols, rows, cols), -1, np.int32)
+def distances(board: Board) -> Ints:
+    rows, cols = board.size
+    found = np.empty((rows, cols, rows, cols), np.int32)
+    found.fill(-1)
     if is_small(rows, cols):
-        if not hasattr(_per_thread, "space"):  # making it would take as long as the search
+        # Making a batch or a workspace would take longer than the search.
+        if not hasattr(_per_thread, "space"):
             _per_thread.space = backward.workspace()
-        backward.write_distances(record, found, *_per_thread.space)
+        text = np.frombuffer(bytearray("\n".join(board.rows).ljust(SLACK, "\n"), "ascii"), np.int8)
+        backward.write_distances(text, found, *_per_thread.space)
         return found
 
     def work(_start: int, _stop: int, cancel: Bytes) -> None:
-        space = scratch(64, np.int64), scratch(found.size, np.int32)
-        general.search_backward(record, boards._pool, found, cancel, *space)
+        batch, space = Boards([board]), (scratch(64, np.int64), scratch(found.size, np.int32))
+        general.search_backward(batch._records[0], batch._pool, found, cancel, *space)
 
     run_ranges(work, [(0, 1)], 1, slow=rows * cols > SLOW_AREA)
     return found

@@ -119,7 +119,7 @@ def _climb(order: Order, board: Board, answer: int, cancel: Bytes) -> Board:
     for _ in range(attempts):
         if cancel[0]:
             break
-        distances = solving.distances(Boards([_as_board(cells)]), 0)
+        distances = solving.distances(_as_board(cells))
         if distances.max() >= kept_depth or answer == NEVER:
             kept, kept_depth = cells, distances.max()
         floor = (cells != ord("#")) & (cells != ord("O"))

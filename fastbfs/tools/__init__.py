@@ -1,0 +1,1 @@
+"""The work behind the commands, each tool written once for any puzzle."""

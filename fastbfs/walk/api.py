@@ -1,0 +1,93 @@
+"""The public functions of walk: each checks its arguments, and calls."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, overload
+
+from fastbfs.core import loading
+from fastbfs.core.checks import NO_LIMIT, whole
+from fastbfs.core.errors import InputError
+from fastbfs.core.kernel import Ints
+from fastbfs.core.moves import Paths
+from fastbfs.core.orders import Answer, place_order
+from fastbfs.walk import solving
+from fastbfs.walk.batch import Grids
+from fastbfs.walk.generator import SHAPES, grids_to_order
+from fastbfs.walk.grid import SYNTAX, Grid
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+    from fastbfs.core.files import PathLike
+
+
+def parse(text: str | bytes) -> Grids:
+    """The grids in judge text, clean or as people save it."""
+    return loading.parse(Grids, text)
+
+
+def read(path: PathLike) -> Grids:
+    """The grids in a text file or a data set."""
+    return loading.read(Grids, path)
+
+
+def from_array(cells: ArrayLike, *, k: ArrayLike = 16) -> Grids:
+    """Grids from (count, rows, columns) ASCII codes. `k` is one number, or one for each grid."""
+    return loading.from_array(Grids, cells, k)
+
+
+def concatenate(batches: Iterable[Grids | Grid]) -> Grids:
+    """One batch of all the grids, in order."""
+    return loading.concatenate(Grids, batches)
+
+
+def generate(
+    count: int,
+    *,
+    size: tuple[int, int] = (100, 100),
+    k: int = 16,
+    walls: float = 0.1,
+    shape: str = "random",
+    answer: Answer = None,
+    seed: int = 0,
+    start: int = 0,
+    threads: int | None = None,
+) -> Grids:
+    """Grids number `start` to `start + count - 1` of a seed.
+
+    `walls` is each cell's chance of being one. `shape` is random, maze, corridor, loop or tight. `answer` is
+    a number of steps, -1 for never, or a range (`range(8, 13)`, `(8, 12)` or `"8..12"`), which cycles by index.
+    """
+    k = whole("k", k, 0, SYNTAX.extras["K"])
+    if shape not in SHAPES:
+        raise InputError(f"shape must be one of {', '.join(SHAPES)}, not {shape!r}")
+    order = place_order(SYNTAX, count, size, walls, answer, seed, start, k, shape)
+    return grids_to_order(order, k, SHAPES.index(shape), threads)
+
+
+@overload
+def solve(grids: Grid, *, threads: int | None = None) -> int: ...
+@overload
+def solve(grids: Iterable[Grid], *, threads: int | None = None) -> Ints: ...
+def solve(grids: Any, *, threads: int | None = None) -> int | Ints:
+    """The least number of steps from the start to home on each grid, or -1 where there is no way."""
+    answers = solving.answers(loading.as_batch(Grids, grids), NO_LIMIT, threads)
+    return int(answers[0]) if isinstance(grids, Grid) else answers
+
+
+@overload
+def paths(grids: Grid, *, threads: int | None = None) -> str | None: ...
+@overload
+def paths(grids: Iterable[Grid], *, threads: int | None = None) -> Paths: ...
+def paths(grids: Any, *, threads: int | None = None) -> str | Paths | None:
+    """A shortest sequence of moves for each grid, or None where there is no way."""
+    found = solving.paths(loading.as_batch(Grids, grids), NO_LIMIT, threads)
+    return found[0] if isinstance(grids, Grid) else found
+
+
+def distances(grid: Grid) -> Ints:
+    """The least steps from the start to each cell, as [row, column]; -1 for walls and cells out of reach."""
+    if not isinstance(grid, Grid):
+        raise TypeError(f"expected one walk.Grid, not {type(grid).__name__}")
+    return solving.distances(Grids([grid]), 0)

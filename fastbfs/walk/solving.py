@@ -1,0 +1,49 @@
+"""Sharing grids out to threads and kernels. Arguments here have been checked."""
+
+import numpy as np
+
+from fastbfs.core.kernel import Bytes, Ints, Words
+from fastbfs.core.moves import Paths
+from fastbfs.core.threads import run_ranges, weighed_ranges
+from fastbfs.walk import spreading, sweeps
+from fastbfs.walk.batch import Grids
+from fastbfs.walk.layout import extent_of
+
+STRIPS_A_TASK = 2**15
+# Above this many cells, one grid can take long enough to keep Ctrl-C waiting.
+SLOW_CELLS = 2**21
+
+
+def answers(grids: Grids, limit: int, threads: int | None) -> Ints:
+    """A walk has no move limit; the argument is there because the tools pass one to every puzzle."""
+    return _search(grids, np.empty(0, np.int64), np.empty(0, np.int8), threads)
+
+
+def paths(grids: Grids, limit: int, threads: int | None) -> Paths:
+    found = Paths(answers(grids, limit, threads))
+    solvable = found._answers > 0
+    _search(grids[solvable], found._ends[solvable], found._letters, threads)
+    return found
+
+
+def _search(grids: Grids, ends: Words, letters: Bytes, threads: int | None) -> Ints:
+    found, strips = np.empty(len(grids), np.int32), sweeps.strips_in(*grids._sizes())
+
+    def work(start: int, stop: int, cancel: Bytes) -> None:
+        part = slice(start, stop)
+        space = sweeps.workspace(int(strips[part].max()), tracing=len(ends) > 0)
+        sweeps.search(grids._records[part], grids._pool, found[part], ends[part], letters, cancel, *space)
+
+    run_ranges(work, weighed_ranges(strips, STRIPS_A_TASK), threads, slow=64 * strips.max(initial=0) > SLOW_CELLS)
+    return found
+
+
+def distances(grids: Grids, index: int) -> Ints:
+    rows, cols = (int(sides[index]) for sides in grids._sizes())
+    steps, *space = spreading.workspace(extent_of(rows, cols))
+
+    def work(_start: int, _stop: int, cancel: Bytes) -> None:
+        spreading.write_distances(grids._records[index], grids._pool, cancel, steps, *space)
+
+    run_ranges(work, [(0, 1)], 1, slow=rows * cols > SLOW_CELLS)
+    return steps.reshape(rows + 2, cols + 1)[1:-1, :-1].copy()

@@ -1,0 +1,123 @@
+"""One step of the search, for 64 cells at once.
+
+A *strip* is 64 cells of a row, a bit each, with the leftmost in bit 0. A walk through a cell *joins* two
+of its neighbours, and is safe when the three hazards add up to K or less. A strip has these words:
+
+    ACROSS UPRIGHT          the cells where the join is safe:   left-right   up-down
+    LEFT_UP ... RIGHT_DOWN                                      the four corners
+    NOWHERE                 always 0: the join of a neighbour with itself
+    OWNER                   the grid that the joins are for; they are computed on the first visit
+    GONE + direction        the cells that some walk has left in that direction
+    ARRIVED + direction     the cells that walks have entered going that way, and not yet left
+    WAITING                 all arrivals together, so not 0 while the strip is in a queue
+
+ARRIVED and WAITING come twice, ROUND apart: for this round and for the next.
+"""
+
+import numpy as np
+
+from fastbfs.core.bits import has_bit, reverse_bits, shift_down, wrapping_add
+from fastbfs.core.kernel import Bytes, Words, inline
+from fastbfs.core.moves import DOWN, LEFT, RIGHT, UP
+from fastbfs.core.vectors import load, to_bits
+
+ACROSS, UPRIGHT, LEFT_UP, LEFT_DOWN, RIGHT_UP, RIGHT_DOWN, NOWHERE, OWNER = range(8)
+GONE, ARRIVED, WAITING, ROUND = 8, 12, 16, 5
+STRIP_WORDS = 24
+# The join that a walk needs, by the direction it arrives in and the one it leaves in.
+JOINS = np.array(
+    [
+        [ACROSS, NOWHERE, RIGHT_UP, RIGHT_DOWN],
+        [NOWHERE, ACROSS, LEFT_UP, LEFT_DOWN],
+        [LEFT_DOWN, RIGHT_DOWN, UPRIGHT, NOWHERE],
+        [LEFT_UP, RIGHT_UP, NOWHERE, UPRIGHT],
+    ],
+    np.int64,
+)
+
+Four = tuple[int, int, int, int]  # a word for each direction
+
+
+@inline
+def prepare(strip: Words, owner: int, pool: Bytes, at: int, pitch: int, k: int) -> None:
+    """Compute the joins of the cells from `pool[at]` on. Lanes past the row's end lie behind its wall."""
+    strip[OWNER] = owner
+    here = load(pool, at, 64)
+    left, right = here + load(pool, at - 1, 64), here + load(pool, at + 1, 64)
+    up, down = load(pool, at - pitch, 64), load(pool, at + pitch, 64)
+    strip[ACROSS], strip[UPRIGHT] = to_bits(left + right - here <= k), to_bits(up + here + down <= k)
+    strip[LEFT_UP], strip[LEFT_DOWN] = to_bits(left + up <= k), to_bits(left + down <= k)
+    strip[RIGHT_UP], strip[RIGHT_DOWN] = to_bits(right + up <= k), to_bits(right + down <= k)
+    for direction in range(4):
+        strip[GONE + direction] = 0
+
+
+@inline
+def take_arrivals(strip: Words, now: int) -> Four:
+    at = ARRIVED + now
+    arrived = strip[at + LEFT], strip[at + RIGHT], strip[at + UP], strip[at + DOWN]
+    for word in range(ROUND):
+        strip[at + word] = 0
+    return arrived
+
+
+@inline
+def run_on(leaving: int, straight: int, free: int) -> int:
+    """`leaving` rightward, with the cells after them that a walk passes `straight` through, by `free` steps.
+
+    Adding a bit to a run of ones carries to the run's end, and flips exactly the bits on the way.
+    """
+    track = straight & free << 1
+    entered = leaving << 1 & track
+    return leaving | ((wrapping_add(track, entered) ^ track | entered) & track)
+
+
+@inline
+def cross(strip: Words, arrived: Four, free_left: int, free_right: int) -> tuple[Four, Four]:
+    """Where walks arrive in this strip, free steps along it included, and where they leave for the first time."""
+    leftward, rightward, upward, downward = arrived
+    # A walk that arrives going up has come from the cell below, and so on.
+    right = rightward & strip[ACROSS] | upward & strip[RIGHT_DOWN] | downward & strip[RIGHT_UP]
+    left = leftward & strip[ACROSS] | upward & strip[LEFT_DOWN] | downward & strip[LEFT_UP]
+    right = run_on(right, strip[ACROSS], free_right) & ~strip[GONE + RIGHT]
+    if free_left:
+        left = reverse_bits(run_on(reverse_bits(left), reverse_bits(strip[ACROSS]), reverse_bits(free_left)))
+    left &= ~strip[GONE + LEFT]
+    rightward |= (right & free_right) << 1
+    leftward |= shift_down(left & free_left, 1)
+    up = (upward & strip[UPRIGHT] | rightward & strip[LEFT_UP] | leftward & strip[RIGHT_UP]) & ~strip[GONE + UP]
+    down = downward & strip[UPRIGHT] | rightward & strip[LEFT_DOWN] | leftward & strip[RIGHT_DOWN]
+    leaving = left, right, up, down & ~strip[GONE + DOWN]
+    for direction in range(4):
+        strip[GONE + direction] |= leaving[direction]
+    return (leftward, rightward, upward, downward), leaving
+
+
+@inline
+def ways_on(strip: Words, bit: int, arrival: int) -> int:
+    """A bit for each direction in which a walk that arrives at one cell would be the first to leave it."""
+    ways = 0
+    for direction in range(4):
+        ways |= has_bit(strip[JOINS[arrival, direction] & 7] & ~strip[GONE + direction], bit) << direction
+    return ways
+
+
+@inline
+def note_turn(strip: Words, turns: Words, direction: int, leaving: int, arrival: int, arrived: int) -> None:
+    """Note which of the cells `leaving` in a direction can be entered by one of the two arrivals across it."""
+    at = 2 * direction + (arrival & 1)
+    turns[at] = turns[at] & ~leaving | leaving & arrived & strip[JOINS[arrival, direction]]
+
+
+@inline
+def first_across(direction: int) -> int:
+    return ~direction & 2
+
+
+@inline
+def arrival_before(turns: Words, direction: int, bit: int) -> int:
+    """The direction in which a shortest walk entered the cell that it left in `direction`."""
+    for side in range(2):
+        if has_bit(turns[2 * direction + side], bit):
+            return first_across(direction) + side
+    return direction

@@ -1,0 +1,201 @@
+"""The search: walks in order of their detours, a strip (walk/strips.py) at a time.
+
+Every step goes toward home or away from it, so a walk's length is the straight distance plus twice its
+steps away. Steps toward home are therefore *free*. Round n follows every walk with n steps away, as far as
+free steps take it, and the first round to reach home has the answer (Hadlock, 1977).
+
+Within a round, any order of strips is right. Going from far to near lets each be visited about once:
+
+    due     the strips that the last round's steps away led to, farthest first
+    chain   those that free steps have led to in this round, a ring
+    later   the next round's `due`
+
+A round with a single walk in it is in a corridor, where strips do not pay: `follow` takes it cell by cell.
+"""
+
+import numpy as np
+
+from fastbfs.core.bits import count_bits, has_bit, is_raised, low_bits, lowest_bit, shift_down
+from fastbfs.core.kernel import Bytes, Ints, Words, inline, kernel, scratch
+from fastbfs.core.moves import DOWN, LEFT, LETTERS, RIGHT, UP
+from fastbfs.core.vectors import select
+from fastbfs.walk.agenda import FARTHER, ROW, entry_of, forget, place_in, send, strip_at
+from fastbfs.walk.layout import COLS, HOME, OFFSET, START, cell_at, hazard_limit, place_of, step_of
+from fastbfs.walk.strips import (
+    ARRIVED,
+    GONE,
+    OWNER,
+    ROUND,
+    STRIP_WORDS,
+    arrival_before,
+    cross,
+    first_across,
+    note_turn,
+    prepare,
+    take_arrivals,
+    ways_on,
+)
+
+NOT_HOME = -1
+ROW_STEPS, COL_STEPS = (0, 0, -1, 1), (-1, 1, 0, 0)
+
+
+def strips_in(rows: Words, cols: Words) -> Words:
+    return (rows + 2) * ((cols + 63) // 64)
+
+
+def workspace(strips: int, tracing: bool) -> tuple[Words, Words, Words]:
+    """The last three arguments of `search`. A strip is in each queue at most once."""
+    ring = 1 << strips.bit_length()
+    return (
+        scratch((strips, STRIP_WORDS), np.int64, zeroed=True),
+        scratch((strips * tracing, 8), np.int64),
+        scratch((3, ring), np.int64),
+    )
+
+
+@kernel
+def search(
+    records: Words,
+    pool: Bytes,
+    answers: Ints,
+    ends: Words,
+    letters: Bytes,
+    cancel: Bytes,
+    strips: Words,
+    turns: Words,
+    queues: Words,
+) -> int:
+    """Answer each grid. Unless `ends` is empty, write its moves into `letters`, up to its place in `ends`."""
+    for index in range(len(records)):
+        answers[index], direction = sweep(records[index], index + 1, pool, cancel, strips, turns, queues)
+        if len(ends):
+            trace_back(records[index], answers[index], direction, turns, letters, ends[index])
+    return 0
+
+
+@inline
+def sweep(
+    record: Words, owner: int, pool: Bytes, cancel: Bytes, strips: Words, turns: Words, queues: Words
+) -> tuple[int, int]:
+    """The answer, and the direction of the last step. It leaves no arrivals behind in `strips`."""
+    pitch, width, k = record[COLS] + 1, (record[COLS] + 63) >> 6, hazard_limit(record)
+    home_row, home_col = place_of(record[HOME], pitch)
+    due, later, chain, ring = queues[0], queues[1], queues[2], queues.shape[1] - 1
+    straight, due_count, later_count = set_out(record, pool, strips, due, later)
+    detours = now = taken = head = tail = 0
+    last_step = NOT_HOME
+    while not is_raised(cancel):
+        if taken == due_count and head == tail:
+            if not later_count:
+                break
+            due, later, due_count, later_count, taken = later, due, later_count, 0, 0
+            detours, now = detours + 1, ROUND - now
+            if due_count == 1:
+                detours += follow(record, owner, pool, cancel, strips, turns, due, now)
+
+        seed, link = select(taken < due_count, due[taken], -1), select(head < tail, chain[head & ring], -1)
+        entry, taken, head = max(seed, link), taken + (seed > link), head + (seed <= link)
+        row, col = place_in(entry)
+        at = strip_at(row, col, width)
+        strip = strips[at]
+        if strip[OWNER] != owner:
+            prepare(strip, owner, pool, record[OFFSET] + cell_at(row, col, pitch), pitch, k)
+        free_right, free_left = low_bits(home_col - col), ~low_bits(home_col - col + 1)
+        arrived, leaving = cross(strip, take_arrivals(strip, now), free_left, free_right)
+        for direction in range(4 if len(turns) else 0):
+            for arrival in (first_across(direction), first_across(direction) + 1):
+                note_turn(strip, turns[at], direction, leaving[direction], arrival, arrived[arrival])
+        if entry < FARTHER:
+            for direction in range(4):
+                last_step = direction if has_bit(arrived[direction], home_col - col) else last_step
+            if last_step != NOT_HOME:
+                break
+
+        # Each queue is always written, and the entry kept only by advancing.
+        soon = ROUND - now
+        later[later_count] = entry
+        later_count += send(strip, soon, LEFT, shift_down(leaving[LEFT] & ~free_left, 1))
+        later_count += send(strip, soon, RIGHT, (leaving[RIGHT] & ~free_right) << 1)
+        for direction in range(4):
+            cells = (leaving[LEFT] << 63, shift_down(leaving[RIGHT], 63), leaving[UP], leaving[DOWN])[direction]
+            if direction >= UP or cells:
+                neighbour, beside = strips[at + (-1, 1, -width, width)[direction]], (-1, 1, -ROW, ROW)[direction]
+                if (col > home_col, col + 63 < home_col, row > home_row, row < home_row)[direction]:
+                    chain[tail & ring] = entry + beside - FARTHER
+                    tail += send(neighbour, now, direction, cells)
+                else:
+                    later[later_count] = entry + beside + FARTHER
+                    later_count += send(neighbour, soon, direction, cells)
+
+    forget(strips, width, due, taken, due_count)
+    forget(strips, width, later, 0, later_count)
+    forget(strips, width, chain, head, tail)
+    return (-1 if last_step == NOT_HOME else straight + 2 * detours), last_step
+
+
+@inline
+def set_out(record: Words, pool: Bytes, strips: Words, due: Words, later: Words) -> tuple[int, int, int]:
+    """Take the first steps. Returns the straight distance to home, and the lengths of `due` and `later`."""
+    pitch, width = record[COLS] + 1, (record[COLS] + 63) >> 6
+    home_row, home_col = place_of(record[HOME], pitch)
+    start_row, start_col = place_of(record[START], pitch)
+    straight = abs(start_row - home_row) + abs(start_col - home_col)
+    due_count = later_count = 0
+    for direction in range(4):
+        if pool[record[OFFSET] + record[START] + step_of(direction, pitch)] <= hazard_limit(record):
+            row, col = start_row + ROW_STEPS[direction], start_col + COL_STEPS[direction]
+            due[due_count] = later[later_count] = entry_of(row, col, home_row, home_col)
+            free = abs(row - home_row) + abs(col - home_col) < straight
+            queued = send(strips[strip_at(row, col, width)], 0 if free else ROUND, direction, 1 << (col & 63))
+            due_count, later_count = due_count + (queued and free), later_count + (queued and not free)
+    return straight, due_count, later_count
+
+
+@inline
+def follow(
+    record: Words, owner: int, pool: Bytes, cancel: Bytes, strips: Words, turns: Words, due: Words, now: int
+) -> int:
+    """If `due[0]` holds one walk, move it on while it has no choice. Returns its steps away from home."""
+    pitch, width = record[COLS] + 1, (record[COLS] + 63) >> 6
+    row, col = place_in(due[0])
+    strip = strips[strip_at(row, col, width)]
+    walks = arrival = 0
+    for direction in range(4):
+        cells = strip[ARRIVED + now + direction]
+        walks, arrival = walks + count_bits(cells), select(cells != 0, direction, arrival)
+    if walks != 1:
+        return 0
+    col += lowest_bit(take_arrivals(strip, now)[arrival])
+    home_row, home_col = place_of(record[HOME], pitch)
+    straight, steps = abs(row - home_row) + abs(col - home_col), 0
+    row_step, col_step = ROW_STEPS[arrival], COL_STEPS[arrival]
+    while (row != home_row or col != home_col) and not is_raised(cancel):
+        at, cell = strip_at(row, col, width), 1 << (col & 63)
+        strip = strips[at]
+        if strip[OWNER] != owner:
+            prepare(strip, owner, pool, record[OFFSET] + cell_at(row, col & -64, pitch), pitch, hazard_limit(record))
+        ways, direction = ways_on(strip, col & 63, arrival), arrival
+        if ways != 1 << arrival:  # a branch, so that going straight on need not wait for `ways`
+            if count_bits(ways) != 1:
+                break
+            direction = lowest_bit(ways)
+            row_step, col_step = ROW_STEPS[direction], COL_STEPS[direction]
+        strip[GONE + direction] |= cell
+        for side in range(2 if len(turns) else 0):
+            across = first_across(direction) + side
+            note_turn(strip, turns[at], direction, cell, across, cell if across == arrival else 0)
+        row, col, arrival, steps = row + row_step, col + col_step, direction, steps + 1
+    due[0] = entry_of(row, col, home_row, home_col)
+    send(strips[strip_at(row, col, width)], now, arrival, 1 << (col & 63))
+    return (steps + abs(row - home_row) + abs(col - home_col) - straight) >> 1
+
+
+@inline
+def trace_back(record: Words, length: int, direction: int, turns: Words, letters: Bytes, end: int) -> None:
+    width = (record[COLS] + 63) >> 6
+    row, col = place_of(record[HOME], record[COLS] + 1)
+    for back in range(length):
+        letters[end - 1 - back] = LETTERS[direction]
+        row, col = row - ROW_STEPS[direction], col - COL_STEPS[direction]
+        direction = arrival_before(turns[strip_at(row, col, width)], direction, col & 63)
