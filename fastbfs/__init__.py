@@ -13,5 +13,6 @@ __version__ = "1.0.0"
 __all__ = ["InputError", "tilt", "verify", "walk", "write_dataset"]
 
 __getattr__, __dir__ = hand_on(
-    __name__, {"tilt": "tilt", "walk": "walk", "tools.dataset": "write_dataset", "tools.verification": "verify"}
+    __name__,
+    {"tilt": "tilt", "walk": "walk", "tools.dataset": "write_dataset", "tools.verification": "verify"},
 )

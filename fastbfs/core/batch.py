@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 P = TypeVar("P", bound=Puzzle, covariant=True)
 
 CELLS_AT_ONCE = 2**22
+SHOWN_IN_A_NOTEBOOK = 4
 PADDING = bytes(SLACK + LONGEST_HEADER)
 
 
@@ -137,7 +138,9 @@ class Batch(ABC, Generic[P]):
         parts = []
         for portion in self._portions():
             text, ends = portion._text()
-            bodies = np.lib.stride_tricks.sliding_window_view(text, rows * (cols + 1))[ends - rows * (cols + 1)]
+            bodies = np.lib.stride_tricks.sliding_window_view(text, rows * (cols + 1))[
+                ends - rows * (cols + 1)
+            ]
             parts.append(bodies.reshape(-1, rows, cols + 1)[:, :, :cols])
         return np.ascontiguousarray(np.concatenate(parts)).view(np.uint8)
 
@@ -162,8 +165,14 @@ class Batch(ABC, Generic[P]):
             return self._of(self._records[index], self._pool)
         chosen = np.asarray(index)
         chosen = chosen.astype(np.int64) if chosen.shape == (0,) else chosen
-        if isinstance(index, tuple) or chosen.ndim > 1 or chosen.dtype.kind not in ("iub" if chosen.ndim else "iu"):
-            raise TypeError("a batch is indexed by an integer, a slice, or a flat array of integers or booleans")
+        if (
+            isinstance(index, tuple)
+            or chosen.ndim > 1
+            or chosen.dtype.kind not in ("iub" if chosen.ndim else "iu")
+        ):
+            raise TypeError(
+                "a batch is indexed by an integer, a slice, or a flat array of integers or booleans"
+            )
         selection = self._of(self._records[chosen.reshape(-1)], self._pool)
         return selection if chosen.ndim else next(iter(selection))
 
@@ -178,3 +187,7 @@ class Batch(ABC, Generic[P]):
 
     def __repr__(self) -> str:
         return f"<{self._syntax.name}.{type(self).__name__} of {len(self):,}>"
+
+    def _repr_html_(self) -> str:
+        pictures = "".join(puzzle._repr_svg_() for puzzle in self[:SHOWN_IN_A_NOTEBOOK])
+        return f"<p>{repr(self)[1:-1]}</p>{pictures}"

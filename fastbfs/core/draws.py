@@ -42,7 +42,7 @@ def below(bits: int, bound: int) -> int:
 def chance_bits(stream: int, counter: int, chance: int) -> int:
     """A word with each bit set at that chance, from DRAWS_FOR_CHANCE draws.
 
-    An OR with a fair bit takes a chance p to (1 + p) / 2 and an AND to p / 2: each shifts in one binary digit.
+    An OR with a fair bit takes a chance p to (1 + p) / 2 and an AND to p / 2: each shifts in a binary digit.
     """
     bits = 0
     for digit in range(DRAWS_FOR_CHANCE):

@@ -8,7 +8,7 @@ class FastbfsError(Exception):
 
 
 class InputError(FastbfsError, ValueError):
-    """A puzzle, file or argument that cannot be used. `line` counts from 1, and is None where none applies."""
+    """A puzzle, file or argument that cannot be used. `line` counts from 1, or is None."""
 
     def __init__(self, cause: str, line: int | None = None, file: str | None = None) -> None:
         super().__init__(cause)

@@ -23,16 +23,20 @@ def is_draft(name: str) -> bool:
 
 
 @contextlib.contextmanager
-def replacing(path: PathLike, *, mode: int | None = None) -> Iterator[BinaryIO]:
-    """A file that takes the name `path` once it is whole, and vanishes if the block fails."""
+def replacing(path: PathLike, *, mode: int | None = None, durable: bool = True) -> Iterator[BinaryIO]:
+    """A file that takes the name `path` once it is whole, and vanishes if the block fails.
+
+    A `durable` one is on the disk before it is renamed, so that a power cut cannot leave it partly written.
+    """
     draft = os.path.join(os.path.dirname(path), f"{DRAFT_PREFIX}{os.urandom(8).hex()}{DRAFT_SUFFIX}")
     try:
         with open(draft, "xb") as file:
             if mode is not None:
                 os.chmod(draft, mode)
             yield file
-            file.flush()
-            os.fsync(file.fileno())
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
         os.replace(draft, path)
     except BaseException as error:
         with contextlib.suppress(OSError):
@@ -44,7 +48,7 @@ def replacing(path: PathLike, *, mode: int | None = None) -> Iterator[BinaryIO]:
 
 @contextlib.contextmanager
 def output(path: str | None) -> Iterator[BinaryIO]:
-    """Where results go: standard output for None or `-`, a device or pipe as it is, or a file replaced whole."""
+    """Standard output for None or `-`, a device or pipe as it is, or a file that is replaced whole."""
     if path is None or path in ("-", "/dev/stdout"):
         # sys.stdout.buffer is raw under `python -u`, and a raw write may take only part of its bytes.
         with open(sys.stdout.fileno(), "wb", closefd=False) as file:

@@ -67,11 +67,15 @@ def from_array(batch_type: type[B], array: Any, *extras: Any) -> B:
         return batch_type._join([])
     syntax = batch_type._syntax
     syntax.check_header(rows, cols)
-    fields = [rows, cols, *(_per_puzzle(name, extra, count) for name, extra in zip(syntax.extras, extras, strict=True))]
+    fields = [
+        rows,
+        cols,
+        *(_per_puzzle(name, extra, count) for name, extra in zip(syntax.extras, extras, strict=True)),
+    ]
     syntax.check_header(rows, cols, *(int(field.min()) for field in fields[2:]))
     syntax.check_header(rows, cols, *(int(field.max()) for field in fields[2:]))
     headers = np.stack([np.broadcast_to(field, count).astype(np.int64) for field in fields], axis=1)
-    batches = []
+    batches: list[Any] = []
     for start, stop in even_ranges(count, max(CELLS_AT_ONCE // (rows * cols), 1)):
         batch = batch_type._scan(_as_text(headers[start:stop], cells[start:stop])).batch
         if len(batch) < stop - start:
@@ -105,7 +109,9 @@ def _per_puzzle(name: str, value: Any, count: int) -> Any:
 def _as_text(headers: Any, cells: Any) -> bytes:
     count, rows, _ = cells.shape
     digits = headers[:, :, None] // 10 ** np.arange(LONGEST_NUMBER)[::-1] % 10 + ZERO
-    header = np.pad(digits.astype(np.uint8), ((0, 0), (0, 0), (0, 1)), constant_values=SPACE).reshape(count, -1)
+    header = np.pad(digits.astype(np.uint8), ((0, 0), (0, 0), (0, 1)), constant_values=SPACE).reshape(
+        count, -1
+    )
     header[:, -1] = NEWLINE
     printable = np.where((cells > SPACE) & (cells < 127), cells, ord("?")).astype(np.uint8)
     body = np.concatenate([printable, np.full((count, rows, 1), NEWLINE, np.uint8)], axis=2)

@@ -126,7 +126,9 @@ _on_words(bits.lowest_bit, lambda code, word: code.cttz(word, I1(0)))
 @lowers(bits.is_raised)
 def _is_raised(_flag: Any) -> Any:
     def emit(code: Code, flag: Any) -> Any:
-        return code.icmp_unsigned("!=", code.load_atomic(code.address(flag, I64(0), I8, 1), "monotonic", 1), I8(0))
+        return code.icmp_unsigned(
+            "!=", code.load_atomic(code.address(flag, I64(0), I8, 1), "monotonic", 1), I8(0)
+        )
 
     return types.boolean, emit
 
@@ -166,7 +168,9 @@ def _load(array: Any, _at: Any, lanes: Any) -> Any:
     if not isinstance(lanes, types.IntegerLiteral):
         return None
     vector = Vector(array.dtype.bitwidth, lanes.literal_value)
-    return vector, lambda code, array, at, _: code.read(array, at, vector.llvm, vector.lanes * vector.width // 8)
+    return vector, lambda code, array, at, _: code.read(
+        array, at, vector.llvm, vector.lanes * vector.width // 8
+    )
 
 
 @lowers(vectors.store)
@@ -210,7 +214,9 @@ def _gather(_array: Any, vector: Vector) -> Any:
 def _permute(vector: Vector, _indices: Vector) -> Any:
     def emit(code: Code, value: Any, indices: Any) -> Any:
         # LLVM knows this pattern, and makes one instruction of it where the CPU has one.
-        return code.build(vector.llvm, lambda n: code.extract_element(value, code.extract_element(indices, I32(n))))
+        return code.build(
+            vector.llvm, lambda n: code.extract_element(value, code.extract_element(indices, I32(n)))
+        )
 
     return vector, emit
 
@@ -260,7 +266,9 @@ def _scan(function: Any, sign: str, toward: int, neutral: int) -> None:
             filler = code.spread(I64(neutral), vector.llvm)
             for reach in (1, 2, 4):
                 sources = (lane + toward * reach * stride.literal_value for lane in range(vector.lanes))
-                moved = code.shuffle(value, filler, [n if 0 <= n < vector.lanes else vector.lanes for n in sources])
+                moved = code.shuffle(
+                    value, filler, [n if 0 <= n < vector.lanes else vector.lanes for n in sources]
+                )
                 value = code.select(code.icmp_unsigned(sign, moved, value), moved, value)
             return value
 
@@ -281,6 +289,8 @@ def _union(vector: Vector) -> Any:
 def _count_all_bits(vector: Vector) -> Any:
     def emit(code: Code, value: Any) -> Any:
         counts = code.intrinsic(f"ctpop.{_suffix(vector)}", vector.llvm, value)
-        return code.zext(code.intrinsic(f"vector.reduce.add.{_suffix(vector)}", vector.llvm.element, counts), I64)
+        return code.zext(
+            code.intrinsic(f"vector.reduce.add.{_suffix(vector)}", vector.llvm.element, counts), I64
+        )
 
     return types.int64, emit

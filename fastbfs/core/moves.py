@@ -21,7 +21,7 @@ class Paths(Sequence[str | None]):
         """Room for paths of these lengths, which a kernel then fills."""
         self._answers = answers
         self._ends: Words = np.cumsum(np.maximum(answers, 0), dtype=np.int64)
-        self._letters: Bytes = np.empty(self._ends[-1] if len(answers) else 0, np.int8)
+        self._letters: Bytes = np.zeros(self._ends[-1] if len(answers) else 0, np.int8)
 
     @classmethod
     def _of(cls, paths: Sequence[str | None]) -> Paths:

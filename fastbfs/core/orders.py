@@ -36,7 +36,14 @@ class Order:
 
 
 def place_order(
-    syntax: Syntax, count: int, size: Any, walls: float, answer: Answer, seed: int, start: int, *others: int | str
+    syntax: Syntax,
+    count: int,
+    size: Any,
+    walls: float,
+    answer: Answer,
+    seed: int,
+    start: int,
+    *others: int | str,
 ) -> Order:
     """`others` are the puzzle's own options, which go into the key with the rest."""
     start = whole("start", start, 0, LAST_INDEX)

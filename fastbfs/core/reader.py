@@ -1,4 +1,4 @@
-"""The forgiving reader: lines in, one puzzle or one error at a time out. docs/rules.md states what it accepts."""
+"""The forgiving reader: lines in, a puzzle or an error at a time out. docs/rules.md has its rules."""
 
 from __future__ import annotations
 
@@ -77,7 +77,7 @@ class Reader:
     def syntax_ahead(self) -> Syntax | None:
         """The syntax that the next line names, if it is a header."""
         header = header_in(self._text(0))
-        return header and self._syntax_of(header)
+        return self._syntax_of(header) if header else None
 
     def read(self) -> Puzzle:
         """The next puzzle. After an InputError, `advance` goes on to the one after it."""
@@ -136,7 +136,9 @@ class Reader:
         draft.style = style_of(first.text, syntax)
         stray = f"a row that belongs to no {syntax.noun}"
         if syntax.extras:
-            raise InputError(f"{stray}: a {syntax.noun} needs the header '{syntax.header}' above it", first.number)
+            raise InputError(
+                f"{stray}: a {syntax.noun} needs the header '{syntax.header}' above it", first.number
+            )
         width = len(draft.style.cells(first.text) or "")
         draft.add(first, width)
         while (line := self._lines.peek()) and self._continues(draft, line):
@@ -221,7 +223,9 @@ class Reader:
         return None
 
     def _syntax_of(self, header: Header) -> Syntax | None:
-        return next((syntax for syntax in self._syntaxes if len(syntax.extras) == len(header.numbers) - 2), None)
+        return next(
+            (syntax for syntax in self._syntaxes if len(syntax.extras) == len(header.numbers) - 2), None
+        )
 
     def _row_syntax(self, line: Line) -> Syntax | None:
         return next((syntax for syntax in self._syntaxes if could_be_row(line.text, syntax)), None)

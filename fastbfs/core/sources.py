@@ -37,21 +37,29 @@ def is_dataset(path: str) -> bool:
 
 
 @contextlib.contextmanager
+def naming(file: str) -> Iterator[None]:
+    """Put the file's name on any InputError in the block that has none."""
+    try:
+        yield
+    except InputError as error:
+        error.file = error.file or file
+        raise
+
+
+@contextlib.contextmanager
 def opened(path: str | None) -> Iterator[Source]:
     """The source at `path`, or standard input for None. Errors in the block are given its name."""
     name = STANDARD_INPUT if path is None else path
-    try:
-        with contextlib.ExitStack() as stack:
-            if path is not None and is_dataset(path):
-                from fastbfs.core import shards
+    with naming(name), contextlib.ExitStack() as stack:
+        if path is not None and is_dataset(path):
+            from fastbfs.core import shards
 
-                yield Source(name, shards.text_chunks(path))
-                return
-            if path is None and sys.stdin is None:
-                raise InputError("standard input is closed")
-            chunks = chunks_of(sys.stdin.buffer if path is None else stack.enter_context(open(path, "rb")), HEAD_BYTES)
-            head = next(chunks, b"")
-            yield Source(name, chain([head], chunks), head if len(head) < HEAD_BYTES else None)
-    except InputError as error:
-        error.file = error.file or name
-        raise
+            yield Source(name, shards.text_chunks(path))
+            return
+        if path is None and sys.stdin is None:
+            raise InputError("standard input is closed")
+        chunks = chunks_of(
+            sys.stdin.buffer if path is None else stack.enter_context(open(path, "rb")), HEAD_BYTES
+        )
+        head = next(chunks, b"")
+        yield Source(name, chain([head], chunks), head if len(head) < HEAD_BYTES else None)

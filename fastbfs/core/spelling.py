@@ -12,7 +12,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from fastbfs.core.syntax import Syntax
 
-HEADER = re.compile(r"(\W*?|rem +)(-?\d+)(?:[ ,;]++| *+[x*] *+)(-?\d+)(?:(?:[ ,;]++| *+x *+)(-?\d+))?", re.I | re.A)
+HEADER = re.compile(
+    r"(\W*?|rem +)(-?\d+)(?:[ ,;]++| *+[x*] *+)(-?\d+)(?:(?:[ ,;]++| *+x *+)(-?\d+))?", re.I | re.A
+)
 COMMENT_CHARACTERS = "#/*;%>!-"
 # What stands round a row in source code, a table or a block comment.
 OPENERS = " \"'`[({|"
@@ -65,7 +67,7 @@ def header_in(text: str) -> Header | None:
 
 
 def style_of(text: str, syntax: Syntax, header: Header | None = None) -> Style:
-    """The style of a puzzle's first row: with the header's mark or with its own, whichever gives its width."""
+    """The style of a puzzle's first row: with the header's mark or its own, whichever gives the width."""
     text = unwrap(text)
     marks = [_own_mark(text, syntax)]
     if header and _after_mark(text, header.mark) is not None:
@@ -110,7 +112,7 @@ def hides_rows(text: str, next_text: str, syntax: Syntax) -> bool:
 
 
 def _own_mark(text: str, syntax: Syntax) -> str:
-    """The punctuation before the first cell. Where `#` is a cell, it is a mark only before a closed-up row."""
+    """The punctuation before the first cell. A `#` that is a cell is a mark only before an unspaced row."""
     at = 4 if text[:4].lower() == "rem " else 0
     last_word = text.rfind(" ") + 1
     if len(text) - last_word >= 3 and not any(character.isalnum() for character in text[at:last_word]):

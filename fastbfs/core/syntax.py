@@ -139,8 +139,14 @@ class Puzzle:
         return "\n".join([" ".join(map(str, self.size + self._extras)), *self.rows, ""])
 
     def __repr__(self) -> str:
-        extras = "".join(f", {name.lower()}={n}" for name, n in zip(self._syntax.extras, self._extras, strict=True))
+        extras = "".join(
+            f", {name.lower()}={n}" for name, n in zip(self._syntax.extras, self._extras, strict=True)
+        )
         return f"{type(self).__name__}({list(self.rows)}{extras})"
+
+    def _repr_svg_(self) -> str:
+        """A notebook draws this."""
+        raise NotImplementedError
 
 
 def find(puzzle: Puzzle, piece: str) -> tuple[int, int]:

@@ -8,8 +8,23 @@ if TYPE_CHECKING:
     from fastbfs.tilt.api import concatenate, distances, from_array, generate, parse, paths, read, solve, step
     from fastbfs.tilt.batch import Boards
     from fastbfs.tilt.board import Board
+    from fastbfs.tilt.counting import census
 
-__all__ = ["Board", "Boards", "concatenate", "distances", "from_array", "generate", "parse", "paths", "read", "reference", "solve", "step"]
+__all__ = [
+    "Board",
+    "Boards",
+    "census",
+    "concatenate",
+    "distances",
+    "from_array",
+    "generate",
+    "parse",
+    "paths",
+    "read",
+    "reference",
+    "solve",
+    "step",
+]
 
 __getattr__, __dir__ = hand_on(
     __name__,
@@ -17,6 +32,7 @@ __getattr__, __dir__ = hand_on(
         "api": "concatenate distances from_array generate parse paths read solve step",
         "batch": "Boards",
         "board": "Board",
+        "counting": "census",
         "reference": "reference",
     },
 )

@@ -1,4 +1,4 @@
-"""Making a small layout harder, one change at a time. All in integers, so every machine takes the same steps."""
+"""Making a small layout harder, one change at a time. In integers, so that all machines agree."""
 
 from fastbfs.core.bits import count_bits, has_bit, lowest_bit, nth_bit
 from fastbfs.core.draws import below, draw

@@ -91,7 +91,7 @@ def step(boards: Iterable[Board], moves: ArrayLike) -> tuple[Boards, Bytes]: ...
 def step(boards: Any, moves: Any) -> tuple[Board, int] | tuple[Boards, Bytes]:
     """Each board after one tilt, and the outcomes: 1 won, -1 lost, 0 play goes on.
 
-    `moves` is one of U, D, L and R for each board, or one for all. A board whose game ends comes back unchanged.
+    `moves` is one of U, D, L and R for each board, or one for all. A board whose game ends is unchanged.
     """
     batch = loading.as_batch(Boards, boards)
     after, outcomes = solving.step(batch, _directions(moves, len(batch)))

@@ -40,7 +40,7 @@ def workspace() -> Workspace:
 
 @inline
 def spread(walls: int, hole: int, lanes: int, limit: int, slides: Ints, plan: Words, levels: Words) -> int:
-    """Fill the first `lanes` words of each level, up to `limit`. Returns the last level with a start in it."""
+    """Fill the first `lanes` words of each level, up to `limit`. Returns the last level that has starts."""
     floor = ~walls & ~(1 << hole)
     write_slides(slides, 0, walls, hole)
     reached = begin(walls, hole, lanes, slides, plan, levels)
@@ -53,7 +53,9 @@ def spread(walls: int, hole: int, lanes: int, limit: int, slides: Ints, plan: Wo
             starts = fresh & 0
             for direction in range(4):
                 passable = floor & ~stops[direction]
-                starts |= step_back(levels, depth, plan, direction * 256 + at, stops[direction], passable, direction)
+                starts |= step_back(
+                    levels, depth, plan, direction * 256 + at, stops[direction], passable, direction
+                )
             fresh |= add_level(levels, depth + 1, at, starts)
         reached = union(fresh)
     return depth + (reached != 0)
@@ -81,7 +83,9 @@ def begin(walls: int, hole: int, lanes: int, slides: Ints, plan: Words, levels: 
 
 
 @inline
-def step_back(levels: Words, depth: int, plan: Words, entry: int, stops: int, passable: int, direction: int) -> Vector:
+def step_back(
+    levels: Words, depth: int, plan: Words, entry: int, stops: int, passable: int, direction: int
+) -> Vector:
     """For a row of red's cells, the blues from which a tilt ends in level `depth`."""
     stop, second = load(plan, entry + STOP, 8), load(plan, entry + SECOND, 8)
     on_stop, on_second = gather(levels, stop + 64 * depth), gather(levels, second + 64 * depth)

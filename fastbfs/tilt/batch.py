@@ -32,3 +32,6 @@ class Boards(Batch[Board]):
 
     def _write(self, text: Bytes, ends: Words) -> int:
         return text_kernels.write(self._records, self._pool, text, ends)
+
+
+batch_type = Boards

@@ -38,7 +38,7 @@ def search(
     queue: Ints,
     links: Ints,
 ) -> int:
-    """Answer each board. Unless `ends` is empty, write its moves into `letters`, up to its place in `ends`."""
+    """Answer each board. Unless `ends` is empty, write its moves into `letters`, up to its end."""
     for index in range(len(records)):
         red, blue, hole = unpack(records[index, WALLS], records[index, FACTS], pool, rows)
         answers[index], link, visited = first_win(rows, red, blue, hole, limit, cancel, seen, queue, links)
@@ -52,9 +52,17 @@ def search(
 
 @inline
 def first_win(
-    rows: Words, red: int, blue: int, hole: int, limit: int, cancel: Bytes, seen: Words, queue: Ints, links: Ints
+    rows: Words,
+    red: int,
+    blue: int,
+    hole: int,
+    limit: int,
+    cancel: Bytes,
+    seen: Words,
+    queue: Ints,
+    links: Ints,
 ) -> tuple[int, int, int]:
-    """The answer, the link of the winning tilt, and the queue's length. A link is `parent << 2 | direction`."""
+    """The answer, the winning tilt's link, and the queue's length. A link is `parent << 2 | direction`."""
     queue[0] = blue << 12 | red
     seen[queue[0] >> 6] = 1 << (red & 63)
     head, tail, depth = 0, 1, 1
@@ -75,8 +83,10 @@ def first_win(
 
 
 @kernel
-def search_backward(record: Words, pool: Words, distances: Ints, cancel: Bytes, rows: Words, queue: Ints) -> int:
-    """Fill `distances`, which holds -1, for every start on one board's walls and hole. Returns the largest."""
+def search_backward(
+    record: Words, pool: Words, distances: Ints, cancel: Bytes, rows: Words, queue: Ints
+) -> int:
+    """Fill `distances`, which holds -1, for every start on one board's layout. Returns the largest."""
     _, _, hole = unpack(record[WALLS], record[FACTS], pool, rows)
     height, width = size_of(record[FACTS])
     tail = 0
@@ -99,19 +109,37 @@ def search_backward(record: Words, pool: Words, distances: Ints, cancel: Bytes, 
 
 @inline
 def reach_starts(
-    rows: Words, red: int, blue: int, step: int, hole: int, depth: int, distances: Ints, queue: Ints, tail: int
+    rows: Words,
+    red: int,
+    blue: int,
+    step: int,
+    hole: int,
+    depth: int,
+    distances: Ints,
+    queue: Ints,
+    tail: int,
 ) -> int:
-    """Queue the new states from which a tilt by `step` ends with the marbles here. Neither passes the other."""
+    """Queue the new states that a tilt by `step` takes to this one. Neither marble passes the other."""
     red_follows = red + step == blue
     while not is_wall(rows, blue) and blue != hole:
-        tail = reach_reds(rows, blue - step if red_follows else red, blue, step, hole, depth, distances, queue, tail)
+        tail = reach_reds(
+            rows, blue - step if red_follows else red, blue, step, hole, depth, distances, queue, tail
+        )
         blue -= step
     return tail
 
 
 @inline
 def reach_reds(
-    rows: Words, red: int, blue: int, step: int, hole: int, depth: int, distances: Ints, queue: Ints, tail: int
+    rows: Words,
+    red: int,
+    blue: int,
+    step: int,
+    hole: int,
+    depth: int,
+    distances: Ints,
+    queue: Ints,
+    tail: int,
 ) -> int:
     """Queue the new states with blue here, and red here or further back. Returns the queue's length."""
     while not is_wall(rows, red) and red != hole and red != blue:

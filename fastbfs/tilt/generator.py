@@ -18,7 +18,9 @@ def random_boards(order: Order, threads: int | None) -> Boards:
     rows, cols, small = order.rows, order.cols, is_small(order.rows, order.cols)
     records = np.empty((order.count, 2), np.int64)
     pool = np.empty(0 if small else order.count * rows, np.int64)
-    cells = np.array([cell_at(row, col, small) for row in range(1, rows - 1) for col in range(1, cols - 1)], np.int64)
+    cells = np.array(
+        [cell_at(row, col, small) for row in range(1, rows - 1) for col in range(1, cols - 1)], np.int64
+    )
 
     def work(start: int, stop: int, _: Bytes) -> None:
         options = order.key, order.start + start, rows, cols, order.chance, cells
@@ -35,7 +37,11 @@ def random_boards(order: Order, threads: int | None) -> Boards:
 def draw_pieces(stream: int, cells: Words) -> tuple[int, int, int]:
     """Three different cells. Each is drawn from one fewer, and steps over those taken."""
     bits = draw(stream, 0)
-    first, second, third = below(bits, len(cells)), below(bits << 32, len(cells) - 1), below(draw(stream, 1), len(cells) - 2)
+    first, second, third = (
+        below(bits, len(cells)),
+        below(bits << 32, len(cells) - 1),
+        below(draw(stream, 1), len(cells) - 2),
+    )
     second += second >= first
     third += third >= min(first, second)
     third += third >= max(first, second)
@@ -56,7 +62,15 @@ def draw_small(key: int, start: int, rows: int, cols: int, chance: int, cells: W
 
 @kernel
 def draw_large(
-    key: int, start: int, rows: int, cols: int, chance: int, cells: Words, records: Words, pool: Words, used: int
+    key: int,
+    start: int,
+    rows: int,
+    cols: int,
+    chance: int,
+    cells: Words,
+    records: Words,
+    pool: Words,
+    used: int,
 ) -> int:
     outside = ~low_bits(cols - 1) | 1
     for index in range(len(records)):

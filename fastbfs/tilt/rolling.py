@@ -2,7 +2,17 @@
 
 from fastbfs.core.bits import has_bit
 from fastbfs.core.kernel import Bytes, Words, inline, kernel
-from fastbfs.tilt.layout import FACTS, WALLS, cell_at, is_small, pack_facts, pieces_of, place_of, size_of, walls_in_row
+from fastbfs.tilt.layout import (
+    FACTS,
+    WALLS,
+    cell_at,
+    is_small,
+    pack_facts,
+    pieces_of,
+    place_of,
+    size_of,
+    walls_in_row,
+)
 
 STEPS = (-1, 1, -64, 64)
 WON, PLAYS_ON, LOST = 1, 0, -1

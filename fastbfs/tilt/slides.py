@@ -12,7 +12,17 @@ import numpy as np
 
 from fastbfs.core.bits import shift_down
 from fastbfs.core.kernel import Ints, inline
-from fastbfs.core.vectors import Mask, Vector, from_bits, interleave, load, max_before, min_after, select, store
+from fastbfs.core.vectors import (
+    Mask,
+    Vector,
+    from_bits,
+    interleave,
+    load,
+    max_before,
+    min_after,
+    select,
+    store,
+)
 from fastbfs.tilt.layout import FIRST_COLUMN, FIRST_ROW, LAST_COLUMN, LAST_ROW
 
 DROPS = 1

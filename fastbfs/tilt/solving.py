@@ -27,12 +27,16 @@ def answers(boards: Boards, limit: int, threads: int | None) -> Ints:
     passed_over = []
 
     def work(start: int, stop: int, _: Bytes) -> None:
-        passed_over.append(waves.search(boards._records[start:stop], limit, found[start:stop], *waves.workspace()))
+        passed_over.append(
+            waves.search(boards._records[start:stop], limit, found[start:stop], *waves.workspace())
+        )
 
     run_ranges(work, even_ranges(len(boards), SMALL_BOARDS_A_TASK), threads)
     if any(passed_over):
         large = np.flatnonzero(boards._extents())
-        found[large] = _search_large(boards[large], limit, np.empty(0, np.int64), np.empty(0, np.int8), threads)
+        found[large] = _search_large(
+            boards[large], limit, np.empty(0, np.int64), np.empty(0, np.int8), threads
+        )
     return found
 
 
@@ -57,7 +61,9 @@ def _search_large(boards: Boards, limit: int, ends: Words, letters: Bytes, threa
     def work(start: int, stop: int, cancel: Bytes) -> None:
         part = slice(start, stop)
         space = general.workspace(int(areas[part].max()))
-        general.search(boards._records[part], boards._pool, limit, found[part], ends[part], letters, cancel, *space)
+        general.search(
+            boards._records[part], boards._pool, limit, found[part], ends[part], letters, cancel, *space
+        )
 
     run_ranges(work, weighed_ranges(areas, LARGE_CELLS_A_TASK), threads, slow=bool((areas > SLOW_AREA).any()))
     return found
@@ -67,7 +73,9 @@ def step(boards: Boards, directions: Bytes) -> tuple[Boards, Bytes]:
     records, outcomes = boards._records.copy(), np.empty(len(boards), np.int8)
     rows = scratch(64, np.int64)
     for start, stop in even_ranges(len(boards), 16 * SMALL_BOARDS_A_TASK):
-        rolling.step_each(records[start:stop], boards._pool, directions[start:stop], outcomes[start:stop], rows)
+        rolling.step_each(
+            records[start:stop], boards._pool, directions[start:stop], outcomes[start:stop], rows
+        )
     return Boards._of(records, boards._pool), outcomes
 
 

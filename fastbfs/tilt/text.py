@@ -49,7 +49,8 @@ def _frame(rows: int, cols: int, line_end: bytes) -> list[int]:
 
 SMALL_SIDES = range(SHORTEST_SIDE, SMALL_SIDE + 1)
 FRAMES = np.array(
-    [_frame(rows, cols, end) for end in (b"\n", b"\r\n") for rows in SMALL_SIDES for cols in SMALL_SIDES], np.int8
+    [_frame(rows, cols, end) for end in (b"\n", b"\r\n") for rows in SMALL_SIDES for cols in SMALL_SIDES],
+    np.int8,
 )
 
 

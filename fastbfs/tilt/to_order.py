@@ -40,7 +40,9 @@ def _small_boards(order: Order, threads: int | None) -> Boards:
     options = order.rows, order.cols, order.chance, order.answers[0], len(order.answers)
 
     def work(start: int, stop: int, cancel: Bytes) -> None:
-        made = fill(order.key, order.start + start, *options, records[start:stop], cancel, *backward.workspace())
+        made = fill(
+            order.key, order.start + start, *options, records[start:stop], cancel, *backward.workspace()
+        )
         if made < stop - start and not cancel[0]:
             answer = answer_for(order.start + start + made, order.answers[0], len(order.answers))
             raise order.unfilled(answer, f"none of {MOST_LAYOUTS:,} layouts tried had such a start")

@@ -5,7 +5,6 @@ A queue entry is   parent:16  direction:2  blue:6  red:6   where the direction i
 
 import numpy as np
 
-from fastbfs.core.bits import has_bit
 from fastbfs.core.kernel import Bytes, Ints, Words, inline, kernel, scratch
 from fastbfs.core.moves import LEFT, LETTERS, UP
 from fastbfs.tilt.layout import FACTS, WALLS, is_small, pieces_of, size_of
@@ -20,7 +19,9 @@ def workspace() -> tuple[Ints, Words, Ints]:
 
 
 @kernel
-def trace(records: Words, answers: Ints, ends: Words, letters: Bytes, slides: Ints, seen: Words, queue: Ints) -> int:
+def trace(
+    records: Words, answers: Ints, ends: Words, letters: Bytes, slides: Ints, seen: Words, queue: Ints
+) -> int:
     """Write the moves of each solvable small board into `letters`, up to its place in `ends`."""
     for index in range(len(records)):
         facts = records[index, FACTS]
@@ -55,7 +56,7 @@ def first_win(red: int, blue: int, slides: Ints, seen: Words, queue: Ints) -> in
             red_to, blue_to = settle(red_end, blue_end, (red > blue) == side, STEPS[direction])
             red_to, blue_to, plays_on = red_to & 63, blue_to & 63, ~blue_end & DROPS
             queue[tail] = entry | blue_to << 6 | red_to
-            tail += has_bit(~seen[blue_to], red_to) & plays_on
+            tail += ~seen[blue_to] >> red_to & plays_on
             seen[blue_to] |= plays_on << red_to
         head += 1
     return 0

@@ -41,7 +41,9 @@ def workspace() -> tuple[Ints, Words, Ints, Ints]:
 
 
 @kernel
-def search(records: Words, limit: int, answers: Ints, slides: Ints, seen: Words, queue: Ints, found: Ints) -> int:
+def search(
+    records: Words, limit: int, answers: Ints, slides: Ints, seen: Words, queue: Ints, found: Ints
+) -> int:
     """Answer the small boards. Returns how many large ones were passed over."""
     large = 0
     for first in range(0, len(records), WAVE):
@@ -102,7 +104,9 @@ def expand(queue: Ints, count: int, slides: Ints, found: Ints) -> tuple[int, int
         kept = board << BOARD | ~state & VERTICAL
         for side in range(2):
             red_end, blue_end = red_ends >> 8 * side & 255, blue_ends >> 8 * side & 255
-            red_to, blue_to = settle(red_end, blue_end, red > blue if side else red < blue, step if side else 0 - step)
+            red_to, blue_to = settle(
+                red_end, blue_end, red > blue if side else red < blue, step if side else 0 - step
+            )
             goes_on = (blue_end & DROPS == 0) & ((red_to != red) | (blue_to != blue)) & (state != 0)
             store(found, length, select(goes_on, kept | blue_to << BLUE | red_to, 0))
             length += LANES

@@ -9,7 +9,19 @@ if TYPE_CHECKING:
     from fastbfs.walk.batch import Grids
     from fastbfs.walk.grid import Grid
 
-__all__ = ["Grid", "Grids", "concatenate", "distances", "from_array", "generate", "parse", "paths", "read", "reference", "solve"]
+__all__ = [
+    "Grid",
+    "Grids",
+    "concatenate",
+    "distances",
+    "from_array",
+    "generate",
+    "parse",
+    "paths",
+    "read",
+    "reference",
+    "solve",
+]
 
 __getattr__, __dir__ = hand_on(
     __name__,

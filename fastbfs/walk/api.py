@@ -56,8 +56,9 @@ def generate(
 ) -> Grids:
     """Grids number `start` to `start + count - 1` of a seed.
 
-    `walls` is each cell's chance of being one. `shape` is random, maze, corridor, loop or tight. `answer` is
-    a number of steps, -1 for never, or a range (`range(8, 13)`, `(8, 12)` or `"8..12"`), which cycles by index.
+    `walls` is each cell's chance of being one. `shape` is random, maze, corridor, loop or tight.
+    `answer` is a number of steps, -1 for never, or a range (`range(8, 13)`, `(8, 12)` or `"8..12"`), which
+    cycles by index.
     """
     k = whole("k", k, 0, SYNTAX.extras["K"])
     if shape not in SHAPES:

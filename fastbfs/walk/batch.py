@@ -31,3 +31,6 @@ class Grids(Batch[Grid]):
 
     def _write(self, text: Bytes, ends: Words) -> int:
         return text_kernels.write(self._records, self._pool, text, ends)
+
+
+batch_type = Grids

@@ -59,7 +59,9 @@ def grids_to_order(order: Order, k: int, shape: int, threads: int | None) -> Gri
             raise order.unfilled(answer, f"no {SHAPES[shape]} grid that was tried had room for it")
 
     a_task = max(CELLS_A_TASK // extent // (16 if order.answers else 1), 1)
-    run_ranges(work, even_ranges(order.count, a_task), threads, slow=extent > CELLS_A_TASK or bool(order.answers))
+    run_ranges(
+        work, even_ranges(order.count, a_task), threads, slow=extent > CELLS_A_TASK or bool(order.answers)
+    )
     return Grids._of(records, pool)
 
 
@@ -73,9 +75,13 @@ def _check_possible(order: Order, k: int, shape: int) -> None:
     if shape == LOOP and narrow < LOOP_SIDE and (narrow < 3 or wide < 5):
         raise InputError(f"cannot make a loop on {size}: it takes at least 4x4, 3x5 or 5x3")
     if shape == TIGHT and not 0 < k <= WORST_SUM:
-        raise InputError(f"a tight grid cannot exist at K = {k}: only from 1 to {WORST_SUM} does K - 1 differ")
+        raise InputError(
+            f"a tight grid cannot exist at K = {k}: only from 1 to {WORST_SUM} does K - 1 differ"
+        )
     if shape == TIGHT and (narrow + wide - 3) * WORST_HAZARD < k:
-        raise InputError(f"cannot make a tight grid on {size}: too few cells lie between the corners to make {k}")
+        raise InputError(
+            f"cannot make a tight grid on {size}: too few cells lie between the corners to make {k}"
+        )
     if shape != RANDOM and NEVER in order.answers:
         raise order.unfilled(NEVER, f"a {SHAPES[shape]} grid always has one")
     if order.answers and order.answers[-1] >= 4 * narrow * wide:
@@ -125,7 +131,9 @@ def fill(
                 place(record, pool, ends)
             else:
                 place(record, pool, ends if shape >= LOOP else (ends[0], ends[0]))
-                spreading.spread(record, pool, NO_LIMIT if answer == NEVER else answer, cancel, steps, seen, queues)
+                spreading.spread(
+                    record, pool, NO_LIMIT if answer == NEVER else answer, cancel, steps, seen, queues
+                )
                 if shape >= LOOP:
                     made = steps[record[HOME]] == answer
                 else:
@@ -138,9 +146,11 @@ def fill(
 
 
 @inline
-def draw_shape(record: Words, pool: Bytes, shape: int, stream: int, chance: int, cancel: Bytes) -> tuple[int, int]:
+def draw_shape(
+    record: Words, pool: Bytes, shape: int, stream: int, chance: int, cancel: Bytes
+) -> tuple[int, int]:
     offset, rows, cols, k = record[OFFSET], record[ROWS], record[COLS], hazard_limit(record)
-    scatter(pool, offset, rows, cols, stream, CERTAIN if shape == MAZE or shape == CORRIDOR else chance)
+    scatter(pool, offset, rows, cols, stream, CERTAIN if MAZE <= shape <= CORRIDOR else chance)
     if shape == RANDOM:
         return shapes.draw_random(offset, rows, cols, stream)
     turned = draw(stream, shapes.TURN) < 0
@@ -153,7 +163,11 @@ def draw_shape(record: Words, pool: Bytes, shape: int, stream: int, chance: int,
         return shapes.draw_maze(pool, canvas, stream, k, cancel)
     if shape == CORRIDOR:
         return shapes.draw_corridor(pool, canvas, stream, k)
-    return shapes.draw_loop(pool, canvas, stream, k) if shape == LOOP else shapes.draw_tight(pool, canvas, stream, k)
+    return (
+        shapes.draw_loop(pool, canvas, stream, k)
+        if shape == LOOP
+        else shapes.draw_tight(pool, canvas, stream, k)
+    )
 
 
 @inline

@@ -32,7 +32,9 @@ def step(grid: Grid, state: State, move: str) -> State | None:
     on_grid = 0 <= row < len(grid.rows) and 0 <= col < len(grid.rows[0])
     if not on_grid or grid.rows[row][col] == "X" or there == before:
         return None
-    return (here, there) if hazard(grid, before) + hazard(grid, here) + hazard(grid, there) <= grid.k else None
+    return (
+        (here, there) if hazard(grid, before) + hazard(grid, here) + hazard(grid, there) <= grid.k else None
+    )
 
 
 def path(grid: Grid) -> str | None:

@@ -4,7 +4,7 @@ Shapes are drawn on a *canvas*, (origin, down, across, rows, cols): the grid see
 that one drawing serves all orientations. Each returns the start and home as indices in the pool.
 """
 
-from fastbfs.core.bits import has_bit, is_raised, nth_bit, count_bits
+from fastbfs.core.bits import count_bits, has_bit, is_raised, nth_bit
 from fastbfs.core.draws import below, draw
 from fastbfs.core.kernel import Bytes, inline
 from fastbfs.walk.layout import WALL, WORST_HAZARD, cell_at
@@ -130,7 +130,9 @@ def draw_loop(pool: Bytes, canvas: Canvas, stream: int, k: int) -> tuple[int, in
                 pool[spot(canvas, 1, at)] = WALL if at < col or at == col + 4 else 0
                 pool[spot(canvas, 2, at)] = WALL if at > col else 0
         pool[spot(canvas, 0, col)], pool[spot(canvas, 1, col)], pool[spot(canvas, 2, col)] = a, c, b
-        return spot(canvas, 0, below(draw(stream, THIRD), col)), spot(canvas, 2, below(draw(stream, FOURTH), col))
+        return spot(canvas, 0, below(draw(stream, THIRD), col)), spot(
+            canvas, 2, below(draw(stream, FOURTH), col)
+        )
     row, col = 2 + below(draw(stream, SECOND), rows - 3), 2 + below(draw(stream, SECOND) << 32, cols - 3)
     for at in range(-min(row, col), min(rows - row, cols - col)):
         pool[spot(canvas, row + at, col + at)] = WALL

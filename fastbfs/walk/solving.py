@@ -34,16 +34,18 @@ def _search(grids: Grids, ends: Words, letters: Bytes, threads: int | None) -> I
         space = sweeps.workspace(int(strips[part].max()), tracing=len(ends) > 0)
         sweeps.search(grids._records[part], grids._pool, found[part], ends[part], letters, cancel, *space)
 
-    run_ranges(work, weighed_ranges(strips, STRIPS_A_TASK), threads, slow=64 * strips.max(initial=0) > SLOW_CELLS)
+    run_ranges(
+        work, weighed_ranges(strips, STRIPS_A_TASK), threads, slow=64 * strips.max(initial=0) > SLOW_CELLS
+    )
     return found
 
 
 def distances(grids: Grids, index: int) -> Ints:
     rows, cols = (int(sides[index]) for sides in grids._sizes())
-    steps, *space = spreading.workspace(extent_of(rows, cols))
+    steps, seen, queues = spreading.workspace(extent_of(rows, cols))
 
     def work(_start: int, _stop: int, cancel: Bytes) -> None:
-        spreading.write_distances(grids._records[index], grids._pool, cancel, steps, *space)
+        spreading.write_distances(grids._records[index], grids._pool, cancel, steps, seen, queues)
 
     run_ranges(work, [(0, 1)], 1, slow=rows * cols > SLOW_CELLS)
     return steps.reshape(rows + 2, cols + 1)[1:-1, :-1].copy()

@@ -20,7 +20,9 @@ def write_distances(record: Words, pool: Bytes, cancel: Bytes, steps: Ints, seen
 
 
 @inline
-def spread(record: Words, pool: Bytes, limit: int, cancel: Bytes, steps: Ints, seen: Bytes, queues: Ints) -> None:
+def spread(
+    record: Words, pool: Bytes, limit: int, cancel: Bytes, steps: Ints, seen: Bytes, queues: Ints
+) -> None:
     """Fill `steps`, laid out as the grid is, with each cell's distance up to `limit`, and -1 elsewhere."""
     pitch, k, offset, start = record[COLS] + 1, hazard_limit(record), record[OFFSET], record[START]
     for cell in range(extent_of(record[ROWS], record[COLS])):
@@ -42,7 +44,9 @@ def spread(record: Words, pool: Bytes, limit: int, cancel: Bytes, steps: Ints, s
             room = k - pool[offset + cell] - pool[offset + cell - step_of(arrival, pitch)]
             for direction in range(4):
                 to = cell + step_of(direction, pitch)
-                fresh = (direction != arrival ^ 1) & (pool[offset + to] <= room) & ~has_bit(seen[to], direction)
+                fresh = (
+                    (direction != arrival ^ 1) & (pool[offset + to] <= room) & ~has_bit(seen[to], direction)
+                )
                 seen[to] |= fresh << direction
                 following[length] = to << 2 | direction
                 length += fresh

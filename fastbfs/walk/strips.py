@@ -74,7 +74,7 @@ def run_on(leaving: int, straight: int, free: int) -> int:
 
 @inline
 def cross(strip: Words, arrived: Four, free_left: int, free_right: int) -> tuple[Four, Four]:
-    """Where walks arrive in this strip, free steps along it included, and where they leave for the first time."""
+    """Where walks arrive in this strip, free steps along it included, and where they newly leave."""
     leftward, rightward, upward, downward = arrived
     # A walk that arrives going up has come from the cell below, and so on.
     right = rightward & strip[ACROSS] | upward & strip[RIGHT_DOWN] | downward & strip[RIGHT_UP]
@@ -85,7 +85,9 @@ def cross(strip: Words, arrived: Four, free_left: int, free_right: int) -> tuple
     left &= ~strip[GONE + LEFT]
     rightward |= (right & free_right) << 1
     leftward |= shift_down(left & free_left, 1)
-    up = (upward & strip[UPRIGHT] | rightward & strip[LEFT_UP] | leftward & strip[RIGHT_UP]) & ~strip[GONE + UP]
+    up = (upward & strip[UPRIGHT] | rightward & strip[LEFT_UP] | leftward & strip[RIGHT_UP]) & ~strip[
+        GONE + UP
+    ]
     down = downward & strip[UPRIGHT] | rightward & strip[LEFT_DOWN] | leftward & strip[RIGHT_DOWN]
     leaving = left, right, up, down & ~strip[GONE + DOWN]
     for direction in range(4):
@@ -104,7 +106,7 @@ def ways_on(strip: Words, bit: int, arrival: int) -> int:
 
 @inline
 def note_turn(strip: Words, turns: Words, direction: int, leaving: int, arrival: int, arrived: int) -> None:
-    """Note which of the cells `leaving` in a direction can be entered by one of the two arrivals across it."""
+    """Note which of the cells `leaving` in a direction were entered by this arrival, across it."""
     at = 2 * direction + (arrival & 1)
     turns[at] = turns[at] & ~leaving | leaving & arrived & strip[JOINS[arrival, direction]]
 

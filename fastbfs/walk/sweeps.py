@@ -66,7 +66,7 @@ def search(
     turns: Words,
     queues: Words,
 ) -> int:
-    """Answer each grid. Unless `ends` is empty, write its moves into `letters`, up to its place in `ends`."""
+    """Answer each grid. Unless `ends` is empty, write its moves into `letters`, up to its end."""
     for index in range(len(records)):
         answers[index], direction = sweep(records[index], index + 1, pool, cancel, strips, turns, queues)
         if len(ends):
@@ -118,9 +118,14 @@ def sweep(
         later_count += send(strip, soon, LEFT, shift_down(leaving[LEFT] & ~free_left, 1))
         later_count += send(strip, soon, RIGHT, (leaving[RIGHT] & ~free_right) << 1)
         for direction in range(4):
-            cells = (leaving[LEFT] << 63, shift_down(leaving[RIGHT], 63), leaving[UP], leaving[DOWN])[direction]
+            cells = (leaving[LEFT] << 63, shift_down(leaving[RIGHT], 63), leaving[UP], leaving[DOWN])[
+                direction
+            ]
             if direction >= UP or cells:
-                neighbour, beside = strips[at + (-1, 1, -width, width)[direction]], (-1, 1, -ROW, ROW)[direction]
+                neighbour, beside = (
+                    strips[at + (-1, 1, -width, width)[direction]],
+                    (-1, 1, -ROW, ROW)[direction],
+                )
                 if (col > home_col, col + 63 < home_col, row > home_row, row < home_row)[direction]:
                     chain[tail & ring] = entry + beside - FARTHER
                     tail += send(neighbour, now, direction, cells)
@@ -174,7 +179,14 @@ def follow(
         at, cell = strip_at(row, col, width), 1 << (col & 63)
         strip = strips[at]
         if strip[OWNER] != owner:
-            prepare(strip, owner, pool, record[OFFSET] + cell_at(row, col & -64, pitch), pitch, hazard_limit(record))
+            prepare(
+                strip,
+                owner,
+                pool,
+                record[OFFSET] + cell_at(row, col & -64, pitch),
+                pitch,
+                hazard_limit(record),
+            )
         ways, direction = ways_on(strip, col & 63, arrival), arrival
         if ways != 1 << arrival:  # a branch, so that going straight on need not wait for `ways`
             if count_bits(ways) != 1:

@@ -55,8 +55,10 @@ def scan(text: Bytes, records: Words, pool: Bytes, report: Words) -> int:
 
 
 @inline
-def scan_cells(text: Bytes, at: int, rows: int, cols: int, end_size: int, pool: Bytes, offset: int) -> tuple[int, int]:
-    """Fill the pool, 64 cells at a time. Returns the start and home, of which one is 0 if anything is wrong."""
+def scan_cells(
+    text: Bytes, at: int, rows: int, cols: int, end_size: int, pool: Bytes, offset: int
+) -> tuple[int, int]:
+    """Fill the pool, 64 cells at a time. Returns the start and home, of which one is 0 on any fault."""
     pitch = cols + 1
     start = home = pieces = 0
     for col in range(pitch):
@@ -68,7 +70,10 @@ def scan_cells(text: Bytes, at: int, rows: int, cols: int, end_size: int, pool: 
             store(pool, offset + first, select(is_wall, WALL, select(is_digit, letters - ZERO, 0)))
             others = ~to_bits(is_digit | is_wall) & wanted
             if others:
-                starts, homes = to_bits(letters == START_LETTER) & wanted, to_bits(letters == HOME_LETTER) & wanted
+                starts, homes = (
+                    to_bits(letters == START_LETTER) & wanted,
+                    to_bits(letters == HOME_LETTER) & wanted,
+                )
                 start = first + lowest_bit(starts) if starts else start
                 home = first + lowest_bit(homes) if homes else home
                 pieces += count_bits(others)
@@ -88,7 +93,9 @@ def write(records: Words, pool: Bytes, text: Bytes, ends: Words) -> int:
     for index in range(len(records)):
         record = records[index]
         rows, cols, pitch = record[ROWS], record[COLS], record[COLS] + 1
-        at = write_field(text, write_field(text, write_field(text, at, rows, SPACE), cols, SPACE), record[K], NEWLINE)
+        at = write_field(
+            text, write_field(text, write_field(text, at, rows, SPACE), cols, SPACE), record[K], NEWLINE
+        )
         origin = at - pitch
         for cell in range(pitch, pitch + rows * pitch, 64):
             hazards = load(pool, record[OFFSET] + cell, 64)

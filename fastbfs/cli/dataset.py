@@ -1,0 +1,52 @@
+"""Generate puzzles, solve them, and write them as DIR/*.parquet with the columns index, puzzle, answer and
+moves. The same command again finishes a run that was cut short.
+
+examples:
+  fastbfs dataset tilt -n 10000000 --seed 1 -o boards
+  fastbfs dataset walk -n 100000 --size 20x20 --shape maze --seed 1 -o mazes
+  fastbfs dataset tilt -n 1000000000 --seed 1 -o /shared/boards --scheduler tcp://127.0.0.1:8786
+"""
+
+from __future__ import annotations
+
+from argparse import Namespace
+
+from fastbfs.cli import arguments
+from fastbfs.core.checks import NO_LIMIT
+
+
+def configure(parser: arguments.Parser) -> None:
+    add = parser.add_argument
+    add("-n", "--count", type=arguments.at_least(0), required=True, metavar="N")
+    add("--seed", type=int, required=True, metavar="S")
+    add("-o", "--output", required=True, metavar="DIR", help="empty, or holding part of this same job")
+    add(
+        "--limit",
+        type=arguments.limit,
+        default=NO_LIMIT,
+        metavar="N|none",
+        help="the most tilts (default: none)",
+    )
+    add(
+        "--shard-size", type=arguments.at_least(1), metavar="N", help="rows a file (default: 250000 at 10x10)"
+    )
+    arguments.add_scheduler(parser)
+    arguments.add_generate_options(parser)
+
+
+def run(args: Namespace) -> int:
+    from fastbfs.core.cluster import connected
+    from fastbfs.tools.dataset import write_dataset
+
+    with connected(args.scheduler) as executor:
+        write_dataset(
+            args.output,
+            args.puzzle,
+            args.count,
+            seed=args.seed,
+            limit=None if args.limit == NO_LIMIT else args.limit,
+            shard_size=args.shard_size,
+            executor=executor,
+            **arguments.generate_options(args),
+        )
+    return 0

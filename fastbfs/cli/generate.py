@@ -1,0 +1,63 @@
+"""Print puzzles as judge text. Puzzle i depends only on the seed, i and the options.
+
+examples:
+  fastbfs generate tilt -n 1000000 --seed 1 -o boards.txt
+  fastbfs generate tilt -n 100 --answer 8..12
+  fastbfs generate walk --size 1000x1000 --shape maze
+  fastbfs generate tilt --suite --problem 13460 -n 60 --cases tests
+"""
+
+from __future__ import annotations
+
+from argparse import Namespace
+
+from fastbfs.cli import arguments
+from fastbfs.core.errors import InputError
+from fastbfs.core.files import output
+from fastbfs.problems import KINDS, problem_for
+
+SUITE_SIZE = 60
+
+
+def configure(parser: arguments.Parser) -> None:
+    parser.add_argument(
+        "-n", "--count", type=arguments.at_least(0), metavar="N", help="default: 1, or 60 for a suite"
+    )
+    arguments.add_generate_options(parser)
+    arguments.add_seed(parser)
+    parser.add_argument(
+        "--suite", action="store_true", help="the cases that best tell wrong programs from right"
+    )
+    arguments.add_problem(parser, "keep to this judge problem's limits and format")
+    where = parser.add_mutually_exclusive_group()
+    where.add_argument("-o", "--output", metavar="FILE", help="replaced only when the run succeeds")
+    where.add_argument(
+        "--cases", metavar="DIR", help="write numbered .in and .out pairs; none is overwritten"
+    )
+
+
+def run(args: Namespace) -> int:
+    from pathlib import Path
+
+    from fastbfs.tools import generating
+
+    kind, options = KINDS[args.puzzle], arguments.generate_options(args)
+    problem = problem_for(kind, args.problem)
+    count = (SUITE_SIZE if args.suite else 1) if args.count is None else args.count
+    if args.suite and options:
+        raise InputError(f"--suite chooses its own cases, which contradicts --{next(iter(options))}")
+    options = generating.with_defaults(kind, count, options)
+    if args.problem:
+        generating.check_within(problem, options)
+    seed = options["seed"] = arguments.seed_of(args)
+    batches = (
+        generating.suite(problem, count, seed) if args.suite else generating.blocks(kind, count, options)
+    )
+    if args.cases is not None:
+        generating.write_cases(
+            batches, range(options["start"], options["start"] + count), problem, Path(args.cases)
+        )
+    else:
+        with output(args.output) as out:
+            generating.write_text(batches, count, out)
+    return 0

@@ -1,0 +1,40 @@
+"""Search on all cores for the tilt board that needs the most tilts. The best so far is printed when time
+is up, or on Ctrl-C; its number of tilts goes to standard error.
+
+examples:
+  fastbfs hardest
+  fastbfs hardest --size 8x8 --seconds 5 | fastbfs show --limit none
+"""
+
+from __future__ import annotations
+
+import time
+from argparse import Namespace
+
+from fastbfs.cli import arguments
+from fastbfs.core.progress import Progress
+
+
+def configure(parser: arguments.Parser) -> None:
+    parser.add_argument(
+        "--size", type=arguments.size, default=(10, 10), metavar="RxC", help="up to 10x10, the default"
+    )
+    parser.add_argument("--seconds", type=arguments.seconds, default=30, metavar="S", help="default: 30")
+    arguments.add_seed(parser)
+
+
+def run(args: Namespace) -> int:
+    from fastbfs.tilt.climbing import climb
+
+    best, before = None, None
+    try:
+        with Progress(args.seconds, "s") as progress:
+            for best in climb(args.size, args.seconds, arguments.seed_of(args)):
+                now = time.monotonic()
+                progress.advance(now - (before or now), f"{best[0]} tilts")
+                before = now
+    finally:
+        if best:
+            arguments.report(str(best[1]))
+            arguments.complain(f"this board needs {best[0]} tilts")
+    return 0

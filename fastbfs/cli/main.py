@@ -1,0 +1,105 @@
+"""Finding the command, and turning whatever happens into an exit code and at most one line.
+
+A command is a module with `configure(parser)` and `run(args) -> exit code`. Its docstring is its help.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+
+import fastbfs
+from fastbfs.cli.arguments import FAILED, Parser, complain
+from fastbfs.core import progress
+from fastbfs.core.errors import FastbfsError
+from fastbfs.core.lazy import load
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import NoReturn
+
+INTERRUPTED = 130
+COMMANDS = {
+    "solve": "answer each puzzle in files or standard input",
+    "generate": "make puzzles: random, with a chosen answer, or as a test set",
+    "verify": "check the kernels, or your own answers, against the reference",
+    "bench": "time the kernels on named workloads",
+    "show": "draw a solution, in the terminal or as a picture",
+    "stress": "find and shrink an input that your program gets wrong",
+    "check": "validate a case or judge an output, as testlib does",
+    "hardest": "search for the tilt board that needs the most tilts",
+    "census": "solve every tilt board of one size",
+    "dataset": "write solved puzzles as Parquet, on one machine or many",
+}
+EXAMPLES = """examples:
+  fastbfs solve board.txt --path
+  fastbfs generate tilt -n 1000000 --seed 1 | fastbfs solve
+  fastbfs stress --problem 13460 -- python3 mine.py
+  fastbfs solve --help"""
+
+
+def run() -> NoReturn:
+    """The entry point of the process."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy would start a thread a core, for nothing
+    code = main(sys.argv[1:])
+    for stream in (sys.stdout, sys.stderr):
+        try:  # noqa: SIM105
+            stream.flush()
+        except (OSError, AttributeError, ValueError):
+            pass
+    # Everything is written. An orderly exit would wait for threads that are still compiling or searching.
+    os._exit(code)
+
+
+def main(words: Sequence[str]) -> int:
+    failed = FAILED
+    try:
+        name = words[0] if words and words[0] in COMMANDS else _choose(words)
+        command = load(f"fastbfs.cli.{name}")
+        failed = getattr(command, "FAILED", FAILED)
+        description, _, examples = (command.__doc__ or "").partition("\n\nexamples:")
+        parser = Parser(f"fastbfs {name}", description, "examples:" + examples, failed)
+        command.configure(parser)
+        progress.enable()
+        return command.run(parser.read(words[1:]))
+    except SystemExit as leaving:  # from argparse
+        return int(leaving.code or 0)
+    except BrokenPipeError:
+        return 0
+    except BaseException as error:
+        if _is_interrupt(error):
+            return INTERRUPTED
+        message = _explain(error)
+        if message is None and (failed == FAILED or not isinstance(error, Exception)):
+            raise
+        complain(message or repr(error))
+        return failed
+
+
+def _choose(words: Sequence[str]) -> str:
+    """Print the help, the version or what is wrong, and leave."""
+    listing = "\n".join(f"  {name:10}{summary}" for name, summary in COMMANDS.items())
+    parser = Parser(
+        "fastbfs", f"Solve two grid puzzles exactly, by the million.\n\ncommands:\n{listing}", EXAMPLES
+    )
+    parser.add_argument("--version", action="version", version=f"fastbfs {fastbfs.__version__}")
+    parser.add_argument("command", choices=COMMANDS, metavar="COMMAND", help="one of the commands above")
+    return parser.parse_args(words[:1]).command
+
+
+def _is_interrupt(error: BaseException | None) -> bool:
+    """Ctrl-C during an import can come wrapped in another error."""
+    return error is not None and (isinstance(error, KeyboardInterrupt) or _is_interrupt(error.__context__))
+
+
+def _explain(error: BaseException) -> str | None:
+    """One line for a failure that is not a bug."""
+    if isinstance(error, FastbfsError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "there is not enough memory"
+    if isinstance(error, OSError):
+        cause = error.strerror or str(error).partition("\n")[0]
+        return f"{error.filename}: {cause}" if error.filename is not None else cause
+    return None

@@ -1,0 +1,121 @@
+"""What a puzzle offers the tools, and the table of judge problems."""
+
+from __future__ import annotations
+
+from fastbfs.core.checks import NO_LIMIT
+from fastbfs.core.errors import InputError
+from fastbfs.tilt import offer as tilt
+from fastbfs.walk import offer as walk
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+    from random import Random
+    from typing import Any, Protocol
+
+    from fastbfs.core.batch import Batch
+    from fastbfs.core.kernel import Ints
+    from fastbfs.core.moves import Paths
+    from fastbfs.core.picture import Picture, TextFrame
+    from fastbfs.core.syntax import Puzzle, Syntax
+
+    class Kind(Protocol):
+        """A kind of puzzle: the module `offer` of its package, which imports the heavy parts on use."""
+
+        SYNTAX: Syntax
+        HAS_LIMIT: bool  # whether a move limit means anything; if not, it is passed and ignored
+        MOVES: str  # what its moves are called
+        SIMPLER_CELLS: dict[str, str]  # for shrinking: what each cell may become, the best first
+
+        @property
+        def batch_type(self) -> type[Batch[Any]]: ...
+        @property
+        def generate(self) -> Callable[..., Batch[Any]]: ...
+
+        def answers(self, batch: Any, limit: int, threads: int | None, /) -> Ints: ...
+        def paths(self, batch: Any, limit: int, threads: int | None, /) -> Paths: ...
+
+        def reference_path(self, puzzle: Any, limit: int, /) -> str | None: ...
+        def reference_seconds(self, puzzle: Any, /) -> float:
+            """A rough, high guess at how long `reference_path` takes."""
+
+        def is_solution(self, puzzle: Any, moves: str, /) -> bool: ...
+
+        def varied_options(self, rng: Random, /) -> dict[str, Any]:
+            """Options for `generate` that, over many calls, cover what the kernels treat differently."""
+
+        def telling_cases(self, rng: Random, sides: range, limit: int, /) -> Iterator[Puzzle]:
+            """Cases for a judge's sizes and move limit, the most telling first, without end."""
+
+        def text_frames(self, puzzle: Any, moves: str, /) -> list[TextFrame]: ...
+        def pictures(self, puzzle: Any, moves: str, /) -> list[Picture]: ...
+        def animation(self, puzzle: Any, moves: str, /) -> Iterator[Picture]: ...
+
+
+DEFAULT_LIMIT = 10
+COUNT, YES_NO, MOVES = "count", "yes or no", "count and moves"
+
+
+class Problem:
+    def __init__(
+        self,
+        number: int,
+        kind: Kind,
+        limit: int,
+        output: str,
+        sides: range,
+        extras: tuple[int, ...],
+        seconds: float,
+    ) -> None:
+        self.number = number
+        self.kind = kind
+        self.limit = limit
+        self.output = output
+        # The judge's limits: each side, the largest of each further number in the header, and the time.
+        self.sides, self.extras, self.seconds = sides, extras, seconds
+
+    def breach(self, size: tuple[int, int], extras: tuple[int, ...]) -> str | None:
+        """How a puzzle goes past the judge's limits, if it does."""
+        if not all(side in self.sides for side in size):
+            sides = f"{self.sides[0]} to {self.sides[-1]}"
+            return f"problem {self.number} has sides of {sides}, not {size[0]}x{size[1]}"
+        for name, value, largest in zip(self.kind.SYNTAX.extras, extras, self.extras, strict=True):
+            if value > largest:
+                return f"problem {self.number} has {name} up to {largest}, not {value}"
+        return None
+
+    def right_output(self, moves: str | None) -> str:
+        """What the judge expects, given a shortest solution within the limit, or None."""
+        if self.output == YES_NO:
+            return f"{int(moves is not None)}\n"
+        if moves is None:
+            return "-1\n"
+        return f"{len(moves)}\n{moves}\n" if self.output == MOVES else f"{len(moves)}\n"
+
+
+KINDS: dict[str, Kind] = {"tilt": tilt, "walk": walk}
+
+# The first problem of a kind is its default.
+PROBLEMS = {
+    problem.number: problem
+    for problem in (
+        Problem(13460, tilt, DEFAULT_LIMIT, COUNT, range(3, 11), (), 2),
+        Problem(13459, tilt, DEFAULT_LIMIT, YES_NO, range(3, 11), (), 2),
+        Problem(15644, tilt, DEFAULT_LIMIT, MOVES, range(3, 11), (), 2),
+        Problem(15653, tilt, NO_LIMIT, COUNT, range(3, 11), (), 2),
+        Problem(27453, walk, NO_LIMIT, COUNT, range(2, 1001), (27,), 1.5),
+    )
+}
+
+
+def kind_of(puzzles: Puzzle | Batch[Any]) -> Kind:
+    return KINDS[puzzles._syntax.name]
+
+
+def problem_for(kind: Kind, chosen: Problem | None = None) -> Problem:
+    """The `chosen` problem, which must be about `kind`, or else that kind's default."""
+    if chosen and chosen.kind is not kind:
+        raise InputError(
+            f"problem {chosen.number} is about {chosen.kind.SYNTAX.name}, not {kind.SYNTAX.name}"
+        )
+    return chosen or next(problem for problem in PROBLEMS.values() if problem.kind is kind)

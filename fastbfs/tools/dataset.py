@@ -1,0 +1,118 @@
+"""Solved puzzles as a folder of Parquet shards."""
+
+from __future__ import annotations
+
+import functools
+import json
+import operator
+import os
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from fastbfs.core import cluster, jobs, shards
+from fastbfs.core.checks import move_limit, whole
+from fastbfs.core.draws import CERTAIN
+from fastbfs.core.errors import FastbfsError, InputError
+from fastbfs.core.lazy import require
+from fastbfs.core.orders import GENERATOR_VERSION, answer_range, wall_chance
+from fastbfs.core.progress import Progress
+from fastbfs.problems import KINDS
+from fastbfs.tools.generating import with_defaults
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+    from fastbfs.core.files import PathLike
+
+SHARD_CELLS, MOST_SHARD_ROWS = 25_000_000, 250_000
+ROW_GROUP_CELLS = 6_400_000
+
+
+def write_dataset(
+    folder: PathLike,
+    puzzle: str,
+    count: int,
+    *,
+    seed: int = 0,
+    limit: int | None = None,
+    shard_size: int | None = None,
+    executor: Executor | None = None,
+    **options: Any,
+) -> None:
+    """Generate `count` puzzles of "tilt" or "walk", solve them, and write them to `folder`.
+
+    `options` are those of the puzzle's `generate`. The same call again writes only the shards still missing.
+    """
+    require("pyarrow.parquet", "datasets")
+    jobs.check_executor(executor)
+    job = _job(puzzle, count, limit, shard_size, {"seed": seed, **options})
+    folder = os.fsdecode(folder)
+    cluster.check_workers(executor, "pyarrow")
+    name_of = functools.partial(shards.shard_name, job)
+    finished = jobs.finished_tasks(folder, name_of, lambda path: shards.job_in(path) == job)
+    missing = (number for number in range(shards.shard_count(job)) if number not in finished)
+    task = functools.partial(write_shard, os.path.abspath(folder), job, os.urandom(8))
+    with Progress(count - sum(len(_rows_of(job, number)) for number in finished), " rows") as progress:
+        for number, _ in jobs.run_tasks(task, missing, executor):
+            # Listing the folder makes a network file system look again.
+            if not os.path.exists(os.path.join(folder, name_of(number))) and name_of(
+                number
+            ) not in os.listdir(folder):
+                raise _not_shared(folder)
+            progress.advance(len(_rows_of(job, number)))
+    jobs.remove_drafts(folder)
+
+
+def write_shard(folder: str, job: dict[str, Any], _run: bytes, number: int) -> None:
+    """One task, on one thread. `_run` keeps Dask from taking it for a task that it has done before."""
+    if not os.path.isdir(folder):
+        raise _not_shared(folder)
+    kind, options, rows = KINDS[job["puzzle"]], job["options"], _rows_of(job, number)
+    group = max(ROW_GROUP_CELLS // (options["size"][0] * options["size"][1]), 1)
+
+    def blocks() -> Iterator[Any]:
+        for first in rows[::group]:
+            own = options | {"seed": job["seed"], "start": first, "threads": 1}
+            batch = kind.generate(min(group, rows.stop - first), **own)
+            yield first, batch, kind.paths(batch, move_limit(job["limit"]), 1)
+
+    shards.write(os.path.join(folder, shards.shard_name(job, number)), job, blocks())
+
+
+def _job(
+    puzzle: str, count: int, limit: int | None, shard_size: int | None, given: dict[str, Any]
+) -> dict[str, Any]:
+    """All that decides the rows, spelled one way, as it is stored."""
+    if puzzle not in KINDS:
+        raise InputError(f"the puzzle must be one of {', '.join(KINDS)}, not {puzzle!r}")
+    options = with_defaults(KINDS[puzzle], count, given)
+    answers = answer_range(options["answer"])
+    if limit is not None and not KINDS[puzzle].HAS_LIMIT:
+        raise InputError(f"{puzzle} has no move limit")
+    if max(answers[-1:], default=0) > move_limit(limit):
+        raise InputError(f"the answer {answers[-1]} is above the limit of {limit}, and would be stored as -1")
+    options["answer"] = f"{answers[0]}..{answers[-1]}" if answers else None
+    options["walls"] = wall_chance(options["walls"]) / CERTAIN
+    rows, cols = options["size"] = [operator.index(side) for side in options["size"]]
+    if shard_size is None:
+        shard_size = min(max(SHARD_CELLS // (rows * cols), 1), MOST_SHARD_ROWS)
+    job = {
+        "format_version": shards.FORMAT_VERSION,
+        "generator_version": GENERATOR_VERSION,
+        "puzzle": puzzle,
+        "count": count,
+        "seed": options.pop("seed"),
+        "limit": limit,
+        "shard_size": whole("shard_size", shard_size, 1),
+        "options": options,
+    }
+    return json.loads(json.dumps(job, default=operator.index))
+
+
+def _rows_of(job: dict[str, Any], number: int) -> range:
+    start, size = job["options"]["start"], job["shard_size"]
+    return range(start, start + job["count"])[number * size : (number + 1) * size]
+
+
+def _not_shared(folder: str) -> FastbfsError:
+    return FastbfsError(f"{folder}: the workers do not see this folder; it must be on storage that all share")
