@@ -24,6 +24,10 @@ def wrapping_multiply(a: int, b: int) -> int:
     """`a * b` modulo 2**64."""
 
 
+def folded_multiply(a: int, b: int) -> int:
+    """The two halves of the unsigned 128-bit product, XORed together."""
+
+
 def count_bits(bits: int) -> int:
     """How many bits are set."""
 
@@ -42,6 +46,10 @@ def reverse_bytes(bits: int) -> int:
 
 def is_raised(flag: Bytes) -> bool:
     """Whether `flag[0]` is set, read afresh each time: another thread sets it."""
+
+
+def prefetch(array: Bytes, at: int) -> None:
+    """Ask for `array[at]` to be brought into the cache. Harmless where there is no such element."""
 
 
 @inline

@@ -1,18 +1,19 @@
 """Counter-based random numbers: any draw of any puzzle, with no state to carry.
 
-    key = hash of the seed and the options;  stream = mix(key, puzzle's index);  draw = mix(stream, counter)
+    key = a hash of the seed and the options
+    stream = draw(key, the puzzle's index)
+    bits = draw(stream, a counter)
 
 Users' seeds depend on every constant here.
 """
 
 import hashlib
 
-from fastbfs.core.bits import has_bit, shift_down, word, wrapping_add, wrapping_multiply
+from fastbfs.core.bits import folded_multiply, has_bit, shift_down, word, wrapping_add, wrapping_multiply
 from fastbfs.core.kernel import inline
 
-# The increment and the two multipliers of SplitMix64 (Steele, Lea and Flood; Stafford's variant 13).
-GOLDEN = word(0x9E3779B97F4A7C15)
-FIRST, SECOND = word(0xBF58476D1CE4E5B9), word(0x94D049BB133111EB)
+# The constants of wyrand (Wang Yi), which costs one multiplication a draw.
+INCREMENT, SECRET = word(0xA0761D6478BD642F), word(0xE7037ED1A0B428DB)
 
 CERTAIN = 256  # chances are in 256ths
 DRAWS_FOR_CHANCE = 8
@@ -26,10 +27,8 @@ def key_of(*parts: int | str) -> int:
 @inline
 def draw(stream: int, counter: int) -> int:
     """64 random bits. A draw serves as a stream in turn."""
-    bits = wrapping_add(stream, wrapping_multiply(counter, GOLDEN))
-    bits = wrapping_multiply(bits ^ shift_down(bits, 30), FIRST)
-    bits = wrapping_multiply(bits ^ shift_down(bits, 27), SECOND)
-    return bits ^ shift_down(bits, 31)
+    state = wrapping_add(stream, wrapping_multiply(counter, INCREMENT))
+    return folded_multiply(state, state ^ SECRET)
 
 
 @inline

@@ -17,7 +17,7 @@ from numba.extending import models, register_model
 from fastbfs.core import bits, vectors
 
 Rule = Callable[..., tuple[Any, Callable[..., Any]] | None]
-I1, I8, I32, I64 = (ir.IntType(width) for width in (1, 8, 32, 64))
+I1, I8, I32, I64, I128 = (ir.IntType(width) for width in (1, 8, 32, 64, 128))
 
 
 class Vector(types.Type):
@@ -121,6 +121,24 @@ _on_words(bits.count_bits, Code.ctpop)
 _on_words(bits.reverse_bits, Code.bitreverse)
 _on_words(bits.reverse_bytes, Code.bswap)
 _on_words(bits.lowest_bit, lambda code, word: code.cttz(word, I1(0)))
+
+
+def _folded_multiply(code: Code, a: Any, b: Any) -> Any:
+    product = code.mul(code.zext(a, I128), code.zext(b, I128))
+    return code.xor(code.trunc(product, I64), code.trunc(code.lshr(product, I128(64)), I64))
+
+
+_on_words(bits.folded_multiply, _folded_multiply)
+
+
+@lowers(bits.prefetch)
+def _prefetch(array_type: Any, _at: Any) -> Any:
+    def emit(code: Code, array: Any, at: Any) -> None:
+        pointer = code.gep(code.context.make_array(array_type)(code.context, code, array).data, [at])
+        for_reading, every_level, as_data = I32(0), I32(3), I32(1)
+        code.intrinsic("prefetch.p0", ir.VoidType(), pointer, for_reading, every_level, as_data)
+
+    return types.none, emit
 
 
 @lowers(bits.is_raised)

@@ -27,7 +27,6 @@ from fastbfs.core.bits import (
     wrapping_add,
     wrapping_multiply,
 )
-from fastbfs.core.draws import GOLDEN
 from fastbfs.core.errors import InputError
 from fastbfs.core.files import replacing
 from fastbfs.core.kernel import Ints, Words, inline, kernel
@@ -46,6 +45,7 @@ if TYPE_CHECKING:
 
 # Stored ranges depend on how floors are numbered and shared out to tasks.
 FORMAT_VERSION = 1
+SCRAMBLER = word(0x9E3779B97F4A7C15)
 FLOORS_A_CALL, MOST_FLOORS_A_TASK, FEWEST_TASKS = 2**10, 2**22, 256
 SECONDS_A_LAYOUT_AND_ROW = 5e-7
 DEPTH = 2  # the word after the record of the hardest board
@@ -135,7 +135,7 @@ def count_floors(
     height, width, lanes = rows - 2, cols - 2, lanes_for(rows)
     for index in range(count):
         # An odd multiplier permutes the numbers, and spreads the smallest images evenly over the tasks.
-        number, floor = wrapping_multiply(wrapping_add(first, index), GOLDEN), 0
+        number, floor = wrapping_multiply(wrapping_add(first, index), SCRAMBLER), 0
         for row in range(height):
             floor |= (shift_down(number, row * width) & low_bits(width)) << 8 * row
         weight = images_if_smallest(floor, height, width)

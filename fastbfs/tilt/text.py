@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fastbfs.core.bits import count_bits, low_bits, lowest_bit
+from fastbfs.core.bits import count_bits, low_bits, lowest_bit, prefetch
 from fastbfs.core.characters import (
     LAST_START,
     LINES_BEFORE_LAST,
@@ -38,6 +38,7 @@ SHORTEST_SIDE, LONGEST_SIDE = SYNTAX.sides[0], SYNTAX.sides[-1]
 SHORTEST_TEXT = len("3 5\n#####\n#ORB#\n#####\n")
 NOT_A_BOARD = 0  # in place of facts
 ANYTHING = 0
+READ_AHEAD = 2048  # the CPU's own prefetching stops at the end of each page
 FLOORS = np.full(64, FLOOR, np.int8)
 
 
@@ -68,6 +69,8 @@ def scan(text: Bytes, records: Words, pool: Words, report: Words) -> int:
         end = body + rows * (cols + end_size)
         if end + SLACK > len(text):
             break
+        prefetch(text, at + READ_AHEAD)
+        prefetch(text, at + READ_AHEAD + 64)
         if is_small(rows, cols):
             walls, facts = scan_small(text, body, rows, cols, end_size)
         else:

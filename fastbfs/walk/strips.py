@@ -16,7 +16,7 @@ ARRIVED and WAITING come twice, ROUND apart: for this round and for the next.
 
 import numpy as np
 
-from fastbfs.core.bits import has_bit, reverse_bits, shift_down, wrapping_add
+from fastbfs.core.bits import has_bit, low_bits, lowest_bit, reverse_bits, shift_down, wrapping_add
 from fastbfs.core.kernel import Bytes, Words, inline
 from fastbfs.core.moves import DOWN, LEFT, RIGHT, UP
 from fastbfs.core.vectors import load, to_bits
@@ -96,12 +96,33 @@ def cross(strip: Words, arrived: Four, free_left: int, free_right: int) -> tuple
 
 
 @inline
-def ways_on(strip: Words, bit: int, arrival: int) -> int:
-    """A bit for each direction in which a walk that arrives at one cell would be the first to leave it."""
-    ways = 0
-    for direction in range(4):
-        ways |= has_bit(strip[JOINS[arrival, direction] & 7] & ~strip[GONE + direction], bit) << direction
-    return ways
+def open_cells(strip: Words, arrival: int, direction: int) -> int:
+    """The cells that a walk with this arrival could leave in `direction`, and would be the first to."""
+    return strip[JOINS[arrival, direction] & 7] & ~strip[GONE + direction]
+
+
+@inline
+def forced_steps(strip: Words, bit: int, arrival: int, home: int) -> tuple[int, int, int]:
+    """For one walk with just one way on: its direction, its steps that way, and the cells that it leaves.
+
+    It takes no steps where it has a choice, has none, or is on the bit `home`.
+    """
+    turn = first_across(arrival)
+    ahead, one_way, other_way = (
+        open_cells(strip, arrival, arrival) & ~home,
+        open_cells(strip, arrival, turn) & ~home,
+        open_cells(strip, arrival, turn + 1) & ~home,
+    )
+    only_ahead = ahead & ~one_way & ~other_way
+    if not has_bit(only_ahead, bit):
+        return turn + has_bit(other_way, bit), has_bit((one_way ^ other_way) & ~ahead, bit), 1 << bit
+    if arrival == RIGHT:
+        steps = lowest_bit(~shift_down(only_ahead, bit))
+        return arrival, steps, low_bits(steps) << bit
+    if arrival == LEFT:
+        steps = lowest_bit(reverse_bits(~(only_ahead << 63 - bit)))
+        return arrival, steps, low_bits(steps) << bit + 1 - steps
+    return arrival, 1, 1 << bit
 
 
 @inline

@@ -10,7 +10,7 @@ Within a round, any order of strips is right. Going from far to near lets each b
     chain   those that free steps have led to in this round, a ring
     later   the next round's `due`
 
-A round with a single walk in it is in a corridor, where strips do not pay: `follow` takes it cell by cell.
+A round with a single walk in it is in a corridor, where rounds do not pay: `follow` takes it to the next fork.
 """
 
 import numpy as np
@@ -33,7 +33,7 @@ from fastbfs.walk.strips import (
     note_turn,
     prepare,
     take_arrivals,
-    ways_on,
+    forced_steps,
 )
 
 NOT_HOME = -1
@@ -173,34 +173,26 @@ def follow(
         return 0
     col += lowest_bit(take_arrivals(strip, now)[arrival])
     home_row, home_col = place_of(record[HOME], pitch)
-    straight, steps = abs(row - home_row) + abs(col - home_col), 0
-    row_step, col_step = ROW_STEPS[arrival], COL_STEPS[arrival]
-    while (row != home_row or col != home_col) and not is_raised(cancel):
-        at, cell = strip_at(row, col, width), 1 << (col & 63)
+    straight, walked = abs(row - home_row) + abs(col - home_col), 0
+    while not is_raised(cancel):
+        at = strip_at(row, col, width)
         strip = strips[at]
         if strip[OWNER] != owner:
-            prepare(
-                strip,
-                owner,
-                pool,
-                record[OFFSET] + cell_at(row, col & -64, pitch),
-                pitch,
-                hazard_limit(record),
-            )
-        ways, direction = ways_on(strip, col & 63, arrival), arrival
-        if ways != 1 << arrival:  # a branch, so that going straight on need not wait for `ways`
-            if count_bits(ways) != 1:
-                break
-            direction = lowest_bit(ways)
-            row_step, col_step = ROW_STEPS[direction], COL_STEPS[direction]
-        strip[GONE + direction] |= cell
+            first = record[OFFSET] + cell_at(row, col & -64, pitch)
+            prepare(strip, owner, pool, first, pitch, hazard_limit(record))
+        home = (at == strip_at(home_row, home_col, width)) << (home_col & 63)
+        direction, steps, cells = forced_steps(strip, col & 63, arrival, home)
+        if not steps:
+            break
+        strip[GONE + direction] |= cells
         for side in range(2 if len(turns) else 0):
             across = first_across(direction) + side
-            note_turn(strip, turns[at], direction, cell, across, cell if across == arrival else 0)
-        row, col, arrival, steps = row + row_step, col + col_step, direction, steps + 1
+            note_turn(strip, turns[at], direction, cells, across, cells if across == arrival else 0)
+        row, col = row + steps * ROW_STEPS[direction], col + steps * COL_STEPS[direction]
+        arrival, walked = direction, walked + steps
     due[0] = entry_of(row, col, home_row, home_col)
     send(strips[strip_at(row, col, width)], now, arrival, 1 << (col & 63))
-    return (steps + abs(row - home_row) + abs(col - home_col) - straight) >> 1
+    return (walked + abs(row - home_row) + abs(col - home_col) - straight) >> 1
 
 
 @inline
