@@ -17,18 +17,23 @@ from typing import NamedTuple
 
 from fastbfs.core.files import replacing
 
+ENTRY, RAISED = "fastbfs_entry", -(2**63)
+
 PACKAGE = Path(__file__).parent.parent
 CHECKSUM_BYTES = hashlib.sha256().digest_size
+LENGTH_BYTES = 4
 KEEP_SECONDS = 30 * 24 * 3600
 SETTINGS_THAT_SHAPE_NO_CODE = {"NUMBA_CACHE_DIR", "NUMBA_NUM_THREADS"}
 
 
-class MachineCode(NamedTuple):
-    symbol: str
-    object_file: bytes
+class ObjectFiles(NamedTuple):
+    """A kernel, and the C function ENTRY that calls it: from words to its result, or to RAISED."""
+
+    kernel: bytes
+    entry: bytes
 
 
-def load(name: str) -> MachineCode | None:
+def load(name: str) -> ObjectFiles | None:
     try:
         with _entry(name).open("rb") as file:
             if not _trusted(os.fstat(file.fileno())):
@@ -38,14 +43,14 @@ def load(name: str) -> MachineCode | None:
         return None
     if checksum != hashlib.sha256(body).digest():
         return None
-    symbol, _, object_file = body.partition(b"\n")
-    return MachineCode(symbol.decode(), object_file)
+    end = LENGTH_BYTES + int.from_bytes(body[:LENGTH_BYTES])
+    return ObjectFiles(body[LENGTH_BYTES:end], body[end:])
 
 
-def store(name: str, code: MachineCode) -> None:
+def store(name: str, code: ObjectFiles) -> None:
     if _hash_sources() != _SOURCES:
         return  # edited since the import: nobody can tell which version was compiled
-    body = code.symbol.encode() + b"\n" + code.object_file
+    body = len(code.kernel).to_bytes(LENGTH_BYTES) + code.kernel + code.entry
     with contextlib.suppress(OSError, RuntimeError):
         entry = _entry(name)
         entry.parent.mkdir(parents=True, exist_ok=True)

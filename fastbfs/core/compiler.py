@@ -1,13 +1,16 @@
 """From a Python function to an object file, by numba. Imported only when the cache misses."""
 
-from collections.abc import Callable
+import itertools
+from collections.abc import Callable, Sequence
 from typing import Any
 
+import llvmlite.binding as llvm
 import numba
+from llvmlite import ir
 from numba.extending import register_jitable
 
 import fastbfs.core.lowering  # noqa: F401 (teaches numba the primitives)
-from fastbfs.core.cache import MachineCode
+from fastbfs.core.cache import ENTRY, RAISED, ObjectFiles
 from fastbfs.core.errors import FastbfsError
 
 # Without numba's runtime there are no reference counts to pay for, and the code needs nothing of numba
@@ -19,18 +22,43 @@ def register(helper: Callable[..., Any]) -> None:
     register_jitable(forceinline=True, **OPTIONS)(helper)
 
 
-def machine_code(
-    function: Callable[..., int], signature: tuple[tuple[int, int] | None, ...], word_count: int
-) -> MachineCode:
+def object_files(
+    function: Callable[..., int], signature: Sequence[tuple[int, int] | None], machine: Any
+) -> ObjectFiles:
     if numba.config.DISABLE_JIT:
         raise FastbfsError("kernels cannot run under NUMBA_DISABLE_JIT: unset it, or use the reference")
     types = tuple(
-        numba.types.Array(numba.types.Integer(f"int{8 * arg[0]}"), arg[1], "C") if arg else numba.int64
+        numba.types.Array(numba.types.Integer(f"int{arg[0]}"), arg[1], "C") if arg else numba.int64
         for arg in signature
     )
     compiled = numba.njit(numba.int64(*types), **OPTIONS)(function).overloads[types]
-    symbol = compiled.fndesc.llvm_func_name
-    if len(list(compiled.library.get_function(symbol).arguments)) != 2 + word_count:
-        raise FastbfsError(f"numba {numba.__version__} has a calling convention that fastbfs does not know")
     _, _, (object_file, _) = compiled.library.serialize_using_object_code()
-    return MachineCode(symbol, object_file)
+    return ObjectFiles(object_file, machine.emit_object(llvm.parse_assembly(str(_entry_point(compiled)))))
+
+
+def _entry_point(compiled: Any) -> Any:
+    """A module with the C function ENTRY, which builds numba's arguments from words and calls the kernel."""
+    context, types = compiled.target_context, compiled.signature.args
+    module = context.create_module(ENTRY)
+    word = ir.IntType(64)
+    entry = ir.Function(module, ir.FunctionType(word, [word.as_pointer()]), ENTRY)
+    builder = ir.IRBuilder(entry.append_basic_block())
+    words = (builder.load(builder.gep(entry.args[0], [word(at)]), align=1) for at in itertools.count())
+
+    def argument(kind: Any) -> Any:
+        if not isinstance(kind, numba.types.Array):
+            return next(words)
+        array = context.make_array(kind)(context, builder)
+        data = builder.inttoptr(next(words), array.data.type)
+        shape = [next(words) for _ in range(kind.ndim)]
+        size = word(kind.dtype.bitwidth // 8)
+        strides = list(itertools.accumulate(shape[:0:-1], builder.mul, initial=size))[::-1]
+        context.populate_array(array, data=data, shape=shape, strides=strides, itemsize=size, meminfo=None)
+        return array._getvalue()
+
+    callee = context.declare_function(module, compiled.fndesc)
+    status, result = context.call_conv.call_function(
+        builder, callee, numba.int64, types, [argument(kind) for kind in types]
+    )
+    builder.ret(builder.select(status.is_error, word(RAISED), result))
+    return module

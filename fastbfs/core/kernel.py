@@ -10,10 +10,10 @@ Every integer in a kernel is an int64 and every array is signed, because numba t
 unsigned into floats. core/bits.py has the operations for which the sign would matter.
 """
 
+import array
 import ctypes
 import functools
 import math
-import operator
 import os
 import threading
 from collections.abc import Callable
@@ -32,14 +32,14 @@ Shorts: TypeAlias = "NDArray[np.int16]"
 Ints: TypeAlias = "NDArray[np.int32]"
 Words: TypeAlias = "NDArray[np.int64]"
 
-# For each argument, None for an integer or (bytes an element, dimensions) for an array.
+# For each argument, None for an integer or (bits an element, dimensions) for an array.
 Signature: TypeAlias = tuple[tuple[int, int] | None, ...]
 
 P = ParamSpec("P")
 F = TypeVar("F", bound=Callable[..., Any])
 
 CACHE_LINE = 64
-NO_OWNER = 0  # numba's arrays begin with two pointers to what keeps them alive; here the caller does
+_WIDTHS = {np.dtype(f"int{bits}"): bits for bits in (8, 16, 32, 64)}
 
 _unregistered_helpers: list[Callable[..., Any]] = []
 _linking = threading.Lock()
@@ -58,23 +58,23 @@ def inline(function: F) -> F:
 
 def kernel(function: Callable[P, int]) -> Callable[P, int]:
     """Run `function` as machine code."""
-    linked: dict[Signature, Callable[..., int]] = {}
+    linked: dict[Signature, Callable[[bytes], int]] = {}
 
-    def link(signature: Signature, word_count: int) -> None:
+    def link(signature: Signature) -> None:
         with _linking:
             if signature not in linked:
-                linked[signature] = _link(function, signature, word_count)
+                linked[signature] = _link(function, signature)
 
     @functools.wraps(function)
     def call(*args: Any) -> int:
         signature, words = _flatten(args)
         if signature not in linked:
             # LLVM's callbacks swallow Ctrl-C, so the thread that must hear it only waits.
-            in_background(lambda: link(signature, len(words)))
-        result, exception = ctypes.c_int64(), ctypes.c_void_p()
-        if linked[signature](ctypes.byref(result), ctypes.byref(exception), *words):
+            in_background(lambda: link(signature))
+        result = linked[signature](words)
+        if result == cache.RAISED:
             raise IndexError(f"the kernel {function.__name__} failed a bounds check")
-        return result.value
+        return result
 
     return call  # type: ignore[return-value]
 
@@ -87,50 +87,50 @@ def scratch(shape: int | tuple[int, ...], dtype: type[np.signedinteger[Any]], *,
     return raw[skip : skip + size].view(dtype).reshape(shape)
 
 
-def _flatten(args: tuple[Any, ...]) -> tuple[Signature, list[int]]:
-    """The types of `args`, and their words in numba's calling convention."""
+def _flatten(args: tuple[Any, ...]) -> tuple[Signature, bytes]:
+    """The types of `args`, and their words: an integer as it is, an array as its address and its shape."""
     signature: list[tuple[int, int] | None] = []
     words: list[int] = []
     for arg in args:
         if isinstance(arg, np.ndarray):
-            if arg.dtype.kind != "i" or not (arg.flags.c_contiguous and arg.dtype.isnative):
+            if arg.dtype not in _WIDTHS or not arg.flags.c_contiguous:
                 raise TypeError("a kernel takes C-contiguous arrays of signed integers")
-            signature.append((arg.itemsize, arg.ndim))
-            words += (NO_OWNER, NO_OWNER, arg.size, arg.itemsize, _address(arg), *arg.shape, *arg.strides)
+            signature.append((_WIDTHS[arg.dtype], arg.ndim))
+            words.append(_address(arg))
+            words += arg.shape
         else:
             signature.append(None)
-            words.append(operator.index(arg))
-    return tuple(signature), words
+            words.append(arg)
+    return tuple(signature), array.array("q", words).tobytes()
 
 
-def _address(array: Any) -> int:
+def _address(data: Any) -> int:
     try:
-        return ctypes.addressof(ctypes.c_char.from_buffer(array))  # four times as quick
+        return ctypes.addressof(ctypes.c_char.from_buffer(data))  # four times as quick
     except (TypeError, ValueError):  # read-only, or empty
-        return array.ctypes.data
+        return data.ctypes.data
 
 
-def _link(function: Callable[..., int], signature: Signature, word_count: int) -> Callable[..., int]:
-    """The kernel as a C function of (result, exception, *words), which returns 0 unless it raised."""
+def _link(function: Callable[..., int], signature: Signature) -> Callable[[bytes], int]:
     import llvmlite.binding as llvm
 
-    name = f"{function.__module__}.{function.__name__}{signature}"
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
-    code = cache.load(name)
-    if code is None:
+    machine = llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(jit=True)
+    name = f"{function.__module__}.{function.__name__}{signature}"
+    objects = cache.load(name)
+    if objects is None:
         progress.announce("compiling kernels, which takes a few seconds and is done once")
         from fastbfs.core import compiler
 
         while _unregistered_helpers:
             compiler.register(_unregistered_helpers.pop())
-        code = compiler.machine_code(function, signature, word_count)
-        cache.store(name, code)
-    machine = llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(jit=True)
+        objects = compiler.object_files(function, signature, machine)
+        cache.store(name, objects)
     engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine)
-    engine.add_object_file(llvm.ObjectFileRef.from_data(code.object_file))
+    for object_file in objects:
+        engine.add_object_file(llvm.ObjectFileRef.from_data(object_file))
     engine.finalize_object()
-    address = engine.get_function_address(code.symbol)
+    address = engine.get_function_address(cache.ENTRY)
     engine.detach()  # never freed: a thread may still be inside when Python shuts down
-    pointers = [ctypes.c_void_p] * 2
-    return ctypes.CFUNCTYPE(ctypes.c_int32, *pointers, *[ctypes.c_int64] * word_count)(address)
+    return ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_char_p)(address)

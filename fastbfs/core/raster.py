@@ -19,7 +19,8 @@ def as_png(sheet: Sheet) -> bytes:
 
 
 def as_gif(sheets: Iterable[Sheet]) -> bytes:
-    frames = [(_paint(sheet).quantize(), sheet.placed[0][1].milliseconds) for sheet in sheets]
+    quickest = require("PIL.Image", "pictures").Quantize.FASTOCTREE
+    frames = [(_paint(sheet).quantize(method=quickest), sheet.placed[0][1].milliseconds) for sheet in sheets]
     images, durations = zip(*frames, strict=True)
     file = io.BytesIO()
     images[0].save(file, "GIF", save_all=True, append_images=images[1:], duration=list(durations), loop=0)

@@ -26,8 +26,8 @@ from fastbfs.tilt.layout import FACTS, WALLS, inside_of, pack_facts
 # A chain is the record of its best board, and then these words.
 BEST_DEPTH, NOW_WALLS, NOW_HOLE, NOW_DEPTH, STEP, KEY = range(2, 8)
 STEPS_A_CALL = 4000
-RUN_STEPS = 400_000
-HOTTEST, COLDEST = 48, 24  # for 10x10, and less in proportion for fewer cells
+RUN_STEPS = 120_000
+HOTTEST, COLDEST = 20, 12  # for 10x10, and down to a third of that for fewer cells
 FIRST_WALLS = 64
 
 
@@ -39,7 +39,7 @@ def climb(size: tuple[int, int], seconds: float, seed: int) -> Iterator[tuple[in
     spaces = [backward.workspace() for _ in chains]
 
     def work(number: int, _stop: int, _cancel: Bytes) -> None:
-        anneal(chains[number], rows, cols, RUN_STEPS, HOTTEST, COLDEST, *spaces[number])
+        anneal(chains[number], rows, cols, *spaces[number])
 
     deadline = None
     while deadline is None or time.monotonic() < deadline:
@@ -55,9 +55,6 @@ def anneal(
     chain: Words,
     rows: int,
     cols: int,
-    run: int,
-    hottest: int,
-    coldest: int,
     slides: Ints,
     plan: Words,
     levels: Words,
@@ -65,14 +62,14 @@ def anneal(
     inside, lanes = inside_of(rows, cols), lanes_for(rows)
     cells = count_bits(inside)
     for step in range(chain[STEP], chain[STEP] + STEPS_A_CALL):
-        stream, age = draw(chain[KEY], step), step % run
+        stream, age = draw(chain[KEY], step), step % RUN_STEPS
         if age == 0:
             hole = nth_bit(inside, below(draw(stream, 0), cells))
             walls, chain[NOW_DEPTH] = (chance_bits(stream, 8, FIRST_WALLS) | ~inside) & ~(1 << hole), 0
         else:
             walls, hole = vary(chain[NOW_WALLS], chain[NOW_HOLE], inside, stream)
         depth = spread(walls, hole, lanes, MOST_LEVELS, slides, plan, levels)
-        heat = (hottest - (hottest - coldest) * age // run) * cells // 64 + 1
+        heat = (HOTTEST - (HOTTEST - COLDEST) * age // RUN_STEPS) * (cells + 32) // 96
         if (chain[NOW_DEPTH] - depth) * POINTS_A_TILT <= tolerance(heat, stream):
             chain[NOW_WALLS], chain[NOW_HOLE], chain[NOW_DEPTH] = walls, hole, depth
         if depth > chain[BEST_DEPTH]:

@@ -1,12 +1,14 @@
 """`generate`: puzzles of any kind, a block at a time, as one text or as a folder of test cases."""
 
+from __future__ import annotations
+
 import inspect
 import random
 import time
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 from fastbfs.core.batch import CELLS_AT_ONCE, Batch
 from fastbfs.core.checks import whole
@@ -15,7 +17,9 @@ from fastbfs.core.files import replacing
 from fastbfs.core.orders import LAST_INDEX
 from fastbfs.core.progress import Progress
 from fastbfs.core.syntax import Puzzle
-from fastbfs.problems import Kind, Problem
+
+if TYPE_CHECKING:
+    from fastbfs.problems import Kind, Problem
 
 FIRST_BLOCK = 64
 BLOCK_SECONDS = 0.2
