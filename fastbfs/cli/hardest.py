@@ -12,7 +12,7 @@ import time
 from argparse import Namespace
 
 from fastbfs.cli import arguments
-from fastbfs.core.progress import Progress
+from fastbfs.core.progress import SECONDS, Progress
 
 
 def configure(parser: arguments.Parser) -> None:
@@ -28,7 +28,7 @@ def run(args: Namespace) -> int:
 
     best, before = None, None
     try:
-        with Progress(args.seconds, "s") as progress:
+        with Progress(args.seconds, SECONDS) as progress:
             for best in climb(args.size, args.seconds, arguments.seed_of(args)):
                 now = time.monotonic()
                 progress.advance(now - (before or now), f"{best[0]} tilts")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 import time
 
@@ -10,6 +11,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 QUIET_SECONDS = 1.0
+SECONDS = "s"  # the unit of work that is simply given a time
 
 _enabled = False
 _announced: set[str] = set()
@@ -41,13 +43,26 @@ class Progress:
         self._done += amount
         if self._bar is not None:
             self._bar.set_postfix_str(note, refresh=False)
-            self._bar.update(amount)
+            self._bar.update(min(amount, self._total - self._bar.n) if self._total else amount)
         elif _enabled and time.monotonic() > self._due:
-            from tqdm import tqdm
+            self._bar = self._open_bar()
 
-            self._bar = tqdm(
-                total=self._total, initial=self._done, unit=self._unit, unit_scale=True, leave=False
-            )
+    def _open_bar(self) -> Any:
+        from tqdm import tqdm
+
+        # A terminal may give its size as 0, and tqdm would then draw nothing.
+        width, height = os.get_terminal_size(sys.stderr.fileno())
+        size: dict[str, Any] = {"ncols": (width or 80) - 1, "nrows": height or 24}
+        layout = "{percentage:3.0f}%|{bar}| {remaining} left{postfix}" if self._unit == SECONDS else None
+        return tqdm(
+            total=self._total,
+            initial=min(self._done, self._total or self._done),
+            unit=self._unit,
+            unit_scale=True,
+            leave=False,
+            bar_format=layout,
+            **size,
+        )
 
     def __enter__(self) -> Progress:
         return self

@@ -198,7 +198,7 @@ class Reader:
         below = header_in(self._text(1))
         if below and "x" in self._text(0).lower() and below.numbers[:2] == header.numbers:
             return None  # a title such as `10x10`, over the header itself
-        return header if header.surely_meant or self._resembled(self._text(1), None) else None
+        return header if header.surely_meant or (not below and self._resembled(self._text(1), None)) else None
 
     def _ends_rows(self, draft: Draft) -> bool:
         """Whether the next line is a header, even though rows may be due."""

@@ -88,27 +88,28 @@ def _run_all(tasks: Iterable[Callable[[], T]], on_interrupt: Callable[[], None])
     results: list[T] = []
     errors: list[BaseException] = []
 
-    def run(task: Callable[[], T]) -> None:
+    def run(task: Callable[[], T], done: threading.Event) -> None:
         try:
             results.append(task())
         except BaseException as error:
             errors.append(error)
+        done.set()
 
-    started: list[threading.Thread] = []
+    # Events, because a `join` that Ctrl-C interrupts can leave Python believing that the thread has ended.
+    ends: list[threading.Event] = []
     try:
         for task in tasks:
-            thread = threading.Thread(target=run, args=(task,), daemon=True)
+            ends.append(threading.Event())
             try:
-                thread.start()
-                started.append(thread)
+                threading.Thread(target=run, args=(task, ends[-1]), daemon=True).start()
             except RuntimeError:  # the system has no thread to spare
-                run(task)
-        for thread in started:
-            thread.join()
+                run(task, ends[-1])
+        for end in ends:
+            end.wait()
     except BaseException:
         on_interrupt()
-        for thread in started:
-            thread.join(WIND_DOWN_SECONDS / len(started))
+        for end in ends:
+            end.wait(WIND_DOWN_SECONDS / len(ends))
         raise
     if errors:
         raise errors[0]

@@ -1,11 +1,13 @@
 """Boards chosen to tell wrong programs from right ones."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import permutations
 from random import Random
 from typing import Any
 
 from fastbfs.core.checks import NO_LIMIT
+from fastbfs.core.errors import InputError
 from fastbfs.core.families import deal
 from fastbfs.tilt import api, mistakes
 from fastbfs.tilt.board import Board
@@ -71,9 +73,10 @@ def _random(rng: Random, size: tuple[int, int] | None) -> Iterator[Board]:
 
 
 def _with_answer(rng: Random, side: int, answer: int) -> Iterator[Board]:
-    least = side if answer > 20 else 7 if answer > 7 else 6 if answer > 3 else 4
+    least = side if answer > 20 else 7 if answer > 7 else 6 if answer > 3 else 5
     while True:
-        yield _drawn(rng, 1, (rng.randint(least, side), rng.randint(least, side)), answer=answer)[0]
+        with suppress(InputError):  # the search for a deep one may give up
+            yield _drawn(rng, 1, (rng.randint(least, side), rng.randint(least, side)), answer=answer)[0]
 
 
 def _hardest_of_many(rng: Random, size: tuple[int, int]) -> Iterator[Board]:

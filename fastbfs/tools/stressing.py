@@ -13,7 +13,7 @@ from itertools import chain, islice
 from typing import NamedTuple, Self
 
 from fastbfs.core.files import replacing
-from fastbfs.core.progress import Progress
+from fastbfs.core.progress import SECONDS, Progress
 from fastbfs.core.syntax import Puzzle, area
 from fastbfs.core.threads import thread_count
 from fastbfs.problems import Problem
@@ -64,7 +64,7 @@ class Stress:
     def search(self, seconds: float) -> Trial | None:
         """The first failure. A time-out is kept back, in case a wrong answer turns up."""
         cases = self._paced(distinct_cases(self._problem, self._seed))
-        with Progress(seconds, "s") as progress:
+        with Progress(seconds, SECONDS) as progress:
             case, now = next(cases), time.monotonic()
             deadline = now + seconds
             while now < deadline:

@@ -30,10 +30,10 @@ from fastbfs.walk.strips import (
     arrival_before,
     cross,
     first_across,
+    forced_steps,
     note_turn,
     prepare,
     take_arrivals,
-    forced_steps,
 )
 
 NOT_HOME = -1

@@ -1,0 +1,59 @@
+"""Run with `scripts/test benchmarks`."""
+
+import itertools
+
+import baseline
+import numpy as np
+import pyarrow.parquet as pq
+import pytest
+
+import fastbfs
+from fastbfs import tilt
+from fastbfs.tools.workloads import WORKLOADS
+
+
+@pytest.fixture(scope="module", params=WORKLOADS)
+def case(request):
+    workload = WORKLOADS[request.param]
+    puzzles = workload.prepare()
+    return workload, puzzles, workload.run(puzzles, 1)
+
+
+@pytest.mark.parametrize("threads", [1, None], ids=["one-thread", "all-threads"])
+def test_kernels(benchmark, case, threads):
+    workload, puzzles, answers = case
+    benchmark.group = workload.name
+    assert np.array_equal(benchmark(workload.run, puzzles, threads), answers)
+
+
+def test_textbook_c(benchmark, case):
+    """The time is the whole process's, text included; that of its search alone is in `extra_info`."""
+    workload, puzzles, answers = case
+    if not baseline.can_run(workload, puzzles):
+        pytest.skip("there is no C compiler, or the baseline cannot do this workload")
+    benchmark.group = workload.name
+    benchmark.extra_info["search_seconds"], got = benchmark.pedantic(
+        baseline.prepare(workload, puzzles), rounds=3
+    )
+    assert np.array_equal(got, answers)
+
+
+@pytest.mark.benchmark(group="text")
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"], ids=["lf", "crlf"])
+def test_parse(benchmark, line_end):
+    boards = WORKLOADS["random"].make()
+    assert benchmark(tilt.parse, boards.to_text().replace("\n", line_end).encode()) == boards
+
+
+@pytest.mark.benchmark(group="text")
+def test_generate(benchmark):
+    assert benchmark(tilt.generate, 200_000, threads=1) == WORKLOADS["random"].make()
+
+
+@pytest.mark.benchmark(group="data set")
+def test_data_set(benchmark, tmp_path):
+    folders = (tmp_path / str(number) for number in itertools.count())
+    benchmark.pedantic(
+        lambda: fastbfs.write_dataset(next(folders), "tilt", 1_000_000), rounds=3, warmup_rounds=1
+    )
+    assert pq.read_table(tmp_path / "0", columns=["index"]).num_rows == 1_000_000

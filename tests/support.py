@@ -1,0 +1,68 @@
+"""What several test files share."""
+
+import os
+import subprocess
+import sys
+from itertools import permutations
+from pathlib import Path
+
+import numpy as np
+
+from fastbfs import tilt
+
+ROOT = Path(__file__).parent.parent
+DATA = ROOT / "tests" / "data"
+FASTBFS = [sys.executable, "-m", "fastbfs"]
+
+BOARD = "5 7\n#######\n#R..#.#\n#.#B..#\n#...#O#\n#######\n"  # 7 tilts
+HOPELESS = "3 5\n#####\n#ORB#\n#####\n"
+GRID = "3 4 12\nS190\n1X21\n119H\n"  # 5 steps
+
+
+def cli(*words, stdin="", env=None, **options):
+    """Run the command in a process of its own. No run may end in a traceback."""
+    done = subprocess.run(
+        [*FASTBFS, *map(str, words)],
+        input=stdin.encode() if isinstance(stdin, str) else stdin,
+        env={**os.environ, **(env or {})},
+        **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "timeout": 300, **options},
+    )
+    done.stdout, done.stderr = (done.stdout or b"").decode(), (done.stderr or b"").decode()
+    assert "Traceback" not in done.stderr, done.stderr
+    return done
+
+
+def output_of(*words, **options):
+    done = cli(*words, **options)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def refusal(*words, code=2, **options):
+    """The one line with which the command fails."""
+    done = cli(*words, **options)
+    assert done.returncode == code
+    assert done.stderr.count("\n") == 1, done.stderr
+    return done.stderr
+
+
+def python(program, **options):
+    done = subprocess.run(
+        [sys.executable, "-c", program], capture_output=True, text=True, timeout=300, **options
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def every_board(rows, cols):
+    cells = (rows - 2) * (cols - 2)
+    walls = np.arange(2 ** (cells - 3))[:, None] >> np.arange(cells - 3) & 1
+    insides = []
+    for pieces in permutations(range(cells), 3):
+        inside = np.empty((len(walls), cells), np.uint8)
+        inside[:, [cell for cell in range(cells) if cell not in pieces]] = np.where(walls, *b"#.")
+        inside[:, pieces] = list(b"RBO")
+        insides.append(inside.reshape(-1, rows - 2, cols - 2))
+    return tilt.from_array(
+        np.pad(np.concatenate(insides), ((0, 0), (1, 1), (1, 1)), constant_values=ord("#"))
+    )

@@ -1,0 +1,104 @@
+"""Real Dask processes on loopback."""
+
+import contextlib
+import json
+import os
+import socket
+import subprocess
+import sys
+import time
+
+import pyarrow.parquet as pq
+import pytest
+from distributed import Client
+from support import FASTBFS, output_of, refusal
+
+import fastbfs
+from fastbfs import tilt
+
+
+@contextlib.contextmanager
+def dask(*words, **options):
+    command = [sys.executable, "-m", "dask", *map(str, words), "--host", "127.0.0.1", "--no-dashboard"]
+    command += ["--dashboard-address", "127.0.0.1:0"]
+    with subprocess.Popen(
+        command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, **options
+    ) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def worker(address, folder, **options):
+    return dask(
+        "worker", address, "--nthreads", 1, "--no-nanny", "--local-directory", folder, cwd=folder, **options
+    )
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+@pytest.fixture
+def client(tmp_path):
+    file = tmp_path / "scheduler.json"
+    with dask("scheduler", "--port", 0, "--scheduler-file", file):
+        wait_until(lambda: file.exists() and file.read_text().rstrip().endswith("}"))
+        with Client(json.loads(file.read_text())["address"], set_as_default=False) as client:
+            yield client
+
+
+def test_a_cluster_gives_one_machines_results_though_a_worker_dies(client, tmp_path):
+    address = client.scheduler.address
+    words = ["dataset", "tilt", "-n", "600000", "--seed", "1", "--shard-size", "10000", "-o"]
+    output_of(*words, tmp_path / "alone")
+    with worker(address, tmp_path), worker(address, tmp_path) as doomed:
+        client.wait_for_workers(2, timeout=120)
+        with subprocess.Popen([*FASTBFS, *words, tmp_path / "shared", "--scheduler", address]) as run:
+            wait_until(lambda: len(list(tmp_path.glob("shared/*.parquet"))) >= 6)
+            doomed.kill()
+            assert run.poll() is None
+        assert run.returncode == 0
+        assert sorted(os.listdir(tmp_path / "shared")) == sorted(os.listdir(tmp_path / "alone"))
+        assert pq.read_table(tmp_path / "shared") == pq.read_table(tmp_path / "alone")
+
+        assert output_of("census", "6x6", "--scheduler", address, "-o", tmp_path / "ranges") == output_of(
+            "census", "6x6"
+        )
+        fastbfs.write_dataset(tmp_path / "api", "tilt", 30, shard_size=7, executor=client.get_executor())
+        assert tilt.read(tmp_path / "api") == tilt.generate(30)
+        assert tilt.census((5, 5), executor=client.get_executor()) == tilt.census((5, 5))
+        impossible = (
+            "dataset",
+            "tilt",
+            "-n",
+            1,
+            "--seed",
+            1,
+            "--size",
+            "4x4",
+            "--answer",
+            9,
+            "-o",
+            tmp_path / "none",
+        )
+        assert "cannot make" in refusal(*impossible, "--scheduler", address)
+
+
+def test_a_worker_without_the_package(client, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text("import sys\nsys.modules['fastbfs'] = None\n")
+    with worker(client.scheduler.address, tmp_path, env={**os.environ, "PYTHONPATH": str(tmp_path)}):
+        client.wait_for_workers(1, timeout=120)
+        assert "cannot import fastbfs" in refusal("census", "5x5", "--scheduler", client.scheduler.address)
+
+
+def test_an_unreachable_scheduler():
+    with socket.socket() as ours:
+        ours.bind(("127.0.0.1", 0))  # taken, and not listening
+        assert "cannot reach" in refusal(
+            "census", "5x5", "--scheduler", f"tcp://127.0.0.1:{ours.getsockname()[1]}"
+        )
