@@ -18,7 +18,7 @@ splitting.SHORTEST_CLEAN_BYTES, splitting.LONGEST_PAUSE, encodings.SAMPLE_BYTES 
 
 def test_one_input(data):
     # Kernels stay clear of the end of the text, so each input is tried with room after it too.
-    for text in (data, data + b"\n" * 200):
+    for text in (data, data + b"\n" + b"-" * 200):
         check_agreement(text, 1 + len(data) % 300)
     for kind in (tilt, walk):
         with contextlib.suppress(InputError):

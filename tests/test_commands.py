@@ -147,7 +147,7 @@ def test_memory_does_not_grow_with_the_stream():
 import os, subprocess
 make = subprocess.Popen({FASTBFS} + "generate tilt -n 6000000 --seed 1".split(), stdout=subprocess.PIPE)
 solve = subprocess.Popen({FASTBFS} + ["solve"], stdin=make.stdout, stdout=subprocess.PIPE)
-print(sum(1 for _ in solve.stdout), *(os.wait4(process.pid, 0)[2].ru_maxrss >> 10 for process in (make, solve)))
+print(sum(1 for _ in solve.stdout), *(os.wait4(one.pid, 0)[2].ru_maxrss >> 10 for one in (make, solve)))
 """
     lines, *megabytes = map(int, python(program).split())
     assert lines == 6_000_000  # 700 MB of text

@@ -25,5 +25,5 @@ def test_a_layer_imports_only_those_below(layer):
 
 
 def test_the_references_import_neither_numpy_nor_numba():
-    program = "import sys, fastbfs.tilt.reference, fastbfs.walk.reference; print({'numpy', 'numba'} & set(sys.modules))"
-    assert python(program) == "set()\n"
+    imports = "import sys, fastbfs.tilt.reference, fastbfs.walk.reference"
+    assert python(imports + "; print({'numpy', 'numba'} & set(sys.modules))") == "set()\n"

@@ -166,6 +166,11 @@ def test_clean_text_goes_round_the_slow_reader(monkeypatch, kind, text, spoil):
     assert len(calls) < 60
 
 
+def test_a_grid_larger_than_a_chunk_keeps_its_place():
+    text = GRID.lower() + walk.generate(1, size=(3000, 3000)).to_text() + GRID
+    assert check_agreement(text.encode(), 2**20) == [GRID, text[len(GRID) : -len(GRID)], GRID]
+
+
 def test_line_numbers_a_million_boards_in():
     with pytest.raises(InputError) as caught:
         tilt.parse((HOPELESS + "\r\n") * 1_000_000 + HOPELESS.replace("R", "?") + HOPELESS * 100)

@@ -16,6 +16,7 @@ from fastbfs.tools.generating import distinct_cases
 from fastbfs.tools.judging import WrongAnswer, judge
 
 PYTHON = [sys.executable, "-S", "-E"]
+RIGHT = shlex.join([*PYTHON, tilt_solver.__file__, "13460"])
 
 
 def solver_for(number):
@@ -125,13 +126,13 @@ def test_verdicts(program, words):
 
 
 def test_the_search_goes_on_after_a_time_out():
-    wrong = f"{shlex.join(PYTHON)} {tilt_solver.__file__} 13460 visited-both"
+    wrong = f"{RIGHT} visited-both"
     script = f'read size; [ "$size" = "3 5" ] && sleep 99; {{ echo "$size"; cat; }} | {wrong}'
     assert stress(13460, "sh", "-c", script, flags=("--time-limit", 1)).stdout.startswith("wrong answer")
 
 
 def test_a_time_out_that_does_not_happen_again_is_no_verdict(tmp_path):
-    script = f"mkdir {tmp_path}/once 2>/dev/null && sleep 99; exec {shlex.join(PYTHON)} {tilt_solver.__file__} 13460"
+    script = f"mkdir {tmp_path}/once 2>/dev/null && sleep 99; exec {RIGHT}"
     assert stress(13460, "sh", "-c", script, flags=("--time-limit", 1), seconds=3).returncode == 0
 
 
@@ -141,9 +142,7 @@ def test_a_case_still_running_at_the_end_gets_no_verdict():
 
 
 def test_children_left_behind_are_ended(tmp_path):
-    script = (
-        f"sleep 99 & echo $! >> {tmp_path}/children; exec {shlex.join(PYTHON)} {tilt_solver.__file__} 13460"
-    )
+    script = f"sleep 99 & echo $! >> {tmp_path}/children; exec {RIGHT}"
     assert stress(13460, "sh", "-c", script, seconds=1).returncode == 0
     time.sleep(0.2)
     children = [Path("/proc", pid, "cmdline") for pid in (tmp_path / "children").read_text().split()]

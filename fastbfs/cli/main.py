@@ -43,13 +43,9 @@ def run() -> NoReturn:
     """The entry point of the process."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy would start a thread a core, for nothing
     code = main(sys.argv[1:])
-    for stream in (sys.stdout, sys.stderr):
-        try:  # noqa: SIM105
-            stream.flush()
-        except (OSError, AttributeError, ValueError):
-            pass
-    # Everything is written. An orderly exit would wait for threads that are still compiling or searching.
-    os._exit(code)
+    if code == INTERRUPTED:
+        os._exit(code)  # an orderly exit would wait for threads that are still at work
+    sys.exit(code)
 
 
 def main(words: Sequence[str]) -> int:
@@ -97,6 +93,8 @@ def _explain(error: BaseException) -> str | None:
     """One line for a failure that is not a bug."""
     if isinstance(error, FastbfsError):
         return str(error)
+    if isinstance(error, ImportError) and not (error.name or "").startswith("fastbfs"):
+        return f"cannot load a library: {str(error).strip().splitlines()[-1]}"
     if isinstance(error, MemoryError):
         return "there is not enough memory"
     if isinstance(error, OSError):

@@ -75,9 +75,9 @@ class Reader:
         return False
 
     def syntax_ahead(self) -> Syntax | None:
-        """The syntax that the next line names, if it is a header."""
+        """The syntax that the next line names, if it is a header with a row under it that matches."""
         header = header_in(self._text(0))
-        return self._syntax_of(header) if header else None
+        return self._syntax_of(header) if header and self._opens_puzzle() else None
 
     def read(self) -> Puzzle:
         """The next puzzle. After an InputError, `advance` goes on to the one after it."""

@@ -6,6 +6,7 @@ spacing that all rows of one puzzle share.
 
 from __future__ import annotations
 
+import functools
 import re
 
 TYPE_CHECKING = False
@@ -21,6 +22,9 @@ OPENERS = " \"'`[({|"
 CLOSERS = " \"'`])}|,;+\\"
 LONG_CLOSERS = ("*/", "-->", "\\n")
 MOST_DIGITS = 24
+
+# The reader asks about each line several times in a row.
+_remembered = functools.lru_cache(maxsize=4)
 
 
 class Header:
@@ -48,6 +52,7 @@ class Style:
         return bool(cells and width in (None, len(cells)) and not syntax.strangers(cells))
 
 
+@_remembered
 def unwrap(text: str) -> str:
     text = text.lstrip(OPENERS).rstrip(CLOSERS)
     for closer in LONG_CLOSERS:
@@ -56,6 +61,7 @@ def unwrap(text: str) -> str:
     return text
 
 
+@_remembered
 def header_in(text: str) -> Header | None:
     match = HEADER.fullmatch(unwrap(text))
     if not match or any(character.isalnum() for character in match[1] if not character.isascii()):
@@ -66,6 +72,7 @@ def header_in(text: str) -> Header | None:
     return Header(text, mark.replace(" ", ""), [_number(word) for word in words if word])
 
 
+@_remembered
 def style_of(text: str, syntax: Syntax, header: Header | None = None) -> Style:
     """The style of a puzzle's first row: with the header's mark or its own, whichever gives the width."""
     text = unwrap(text)

@@ -9,7 +9,7 @@ from __future__ import annotations
 from fastbfs.core.errors import InputError
 from fastbfs.core.lines import Lines
 from fastbfs.core.reader import Reader
-from fastbfs.core.syntax import area
+from fastbfs.core.syntax import Puzzle, area
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from typing import Any, BinaryIO, TypeAlias
 
     from fastbfs.core.batch import Batch
-    from fastbfs.core.syntax import Puzzle, Syntax
+    from fastbfs.core.syntax import Syntax
 
     Loose: TypeAlias = list[Puzzle | InputError]
     Stretch: TypeAlias = Batch[Any] | Loose
@@ -51,41 +51,53 @@ def split(
     A bad puzzle raises its InputError once all before it are out, or with `keep_going` is that error.
     Blank input holds no puzzles, but text with none in it is an error.
     """
-    lines = Lines(chunks)
-    reader = Reader(lines, syntaxes)
     loose: Loose = []
-    cells = pause = wait = 0
-    error = None if reader.advance() or not lines.count else InputError(NO_PUZZLE)
-    while reader.advance():
-        if batch_type and not wait and (syntax := reader.syntax_ahead()):
-            stretch = batch_type(syntax)._scan(lines.raw_bytes()[:CHUNK_BYTES])
-            if stretch.bytes_before_last >= SHORTEST_CLEAN_BYTES:
-                lines.skip(stretch.bytes_before_last, stretch.lines_before_last)
-                if loose:
-                    yield loose
-                yield stretch.batch[:-1]
-                loose, cells, pause = [], 0, 0
-            else:
-                wait = pause = min(2 * pause + 1, LONGEST_PAUSE)
-        else:
-            wait = max(wait - 1, 0)
-        try:
-            puzzle = reader.read()
-            loose.append(puzzle)
-            cells += area(puzzle)
-        except InputError as bad:
-            if bad is lines.fault or not keep_going:
-                error = bad
-                break
-            loose.append(bad.with_traceback(None))
-        if len(loose) >= LOOSE_PUZZLES or cells >= LOOSE_CELLS:
+    cells = 0
+    for item in _items(Lines(chunks), syntaxes, batch_type):
+        if isinstance(item, InputError) and not keep_going:
+            yield from [loose] if loose else []
+            raise item
+        if isinstance(item, Puzzle | InputError):
+            loose.append(item)
+            cells += area(item) if isinstance(item, Puzzle) else 0
+            if len(loose) < LOOSE_PUZZLES and cells < LOOSE_CELLS:
+                continue
+        if loose:
             yield loose
             loose, cells = [], 0
-    else:
-        error = lines.fault or error
-    if error and keep_going:
-        loose.append(error)
+        if not isinstance(item, Puzzle | InputError):
+            yield item
+            del item  # not held while the next is read
     if loose:
         yield loose
-    if error and not keep_going:
-        raise error
+
+
+def _items(
+    lines: Lines, syntaxes: Sequence[Syntax], batch_type: Callable[[Syntax], type[Batch[Any]]] | None
+) -> Iterator[Batch[Any] | Puzzle | InputError]:
+    reader = Reader(lines, syntaxes)
+    if not reader.advance() and lines.count and not lines.fault:
+        yield InputError(NO_PUZZLE)
+    pause = wait = 0  # in messy text, the kernels are tried less and less often
+    while reader.advance():
+        if wait:
+            wait -= 1
+        elif batch_type and (syntax := reader.syntax_ahead()):
+            stretch = batch_type(syntax)._scan(lines.raw_bytes()[:CHUNK_BYTES])
+            is_worth_it = stretch.bytes_before_last >= SHORTEST_CLEAN_BYTES
+            wait = pause = 0 if is_worth_it else min(2 * pause + 1, LONGEST_PAUSE)
+            if is_worth_it:
+                lines.skip(stretch.bytes_before_last, stretch.lines_before_last)
+                yield stretch.batch[:-1]
+        try:
+            yield _compact(reader.read(), batch_type)
+        except InputError as error:
+            if error is not lines.fault:
+                yield error.with_traceback(None)
+    if lines.fault:
+        yield lines.fault
+
+
+def _compact(puzzle: Puzzle, batch_type: Callable[[Syntax], type[Batch[Any]]] | None) -> Puzzle | Batch[Any]:
+    """A huge puzzle becomes a batch at once, so that its rows are not held while it is searched."""
+    return batch_type(puzzle._syntax)([puzzle]) if batch_type and area(puzzle) >= LOOSE_CELLS else puzzle

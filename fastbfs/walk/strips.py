@@ -5,7 +5,6 @@ of its neighbours, and is safe when the three hazards add up to K or less. A str
 
     ACROSS UPRIGHT          the cells where the join is safe:   left-right   up-down
     LEFT_UP ... RIGHT_DOWN                                      the four corners
-    NOWHERE                 always 0: the join of a neighbour with itself
     OWNER                   the grid that the joins are for; they are computed on the first visit
     GONE + direction        the cells that some walk has left in that direction
     ARRIVED + direction     the cells that walks have entered going that way, and not yet left
@@ -21,16 +20,17 @@ from fastbfs.core.kernel import Bytes, Words, inline
 from fastbfs.core.moves import DOWN, LEFT, RIGHT, UP
 from fastbfs.core.vectors import load, to_bits
 
-ACROSS, UPRIGHT, LEFT_UP, LEFT_DOWN, RIGHT_UP, RIGHT_DOWN, NOWHERE, OWNER = range(8)
-GONE, ARRIVED, WAITING, ROUND = 8, 12, 16, 5
-STRIP_WORDS = 24
+ACROSS, UPRIGHT, LEFT_UP, LEFT_DOWN, RIGHT_UP, RIGHT_DOWN, OWNER = range(7)
+GONE, ARRIVED, WAITING, ROUND = 7, 11, 15, 5
+STRIP_WORDS = ARRIVED + 2 * ROUND
+NEVER = OWNER  # a step straight back, which is never looked up
 # The join that a walk needs, by the direction it arrives in and the one it leaves in.
 JOINS = np.array(
     [
-        [ACROSS, NOWHERE, RIGHT_UP, RIGHT_DOWN],
-        [NOWHERE, ACROSS, LEFT_UP, LEFT_DOWN],
-        [LEFT_DOWN, RIGHT_DOWN, UPRIGHT, NOWHERE],
-        [LEFT_UP, RIGHT_UP, NOWHERE, UPRIGHT],
+        [ACROSS, NEVER, RIGHT_UP, RIGHT_DOWN],
+        [NEVER, ACROSS, LEFT_UP, LEFT_DOWN],
+        [LEFT_DOWN, RIGHT_DOWN, UPRIGHT, NEVER],
+        [LEFT_UP, RIGHT_UP, NEVER, UPRIGHT],
     ],
     np.int64,
 )

@@ -2,7 +2,7 @@
 
 Every step goes toward home or away from it, so a walk's length is the straight distance plus twice its
 steps away. Steps toward home are therefore *free*. Round n follows every walk with n steps away, as far as
-free steps take it, and the first round to reach home has the answer (Hadlock, 1977).
+free steps take it, and the first round to reach home has the answer (Hadlock's algorithm).
 
 Within a round, any order of strips is right. Going from far to near lets each be visited about once:
 
@@ -10,7 +10,7 @@ Within a round, any order of strips is right. Going from far to near lets each b
     chain   those that free steps have led to in this round, a ring
     later   the next round's `due`
 
-A round with a single walk in it is in a corridor, where rounds do not pay: `follow` takes it to the next fork.
+A round with a single walk is in a corridor, where rounds do not pay: `follow` takes it to the next fork.
 """
 
 import numpy as np
