@@ -1,0 +1,59 @@
+"""The manual's examples: `console` blocks run in a shell, and then `pycon` blocks as doctests."""
+
+import doctest
+import os
+import re
+import shlex
+import subprocess
+
+import pytest
+from support import FASTBFS, ROOT, output_of
+
+from fastbfs import tilt
+from fastbfs.cli.main import COMMANDS
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(f"^```{language}\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if blocks(page, "(?:console|pycon)")], ids=lambda page: page.name
+)
+def test_examples_print_what_they_show(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for example in re.split(r"^\$ ", "".join(blocks(page, "console")), flags=re.MULTILINE)[1:]:
+        command, _, shown = example.partition("\n")
+        script = f'fastbfs() {{ {shlex.join(FASTBFS)} "$@"; }}; exec 2>&1; {command}'
+        done = subprocess.run(
+            ["sh", "-c", script], stdout=subprocess.PIPE, text=True, env={**os.environ, "COLUMNS": "80"}
+        )
+        assert done.stdout == shown, command
+    examples = doctest.DocTestParser().get_doctest("".join(blocks(page, "pycon")), {}, page.name, None, 0)
+    assert not doctest.DocTestRunner().run(examples).failed
+
+
+def test_links_lead_somewhere():
+    links = [(page, link) for page in PAGES for link in re.findall(r"\]\(([^)#]+)", page.read_text())]
+    assert links
+    assert [link for page, link in links if not (page.parent / link).exists()] == []
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_every_flag_is_in_the_manual(command):
+    usage = output_of(command, "--help").partition("\n\n")[0]
+    manual = (ROOT / "docs" / "cli.md").read_text()
+    assert [flag for flag in re.findall(r"--[a-z-]+", usage) if flag not in manual] == []
+
+
+def test_the_records_stand():
+    page = ROOT / "docs" / "records.md"
+    table = re.findall(r"^\| (\d+)\D\d+ \| (\d+) \| (proven|best found)", page.read_text(), re.MULTILINE)
+    boards = tilt.parse(blocks(page, "text")[0])
+    assert [int(side) for side, _, _ in table] == [board.size[0] for board in boards] == list(range(4, 11))
+    for (side, tilts, standing), board in zip(table, boards, strict=True):
+        assert tilt.reference.solve(board, limit=None) == tilt.solve(board, limit=None) == int(tilts)
+        if standing == "proven" and int(side) < 7:
+            assert max(tilt.census(board.size).counts) == int(tilts)
