@@ -196,9 +196,7 @@ def test_verify_catches_a_wrong_kernel_on_one_small_board(monkeypatch, tmp_path,
     right = waves.search
     monkeypatch.setattr(waves, "search", lambda records, _, *rest: right(records, 6, *rest))
     (tmp_path / "a.txt").write_text(GRID + BOARD)
-    with open(1, "w", closefd=False) as stdout:
-        monkeypatch.setattr("sys.stdout", stdout)
-        assert main(["verify", str(tmp_path / "a.txt")]) == 1
+    assert main(["verify", str(tmp_path / "a.txt")]) == 1
     assert f"puzzle 1: the reference says 7, the kernels -1\n{BOARD}" in capfd.readouterr().out
 
 

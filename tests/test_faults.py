@@ -231,6 +231,23 @@ def test_limits_are_refused_under_a_memory_cap(text):
     )
 
 
+def test_a_slow_non_blocking_pipe_is_read_to_its_end():
+    theirs, ours = os.pipe()
+    os.set_blocking(theirs, False)
+    with subprocess.Popen([*FASTBFS, "solve"], stdin=theirs, stdout=subprocess.PIPE) as process:
+        for _ in range(3):
+            os.write(ours, BOARD.encode())
+            time.sleep(0.2)
+        os.close(ours)
+        os.close(theirs)
+        assert process.stdout.read() == b"7\n" * 3
+
+
+def test_closed_standard_streams():
+    assert "closed" in refusal("solve", preexec_fn=lambda: os.close(0))
+    assert "Bad file descriptor" in refusal("solve", stdin=BOARD, preexec_fn=lambda: os.close(1))
+
+
 def test_the_output_may_be_the_input(tmp_path):
     path, link = tmp_path / "boards", tmp_path / "link"
     path.write_text(BOARD * 20_000)

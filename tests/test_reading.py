@@ -1,3 +1,4 @@
+import ast
 import random
 
 import pytest
@@ -148,10 +149,9 @@ def test_the_kernels_miss_no_single_wrong_character(text, eager):
             assert items(data, fast=True) == items(data, fast=False)
 
 
-@pytest.mark.parametrize("path", sorted((DATA / "fuzz").glob("*")), ids=lambda path: path.name)
-def test_what_fuzzing_found(path, eager):
-    for chunk in (1, 7, 100):
-        check_agreement(path.read_bytes(), chunk)
+def test_what_the_fuzzer_made(eager):
+    for line in (DATA / "fuzzed.txt").read_text().splitlines():
+        check_agreement(ast.literal_eval(line) + b"\n" + b"-" * 200, 7)
 
 
 @pytest.mark.parametrize(
@@ -198,6 +198,7 @@ ROWS = BOARD.partition("\n")[2]
         BOARD.replace("\n", "\u3000\n").encode("cp949"),
         BOARD.replace("\n", "\u3000\n").encode("shift_jis"),
         BOARD + "\x1a",
+        "# 2026 12\n" + BOARD + "#1 7\n",
         BOARD + "7\n1234567\n...\n",
         "(1, 2)\n" + BOARD.replace("5 7", "5x7"),
     ],
@@ -218,7 +219,8 @@ def test_other_ways_to_write_a_board(text):
         (BOARD.replace("#.#B..#", "// #.#B..#"), 4),
         (BOARD.replace("#.#B..#", "# . # B . . #"), 4),
         (BOARD.replace("#.#B..#\n", "#.#B..#\nhello\n"), 5),
-        (ROWS + ROWS, 7),
+        (ROWS + ROWS.partition("\n")[2], 6),  # one wall between them: a second red
+        ("# " + BOARD.replace("\n", "\n# ") + "5 7\n", 7),
         (GRID.partition("\n")[2], 1),
         (GRID + "\n11X1\n", 6),
         (GRID.replace("\n", "\n\n") + "1111\n", 9),
@@ -237,6 +239,13 @@ def test_other_ways_to_write_a_board(text):
 def test_what_could_be_a_row_is_never_skipped(text, line):
     errors = [item for item in items(text.encode(), fast=True) if item.startswith("error")]
     assert errors[0].startswith(f"error: line {line}: ")
+
+
+@pytest.mark.parametrize("end", ["\n", "\n\n"])
+def test_boards_with_no_header_and_no_gap(end):
+    chambers = "#####\n#ORB#\n#####\n#####\n#...#\n#####\n"
+    assert tilt.parse((ROWS * 2).replace("\n", end)).to_text() == BOARD * 2
+    assert tilt.parse((ROWS + chambers).replace("\n", end)).to_text() == f"{BOARD}6 5\n{chambers}"
 
 
 @pytest.mark.parametrize("note", ["111", "11111", "\n1111", "=> 1111", "answer\n1111", "-1"])

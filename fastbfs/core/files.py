@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import os
 import stat
-import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,6 +13,7 @@ if TYPE_CHECKING:
 
     PathLike: TypeAlias = str | os.PathLike[str]
 
+STANDARD_OUTPUT = 1
 DRAFT_PREFIX, DRAFT_SUFFIX = ".fastbfs-", ".draft"
 
 
@@ -51,7 +51,7 @@ def output(path: str | None) -> Iterator[BinaryIO]:
     """Standard output for None or `-`, a device or pipe as it is, or a file that is replaced whole."""
     if path is None or path in ("-", "/dev/stdout"):
         # sys.stdout.buffer is raw under `python -u`, and a raw write may take only part of its bytes.
-        with open(sys.stdout.fileno(), "wb", closefd=False) as file:
+        with open(STANDARD_OUTPUT, "wb", closefd=False) as file:
             yield file
         return
     mode = os.stat(path).st_mode if os.path.exists(path) else None

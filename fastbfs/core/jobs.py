@@ -21,14 +21,14 @@ TASKS_A_WORKER = 2
 
 
 def run_tasks(
-    task: Callable[[int], T], numbers: Iterable[int], executor: Executor | None
+    task: Callable[[int], T], numbers: Iterable[int], executor: Executor | None, threads: int | None = None
 ) -> Iterator[tuple[int, T]]:
     """Each number with its task's result, as they finish. Only a few are in flight for each worker."""
     remaining = iter(numbers)
     flying: dict[Future[T], int] = {}
     with contextlib.ExitStack() as stack:
         if executor is None:
-            executor = ThreadPoolExecutor(thread_count(None))
+            executor = ThreadPoolExecutor(thread_count(threads))
             stack.callback(executor.shutdown, wait=False)
         stack.enter_context(cluster.plain_errors())
         stack.callback(lambda: [future.cancel() for future in flying])

@@ -52,6 +52,10 @@ class Draft:
     def touches(self, line: Line) -> bool:
         return line.number - self.last_line <= max(self.stride, 1)
 
+    def is_closed(self) -> bool:
+        """Whether its last row could be its bottom border."""
+        return len(self.rows) > 1 and not self.rows[-1].strip(self.syntax.border)
+
     def finish(self, extras: Sequence[int]) -> Puzzle:
         self.syntax.check_whole(self.rows, self.row_lines, self.first_line)
         return self.syntax.plain._trusted(self.rows, extras)
@@ -62,6 +66,7 @@ class Reader:
         self._lines = lines
         self._syntaxes = syntaxes
         self._unfinished: Draft | None = None
+        self._last_mark = ""
 
     def advance(self) -> bool:
         """Skip notes, and what is left of a bad puzzle. Returns whether there is anything to `read`."""
@@ -95,7 +100,7 @@ class Reader:
         return puzzle
 
     def _with_header(self, draft: Draft, header: Header) -> Puzzle:
-        draft.owed = header.rows
+        draft.owed, self._last_mark = header.rows, header.mark
         syntax = self._syntax_for_rows(draft, header)
         syntax.check_header(*header.numbers, line=draft.first_line)
         if self._looks_swapped(draft, header):
@@ -142,6 +147,8 @@ class Reader:
         width = len(draft.style.cells(first.text) or "")
         draft.add(first, width)
         while (line := self._lines.peek()) and self._continues(draft, line):
+            if self._another_begins(draft):
+                return draft.finish(())
             draft.add(self._lines.take(), width)
             syntax.check_header(max(len(draft.rows), syntax.sides[0]), width, line=first.number)
         if len(draft.rows) < syntax.sides[0]:
@@ -154,10 +161,30 @@ class Reader:
         evenly_spaced = draft.stride in (0, line.number - draft.last_line)
         return evenly_spaced and (could_be_row(line.text, draft.syntax) or self._damaged_row_is_next(draft))
 
+    def _another_begins(self, draft: Draft) -> bool:
+        """Whether a puzzle with no header is whole, and the rows that follow have pieces of their own."""
+        syntax, cells = draft.syntax, "".join(draft.rows)
+        if not draft.is_closed() or not all(piece in cells for piece in syntax.pieces):
+            return False
+        if (draft.style.cells(self._text(0)) or "?").strip(syntax.border):
+            return False
+        for ahead in range(1, syntax.sides[-1]):
+            line, above = self._lines.peek(ahead), self._lines.peek(ahead - 1)
+            if not line or not above or line.number - above.number != draft.stride:
+                return False
+            if not draft.style.fits(line.text, syntax):
+                return False
+            if any(piece in (draft.style.cells(line.text) or "") for piece in syntax.pieces):
+                return True
+        return False
+
     def _damaged_row_is_next(self, draft: Draft) -> bool:
         """Whether the next line, whatever it is, lies between two rows of an unfinished puzzle."""
-        closed = len(draft.rows) > 1 and not draft.rows[-1].strip(draft.syntax.border)
-        return not closed and not header_in(self._text(0)) and draft.style.fits(self._text(1), draft.syntax)
+        return (
+            not draft.is_closed()
+            and not header_in(self._text(0))
+            and draft.style.fits(self._text(1), draft.syntax)
+        )
 
     def _row_is_next(self, draft: Draft, width: int) -> bool:
         text = self._text(0)
@@ -198,7 +225,9 @@ class Reader:
         below = header_in(self._text(1))
         if below and "x" in self._text(0).lower() and below.numbers[:2] == header.numbers:
             return None  # a title such as `10x10`, over the header itself
-        return header if header.surely_meant or (not below and self._resembled(self._text(1), None)) else None
+        # Written as the last header was, it has lost its rows. `=> 3 4` or `#1 7` is a note.
+        in_style = header.is_bare and header.mark == self._last_mark
+        return header if in_style or (not below and self._resembled(self._text(1), None)) else None
 
     def _ends_rows(self, draft: Draft) -> bool:
         """Whether the next line is a header, even though rows may be due."""

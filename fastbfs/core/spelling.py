@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 HEADER = re.compile(
     r"(\W*?|rem +)(-?\d+)(?:[ ,;]++| *+[x*] *+)(-?\d+)(?:(?:[ ,;]++| *+x *+)(-?\d+))?", re.I | re.A
 )
-COMMENT_CHARACTERS = "#/*;%>!-"
 # What stands round a row in source code, a table or a block comment.
 OPENERS = " \"'`[({|"
 CLOSERS = " \"'`])}|,;+\\"
@@ -32,8 +31,7 @@ class Header:
         self.mark = mark
         self.numbers = numbers
         self.rows, self.cols = numbers[:2]
-        # `(1, 2)` or `=> 3 4` with no rows under it is a note. `3 4` with none has lost them.
-        self.surely_meant = text[-1].isdigit() and not mark.strip(COMMENT_CHARACTERS)
+        self.is_bare = text[-1].isdigit()  # not as in `(1, 2)`
 
 
 class Style:

@@ -32,9 +32,14 @@ NO_PUZZLE = "there is no puzzle in the input"
 
 def chunks_of(file: BinaryIO, first_size: int = CHUNK_BYTES) -> Iterator[bytes]:
     size = first_size
-    while chunk := file.read(size):
+    while (chunk := file.read(size)) != b"":
+        if chunk is None:  # a non-blocking pipe that is empty for now
+            import select
+
+            select.select([file], [], [])
+            continue
         yield chunk
-        if len(chunk) < size:
+        if len(chunk) < size and file.isatty():
             return  # a terminal would wait for a second Ctrl-D
         size = CHUNK_BYTES
 

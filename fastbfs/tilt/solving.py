@@ -14,7 +14,7 @@ from fastbfs.tilt.batch import Boards
 from fastbfs.tilt.board import Board
 from fastbfs.tilt.layout import is_small
 
-SMALL_BOARDS_A_TASK = 16_384
+SMALL_BOARDS_A_TASK = 8192
 LARGE_CELLS_A_TASK = 2**15
 # Above this area, the states of one board can take long enough to keep Ctrl-C waiting.
 SLOW_AREA = 400

@@ -16,6 +16,7 @@ from fastbfs.core.errors import FastbfsError, InputError
 from fastbfs.core.lazy import require
 from fastbfs.core.orders import GENERATOR_VERSION, answer_range, wall_chance
 from fastbfs.core.progress import Progress
+from fastbfs.core.threads import thread_count
 from fastbfs.problems import KINDS
 from fastbfs.tools.generating import with_defaults
 
@@ -36,15 +37,18 @@ def write_dataset(
     seed: int = 0,
     limit: int | None = None,
     shard_size: int | None = None,
+    threads: int | None = None,
     executor: Executor | None = None,
     **options: Any,
 ) -> None:
     """Generate `count` puzzles of "tilt" or "walk", solve them, and write them to `folder`.
 
-    `options` are those of the puzzle's `generate`. The same call again writes only the shards still missing.
+    `options` are those of the puzzle's `generate`. `threads` counts where there is no `executor`.
+    The same call again writes only the shards still missing.
     """
     require("pyarrow.parquet", "datasets")
     jobs.check_executor(executor)
+    threads = thread_count(threads)
     job = _job(puzzle, count, limit, shard_size, {"seed": seed, **options})
     folder = os.fsdecode(folder)
     cluster.check_workers(executor, "pyarrow")
@@ -53,7 +57,7 @@ def write_dataset(
     missing = (number for number in range(shards.shard_count(job)) if number not in finished)
     task = functools.partial(write_shard, os.path.abspath(folder), job, os.urandom(8))
     with Progress(count - sum(len(_rows_of(job, number)) for number in finished), " rows") as progress:
-        for number, _ in jobs.run_tasks(task, missing, executor):
+        for number, _ in jobs.run_tasks(task, missing, executor, threads):
             # Listing the folder makes a network file system look again.
             if not os.path.exists(os.path.join(folder, name_of(number))) and name_of(
                 number
