@@ -28,7 +28,6 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 Bytes: TypeAlias = "NDArray[np.int8]"
-Shorts: TypeAlias = "NDArray[np.int16]"
 Ints: TypeAlias = "NDArray[np.int32]"
 Words: TypeAlias = "NDArray[np.int64]"
 

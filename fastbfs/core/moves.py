@@ -11,6 +11,7 @@ from fastbfs.core.kernel import Bytes, Ints, Words
 
 # Kernels number the directions in this order. `direction ^ 1` is the opposite one.
 LEFT, RIGHT, UP, DOWN = range(4)
+ROW_STEPS, COL_STEPS = (0, 0, -1, 1), (-1, 1, 0, 0)
 LETTERS = np.frombuffer(b"LRUD", np.int8)
 
 

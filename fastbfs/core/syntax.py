@@ -96,8 +96,8 @@ class Puzzle:
 
     def __init__(self, rows: Iterable[str], *extras: int) -> None:
         syntax = self._syntax
-        rows = None if isinstance(rows, str) else tuple(rows)  # type: ignore[assignment]
-        if not isinstance(rows, tuple) or not all(isinstance(row, str) for row in rows):
+        is_text, rows = isinstance(rows, str), tuple(rows)
+        if is_text or not all(isinstance(row, str) for row in rows):
             raise TypeError(f"rows must be a sequence of str; {syntax.name}.parse reads judge text")
         extras = tuple(whole(name, value, None) for name, value in zip(syntax.extras, extras, strict=True))
         syntax.check_header(len(rows), len(rows[0]) if rows else 0, *extras)

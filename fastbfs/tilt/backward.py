@@ -30,10 +30,8 @@ STOP, SECOND, AHEAD, BEHIND = range(0, 256, 64)
 CELL_BITS = np.left_shift(1, np.arange(64, dtype=np.int64))
 NO_TILTS = np.zeros(64, np.int16)
 
-Workspace = tuple[Ints, Words, Words]
 
-
-def workspace() -> Workspace:
+def workspace() -> tuple[Ints, Words, Words]:
     """`slides`, `plan` and `levels`."""
     return scratch(64, np.int32), scratch(4 * 256, np.int64), scratch(64 * MOST_LEVELS, np.int64, zeroed=True)
 

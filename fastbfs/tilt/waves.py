@@ -2,8 +2,9 @@
 
 A *state* is an int32, and the *queue* holds one level of all 32 boards:
 
-    board:5  blue:6  ...  axis:1  red:6          0 is no state: it has both marbles on one cell
-    bit 22   16           4       0              (axis is 16, the shift to that axis's slides)
+    board << 22 | blue << 16 | vertical << 8 | red          0 is no state: it has both marbles on one cell
+
+So `state >> 16` indexes both blue's slides and its word of `seen`, in which red is a bit.
 
 Only the two tilts along a state's axis are tried, which is across the tilt that led to it. The same tilt
 again moves nothing, and the opposite one ends where it would have from the state before. For that reason
@@ -95,18 +96,17 @@ def expand(queue: Ints, count: int, slides: Ints, found: Ints) -> tuple[int, int
     for at in range(0, count, LANES):
         state = load(queue, at, LANES)
         red, blue, board = state & 63, state >> BLUE & 63, state >> BOARD
-        to_axis = state >> 4 & 16
+        to_axis = (state & VERTICAL) >> 4  # the vertical ends lie 16 bits up
         red_ends = gather(slides, board << 6 | red) >> to_axis
         blue_ends = gather(slides, state >> BLUE) >> to_axis
-        step = select(to_axis == 0, 1, to_axis >> 1)
+        step = select(to_axis == 0, 1, to_axis >> 1)  # 1 or 8
         wins = red_ends & ~blue_ends
         won |= ((wins | wins >> 8) & DROPS) << board
         kept = board << BOARD | ~state & VERTICAL
         for side in range(2):
             red_end, blue_end = red_ends >> 8 * side & 255, blue_ends >> 8 * side & 255
-            red_to, blue_to = settle(
-                red_end, blue_end, red > blue if side else red < blue, step if side else 0 - step
-            )
+            red_leads = red > blue if side else red < blue
+            red_to, blue_to = settle(red_end, blue_end, red_leads, step if side else 0 - step)
             goes_on = (blue_end & DROPS == 0) & ((red_to != red) | (blue_to != blue)) & (state != 0)
             store(found, length, select(goes_on, kept | blue_to << BLUE | red_to, 0))
             length += LANES
@@ -127,7 +127,10 @@ def keep_undecided(found: Ints, count: int, decided: int) -> int:
 
 @inline
 def keep_unseen(found: Ints, count: int, seen: Words, queue: Ints) -> int:
-    """Queue the states not met before. Returns the queue's length."""
+    """Queue the states not met before. Returns the queue's length.
+
+    The masks on the indices change nothing: they tell LLVM that no test for a negative index is needed.
+    """
     length = 0
     for at in range(count):
         state = found[at]

@@ -7,6 +7,7 @@ that one drawing serves all orientations. Each returns the start and home as ind
 from fastbfs.core.bits import count_bits, has_bit, is_raised, nth_bit
 from fastbfs.core.draws import below, draw
 from fastbfs.core.kernel import Bytes, inline
+from fastbfs.core.moves import COL_STEPS, ROW_STEPS
 from fastbfs.walk.layout import WALL, WORST_HAZARD, cell_at
 
 Canvas = tuple[int, int, int, int, int]
@@ -70,7 +71,7 @@ def draw_maze(pool: Bytes, canvas: Canvas, stream: int, k: int, cancel: Bytes) -
     while not is_raised(cancel):
         here, choices = spot(canvas, row, col), 0
         for direction in range(4):
-            to_row, to_col = row + (0, 0, -2, 2)[direction], col + (-2, 2, 0, 0)[direction]
+            to_row, to_col = row + 2 * ROW_STEPS[direction], col + 2 * COL_STEPS[direction]
             if 0 <= to_row < rows and 0 <= to_col < cols and pool[spot(canvas, to_row, to_col)] == WALL:
                 choices |= 1 << direction
         count += 1
@@ -81,7 +82,7 @@ def draw_maze(pool: Bytes, canvas: Canvas, stream: int, k: int, cancel: Bytes) -
             pave(pool, here, stream, k, count)
             if row == 0 and col == 0:
                 break
-        row, col = row + (0, 0, -2, 2)[direction], col + (-2, 2, 0, 0)[direction]
+        row, col = row + 2 * ROW_STEPS[direction], col + 2 * COL_STEPS[direction]
         if choices:
             pave(pool, (here + spot(canvas, row, col)) // 2, stream, k, count)
             pool[spot(canvas, row, col)] = direction ^ 1

@@ -126,14 +126,28 @@ def forced_steps(strip: Words, bit: int, arrival: int, home: int) -> tuple[int, 
 
 
 @inline
-def note_turn(strip: Words, turns: Words, direction: int, leaving: int, arrival: int, arrived: int) -> None:
-    """Note which of the cells `leaving` in a direction were entered by this arrival, across it."""
-    at = 2 * direction + (arrival & 1)
-    turns[at] = turns[at] & ~leaving | leaving & arrived & strip[JOINS[arrival, direction]]
+def only(direction: int, cells: int) -> Four:
+    return (
+        cells * (direction == LEFT),
+        cells * (direction == RIGHT),
+        cells * (direction == UP),
+        cells * (direction == DOWN),
+    )
+
+
+@inline
+def note_turns(strip: Words, turns: Words, arrived: Four, leaving: Four) -> None:
+    """For each direction and each of the two arrivals across it, note the cells left after such a turn."""
+    for direction in range(4):
+        for side in range(2):
+            arrival, at = first_across(direction) + side, 2 * direction + side
+            turned = arrived[arrival] & strip[JOINS[arrival, direction]]
+            turns[at] = turns[at] & ~leaving[direction] | turned & leaving[direction]
 
 
 @inline
 def first_across(direction: int) -> int:
+    """The first of the two directions on the other axis."""
     return ~direction & 2
 
 

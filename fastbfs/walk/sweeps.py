@@ -17,7 +17,7 @@ import numpy as np
 
 from fastbfs.core.bits import count_bits, has_bit, is_raised, low_bits, lowest_bit, shift_down
 from fastbfs.core.kernel import Bytes, Ints, Words, inline, kernel, scratch
-from fastbfs.core.moves import DOWN, LEFT, LETTERS, RIGHT, UP
+from fastbfs.core.moves import COL_STEPS, DOWN, LEFT, LETTERS, RIGHT, ROW_STEPS, UP
 from fastbfs.core.vectors import select
 from fastbfs.walk.agenda import FARTHER, ROW, entry_of, forget, place_in, send, strip_at
 from fastbfs.walk.layout import COLS, HOME, OFFSET, START, cell_at, hazard_limit, place_of, step_of
@@ -27,17 +27,17 @@ from fastbfs.walk.strips import (
     OWNER,
     ROUND,
     STRIP_WORDS,
+    Four,
     arrival_before,
     cross,
-    first_across,
     forced_steps,
-    note_turn,
+    note_turns,
+    only,
     prepare,
     take_arrivals,
 )
 
 NOT_HOME = -1
-ROW_STEPS, COL_STEPS = (0, 0, -1, 1), (-1, 1, 0, 0)
 
 
 def strips_in(rows: Words, cols: Words) -> Words:
@@ -101,14 +101,12 @@ def sweep(
         strip = strips[at]
         if strip[OWNER] != owner:
             prepare(strip, owner, pool, record[OFFSET] + cell_at(row, col, pitch), pitch, k)
-        free_right, free_left = low_bits(home_col - col), ~low_bits(home_col - col + 1)
+        free_left, free_right = free_steps(home_col - col)
         arrived, leaving = cross(strip, take_arrivals(strip, now), free_left, free_right)
-        for direction in range(4 if len(turns) else 0):
-            for arrival in (first_across(direction), first_across(direction) + 1):
-                note_turn(strip, turns[at], direction, leaving[direction], arrival, arrived[arrival])
+        if len(turns):
+            note_turns(strip, turns[at], arrived, leaving)
         if entry < FARTHER:
-            for direction in range(4):
-                last_step = direction if has_bit(arrived[direction], home_col - col) else last_step
+            last_step = arrival_at(arrived, home_col - col)
             if last_step != NOT_HOME:
                 break
 
@@ -117,26 +115,38 @@ def sweep(
         later[later_count] = entry
         later_count += send(strip, soon, LEFT, shift_down(leaving[LEFT] & ~free_left, 1))
         later_count += send(strip, soon, RIGHT, (leaving[RIGHT] & ~free_right) << 1)
+        over_edge = leaving[LEFT] << 63, shift_down(leaving[RIGHT], 63), leaving[UP], leaving[DOWN]
+        is_nearer = col > home_col, col + 63 < home_col, row > home_row, row < home_row
         for direction in range(4):
-            cells = (leaving[LEFT] << 63, shift_down(leaving[RIGHT], 63), leaving[UP], leaving[DOWN])[
-                direction
-            ]
-            if direction >= UP or cells:
-                neighbour, beside = (
-                    strips[at + (-1, 1, -width, width)[direction]],
-                    (-1, 1, -ROW, ROW)[direction],
-                )
-                if (col > home_col, col + 63 < home_col, row > home_row, row < home_row)[direction]:
-                    chain[tail & ring] = entry + beside - FARTHER
-                    tail += send(neighbour, now, direction, cells)
+            if direction >= UP or over_edge[direction]:  # few walks leave by a strip's ends
+                neighbour = strips[at + ROW_STEPS[direction] * width + COL_STEPS[direction]]
+                beside = entry + ROW_STEPS[direction] * ROW + COL_STEPS[direction]
+                if is_nearer[direction]:
+                    chain[tail & ring] = beside - FARTHER
+                    tail += send(neighbour, now, direction, over_edge[direction])
                 else:
-                    later[later_count] = entry + beside + FARTHER
-                    later_count += send(neighbour, soon, direction, cells)
+                    later[later_count] = beside + FARTHER
+                    later_count += send(neighbour, soon, direction, over_edge[direction])
 
     forget(strips, width, due, taken, due_count)
     forget(strips, width, later, 0, later_count)
     forget(strips, width, chain, head, tail)
     return (-1 if last_step == NOT_HOME else straight + 2 * detours), last_step
+
+
+@inline
+def free_steps(home_bit: int) -> tuple[int, int]:
+    """The cells of a strip from which a step left, and a step right, is toward home's column."""
+    return ~low_bits(home_bit + 1), low_bits(home_bit)
+
+
+@inline
+def arrival_at(arrived: Four, bit: int) -> int:
+    """A direction in which a walk has arrived at one cell, or NOT_HOME."""
+    for direction in range(4):
+        if has_bit(arrived[direction], bit):
+            return direction
+    return NOT_HOME
 
 
 @inline
@@ -185,9 +195,8 @@ def follow(
         if not steps:
             break
         strip[GONE + direction] |= cells
-        for side in range(2 if len(turns) else 0):
-            across = first_across(direction) + side
-            note_turn(strip, turns[at], direction, cells, across, cells if across == arrival else 0)
+        if len(turns):
+            note_turns(strip, turns[at], only(arrival, cells), only(direction, cells))
         row, col = row + steps * ROW_STEPS[direction], col + steps * COL_STEPS[direction]
         arrival, walked = direction, walked + steps
     due[0] = entry_of(row, col, home_row, home_col)

@@ -23,14 +23,14 @@ LARGE_EVERY = 4  # rounds, after the first
 def varied_options(rng: Random) -> dict[str, Any]:
     size = [rng.randint(1, 12), rng.choice(WORD_EDGES) if rng.random() < 0.2 else rng.randint(2, 24)]
     rng.shuffle(size)
-    options = {
+    options: dict[str, Any] = {
         "size": tuple(size),
         "k": rng.choice((rng.randint(0, 30), rng.randint(12, 22))),
         "walls": rng.choice(DENSITIES),
     }
     shape = rng.choices(("random", "maze", "corridor", "loop", "tight"), (6, 1, 1, 1, 1))[0]
     try:
-        api.generate(0, shape=shape, **options)  # type: ignore[arg-type]
+        api.generate(0, shape=shape, **options)
     except InputError:  # no such shape at this size or K
         return options
     return options | {"shape": shape}
@@ -107,8 +107,9 @@ def _sensitive(rng: Random, least: int, most: int) -> Iterator[Grid]:
 
 def _lopsided(rng: Random, side: int) -> Iterator[Grid]:
     while True:
-        size = (rng.randint(2, 4), side)[:: rng.choice((1, -1))]
-        grids = _drawn(rng, 20, size, k=rng.randint(20, WORST_SUM), walls=rng.choice((0, 0.01)))  # type: ignore[arg-type]
+        narrow = rng.randint(2, 4)
+        size = rng.choice(((narrow, side), (side, narrow)))
+        grids = _drawn(rng, 20, size, k=rng.randint(20, WORST_SUM), walls=rng.choice((0, 0.01)))
         yield grids[api.solve(grids, threads=1).argmax()]
 
 
