@@ -58,14 +58,17 @@ FRAMES = np.array(
 @kernel
 def scan(text: Bytes, records: Words, pool: Words, report: Words) -> int:
     """Read boards until one is not clean. Returns how many there were."""
-    count = at = lines = used = 0
+    count = at = lines = used = rows = cols = end_size = header_size = known = 0
     while at + LONGEST_HEADER < len(text):
-        rows, body = read_number(text, at)
-        cols, body = read_next_number(text, body)
-        end_size = line_end_size(text, body)
-        if not end_size or min(rows, cols) < SHORTEST_SIDE or max(rows, cols) > LONGEST_SIDE:
-            break
-        body += end_size
+        # While headers repeat, the CPU can guess where the next board starts, and read several at once.
+        if not 0 < header_size <= 8 or to_bits(load(text, at, 8) != load(text, known, 8)):
+            rows, after = read_number(text, at)
+            cols, after = read_next_number(text, after)
+            end_size = line_end_size(text, after)
+            if not end_size or min(rows, cols) < SHORTEST_SIDE or max(rows, cols) > LONGEST_SIDE:
+                break
+            known, header_size = at, after + end_size - at
+        body = at + header_size
         end = body + rows * (cols + end_size)
         if end + SLACK > len(text):
             break
