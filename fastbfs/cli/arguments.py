@@ -37,6 +37,9 @@ class Parser(argparse.ArgumentParser):
 
     def read(self, words: Sequence[str]) -> argparse.Namespace:
         """Flags may stand between files; after `--`, nothing is a flag."""
+        args, left_over = self.parse_known_args(words)
+        if not left_over:
+            return args  # the usual case, and milliseconds quicker
         return self.parse_args(words) if "--" in words else self.parse_intermixed_args(words)
 
     def error(self, message: str) -> NoReturn:

@@ -5,6 +5,7 @@ A command is a module with `configure(parser)` and `run(args) -> exit code`. Its
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 
@@ -45,6 +46,7 @@ def run() -> NoReturn:
     code = main(sys.argv[1:])
     if code == INTERRUPTED:
         os._exit(code)  # an orderly exit would wait for threads that are still at work
+    gc.freeze()  # or Python would look through every object once more, on its way out
     sys.exit(code)
 
 

@@ -14,12 +14,21 @@ if TYPE_CHECKING:
     PathLike: TypeAlias = str | os.PathLike[str]
 
 STANDARD_OUTPUT = 1
+PIPE_BYTES = 2**20
 DRAFT_PREFIX, DRAFT_SUFFIX = ".fastbfs-", ".draft"
 
 
 def is_draft(name: str) -> bool:
     """Whether `name` is what `replacing` leaves behind when its process is killed."""
     return name.startswith(DRAFT_PREFIX) and name.endswith(DRAFT_SUFFIX)
+
+
+def widen_pipe(file: BinaryIO) -> None:
+    """On Linux, let a pipe hold more, so that the processes at its ends wake each other less often."""
+    with contextlib.suppress(ImportError, AttributeError, OSError):
+        import fcntl
+
+        fcntl.fcntl(file, fcntl.F_SETPIPE_SZ, PIPE_BYTES)
 
 
 @contextlib.contextmanager

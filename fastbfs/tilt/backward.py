@@ -33,7 +33,7 @@ NO_TILTS = np.zeros(64, np.int16)
 
 def workspace() -> tuple[Ints, Words, Words]:
     """`slides`, `plan` and `levels`."""
-    return scratch(64, np.int32), scratch(4 * 256, np.int64), scratch(64 * MOST_LEVELS, np.int64, zeroed=True)
+    return scratch(64, np.int32), scratch(4 * 256, np.int64), scratch(64 * MOST_LEVELS, np.int64)
 
 
 @inline

@@ -19,7 +19,15 @@ LARGE_CELLS_A_TASK = 2**15
 # Above this area, the states of one board can take long enough to keep Ctrl-C waiting.
 SLOW_AREA = 400
 
-_per_thread = threading.local()
+
+class Workspaces(threading.local):
+    """Kept for each thread, because making them again would take a good part of a short search."""
+
+    def __init__(self) -> None:
+        self.waves, self.backward = waves.workspace(), backward.workspace()
+
+
+_own = Workspaces()
 
 
 def answers(boards: Boards, limit: int, threads: int | None) -> Ints:
@@ -27,9 +35,7 @@ def answers(boards: Boards, limit: int, threads: int | None) -> Ints:
     passed_over = []
 
     def work(start: int, stop: int, _: Bytes) -> None:
-        passed_over.append(
-            waves.search(boards._records[start:stop], limit, found[start:stop], *waves.workspace())
-        )
+        passed_over.append(waves.search(boards._records[start:stop], limit, found[start:stop], *_own.waves))
 
     run_ranges(work, even_ranges(len(boards), SMALL_BOARDS_A_TASK), threads)
     if any(passed_over):
@@ -84,11 +90,9 @@ def distances(board: Board) -> Ints:
     found = np.empty((rows, cols, rows, cols), np.int32)
     found.fill(-1)
     if is_small(rows, cols):
-        # Making a batch or a workspace would take longer than the search.
-        if not hasattr(_per_thread, "space"):
-            _per_thread.space = backward.workspace()
+        # Making a batch would take longer than the search.
         text = np.frombuffer(bytearray("\n".join(board.rows).ljust(SLACK, "\n"), "ascii"), np.int8)
-        backward.write_distances(text, found, *_per_thread.space)
+        backward.write_distances(text, found, *_own.backward)
         return found
 
     def work(_start: int, _stop: int, cancel: Bytes) -> None:

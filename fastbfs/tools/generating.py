@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 from fastbfs.core.batch import CELLS_AT_ONCE, Batch
 from fastbfs.core.checks import whole
 from fastbfs.core.errors import InputError
-from fastbfs.core.files import replacing
+from fastbfs.core.files import replacing, widen_pipe
 from fastbfs.core.orders import LAST_INDEX
 from fastbfs.core.progress import Progress
 from fastbfs.core.syntax import Puzzle
@@ -71,6 +71,7 @@ def suite(problem: Problem, count: int, seed: int) -> Iterator[Batch[Any]]:
 
 
 def write_text(batches: Iterable[Batch[Any]], count: int, out: BinaryIO) -> None:
+    widen_pipe(out)
     with Progress(count, " puzzles") as progress:
         for batch in batches:
             out.write(batch._text()[0].data)
