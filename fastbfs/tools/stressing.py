@@ -24,8 +24,9 @@ from fastbfs.tools.judging import WrongAnswer, judge
 
 PASSED, NO_VERDICT = "passed", "no verdict"
 WRONG, CRASHED, TOO_SLOW, TOO_LONG = "wrong answer", "runtime error", "time limit", "output limit"
+FAILURES = (WRONG, CRASHED, TOO_LONG)  # those that end the search
 
-SHRINK_SECONDS = 20
+SHRINK_SECONDS, STRAGGLER_SECONDS = 20, 1
 WARM_UP_CASES = 6  # made before the clock starts, because the first ones may have to compile kernels
 HEAVY_CELLS, HEAVY_WAITING = 10_000, 16
 SHOWN_CELLS, SHOWN_CHARACTERS = 10_000, 400
@@ -119,12 +120,16 @@ class Stress:
                 yield waiting.popleft()
 
     def _collect(self, until: str) -> Trial | None:
+        in_order = list(self._running.values())
         trials = self._finished(until)
         suspects = [] if self._too_slow else [trial for trial in trials if trial.verdict == TOO_SLOW]
         if suspects:
             trials += self._finished(ALL_COMPLETED)
-        if failure := next((trial for trial in trials if trial.verdict in (WRONG, CRASHED, TOO_LONG)), None):
-            return failure
+        if any(trial.verdict in FAILURES for trial in trials):
+            # The earliest case counts, not the quickest, so that the same seed finds the same failure.
+            trials += self._finished(ALL_COMPLETED, STRAGGLER_SECONDS)
+            failures = (trial for trial in trials if trial.verdict in FAILURES)
+            return min(failures, key=lambda trial: in_order.index(trial.puzzle))
         if suspects:  # it may only have been crowded out, so it runs again, alone
             again = self._count(self._pool.submit(self._try, suspects[0].puzzle, math.inf).result())
             if again.verdict == TOO_SLOW:
@@ -133,12 +138,11 @@ class Stress:
                 return again
         return None
 
-    def _finished(self, until: str) -> list[Trial]:
-        done = wait(self._running, return_when=until).done
-        in_order = [future for future in self._running if future in done]
-        for future in in_order:
+    def _finished(self, until: str, seconds: float | None = None) -> list[Trial]:
+        done = wait(self._running, seconds, until).done
+        for future in done:
             del self._running[future]
-        return [self._count(future.result()) for future in in_order]
+        return [self._count(future.result()) for future in done]
 
     def _count(self, trial: Trial) -> Trial:
         self._undecided += trial.verdict == NO_VERDICT
