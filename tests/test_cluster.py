@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -94,6 +95,16 @@ def test_a_worker_without_the_package(client, tmp_path):
     with worker(client.scheduler.address, tmp_path, env={**os.environ, "PYTHONPATH": str(tmp_path)}):
         client.wait_for_workers(1, timeout=120)
         assert "cannot import fastbfs" in refusal("census", "5x5", "--scheduler", client.scheduler.address)
+
+
+def test_a_scheduler_that_goes_away(client, tmp_path):
+    address = client.scheduler.address
+    command = [*FASTBFS, "census", "7x7", "-o", tmp_path / "ranges", "--scheduler", address]
+    with worker(address, tmp_path), subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as run:
+        wait_until(lambda: any(tmp_path.glob("ranges/*.json")))
+        os.kill(client.run_on_scheduler(os.getpid), signal.SIGKILL)
+        message = run.communicate(timeout=120)[1]
+    assert (run.returncode, message.count("\n"), "the cluster failed" in message) == (2, 1, True)
 
 
 def test_an_unreachable_scheduler():

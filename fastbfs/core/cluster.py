@@ -23,12 +23,12 @@ VERSION = "fastbfs:__version__"
 
 @contextlib.contextmanager
 def connected(address: str | None) -> Iterator[Executor | None]:
-    """An executor on the scheduler at `address`, or None for no address."""
+    """An executor on the scheduler at `address`, or None for no address. For the command line alone."""
     if address is None:
         yield None
         return
     distributed = require("distributed", "cluster")
-    logging.getLogger("distributed").setLevel(logging.CRITICAL + 1)  # its failures reach us as exceptions
+    logging.disable()  # Dask logs tracebacks for failures that reach us as exceptions too
     warnings.filterwarnings("ignore", module="distributed")
     try:
         client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
@@ -90,7 +90,7 @@ def plain_errors() -> Iterator[None]:
         yield
     except Exception as error:
         if isinstance(error, CancelledError) or type(error).__module__.startswith("distributed"):
-            cause = f"{type(error).__name__}: {_first_line(error)}"
+            cause = f"{type(error).__name__}: {_first_line(error) or 'is the scheduler gone?'}"
             raise FastbfsError(f"the cluster failed ({cause}); what is finished on disk is kept") from error
         raise
 
