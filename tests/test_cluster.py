@@ -3,7 +3,6 @@
 import contextlib
 import json
 import os
-import signal
 import socket
 import subprocess
 import sys
@@ -45,12 +44,18 @@ def wait_until(condition):
 
 
 @pytest.fixture
-def client(tmp_path):
+def scheduler(tmp_path):
     file = tmp_path / "scheduler.json"
-    with dask("scheduler", "--port", 0, "--scheduler-file", file):
+    with dask("scheduler", "--port", 0, "--scheduler-file", file) as process:
         wait_until(lambda: file.exists() and file.read_text().rstrip().endswith("}"))
-        with Client(json.loads(file.read_text())["address"], set_as_default=False) as client:
-            yield client
+        yield process, json.loads(file.read_text())["address"]
+
+
+@pytest.fixture
+def client(scheduler):
+    _, address = scheduler
+    with Client(address, set_as_default=False) as client:
+        yield client
 
 
 def test_a_cluster_gives_one_machines_results_though_a_worker_dies(client, tmp_path):
@@ -97,12 +102,12 @@ def test_a_worker_without_the_package(client, tmp_path):
         assert "cannot import fastbfs" in refusal("census", "5x5", "--scheduler", client.scheduler.address)
 
 
-def test_a_scheduler_that_goes_away(client, tmp_path):
-    address = client.scheduler.address
+def test_a_scheduler_that_goes_away(scheduler, tmp_path):
+    process, address = scheduler
     command = [*FASTBFS, "census", "7x7", "-o", tmp_path / "ranges", "--scheduler", address]
     with worker(address, tmp_path), subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as run:
         wait_until(lambda: any(tmp_path.glob("ranges/*.json")))
-        os.kill(client.run_on_scheduler(os.getpid), signal.SIGKILL)
+        process.kill()
         message = run.communicate(timeout=120)[1]
     assert (run.returncode, message.count("\n"), "the cluster failed" in message) == (2, 1, True)
 
