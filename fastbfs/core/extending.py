@@ -1,0 +1,100 @@
+"""Extending numba: a vector type, and a way to give a function its meaning in LLVM instructions."""
+
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.core.imputils import lower_builtin
+from numba.core.typing.templates import AbstractTemplate, infer_global
+from numba.extending import models, register_model
+
+Rule = Callable[..., tuple[Any, Callable[..., Any]] | None]
+I1, I8, I32, I64, I128 = (ir.IntType(width) for width in (1, 8, 32, 64, 128))
+
+
+class Vector(types.Type):
+    def __init__(self, width: int, lanes: int) -> None:
+        self.width, self.lanes = width, lanes
+        super().__init__(f"vector{lanes}x{width}")
+
+    @property
+    def llvm(self) -> Any:
+        return ir.VectorType(ir.IntType(self.width), self.lanes)
+
+
+@register_model(Vector)
+class VectorModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, vector: Vector) -> None:
+        super().__init__(manager, vector, vector.llvm)
+
+
+class Code(ir.IRBuilder):
+    """An IR builder with the few steps that primitives share."""
+
+    def __init__(self, context: Any, builder: Any, arg_types: Any) -> None:
+        self.__dict__ = builder.__dict__  # one position, shared with numba's builder
+        self.context, self.arg_types = context, arg_types
+
+    def intrinsic(self, name: str, result: Any, *args: Any) -> Any:
+        shape = ir.FunctionType(result, [arg.type for arg in args])
+        return self.call(cgutils.get_or_insert_function(self.module, shape, f"llvm.{name}"), args)
+
+    def shuffle(self, first: Any, second: Any, order: list[int]) -> Any:
+        return self.shuffle_vector(first, second, ir.VectorType(I32, len(order))(order))
+
+    def spread(self, value: Any, vector: Any) -> Any:
+        """`value` if it is a vector, or else a vector with it in every lane."""
+        if isinstance(value.type, ir.VectorType):
+            return value
+        single = self.insert_element(vector(None), self.trunc(value, vector.element), I32(0))
+        return self.shuffle(single, single, [0] * vector.count)
+
+    def address(self, array: Any, at: Any, target: Any, size: int) -> Any:
+        """A pointer to `size` bytes at `array.flat[at]`, checked under NUMBA_BOUNDSCHECK as indexing is."""
+        fields = self.context.make_array(self.arg_types[0])(self.context, self, array)
+        if self.context.enable_boundscheck:
+            elements = size * 8 // self.arg_types[0].dtype.bitwidth
+            for index in (at, self.add(at, I64(elements - 1))):
+                cgutils.do_boundscheck(self.context, self, index, fields.nitems)
+        return self.bitcast(self.gep(fields.data, [at]), target.as_pointer())
+
+    def read(self, array: Any, at: Any, target: Any, size: int) -> Any:
+        return self.load(self.address(array, at, target, size), align=1)
+
+    def build(self, vector: Any, lane: Callable[[int], Any]) -> Any:
+        result = vector(None)
+        for number in range(vector.count):
+            result = self.insert_element(result, lane(number), I32(number))
+        return result
+
+
+def lowers(function: Any, *patterns: tuple[Any, ...]) -> Callable[[Rule], Rule]:
+    """Make the decorated rule the meaning of `function` in kernels. Integers reach `emit` as int64."""
+
+    def register(rule: Rule) -> Rule:
+        class Typing(AbstractTemplate):
+            key = function
+            prefer_literal = True
+
+            def generic(self, args: Any, _keywords: Any) -> Any:
+                meaning = rule(*args)
+                return meaning and meaning[0](*args)
+
+        def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            meaning = rule(*signature.args)
+            assert meaning
+            values = [
+                context.cast(builder, value, kind, types.int64) if isinstance(kind, types.Integer) else value
+                for value, kind in zip(values, signature.args, strict=True)
+            ]
+            result = meaning[1](Code(context, builder, signature.args), *values)
+            return context.get_dummy_value() if signature.return_type == types.none else result
+
+        infer_global(function)(Typing)
+        for pattern in patterns or [(types.VarArg(types.Any),)]:
+            lower_builtin(function, *pattern)(lower)
+        return rule
+
+    return register
