@@ -1,10 +1,17 @@
 """Making a small layout harder, one change at a time. In integers, so that all machines agree."""
 
 from fastbfs.core.bits import count_bits, has_bit, lowest_bit, nth_bit
-from fastbfs.core.draws import below, draw
+from fastbfs.core.draws import below, chance_bits, draw
 from fastbfs.core.kernel import inline
 
 POINTS_A_TILT = 16
+
+
+@inline
+def fresh_layout(inside: int, chance: int, stream: int) -> tuple[int, int]:
+    """Walls at that chance in 256ths, and the hole on any cell."""
+    hole = nth_bit(inside, below(draw(stream, 0), count_bits(inside)))
+    return (chance_bits(stream, 8, chance) | ~inside) & ~(1 << hole), hole
 
 
 @inline

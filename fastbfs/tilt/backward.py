@@ -14,12 +14,17 @@ starts that it takes into a set, for one cell of red, are therefore:
 the starts not reached yet, which in the end are the unsolvable ones.
 """
 
+from typing import Any
+
 import numpy as np
 
 from fastbfs.core.bits import count_bits, has_bit, nth_bit, shift_down
+from fastbfs.core.errors import InputError
 from fastbfs.core.kernel import Bytes, Ints, Words, inline, kernel, scratch
+from fastbfs.core.orders import check_size
 from fastbfs.core.vectors import Vector, count_all_bits, from_bits, gather, load, select, store, union, widen
-from fastbfs.tilt.layout import pieces_of
+from fastbfs.tilt.board import SYNTAX
+from fastbfs.tilt.layout import SMALL_SIDE, is_small, pack_facts, pieces_of
 from fastbfs.tilt.slides import STEPS, stops_of, write_slides
 from fastbfs.tilt.text import scan_small
 
@@ -29,6 +34,13 @@ MOST_LEVELS = 64 * 64
 STOP, SECOND, AHEAD, BEHIND = range(0, 256, 64)
 CELL_BITS = np.left_shift(1, np.arange(64, dtype=np.int64))
 NO_TILTS = np.zeros(64, np.int16)
+
+
+def small_size(size: Any) -> tuple[int, int]:
+    rows, cols = check_size(SYNTAX, size)
+    if not is_small(rows, cols):
+        raise InputError(f"this searches boards of up to {SMALL_SIDE}x{SMALL_SIDE}, not {rows}x{cols}")
+    return rows, cols
 
 
 def workspace() -> tuple[Ints, Words, Words]:
@@ -127,13 +139,13 @@ def count_starts(levels: Words, depth: int, lanes: int) -> int:
 
 
 @inline
-def nth_start(levels: Words, depth: int, n: int) -> tuple[int, int]:
-    """Red and blue of a level's start number `n`."""
+def nth_start(levels: Words, depth: int, n: int, rows: int, cols: int, hole: int) -> int:
+    """The facts of the board that has a level's start number `n`."""
     red = 0
     while n >= count_bits(levels[64 * depth + red]):
         n -= count_bits(levels[64 * depth + red])
         red += 1
-    return red, nth_bit(levels[64 * depth + red], n)
+    return pack_facts(rows, cols, red, nth_bit(levels[64 * depth + red], n), hole)
 
 
 @inline

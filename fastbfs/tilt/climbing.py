@@ -11,17 +11,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from fastbfs.core.bits import count_bits, nth_bit
-from fastbfs.core.draws import below, chance_bits, draw, key_of
+from fastbfs.core.bits import count_bits
+from fastbfs.core.draws import draw, key_of
 from fastbfs.core.kernel import Bytes, Ints, Words, kernel
 from fastbfs.core.threads import even_ranges, run_ranges, thread_count
 from fastbfs.tilt import backward
-from fastbfs.tilt.annealing import POINTS_A_TILT, tolerance, vary
-from fastbfs.tilt.backward import MOST_LEVELS, lanes_for, nth_start, spread
+from fastbfs.tilt.annealing import POINTS_A_TILT, fresh_layout, tolerance, vary
+from fastbfs.tilt.backward import MOST_LEVELS, lanes_for, nth_start, small_size, spread
 from fastbfs.tilt.batch import Boards
 from fastbfs.tilt.board import Board
-from fastbfs.tilt.counting import small_size
-from fastbfs.tilt.layout import FACTS, WALLS, inside_of, pack_facts
+from fastbfs.tilt.layout import FACTS, WALLS, inside_of
 
 # A chain is the record of its best board, and then these words.
 BEST_DEPTH, NOW_WALLS, NOW_HOLE, NOW_DEPTH, STEP, KEY = range(2, 8)
@@ -64,8 +63,8 @@ def anneal(
     for step in range(chain[STEP], chain[STEP] + STEPS_A_CALL):
         stream, age = draw(chain[KEY], step), step % RUN_STEPS
         if age == 0:
-            hole = nth_bit(inside, below(draw(stream, 0), cells))
-            walls, chain[NOW_DEPTH] = (chance_bits(stream, 8, FIRST_WALLS) | ~inside) & ~(1 << hole), 0
+            walls, hole = fresh_layout(inside, FIRST_WALLS, stream)
+            chain[NOW_DEPTH] = 0
         else:
             walls, hole = vary(chain[NOW_WALLS], chain[NOW_HOLE], inside, stream)
         depth = spread(walls, hole, lanes, MOST_LEVELS, slides, plan, levels)
@@ -73,11 +72,7 @@ def anneal(
         if (chain[NOW_DEPTH] - depth) * POINTS_A_TILT <= tolerance(heat, stream):
             chain[NOW_WALLS], chain[NOW_HOLE], chain[NOW_DEPTH] = walls, hole, depth
         if depth > chain[BEST_DEPTH]:
-            red, blue = nth_start(levels, depth, 0)
-            chain[WALLS], chain[FACTS], chain[BEST_DEPTH] = (
-                walls,
-                pack_facts(rows, cols, red, blue, hole),
-                depth,
-            )
+            chain[WALLS], chain[FACTS] = walls, nth_start(levels, depth, 0, rows, cols, hole)
+            chain[BEST_DEPTH] = depth
     chain[STEP] += STEPS_A_CALL
     return 0

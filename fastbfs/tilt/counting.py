@@ -30,13 +30,21 @@ from fastbfs.core.bits import (
 from fastbfs.core.errors import InputError
 from fastbfs.core.files import replacing
 from fastbfs.core.kernel import Ints, Words, inline, kernel
-from fastbfs.core.orders import NEVER, check_size
+from fastbfs.core.orders import NEVER
 from fastbfs.core.progress import Progress
 from fastbfs.tilt import backward
-from fastbfs.tilt.backward import MOST_LEVELS, UNREACHED, count_starts, lanes_for, nth_start, spread
+from fastbfs.tilt.backward import (
+    MOST_LEVELS,
+    UNREACHED,
+    count_starts,
+    lanes_for,
+    nth_start,
+    small_size,
+    spread,
+)
 from fastbfs.tilt.batch import Boards
-from fastbfs.tilt.board import SYNTAX, Board
-from fastbfs.tilt.layout import FACTS, SMALL_SIDE, WALLS, is_small, pack_facts
+from fastbfs.tilt.board import Board
+from fastbfs.tilt.layout import FACTS, WALLS
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -92,13 +100,6 @@ def census(
     return Census(dict(sorted(counts.items())), Board(hardest[1]))
 
 
-def small_size(size: Any) -> tuple[int, int]:
-    rows, cols = check_size(SYNTAX, size)
-    if not is_small(rows, cols):
-        raise InputError(f"this searches boards of up to {SMALL_SIDE}x{SMALL_SIDE}, not {rows}x{cols}")
-    return rows, cols
-
-
 def core_seconds(size: tuple[int, int]) -> float:
     """A rough guess at the time that a census takes on one core."""
     rows, cols = small_size(size)
@@ -146,12 +147,8 @@ def count_floors(
             for level in range(UNREACHED, depth + 1):
                 counts[level] += weight * count_starts(levels, level, lanes)
             if depth > hardest[DEPTH]:
-                red, blue = nth_start(levels, depth, 0)
-                hardest[WALLS], hardest[FACTS], hardest[DEPTH] = (
-                    ~floor,
-                    pack_facts(rows, cols, red, blue, hole),
-                    depth,
-                )
+                hardest[WALLS], hardest[FACTS] = ~floor, nth_start(levels, depth, 0, rows, cols, hole)
+                hardest[DEPTH] = depth
     return 0
 
 

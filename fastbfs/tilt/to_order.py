@@ -5,19 +5,19 @@ import random
 
 import numpy as np
 
-from fastbfs.core.bits import count_bits, is_raised, nth_bit
+from fastbfs.core.bits import is_raised
 from fastbfs.core.checks import NO_LIMIT
-from fastbfs.core.draws import below, chance_bits, draw, key_of
+from fastbfs.core.draws import below, draw, key_of
 from fastbfs.core.kernel import Bytes, Ints, Words, kernel
 from fastbfs.core.orders import NEVER, Order, answer_for
 from fastbfs.core.threads import even_ranges, run_ranges
 from fastbfs.tilt import backward, solving
-from fastbfs.tilt.annealing import POINTS_A_TILT, tolerance, vary
+from fastbfs.tilt.annealing import POINTS_A_TILT, fresh_layout, tolerance, vary
 from fastbfs.tilt.backward import MOST_LEVELS, UNREACHED, count_starts, lanes_for, nth_start, spread
 from fastbfs.tilt.batch import Boards
 from fastbfs.tilt.board import Board
 from fastbfs.tilt.generator import random_boards
-from fastbfs.tilt.layout import FACTS, WALLS, inside_of, is_small, pack_facts
+from fastbfs.tilt.layout import FACTS, WALLS, inside_of, is_small
 
 FRESH_LAYOUTS = 32  # drawn before the last of them is made harder instead
 MOST_LAYOUTS = 400_000
@@ -78,15 +78,14 @@ def fill(
             stream = draw(draw(key, start + index), attempt)
             fresh = attempt % RESTART_AFTER < FRESH_LAYOUTS
             if fresh:
-                hole = nth_bit(inside, below(draw(stream, 0), count_bits(inside)))
-                walls = (chance_bits(stream, 8, chance) | ~inside) & ~(1 << hole)
+                walls, hole = fresh_layout(inside, chance, stream)
             else:
                 walls, hole = vary(kept_walls, kept_hole, inside, stream)
             depth = spread(walls, hole, lanes, limit, slides, plan, levels)
             starts = count_starts(levels, level, lanes) if depth >= level else 0
             if starts:
-                red, blue = nth_start(levels, level, below(draw(stream, 5), starts))
-                records[index, WALLS], records[index, FACTS] = walls, pack_facts(rows, cols, red, blue, hole)
+                facts = nth_start(levels, level, below(draw(stream, 5), starts), rows, cols, hole)
+                records[index, WALLS], records[index, FACTS] = walls, facts
                 break
             if fresh or answer == NEVER or (kept_depth - depth) * POINTS_A_TILT <= tolerance(HEAT, stream):
                 kept_walls, kept_hole, kept_depth = walls, hole, depth
