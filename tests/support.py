@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import time
 from itertools import permutations
 from pathlib import Path
 
@@ -52,6 +53,13 @@ def python(program, **options):
     )
     assert done.returncode == 0, done.stderr
     return done.stdout
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.005)
 
 
 def every_board(rows, cols):

@@ -6,12 +6,11 @@ import os
 import socket
 import subprocess
 import sys
-import time
 
 import pyarrow.parquet as pq
 import pytest
 from distributed import Client
-from support import FASTBFS, output_of, refusal
+from support import FASTBFS, output_of, refusal, wait_until
 
 import fastbfs
 from fastbfs import tilt
@@ -34,13 +33,6 @@ def worker(address, folder, **options):
     return dask(
         "worker", address, "--nthreads", 1, "--no-nanny", "--local-directory", folder, cwd=folder, **options
     )
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
 
 
 @pytest.fixture

@@ -2,7 +2,6 @@ import json
 import os
 import resource
 import subprocess
-import time
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from multiprocessing import get_context
 
@@ -11,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from support import DATA, FASTBFS, cli, output_of, refusal
+from support import DATA, FASTBFS, cli, output_of, refusal, wait_until
 
 import fastbfs
 from fastbfs import InputError, tilt, walk
@@ -137,8 +136,7 @@ def test_the_same_command_finishes_after_a_kill_and_a_full_disk(tmp_path):
     output_of(*words, tmp_path / "unbroken")
     folder = tmp_path / "broken"
     with subprocess.Popen([*FASTBFS, *words, folder]) as process:
-        while len(list(folder.glob("*.parquet"))) < 3:
-            time.sleep(0.005)
+        wait_until(lambda: len(list(folder.glob("*.parquet"))) >= 3)
         process.kill()
     whole = list(folder.glob("*.parquet"))
     assert len(whole) < 60

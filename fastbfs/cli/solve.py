@@ -8,11 +8,9 @@ examples:
 
 from __future__ import annotations
 
-import os
-
 from fastbfs.cli import arguments
 from fastbfs.core.errors import InputError
-from fastbfs.core.files import output
+from fastbfs.core.files import output, would_replace
 from fastbfs.problems import DEFAULT_LIMIT, YES_NO
 from fastbfs.tools.engines import ENGINES
 from fastbfs.tools.formats import FORMATS
@@ -53,7 +51,7 @@ def run(args: Namespace) -> int:
         errors += 1
         arguments.complain(error)
 
-    would_replace = args.output not in (None, "-", "/dev/stdout") and os.path.isfile(args.output)
+    replaces = would_replace(args.output)
     with output(args.output) as out:
         Solver(
             out,
@@ -65,6 +63,6 @@ def run(args: Namespace) -> int:
             threads=args.threads,
             on_error=note if args.keep_going else None,
         ).solve_all(args.files or [None])
-        if errors and would_replace:
+        if errors and replaces:
             raise InputError("not replaced, because some puzzles were bad", file=args.output)
     return arguments.FAILED if errors else 0

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
     PathLike: TypeAlias = str | os.PathLike[str]
 
-STANDARD_OUTPUT = 1
+STANDARD_OUTPUT, STANDARD_OUTPUT_NAMES = 1, ("-", "/dev/stdout")
 PIPE_BYTES = 2**20
 DRAFT_PREFIX, DRAFT_SUFFIX = ".fastbfs-", ".draft"
 
@@ -55,10 +55,15 @@ def replacing(path: PathLike, *, mode: int | None = None, durable: bool = True) 
         raise
 
 
+def would_replace(path: str | None) -> bool:
+    """Whether `output(path)` takes the place of a file that exists."""
+    return path is not None and path not in STANDARD_OUTPUT_NAMES and os.path.isfile(path)
+
+
 @contextlib.contextmanager
 def output(path: str | None) -> Iterator[BinaryIO]:
     """Standard output for None or `-`, a device or pipe as it is, or a file that is replaced whole."""
-    if path is None or path in ("-", "/dev/stdout"):
+    if path is None or path in STANDARD_OUTPUT_NAMES:
         # sys.stdout.buffer is raw under `python -u`, and a raw write may take only part of its bytes.
         with open(STANDARD_OUTPUT, "wb", closefd=False) as file:
             yield file

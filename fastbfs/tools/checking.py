@@ -4,7 +4,7 @@ from itertools import islice, zip_longest
 from pathlib import Path
 
 from fastbfs.core.errors import InputError
-from fastbfs.core.sources import opened
+from fastbfs.core.sources import Source, opened
 from fastbfs.core.syntax import Puzzle
 from fastbfs.problems import Problem
 from fastbfs.tools.engines import puzzles_in, shortest
@@ -16,7 +16,7 @@ def validate(problem: Problem, path: str | None) -> None:
     with opened(path) as source:
         text = b"".join(islice(source.chunks, 2))  # far more than the largest case
         source.chunks = iter([text])
-        puzzle = _only(list(islice(puzzles_in(source, problem), 2)))
+        puzzle = _only_puzzle(source, problem)
         pairs = zip_longest(text.splitlines(keepends=True), str(puzzle).encode().splitlines(keepends=True))
         for line, (found, due) in enumerate(pairs, 1):
             if found != due:
@@ -31,7 +31,7 @@ def validate(problem: Problem, path: str | None) -> None:
 def check(problem: Problem, path: str | None, output: str, jury: str | None) -> None:
     """Raise WrongAnswer unless `output` is right, or InputError for a fault of the jury's."""
     with opened(path) as source:
-        puzzle = _only(list(islice(puzzles_in(source, problem), 2)))
+        puzzle = _only_puzzle(source, problem)
     moves = shortest(puzzle, problem.limit)
     answer = -1 if moves is None else len(moves)
     if jury is not None:
@@ -46,7 +46,8 @@ def check(problem: Problem, path: str | None, output: str, jury: str | None) -> 
     judge(problem, puzzle, answer, printed)
 
 
-def _only(puzzles: list[Puzzle]) -> Puzzle:
+def _only_puzzle(source: Source, problem: Problem) -> Puzzle:
+    puzzles = list(islice(puzzles_in(source, problem), 2))
     if len(puzzles) > 1:
         raise InputError("a case is one puzzle, and this has more")
     return puzzles[0]

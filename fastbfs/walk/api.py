@@ -91,4 +91,4 @@ def distances(grid: Grid) -> Ints:
     """The least steps from the start to each cell, as [row, column]; -1 for walls and cells out of reach."""
     if not isinstance(grid, Grid):
         raise TypeError(f"expected one walk.Grid, not {type(grid).__name__}")
-    return solving.distances(Grids([grid]), 0)
+    return solving.distances(grid)

@@ -7,6 +7,7 @@ from fastbfs.core.moves import Paths
 from fastbfs.core.threads import run_ranges, weighed_ranges
 from fastbfs.walk import spreading, sweeps
 from fastbfs.walk.batch import Grids
+from fastbfs.walk.grid import Grid
 from fastbfs.walk.layout import extent_of
 
 STRIPS_A_TASK = 2**15
@@ -40,12 +41,12 @@ def _search(grids: Grids, ends: Words, letters: Bytes, threads: int | None) -> I
     return found
 
 
-def distances(grids: Grids, index: int) -> Ints:
-    rows, cols = (int(sides[index]) for sides in grids._sizes())
+def distances(grid: Grid) -> Ints:
+    batch, (rows, cols) = Grids([grid]), grid.size
     steps, seen, queues = spreading.workspace(extent_of(rows, cols))
 
     def work(_start: int, _stop: int, cancel: Bytes) -> None:
-        spreading.write_distances(grids._records[index], grids._pool, cancel, steps, seen, queues)
+        spreading.write_distances(batch._records[0], batch._pool, cancel, steps, seen, queues)
 
     run_ranges(work, [(0, 1)], 1, slow=rows * cols > SLOW_CELLS)
     return steps.reshape(rows + 2, cols + 1)[1:-1, :-1].copy()

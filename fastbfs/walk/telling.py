@@ -11,6 +11,7 @@ from fastbfs.core.errors import InputError
 from fastbfs.core.families import deal
 from fastbfs.core.syntax import find
 from fastbfs.walk import api
+from fastbfs.walk.generator import SHAPES
 from fastbfs.walk.grid import Grid
 from fastbfs.walk.layout import WORST_SUM
 
@@ -28,7 +29,7 @@ def varied_options(rng: Random) -> dict[str, Any]:
         "k": rng.choice((rng.randint(0, 30), rng.randint(12, 22))),
         "walls": rng.choice(DENSITIES),
     }
-    shape = rng.choices(("random", "maze", "corridor", "loop", "tight"), (6, 1, 1, 1, 1))[0]
+    shape = rng.choices(SHAPES, (6, 1, 1, 1, 1))[0]
     try:
         api.generate(0, shape=shape, **options)
     except InputError:  # no such shape at this size or K
@@ -127,7 +128,7 @@ def _largest(rng: Random, side: int) -> Iterator[Grid]:
             grid = _drawn(rng, 1, size, k=rng.randint(17, WORST_SUM), walls=0)[0]
             yield _corner_to_corner(grid)
         else:
-            shape = "corridor" if round_ == 0 else rng.choice(("random", "maze", "corridor", "loop", "tight"))
+            shape = "corridor" if round_ == 0 else rng.choice(SHAPES)
             yield _drawn(rng, 1, size, k=rng.randint(14, WORST_SUM - 1), shape=shape)[0]
 
 
