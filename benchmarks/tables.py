@@ -17,8 +17,8 @@ import numpy as np
 
 from fastbfs import tilt
 from fastbfs.core.threads import thread_count
-from fastbfs.tools.benchmarking import measure
-from fastbfs.tools.workloads import WORKLOADS
+from fastbfs.tools.bench.measure import measure
+from fastbfs.tools.bench.workloads import WORKLOADS
 
 ROOT = Path(__file__).parent.parent
 FASTBFS = Path(sys.executable).with_name("fastbfs")

@@ -9,7 +9,7 @@ import pytest
 
 import fastbfs
 from fastbfs import tilt
-from fastbfs.tools.workloads import WORKLOADS
+from fastbfs.tools.bench.workloads import WORKLOADS
 
 
 @pytest.fixture(scope="module", params=WORKLOADS)

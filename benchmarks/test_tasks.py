@@ -8,7 +8,7 @@ from distributed import Client, LocalCluster
 import fastbfs
 from fastbfs import tilt
 from fastbfs.core.jobs import run_tasks
-from fastbfs.tilt.counting import count_range
+from fastbfs.tilt.records.census import count_range
 
 pytestmark = pytest.mark.benchmark(group="tasks")
 

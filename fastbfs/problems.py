@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from fastbfs.core.checks import NO_LIMIT
 from fastbfs.core.errors import InputError
-from fastbfs.tilt import offer as tilt
-from fastbfs.walk import offer as walk
+from fastbfs.tilt import plugin as tilt
+from fastbfs.walk import plugin as walk
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,11 +13,11 @@ if TYPE_CHECKING:
     from random import Random
     from typing import Any, Protocol
 
-    from fastbfs.core.batch import Batch
-    from fastbfs.core.kernel import Ints
-    from fastbfs.core.moves import Paths
-    from fastbfs.core.picture import Picture, TextFrame
-    from fastbfs.core.syntax import Puzzle, Syntax
+    from fastbfs.jit.kernel import Ints
+    from fastbfs.model.batch import Batch
+    from fastbfs.model.moves import Paths
+    from fastbfs.model.syntax import Puzzle, Syntax
+    from fastbfs.render.picture import Picture, TextFrame
 
     class Kind(Protocol):
         """A kind of puzzle: the module `offer` of its package, which imports the heavy parts on use."""

@@ -6,14 +6,14 @@ import sys
 import atheris
 
 with atheris.instrument_imports(include=["fastbfs"]):
-    from fastbfs.core import encodings, splitting
+    from fastbfs.formats import encodings, segments
 
 from readers import check_agreement
 
 from fastbfs import InputError, tilt, walk
 
 # Kernels take even the shortest stretch, and chunks are tiny from the first line on.
-splitting.SHORTEST_CLEAN_BYTES, splitting.LONGEST_PAUSE, encodings.SAMPLE_BYTES = 1, 0, 16
+segments.SHORTEST_CLEAN_BYTES, segments.LONGEST_PAUSE, encodings.SAMPLE_BYTES = 1, 0, 16
 
 
 def test_one_input(data):

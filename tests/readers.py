@@ -1,7 +1,7 @@
 """The two readers side by side, for the tests and for scripts/fuzz."""
 
 from fastbfs import InputError
-from fastbfs.core.splitting import split
+from fastbfs.formats.segments import split
 from fastbfs.problems import KINDS
 
 SYNTAXES = [kind.SYNTAX for kind in KINDS.values()]

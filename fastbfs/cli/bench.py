@@ -25,8 +25,8 @@ def configure(parser: arguments.Parser) -> None:
 def run(args: Namespace) -> int:
     import json
 
-    from fastbfs.tools.benchmarking import HEADING, as_row, measure
-    from fastbfs.tools.workloads import chosen
+    from fastbfs.tools.bench.measure import HEADING, as_row, measure
+    from fastbfs.tools.bench.workloads import chosen
 
     workloads = chosen(args.names)
     if args.json:

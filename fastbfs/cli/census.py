@@ -26,7 +26,7 @@ def configure(parser: arguments.Parser) -> None:
 
 def run(args: Namespace) -> int:
     from fastbfs.core.cluster import connected
-    from fastbfs.tilt.counting import census, core_seconds
+    from fastbfs.tilt.records.census import census, core_seconds
 
     seconds = core_seconds(args.size)
     for unit, name in ((YEAR, "years"), (DAY, "days"), (HOUR, "hours")):

@@ -15,8 +15,8 @@ from argparse import Namespace
 from fastbfs.cli import arguments
 from fastbfs.core.errors import FastbfsError
 from fastbfs.core.files import output
-from fastbfs.tools.checking import check, validate
-from fastbfs.tools.judging import Unreadable, WrongAnswer
+from fastbfs.tools.judge.testlib import check, validate
+from fastbfs.tools.judge.verdict import Unreadable, WrongAnswer
 
 ACCEPTED, WRONG, UNREADABLE, FAILED = range(4)
 

@@ -39,25 +39,23 @@ def configure(parser: arguments.Parser) -> None:
 def run(args: Namespace) -> int:
     from pathlib import Path
 
-    from fastbfs.tools import generating
+    from fastbfs.tools import generate
 
     kind, options = KINDS[args.puzzle], arguments.generate_options(args)
     problem = problem_for(kind, args.problem)
     count = (SUITE_SIZE if args.suite else 1) if args.count is None else args.count
     if args.suite and options:
         raise InputError(f"--suite chooses its own cases, which contradicts --{next(iter(options))}")
-    options = generating.with_defaults(kind, count, options)
+    options = generate.with_defaults(kind, count, options)
     if args.problem:
-        generating.check_within(problem, options)
+        generate.check_within(problem, options)
     seed = options["seed"] = arguments.seed_of(args)
-    batches = (
-        generating.suite(problem, count, seed) if args.suite else generating.blocks(kind, count, options)
-    )
+    batches = generate.suite(problem, count, seed) if args.suite else generate.blocks(kind, count, options)
     if args.cases is not None:
-        generating.write_cases(
+        generate.write_cases(
             batches, range(options["start"], options["start"] + count), problem, Path(args.cases)
         )
     else:
         with output(args.output) as out:
-            generating.write_text(batches, count, out)
+            generate.write_text(batches, count, out)
     return 0

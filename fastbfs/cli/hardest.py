@@ -24,7 +24,7 @@ def configure(parser: arguments.Parser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from fastbfs.tilt.climbing import climb
+    from fastbfs.tilt.records.hardest import climb
 
     best, before = None, None
     try:

@@ -17,9 +17,9 @@ from itertools import islice
 from fastbfs.cli import arguments
 from fastbfs.core.errors import InputError
 from fastbfs.core.files import output
-from fastbfs.core.sources import opened
+from fastbfs.formats.sources import opened
 from fastbfs.problems import DEFAULT_LIMIT
-from fastbfs.tools import showing
+from fastbfs.tools import show
 from fastbfs.tools.engines import puzzles_in
 
 
@@ -43,7 +43,7 @@ def configure(parser: arguments.Parser) -> None:
 
 
 def run(args: Namespace) -> int:
-    painter = None if args.output is None else showing.painter_for(args.output)
+    painter = None if args.output is None else show.painter_for(args.output)
     with opened(args.file) as source:
         puzzles = puzzles_in(source, None)
         if args.index is not None:
@@ -59,7 +59,7 @@ def run(args: Namespace) -> int:
         colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
         width = shutil.get_terminal_size().columns
         with output(None) as out:
-            out.write(showing.as_text(first, args.limit, width, colour).encode())
+            out.write(show.as_text(first, args.limit, width, colour).encode())
             for puzzle in puzzles:
-                out.write(b"\n" + showing.as_text(puzzle, args.limit, width, colour).encode())
+                out.write(b"\n" + show.as_text(puzzle, args.limit, width, colour).encode())
     return 0

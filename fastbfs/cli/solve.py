@@ -13,8 +13,8 @@ from fastbfs.core.errors import InputError
 from fastbfs.core.files import output, would_replace
 from fastbfs.problems import DEFAULT_LIMIT, YES_NO
 from fastbfs.tools.engines import ENGINES
-from fastbfs.tools.formats import FORMATS
-from fastbfs.tools.streaming import Solver
+from fastbfs.tools.solve.formats import FORMATS
+from fastbfs.tools.solve.stream import Solver
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

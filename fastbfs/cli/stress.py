@@ -40,7 +40,7 @@ def configure(parser: arguments.Parser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from fastbfs.tools.stressing import Stress, describe, save
+    from fastbfs.tools.judge.stress import Stress, describe, save
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the programs are ended too
     seed = arguments.seed_of(args)

@@ -32,7 +32,7 @@ def configure(parser: arguments.Parser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from fastbfs.tools.auditing import Audit, Disagreement
+    from fastbfs.tools.verify.audit import Audit, Disagreement
 
     if args.seed is not None and not args.random:
         raise InputError("--seed needs --random")

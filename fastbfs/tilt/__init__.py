@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from fastbfs.tilt.api import concatenate, distances, from_array, generate, parse, paths, read, solve, step
     from fastbfs.tilt.batch import Boards
     from fastbfs.tilt.board import Board
-    from fastbfs.tilt.counting import census
+    from fastbfs.tilt.records.census import census
 
 __all__ = [
     "Board",
@@ -32,7 +32,7 @@ __getattr__, __dir__ = hand_on(
         "api": "concatenate distances from_array generate parse paths read solve step",
         "batch": "Boards",
         "board": "Board",
-        "counting": "census",
+        "records.census": "census",
         "reference": "reference",
     },
 )

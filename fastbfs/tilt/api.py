@@ -7,17 +7,17 @@ from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 
-from fastbfs.core import loading
 from fastbfs.core.checks import move_limit
 from fastbfs.core.errors import InputError
-from fastbfs.core.kernel import Bytes, Ints
-from fastbfs.core.moves import LETTERS, Paths
-from fastbfs.core.orders import Answer, place_order
-from fastbfs.tilt import solving
+from fastbfs.formats import load
+from fastbfs.jit.kernel import Bytes, Ints
+from fastbfs.model.moves import LETTERS, Paths
+from fastbfs.model.options import Answer, place_order
 from fastbfs.tilt.batch import Boards
 from fastbfs.tilt.board import SYNTAX, Board
-from fastbfs.tilt.generator import random_boards
-from fastbfs.tilt.to_order import boards_to_order
+from fastbfs.tilt.generators.by_answer import boards_to_order
+from fastbfs.tilt.generators.uniform import random_boards
+from fastbfs.tilt.search import dispatch
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -27,22 +27,22 @@ if TYPE_CHECKING:
 
 def parse(text: str | bytes) -> Boards:
     """The boards in judge text, clean or as people save it."""
-    return loading.parse(Boards, text)
+    return load.parse(Boards, text)
 
 
 def read(path: PathLike) -> Boards:
     """The boards in a text file or a data set."""
-    return loading.read(Boards, path)
+    return load.read(Boards, path)
 
 
 def from_array(cells: ArrayLike) -> Boards:
     """Boards from (count, rows, columns) ASCII codes."""
-    return loading.from_array(Boards, cells)
+    return load.from_array(Boards, cells)
 
 
 def concatenate(batches: Iterable[Boards | Board]) -> Boards:
     """One batch of all the boards, in order."""
-    return loading.concatenate(Boards, batches)
+    return load.concatenate(Boards, batches)
 
 
 def generate(
@@ -70,7 +70,7 @@ def solve(boards: Board, *, limit: int | None = 10, threads: int | None = None) 
 def solve(boards: Iterable[Board], *, limit: int | None = 10, threads: int | None = None) -> Ints: ...
 def solve(boards: Any, *, limit: int | None = 10, threads: int | None = None) -> int | Ints:
     """The least number of tilts for each board, or -1 where there is no win within `limit`."""
-    answers = solving.answers(loading.as_batch(Boards, boards), move_limit(limit), threads)
+    answers = dispatch.answers(load.as_batch(Boards, boards), move_limit(limit), threads)
     return int(answers[0]) if isinstance(boards, Board) else answers
 
 
@@ -80,7 +80,7 @@ def paths(boards: Board, *, limit: int | None = 10, threads: int | None = None) 
 def paths(boards: Iterable[Board], *, limit: int | None = 10, threads: int | None = None) -> Paths: ...
 def paths(boards: Any, *, limit: int | None = 10, threads: int | None = None) -> str | Paths | None:
     """A shortest sequence of moves for each board, or None where there is no win within `limit`."""
-    found = solving.paths(loading.as_batch(Boards, boards), move_limit(limit), threads)
+    found = dispatch.paths(load.as_batch(Boards, boards), move_limit(limit), threads)
     return found[0] if isinstance(boards, Board) else found
 
 
@@ -93,8 +93,8 @@ def step(boards: Any, moves: Any) -> tuple[Board, int] | tuple[Boards, Bytes]:
 
     `moves` is one of U, D, L and R for each board, or one for all. A board whose game ends is unchanged.
     """
-    batch = loading.as_batch(Boards, boards)
-    after, outcomes = solving.step(batch, _directions(moves, len(batch)))
+    batch = load.as_batch(Boards, boards)
+    after, outcomes = dispatch.step(batch, _directions(moves, len(batch)))
     return (after[0], int(outcomes[0])) if isinstance(boards, Board) else (after, outcomes)
 
 
@@ -105,7 +105,7 @@ def distances(board: Board) -> Ints:
     """
     if not isinstance(board, Board):
         raise TypeError(f"expected one tilt.Board, not {type(board).__name__}")
-    return solving.distances(board)
+    return dispatch.distances(board)
 
 
 def _directions(moves: Any, count: int) -> Bytes:

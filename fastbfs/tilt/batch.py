@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from fastbfs.core.batch import Batch
-from fastbfs.core.kernel import Bytes, Words
+from fastbfs.jit.kernel import Bytes, Words
+from fastbfs.model.batch import Batch
 from fastbfs.tilt import text as text_kernels
 from fastbfs.tilt.board import SYNTAX, Board
-from fastbfs.tilt.layout import FACTS, is_small, size_of
+from fastbfs.tilt.packed import FACTS, is_small, size_of
 
 
 class Boards(Batch[Board]):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from fastbfs.core.syntax import Puzzle, Syntax
+from fastbfs.model.syntax import Puzzle, Syntax
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from fastbfs.core.picture import (
+from fastbfs.model.syntax import find
+from fastbfs.render.picture import (
     MOVE_NAMES,
     PAPER,
     Cells,
@@ -17,8 +18,7 @@ from fastbfs.core.picture import (
     diamond,
     lay_out,
 )
-from fastbfs.core.svg import as_svg
-from fastbfs.core.syntax import find
+from fastbfs.render.svg import as_svg
 from fastbfs.tilt.board import Board
 from fastbfs.tilt.reference import Cell, State, replay
 

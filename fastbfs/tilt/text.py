@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from fastbfs.core.bits import count_bits, low_bits, lowest_bit, prefetch
-from fastbfs.core.characters import (
+from fastbfs.jit.ascii import (
     LAST_START,
     LINES_BEFORE_LAST,
     LONGEST_HEADER,
@@ -17,10 +16,11 @@ from fastbfs.core.characters import (
     skip_empty_lines,
     write_field,
 )
-from fastbfs.core.kernel import Bytes, Words, inline, kernel
-from fastbfs.core.vectors import Vector, from_bits, load, load_rows, select, store, to_bits
+from fastbfs.jit.bits import count_bits, low_bits, lowest_bit, prefetch
+from fastbfs.jit.kernel import Bytes, Words, inline, kernel
+from fastbfs.jit.vectors import Vector, from_bits, load, load_rows, select, store, to_bits
 from fastbfs.tilt.board import SYNTAX
-from fastbfs.tilt.layout import (
+from fastbfs.tilt.packed import (
     FACTS,
     SMALL_SIDE,
     WALLS,

@@ -9,16 +9,17 @@ import os
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from fastbfs.core import cluster, jobs, shards
+from fastbfs.core import cluster, jobs
 from fastbfs.core.checks import move_limit, whole
-from fastbfs.core.draws import CERTAIN
 from fastbfs.core.errors import FastbfsError, InputError
 from fastbfs.core.lazy import require
-from fastbfs.core.orders import GENERATOR_VERSION, answer_range, wall_chance
 from fastbfs.core.progress import Progress
 from fastbfs.core.threads import thread_count
+from fastbfs.formats import parquet
+from fastbfs.model.options import GENERATOR_VERSION, answer_range, wall_chance
+from fastbfs.model.rng import CERTAIN
 from fastbfs.problems import KINDS
-from fastbfs.tools.generating import with_defaults
+from fastbfs.tools.generate import with_defaults
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -52,9 +53,9 @@ def write_dataset(
     job = _job(puzzle, count, limit, shard_size, {"seed": seed, **options})
     folder = os.fsdecode(folder)
     cluster.check_workers(executor, "pyarrow")
-    name_of = functools.partial(shards.shard_name, job)
-    finished = jobs.finished_tasks(folder, name_of, lambda path: shards.job_in(path) == job)
-    missing = (number for number in range(shards.shard_count(job)) if number not in finished)
+    name_of = functools.partial(parquet.shard_name, job)
+    finished = jobs.finished_tasks(folder, name_of, lambda path: parquet.job_in(path) == job)
+    missing = (number for number in range(parquet.shard_count(job)) if number not in finished)
     task = functools.partial(write_shard, os.path.abspath(folder), job, os.urandom(8))
     with Progress(count - sum(len(_rows_of(job, number)) for number in finished), " rows") as progress:
         for number, _ in jobs.run_tasks(task, missing, executor, threads):
@@ -80,7 +81,7 @@ def write_shard(folder: str, job: dict[str, Any], _run: bytes, number: int) -> N
             batch = kind.generate(min(group, rows.stop - first), **own)
             yield first, batch, kind.paths(batch, move_limit(job["limit"]), 1)
 
-    shards.write(os.path.join(folder, shards.shard_name(job, number)), job, blocks())
+    parquet.write(os.path.join(folder, parquet.shard_name(job, number)), job, blocks())
 
 
 def _job(
@@ -101,7 +102,7 @@ def _job(
     if shard_size is None:
         shard_size = min(max(SHARD_CELLS // (rows * cols), 1), MOST_SHARD_ROWS)
     job = {
-        "format_version": shards.FORMAT_VERSION,
+        "format_version": parquet.FORMAT_VERSION,
         "generator_version": GENERATOR_VERSION,
         "puzzle": puzzle,
         "count": count,

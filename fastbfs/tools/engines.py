@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from fastbfs.core.errors import InputError
-from fastbfs.core.splitting import NO_PUZZLE, split
+from fastbfs.formats.segments import NO_PUZZLE, split
 from fastbfs.problems import KINDS, kind_of
 
 TYPE_CHECKING = False
@@ -11,10 +11,10 @@ if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
     from typing import Any
 
-    from fastbfs.core.batch import Batch
-    from fastbfs.core.sources import Source
-    from fastbfs.core.splitting import Stretch
-    from fastbfs.core.syntax import Puzzle
+    from fastbfs.formats.segments import Stretch
+    from fastbfs.formats.sources import Source
+    from fastbfs.model.batch import Batch
+    from fastbfs.model.syntax import Puzzle
     from fastbfs.problems import Problem
 
 ENGINES = ("auto", "native", "reference")

@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, overload
 
-from fastbfs.core import loading
 from fastbfs.core.checks import NO_LIMIT, whole
 from fastbfs.core.errors import InputError
-from fastbfs.core.kernel import Ints
-from fastbfs.core.moves import Paths
-from fastbfs.core.orders import Answer, place_order
-from fastbfs.walk import solving
+from fastbfs.formats import load
+from fastbfs.jit.kernel import Ints
+from fastbfs.model.moves import Paths
+from fastbfs.model.options import Answer, place_order
 from fastbfs.walk.batch import Grids
-from fastbfs.walk.generator import SHAPES, grids_to_order
+from fastbfs.walk.generators.by_shape import SHAPES, grids_to_order
 from fastbfs.walk.grid import SYNTAX, Grid
+from fastbfs.walk.search import dispatch
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -24,22 +24,22 @@ if TYPE_CHECKING:
 
 def parse(text: str | bytes) -> Grids:
     """The grids in judge text, clean or as people save it."""
-    return loading.parse(Grids, text)
+    return load.parse(Grids, text)
 
 
 def read(path: PathLike) -> Grids:
     """The grids in a text file or a data set."""
-    return loading.read(Grids, path)
+    return load.read(Grids, path)
 
 
 def from_array(cells: ArrayLike, *, k: ArrayLike = 16) -> Grids:
     """Grids from (count, rows, columns) ASCII codes. `k` is one number, or one for each grid."""
-    return loading.from_array(Grids, cells, k)
+    return load.from_array(Grids, cells, k)
 
 
 def concatenate(batches: Iterable[Grids | Grid]) -> Grids:
     """One batch of all the grids, in order."""
-    return loading.concatenate(Grids, batches)
+    return load.concatenate(Grids, batches)
 
 
 def generate(
@@ -73,7 +73,7 @@ def solve(grids: Grid, *, threads: int | None = None) -> int: ...
 def solve(grids: Iterable[Grid], *, threads: int | None = None) -> Ints: ...
 def solve(grids: Any, *, threads: int | None = None) -> int | Ints:
     """The least number of steps from the start to home on each grid, or -1 where there is no way."""
-    answers = solving.answers(loading.as_batch(Grids, grids), NO_LIMIT, threads)
+    answers = dispatch.answers(load.as_batch(Grids, grids), NO_LIMIT, threads)
     return int(answers[0]) if isinstance(grids, Grid) else answers
 
 
@@ -83,7 +83,7 @@ def paths(grids: Grid, *, threads: int | None = None) -> str | None: ...
 def paths(grids: Iterable[Grid], *, threads: int | None = None) -> Paths: ...
 def paths(grids: Any, *, threads: int | None = None) -> str | Paths | None:
     """A shortest sequence of moves for each grid, or None where there is no way."""
-    found = solving.paths(loading.as_batch(Grids, grids), NO_LIMIT, threads)
+    found = dispatch.paths(load.as_batch(Grids, grids), NO_LIMIT, threads)
     return found[0] if isinstance(grids, Grid) else found
 
 
@@ -91,4 +91,4 @@ def distances(grid: Grid) -> Ints:
     """The least steps from the start to each cell, as [row, column]; -1 for walls and cells out of reach."""
     if not isinstance(grid, Grid):
         raise TypeError(f"expected one walk.Grid, not {type(grid).__name__}")
-    return solving.distances(grid)
+    return dispatch.distances(grid)

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from fastbfs.core.batch import Batch
-from fastbfs.core.kernel import Bytes, Words
+from fastbfs.jit.kernel import Bytes, Words
+from fastbfs.model.batch import Batch
 from fastbfs.walk import text as text_kernels
 from fastbfs.walk.grid import SYNTAX, Grid
-from fastbfs.walk.layout import COLS, POOL_SLACK, RECORD_WORDS, ROWS, extent_of
+from fastbfs.walk.packed import COLS, POOL_SLACK, RECORD_WORDS, ROWS, extent_of
 
 
 class Grids(Batch[Grid]):

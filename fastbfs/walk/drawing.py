@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from fastbfs.core.picture import (
+from fastbfs.model.syntax import find
+from fastbfs.render.picture import (
     INK,
     PAPER,
     Cells,
@@ -17,8 +18,7 @@ from fastbfs.core.picture import (
     diamond,
     lay_out,
 )
-from fastbfs.core.svg import as_svg
-from fastbfs.core.syntax import find
+from fastbfs.render.svg import as_svg
 from fastbfs.walk.grid import Grid
 from fastbfs.walk.reference import Cell, replay
 

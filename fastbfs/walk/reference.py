@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections import deque
 
-from fastbfs.core.syntax import find
+from fastbfs.model.syntax import find
 from fastbfs.walk.grid import Grid
 
 Cell = tuple[int, int]

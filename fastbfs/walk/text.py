@@ -1,7 +1,6 @@
 """Clean judge text to records and back."""
 
-from fastbfs.core.bits import count_bits, low_bits, lowest_bit
-from fastbfs.core.characters import (
+from fastbfs.jit.ascii import (
     LAST_START,
     LINES_BEFORE_LAST,
     LONGEST_HEADER,
@@ -16,10 +15,11 @@ from fastbfs.core.characters import (
     skip_empty_lines,
     write_field,
 )
-from fastbfs.core.kernel import Bytes, Words, inline, kernel
-from fastbfs.core.vectors import load, select, store, to_bits
+from fastbfs.jit.bits import count_bits, low_bits, lowest_bit
+from fastbfs.jit.kernel import Bytes, Words, inline, kernel
+from fastbfs.jit.vectors import load, select, store, to_bits
 from fastbfs.walk.grid import SYNTAX
-from fastbfs.walk.layout import COLS, HOME, OFFSET, ROWS, START, WALL, WORST_HAZARD, K, cell_at, extent_of
+from fastbfs.walk.packed import COLS, HOME, OFFSET, ROWS, START, WALL, WORST_HAZARD, K, cell_at, extent_of
 
 WALL_LETTER, START_LETTER, HOME_LETTER = b"XSH"
 LONGEST_SIDE, LARGEST_K = SYNTAX.sides[-1], SYNTAX.extras["K"]

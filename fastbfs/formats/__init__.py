@@ -1,0 +1,1 @@
+"""Puzzles from text and from Parquet."""

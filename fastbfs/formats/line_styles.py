@@ -1,0 +1,156 @@
+"""How one line may spell a header or a row.
+
+A *mark* is a comment prefix such as `//` or `#`, with its blanks left out. A *style* is the mark and the
+spacing that all rows of one puzzle share.
+"""
+
+from __future__ import annotations
+
+import functools
+import re
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from fastbfs.model.syntax import Syntax
+
+HEADER = re.compile(
+    r"(\W*?|rem +)(-?\d+)(?:[ ,;]++| *+[x*] *+)(-?\d+)(?:(?:[ ,;]++| *+x *+)(-?\d+))?", re.I | re.A
+)
+# What stands round a row in source code, a table or a block comment.
+OPENERS = " \"'`[({|"
+CLOSERS = " \"'`])}|,;+\\"
+LONG_CLOSERS = ("*/", "-->", "\\n")
+MOST_DIGITS = 24
+
+# The reader asks about each line several times in a row.
+_remembered = functools.lru_cache(maxsize=4)
+
+
+class Header:
+    def __init__(self, text: str, mark: str, numbers: list[int]) -> None:
+        self.mark = mark
+        self.numbers = numbers
+        self.rows, self.cols = numbers[:2]
+        self.is_bare = text[-1].isdigit()  # not as in `(1, 2)`
+
+
+class Style:
+    def __init__(self, mark: str = "", spaced: bool = False) -> None:
+        self.mark, self.spaced = mark, spaced
+
+    def cells(self, text: str) -> str | None:
+        """The row's characters in upper case, or None where the line is not in this style."""
+        body = _after_mark(unwrap(text), self.mark)
+        if body is not None and self.spaced:
+            body = _close_up(body)
+        return body.upper() if body and body.isascii() else body
+
+    def fits(self, text: str, syntax: Syntax, width: int | None = None) -> bool:
+        cells = self.cells(text)
+        return bool(cells and width in (None, len(cells)) and not syntax.strangers(cells))
+
+
+@_remembered
+def unwrap(text: str) -> str:
+    text = text.lstrip(OPENERS).rstrip(CLOSERS)
+    for closer in LONG_CLOSERS:
+        if text.endswith(closer):
+            return text.removesuffix(closer).rstrip(CLOSERS)
+    return text
+
+
+@_remembered
+def header_in(text: str) -> Header | None:
+    match = HEADER.fullmatch(unwrap(text))
+    if not match or any(character.isalnum() for character in match[1] if not character.isascii()):
+        return None
+    mark, *words = match.groups()
+    if mark.endswith("-") and words[0].startswith("-"):  # `--3 4` is a comment, not a negative size
+        mark, words[0] = mark + "-", words[0][1:]
+    return Header(text, mark.replace(" ", ""), [_number(word) for word in words if word])
+
+
+@_remembered
+def style_of(text: str, syntax: Syntax, header: Header | None = None) -> Style:
+    """The style of a puzzle's first row: with the header's mark or its own, whichever gives the width."""
+    text = unwrap(text)
+    marks = [_own_mark(text, syntax)]
+    if header and _after_mark(text, header.mark) is not None:
+        marks.insert(0 if header.mark else 1, header.mark)
+    styles = [Style(mark, _is_spaced(_after_mark(text, mark) or "")) for mark in marks]
+    return next((style for style in styles if header and style.fits(text, syntax, header.cols)), styles[0])
+
+
+def could_be_row(text: str, syntax: Syntax) -> bool:
+    """Whether the line, wherever it stands, is too much like a row to skip. Bare digits are not."""
+    cells = style_of(text, syntax).cells(text) or ""
+    if len(cells) < syntax.sides[0] or " " in cells:
+        return False
+    strangers = syntax.strangers(cells)
+    if not syntax.border:
+        return not strangers and not cells.isdigit()
+    walled_in = cells[0] == cells[-1] == syntax.border and 2 * strangers <= len(cells)
+    return walled_in or (not strangers and syntax.border in cells)
+
+
+def resembles_row(text: str, syntax: Syntax) -> bool:
+    """Whether the line, standing where a row is due, is more likely a damaged row than a note."""
+    body = (Style(_own_mark(unwrap(text), syntax)).cells(text) or "").replace(" ", "").replace(",", "")
+    return bool(body) and 2 * syntax.strangers(body) <= len(body)
+
+
+def is_foreign_row(text: str, syntax: Syntax) -> bool:
+    return bool(re.fullmatch(syntax.foreign_row, _close_up(unwrap(text).lstrip("/*;%>!- ")) or text, re.I))
+
+
+def hides_rows(text: str, next_text: str, syntax: Syntax) -> bool:
+    """Whether rows stand among other words here, as in `3 5 ##### #ORB# #####` or `row 2: #ORB#`."""
+    if not any(piece in text for piece in syntax.pieces):
+        return False
+    here, below = (
+        [word for word in re.split(r"[^\w#.]+", part) if len(word) >= 3 and not syntax.strangers(word)]
+        for part in (text, "" if could_be_row(next_text, syntax) else next_text)
+    )
+    lengths = [len(word) for word in here + below]
+    with_pieces = {len(word) for word in here if set(word) & set(syntax.pieces) and not word.isalpha()}
+    return any(lengths.count(length) > 1 for length in with_pieces)
+
+
+def _own_mark(text: str, syntax: Syntax) -> str:
+    """The punctuation before the first cell. A `#` that is a cell is a mark only before an unspaced row."""
+    at = 4 if text[:4].lower() == "rem " else 0
+    last_word = text.rfind(" ") + 1
+    if len(text) - last_word >= 3 and not any(character.isalnum() for character in text[at:last_word]):
+        before = text[at:last_word]
+        at = last_word if "." not in before and before.count("#") <= 2 else at
+    while at < len(text) and not text[at].isalnum() and text[at] not in syntax.cells:
+        at += 1
+    return text[:at].replace(" ", "")
+
+
+def _after_mark(text: str, mark: str) -> str | None:
+    at = 0
+    for character in mark:
+        while text.startswith(" ", at):
+            at += 1
+        if not text.startswith(character, at):
+            return None
+        at += 1
+    return text[at:].lstrip(OPENERS)
+
+
+def _close_up(body: str) -> str | None:
+    """`a b c` or `a,b,c` as `abc`; None where two cells stand together."""
+    words = body.replace(",", " ").split()
+    cells = "".join(words)
+    return cells if len(cells) == len(words) else None
+
+
+def _is_spaced(body: str) -> bool:
+    return len(_close_up(body) or "") > 1
+
+
+def _number(word: str) -> int:
+    """The number, cut short where it is far past every limit: Python refuses to read thousands of digits."""
+    size = int(word.lstrip("-0")[:MOST_DIGITS] or 0)
+    return -size if word.startswith("-") else size

@@ -1,0 +1,1 @@
+"""What every puzzle is made of: its syntax, one puzzle, a batch, moves, options and random numbers."""

@@ -1,0 +1,50 @@
+"""Counter-based random numbers: any draw of any puzzle, with no state to carry.
+
+    key = a hash of the seed and the options
+    stream = draw(key, the puzzle's index)
+    bits = draw(stream, a counter)
+
+Users' seeds depend on every constant here.
+"""
+
+import hashlib
+
+from fastbfs.jit.bits import folded_multiply, has_bit, shift_down, word, wrapping_add, wrapping_multiply
+from fastbfs.jit.kernel import inline
+
+# The constants of wyrand (Wang Yi), which costs one multiplication a draw.
+INCREMENT, SECRET = word(0xA0761D6478BD642F), word(0xE7037ED1A0B428DB)
+
+CERTAIN = 256  # chances are in 256ths
+DRAWS_FOR_CHANCE = 8
+
+
+def key_of(*parts: int | str) -> int:
+    digest = hashlib.blake2b(" ".join(map(str, parts)).encode(), digest_size=8).digest()
+    return int.from_bytes(digest, "little", signed=True)
+
+
+@inline
+def draw(stream: int, counter: int) -> int:
+    """64 random bits. A draw serves as a stream in turn."""
+    state = wrapping_add(stream, wrapping_multiply(counter, INCREMENT))
+    return folded_multiply(state, state ^ SECRET)
+
+
+@inline
+def below(bits: int, bound: int) -> int:
+    """A number under `bound`, which is under 2**31, from the top half of a draw."""
+    return shift_down(bits, 32) * bound >> 32
+
+
+@inline
+def chance_bits(stream: int, counter: int, chance: int) -> int:
+    """A word with each bit set at that chance, from DRAWS_FOR_CHANCE draws.
+
+    An OR with a fair bit takes a chance p to (1 + p) / 2 and an AND to p / 2: each shifts in a binary digit.
+    """
+    bits = 0
+    for digit in range(DRAWS_FOR_CHANCE):
+        fair = draw(stream, counter + digit)
+        bits = bits | fair if has_bit(chance, digit) else bits & fair
+    return -1 if chance == CERTAIN else bits

@@ -1,0 +1,1 @@
+"""Pictures, and painting them as SVG, PNG or GIF."""

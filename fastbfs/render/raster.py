@@ -1,0 +1,73 @@
+"""Sheets of pictures as PNG or GIF, by Pillow."""
+
+import functools
+import io
+from collections.abc import Iterable
+from typing import Any
+
+from fastbfs.core.lazy import require
+from fastbfs.render.picture import PAPER, Cells, Disc, Point, Polygon, Shape, Sheet, Trail
+
+# Pillow's edges are jagged, so a sheet is painted larger and scaled down, as far as these pixels allow.
+SMOOTHING, MOST_SMOOTHED_PIXELS = 3, 1_500_000
+
+
+def as_png(sheet: Sheet) -> bytes:
+    file = io.BytesIO()
+    _paint(sheet).save(file, "PNG")
+    return file.getvalue()
+
+
+def as_gif(sheets: Iterable[Sheet]) -> bytes:
+    quickest = require("PIL.Image", "pictures").Quantize.FASTOCTREE
+    frames = [(_paint(sheet).quantize(method=quickest), sheet.placed[0][1].milliseconds) for sheet in sheets]
+    images, durations = zip(*frames, strict=True)
+    file = io.BytesIO()
+    images[0].save(file, "GIF", save_all=True, append_images=images[1:], duration=list(durations), loop=0)
+    return file.getvalue()
+
+
+def _paint(sheet: Sheet) -> Any:
+    scale = SMOOTHING if sheet.width * sheet.height <= MOST_SMOOTHED_PIXELS else 1
+    image = require("PIL.Image", "pictures").new("RGB", (sheet.width * scale, sheet.height * scale), PAPER)
+    for origin, shapes in [
+        ((0.0, 0.0), sheet.labels),
+        *((origin, picture.shapes) for origin, picture in sheet.placed),
+    ]:
+        for shape in shapes:
+            _draw(image, shape, origin, scale)
+    return image.reduce(scale)
+
+
+def _draw(image: Any, shape: Shape, origin: Point, scale: int) -> None:
+    from PIL import Image, ImageDraw
+
+    def moved(point: Point) -> Point:
+        return (origin[0] + point[0]) * scale, (origin[1] + point[1]) * scale
+
+    pen = ImageDraw.Draw(image)
+    if isinstance(shape, Cells):
+        tile = Image.frombytes("P", (len(shape.rows[0]), len(shape.rows)), "".join(shape.rows).encode())
+        tile.putpalette(shape.palette())
+        side, (left, top) = shape.side * scale, moved((0, 0))
+        image.paste(
+            tile.resize((tile.width * side, tile.height * side), Image.Resampling.NEAREST),
+            (int(left), int(top)),
+        )
+    elif isinstance(shape, Polygon):
+        pen.polygon([moved(point) for point in shape.points], shape.colour)
+    elif isinstance(shape, Trail):
+        width = max(round(shape.width * scale), 1)
+        pen.line(
+            [moved(point) for point in shape.points], shape.colour, width, "curve" if width > 4 else None
+        )
+    elif isinstance(shape, Disc):
+        (x, y), radius = moved(shape.centre), shape.radius * scale
+        pen.ellipse((x - radius, y - radius, x + radius, y + radius), shape.colour)
+    else:
+        pen.text(moved(shape.centre), shape.text, shape.colour, _font(shape.size * scale), "mm")
+
+
+@functools.cache
+def _font(size: float) -> Any:
+    return require("PIL.ImageFont", "pictures").load_default(size)

@@ -1,0 +1,1 @@
+"""Making boards: at random, by answer, and to defeat wrong programs."""

@@ -1,0 +1,115 @@
+"""Boards chosen to tell wrong programs from right ones."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import permutations
+from random import Random
+from typing import Any
+
+from fastbfs.core.checks import NO_LIMIT
+from fastbfs.core.errors import InputError
+from fastbfs.model.round_robin import deal
+from fastbfs.tilt import api
+from fastbfs.tilt.board import Board
+from fastbfs.tilt.generators import mistakes
+
+DENSITIES = (0, 0.05, 0.1, 0.2, 0.3, 0.45)
+DEEP_ANSWERS = (13, 16, 21, 26, 33, 41, 52)
+DRAWS = 2000
+SEARCHES_FOR_A_MISTAKE = 600
+
+
+def varied_options(rng: Random) -> dict[str, Any]:
+    longest = rng.choices((10, 14, 64), (90, 9, 1))[0]
+    while True:
+        size = rng.randint(3, longest), rng.randint(3, longest)
+        if 3 <= (size[0] - 2) * (size[1] - 2) <= 1000:
+            return {"size": size, "walls": rng.choice(DENSITIES)}
+
+
+def telling_cases(rng: Random, sides: range, limit: int) -> Iterator[Board]:
+    side = sides[-1]
+    edge = 10 if limit == NO_LIMIT else limit  # with no limit, a program may still stop where others must
+    lopsided = [(3, side), (side, 3), (4, side), (side, 4)]
+    return deal(
+        [
+            _smallest(),
+            _with_answer(rng, side, edge),
+            _with_answer(rng, side, edge + 1),
+            _hardest_of_many(rng, (side, side)),
+            _with_answer(rng, side, -1),
+            *(_exposing(rng, side, limit, mistake) for mistake in mistakes.MISTAKES),
+            *(_with_answer(rng, side, answer) for answer in (*range(1, edge), edge + 2)),
+            _most_states(rng, side, limit),
+            *(_hardest_of_many(rng, size) for size in lopsided),
+            *(_with_answer(rng, side, answer) for answer in DEEP_ANSWERS if limit == NO_LIMIT),
+            # At the limit, any slip either way changes even a yes or no.
+            *(_with_answer(rng, side, answer) for answer in (edge, edge + 1, edge, -1)),
+            _random(rng, (side, side)),
+            _random(rng, None),
+            _random(rng, None),
+        ]
+    )
+
+
+def _smallest() -> Iterator[Board]:
+    for pieces in permutations("ROB"):
+        yield Board(["#####", f"#{''.join(pieces)}#", "#####"])
+        yield Board(["###", *(f"#{piece}#" for piece in pieces), "###"])
+    for cells in permutations("ROB."):
+        yield Board(["####", "#{}{}#".format(*cells[:2]), "#{}{}#".format(*cells[2:]), "####"])
+
+
+def _drawn(rng: Random, count: int, size: tuple[int, int] | None, **options: Any) -> Any:
+    while size is None or (size[0] - 2) * (size[1] - 2) < 3:
+        size = rng.randint(3, 10), rng.randint(3, 10)
+    return api.generate(
+        count, size=size, walls=rng.choice(DENSITIES), seed=rng.getrandbits(62), threads=1, **options
+    )
+
+
+def _random(rng: Random, size: tuple[int, int] | None) -> Iterator[Board]:
+    while True:
+        yield _drawn(rng, 1, size)[0]
+
+
+def _with_answer(rng: Random, side: int, answer: int) -> Iterator[Board]:
+    least = side if answer > 20 else 7 if answer > 7 else 6 if answer > 3 else 5
+    while True:
+        with suppress(InputError):  # the search for a deep one may give up
+            yield _drawn(rng, 1, (rng.randint(least, side), rng.randint(least, side)), answer=answer)[0]
+
+
+def _hardest_of_many(rng: Random, size: tuple[int, int]) -> Iterator[Board]:
+    while True:
+        boards = _drawn(rng, DRAWS, size)
+        yield boards[api.solve(boards, limit=None, threads=1).argmax()]
+
+
+def _most_states(rng: Random, side: int, limit: int) -> Iterator[Board]:
+    """A search that finds no win, or a late one, meets the most."""
+    while True:
+        boards = api.generate(DRAWS, size=(side, side), walls=0.15, seed=rng.getrandbits(62), threads=1)
+        answers = api.solve(boards, limit=None, threads=1)
+        candidates = [*boards[answers < 0][:15], *boards[answers.argsort(kind="stable")[-10:]]]
+        yield max(candidates, key=lambda board: mistakes.search(board, limit)[1])
+
+
+def _exposing(rng: Random, side: int, limit: int, mistake: str) -> Iterator[Board]:
+    """Boards on which the mistake changes even whether there is a win."""
+    while True:
+        for _ in range(SEARCHES_FOR_A_MISTAKE // 20):
+            boards = _drawn(rng, DRAWS // 10, (rng.randint(5, side), rng.randint(5, side)))
+            answers = api.solve(boards, limit=limit, threads=1)
+            order = answers.argsort(kind="stable")
+            picks = [*order[:10], *order[-10:]]  # those not won, and those won the latest
+            wrong = (
+                at
+                for at in picks
+                if (mistakes.search(boards[at], limit, mistake)[0] < 0) != (answers[at] < 0)
+            )
+            if (at := next(wrong, None)) is not None:
+                yield boards[at]
+                break
+        else:
+            yield _drawn(rng, 1, None)[0]

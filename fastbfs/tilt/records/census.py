@@ -1,0 +1,197 @@
+"""The census: every board of one size, solved.
+
+A layout's floor is numbered by its bits. Only the smallest of each floor's mirror images and rotations is
+searched, with every hole and start, and it counts once for each different image.
+"""
+
+from __future__ import annotations
+
+import functools
+import json
+import os
+from collections import Counter
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from fastbfs.core import cluster, jobs
+from fastbfs.core.errors import InputError
+from fastbfs.core.files import replacing
+from fastbfs.core.progress import Progress
+from fastbfs.jit.bits import (
+    count_bits,
+    low_bits,
+    lowest_bit,
+    reverse_bits,
+    reverse_bytes,
+    shift_down,
+    without_lowest,
+    word,
+    wrapping_add,
+    wrapping_multiply,
+)
+from fastbfs.jit.kernel import Ints, Words, inline, kernel
+from fastbfs.model.options import NEVER
+from fastbfs.tilt.batch import Boards
+from fastbfs.tilt.board import Board
+from fastbfs.tilt.packed import FACTS, WALLS
+from fastbfs.tilt.search import retrograde
+from fastbfs.tilt.search.retrograde import (
+    MOST_LEVELS,
+    UNREACHED,
+    count_starts,
+    lanes_for,
+    nth_start,
+    small_size,
+    spread,
+)
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+    from fastbfs.core.files import PathLike
+
+# Stored ranges depend on how floors are numbered and shared out to tasks.
+FORMAT_VERSION = 1
+SCRAMBLER = word(0x9E3779B97F4A7C15)
+FLOORS_A_CALL, MOST_FLOORS_A_TASK, FEWEST_TASKS = 2**10, 2**22, 256
+SECONDS_A_LAYOUT_AND_ROW = 3e-7
+DEPTH = 2  # the word after the record of the hardest board
+
+
+class Census(NamedTuple):
+    """`counts` maps each answer to its number of boards, -1 first and then rising."""
+
+    counts: dict[int, int]
+    hardest: Board
+
+
+def census(
+    size: tuple[int, int], *, folder: PathLike | None = None, executor: Executor | None = None
+) -> Census:
+    """Solve every board of a size, with no limit. A `folder` keeps finished ranges, to resume from."""
+    rows, cols = small_size(size)
+    jobs.check_executor(executor)
+    cluster.check_workers(executor)
+    job = {"format_version": FORMAT_VERSION, "census": [rows, cols]}
+    floors, a_task = _floors_and_task(rows, cols)
+    path = None if folder is None else os.fsdecode(folder)
+    finished = (
+        set() if path is None else jobs.finished_tasks(path, _name_of, lambda file: _load(file)["job"] == job)
+    )
+    counts: Counter[int] = Counter()
+    hardest: tuple[int, list[str]] = (0, [])
+
+    def add(result: dict[str, Any]) -> None:
+        nonlocal hardest
+        counts.update(dict(result["counts"]))
+        hardest = max(hardest, (result["tilts"], result["hardest"]))  # whatever order the results come in
+
+    for number in finished:
+        add(_load(os.path.join(path or "", _name_of(number))))
+    missing = (number for number in range(floors // a_task) if number not in finished)
+    with Progress(floors - len(finished) * a_task, " floors") as progress:
+        for number, result in jobs.run_tasks(functools.partial(count_range, rows, cols), missing, executor):
+            if path is not None:
+                with replacing(os.path.join(path, _name_of(number))) as file:
+                    file.write(json.dumps({"job": job, **result}).encode())
+            add(result)
+            progress.advance(a_task)
+    return Census(dict(sorted(counts.items())), Board(hardest[1]))
+
+
+def core_seconds(size: tuple[int, int]) -> float:
+    """A rough guess at the time that a census takes on one core."""
+    rows, cols = small_size(size)
+    cells = (rows - 2) * (cols - 2)
+    return 2**cells * cells / 2 / (8 if rows == cols else 4) * (rows - 2) * SECONDS_A_LAYOUT_AND_ROW
+
+
+def count_range(rows: int, cols: int, number: int) -> dict[str, Any]:
+    """One task, on one thread."""
+    _, a_task = _floors_and_task(rows, cols)
+    counts, hardest, space = np.zeros(MOST_LEVELS, np.int64), np.zeros(3, np.int64), retrograde.workspace()
+    for first in range(number * a_task, (number + 1) * a_task, FLOORS_A_CALL):
+        count_floors(rows, cols, word(first), min(FLOORS_A_CALL, a_task), counts, hardest, *space)
+    return {
+        "counts": [[int(level) or NEVER, int(counts[level])] for level in np.flatnonzero(counts)],
+        "tilts": int(hardest[DEPTH]),
+        "hardest": list(Boards._of(hardest[None, :DEPTH])[0].rows) if hardest[DEPTH] else [],
+    }
+
+
+@kernel
+def count_floors(
+    rows: int,
+    cols: int,
+    first: int,
+    count: int,
+    counts: Words,
+    hardest: Words,
+    slides: Ints,
+    plan: Words,
+    levels: Words,
+) -> int:
+    """Add to `counts`, by level, and keep the deepest board in `hardest`."""
+    height, width, lanes = rows - 2, cols - 2, lanes_for(rows)
+    for index in range(count):
+        # An odd multiplier permutes the numbers, and spreads the smallest images evenly over the tasks.
+        number, floor = wrapping_multiply(wrapping_add(first, index), SCRAMBLER), 0
+        for row in range(height):
+            floor |= (shift_down(number, row * width) & low_bits(width)) << 8 * row
+        weight = images_if_smallest(floor, height, width)
+        holes = floor if weight and count_bits(floor) >= 3 else 0
+        while holes:
+            hole, holes = lowest_bit(holes), without_lowest(holes)
+            depth = spread(~floor, hole, lanes, MOST_LEVELS, slides, plan, levels)
+            for level in range(UNREACHED, depth + 1):
+                counts[level] += weight * count_starts(levels, level, lanes)
+            if depth > hardest[DEPTH]:
+                hardest[WALLS], hardest[FACTS] = ~floor, nth_start(levels, depth, 0, rows, cols, hole)
+                hardest[DEPTH] = depth
+    return 0
+
+
+@inline
+def images_if_smallest(floor: int, height: int, width: int) -> int:
+    """How many different images the floor has, or 0 if one of them is smaller."""
+    turns = 2 if height == width else 1
+    image, same = floor, 0
+    for _ in range(turns):
+        for flip in range(4):
+            if flip & 1:
+                image = shift_down(reverse_bytes(image), 64 - 8 * height)
+            else:
+                image = shift_down(reverse_bits(reverse_bytes(image)), 8 - width)
+            if image < floor:
+                return 0
+            same += image == floor
+        image = transposed(image)
+    return 4 * turns // same
+
+
+@inline
+def transposed(cells: int) -> int:
+    """Swap blocks across the diagonal: of one cell, then of 2x2, then of 4x4."""
+    for places, upper_right in ((7, 0x00AA00AA00AA00AA), (14, 0x0000CCCC0000CCCC), (28, 0x00000000F0F0F0F0)):
+        differing = (cells ^ shift_down(cells, places)) & upper_right
+        cells ^= differing | differing << places
+    return cells
+
+
+def _floors_and_task(rows: int, cols: int) -> tuple[int, int]:
+    floors = 1 << (rows - 2) * (cols - 2)
+    return floors, min(max(floors // FEWEST_TASKS, FLOORS_A_CALL), MOST_FLOORS_A_TASK, floors)
+
+
+def _name_of(number: int) -> str:
+    return f"range-{number:05}.json"
+
+
+def _load(path: str) -> dict[str, Any]:
+    with open(path, "rb") as file:
+        try:
+            stored = json.load(file)
+            return {name: stored[name] for name in ("job", "counts", "tilts", "hardest")}
+        except (ValueError, KeyError, TypeError):
+            raise InputError("this is not a finished range of a census", file=path) from None

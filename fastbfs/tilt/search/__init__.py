@@ -1,0 +1,1 @@
+"""The kernels that tilt and search boards."""

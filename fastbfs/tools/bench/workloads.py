@@ -1,0 +1,113 @@
+"""The named workloads, for `fastbfs bench`, the benchmark suite and the tests that pin their checksums."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fastbfs import tilt, walk
+from fastbfs.core.checks import NO_LIMIT
+from fastbfs.core.errors import InputError
+from fastbfs.core.threads import even_ranges, run_ranges
+from fastbfs.jit.kernel import Bytes, Ints
+from fastbfs.model.batch import Batch
+from fastbfs.model.syntax import Puzzle
+from fastbfs.problems import DEFAULT_LIMIT, kind_of
+
+WALK_SIDE = 400  # the reference needs seconds for one such grid, and most of a minute at 1000
+
+
+class Workload(NamedTuple):
+    name: str
+    about: str
+    make: Callable[[], Batch[Any]]
+    limit: int = DEFAULT_LIMIT
+    every_start: bool = False  # `tilt.distances` in place of `solve`
+
+    def prepare(self) -> Any:
+        return list(self.make()) if self.every_start else self.make()
+
+    def run(self, puzzles: Any, threads: int | None) -> Ints:
+        if not self.every_start:
+            return kind_of(puzzles).answers(puzzles, self.limit, threads)
+        found = np.empty((len(puzzles), *puzzles[0].size * 2), np.int32)
+
+        def work(start: int, stop: int, _: Bytes) -> None:
+            for index in range(start, stop):
+                found[index] = tilt.distances(puzzles[index])
+
+        run_ranges(work, even_ranges(len(puzzles), 100), threads)
+        return found
+
+    def searches_in(self, puzzle: Puzzle) -> int:
+        """How many searches the reference needs for the same result."""
+        floor = "".join(puzzle.rows).count(".") + 2
+        return floor * (floor - 1) if self.every_start else 1
+
+
+def _shuffled(batches: list[Any]) -> Batch[Any]:
+    batch = type(batches[0])._join(batches)
+    return batch[np.arange(len(batch)) * 1_000_003 % len(batch)]
+
+
+def _mixed_boards() -> Batch[Any]:
+    sides, densities = range(5, 11), (0, 0.1, 0.25, 0.4)
+    return _shuffled(
+        [tilt.generate(1500, size=(r, c), walls=w) for r in sides for c in sides for w in densities]
+    )
+
+
+def _small_grids() -> Batch[Any]:
+    sides = range(8, 33, 3)
+    return _shuffled([walk.generate(250, size=(r, c), k=14 + (r + c) % 8) for r in sides for c in sides])
+
+
+def _corner_to_corner(k: int, walls: float, *, cut_off: bool = False) -> Callable[[], Batch[Any]]:
+    def make() -> Batch[Any]:
+        cells = walk.generate(32, size=(WALK_SIDE, WALK_SIDE), k=k, walls=walls).to_array()
+        cells[np.isin(cells, list(b"SH"))] = cells[:, :12, :12] = cells[:, -12:, -12:] = ord("0")
+        home = WALK_SIDE // 2 if cut_off else WALK_SIDE - 1
+        if cut_off:
+            cells[:, home - 1 : home + 2, home - 1 : home + 2] = ord("X")
+        cells[:, 0, 0], cells[:, home, home] = b"SH"
+        return walk.from_array(cells, k=k)
+
+    return make
+
+
+def _shaped(shape: str) -> Callable[[], Batch[Any]]:
+    return lambda: walk.generate(32, size=(WALK_SIDE, WALK_SIDE), k=27, shape=shape)
+
+
+WORKLOADS = {
+    workload.name: workload
+    for workload in (
+        Workload("random", "10x10, a fifth walls", lambda: tilt.generate(200_000)),
+        Workload("unlimited", "the same, with no limit", lambda: tilt.generate(200_000), NO_LIMIT),
+        Workload("mixed", "5x5 to 10x10, four densities", _mixed_boards),
+        Workload("small", "5x5", lambda: tilt.generate(400_000, size=(5, 5))),
+        Workload("deep", "10x10, 15 to 20 tilts", lambda: tilt.generate(40_000, answer=(15, 20)), NO_LIMIT),
+        Workload("unsolvable", "10x10, never won", lambda: tilt.generate(60_000, answer=-1), NO_LIMIT),
+        Workload("large", "32x32, with no limit", lambda: tilt.generate(500, size=(32, 32)), NO_LIMIT),
+        Workload("distances", "every start of a 10x10 layout", lambda: tilt.generate(400), NO_LIMIT, True),
+        Workload("walk-hazard", "corner to corner, K = 16, a tenth walls", _corner_to_corner(16, 0.1)),
+        Workload("walk-walls", "corner to corner, K = 27, 30% walls", _corner_to_corner(27, 0.3)),
+        Workload("walk-open", "corner to corner, K = 27, no walls", _corner_to_corner(27, 0)),
+        Workload(
+            "walk-cut-off",
+            "as walk-hazard, home walled in mid-grid",
+            _corner_to_corner(16, 0.1, cut_off=True),
+        ),
+        Workload("walk-corridor", "one winding corridor", _shaped("corridor")),
+        Workload("walk-maze", "a maze", _shaped("maze")),
+        Workload("walk-small", "8 to 32 a side", _small_grids),
+    )
+}
+
+
+def chosen(names: Sequence[str]) -> list[Workload]:
+    """The workloads of these names, or all for none."""
+    for name in names:
+        if name not in WORKLOADS:
+            raise InputError(f"there is no workload {name!r}; there are {', '.join(WORKLOADS)}")
+    return [WORKLOADS[name] for name in names or WORKLOADS]

@@ -1,0 +1,105 @@
+"""`generate`: puzzles of any kind, a block at a time, as one text or as a folder of test cases."""
+
+from __future__ import annotations
+
+import inspect
+import random
+import time
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, BinaryIO
+
+from fastbfs.core.checks import whole
+from fastbfs.core.errors import InputError
+from fastbfs.core.files import replacing, widen_pipe
+from fastbfs.core.progress import Progress
+from fastbfs.model.batch import CELLS_AT_ONCE, Batch
+from fastbfs.model.options import LAST_INDEX
+from fastbfs.model.syntax import Puzzle
+
+if TYPE_CHECKING:
+    from fastbfs.problems import Kind, Problem
+
+FIRST_BLOCK = 64
+BLOCK_SECONDS = 0.2
+NOT_OPTIONS = {"count", "threads"}
+
+
+def with_defaults(kind: Kind, count: int, options: dict[str, Any]) -> dict[str, Any]:
+    """Every option of the kind's `generate`, checked."""
+    parameters = inspect.signature(kind.generate).parameters
+    defaults = {name: parameter.default for name, parameter in parameters.items() if name not in NOT_OPTIONS}
+    for name in options.keys() - defaults.keys():
+        raise InputError(f"{kind.SYNTAX.name} has no option {name!r}")
+    kind.generate(0, **options)
+    complete = defaults | options
+    whole("count", count, 0, LAST_INDEX - complete["start"])
+    return complete
+
+
+def check_within(problem: Problem, options: dict[str, Any]) -> None:
+    extras = tuple(options[name.lower()] for name in problem.kind.SYNTAX.extras)
+    if breach := problem.breach(options["size"], extras):
+        raise InputError(breach)
+
+
+def blocks(kind: Kind, count: int, options: dict[str, Any]) -> Iterator[Batch[Any]]:
+    """The puzzles of `generate(count, **options)`. Blocks grow while they are quick, so progress shows."""
+    largest = max(CELLS_AT_ONCE // (options["size"][0] * options["size"][1]), 1)
+    done, size = 0, min(FIRST_BLOCK, largest)
+    while done < count:
+        began = time.monotonic()
+        block = kind.generate(min(size, count - done), **options | {"start": options["start"] + done})
+        if time.monotonic() - began < BLOCK_SECONDS:
+            size = min(4 * size, largest)
+        done += len(block)
+        yield block
+
+
+def distinct_cases(problem: Problem, seed: int) -> Iterator[Puzzle]:
+    """Telling cases within the judge's limits, none twice, without end."""
+    seen: set[int] = set()
+    for puzzle in problem.kind.telling_cases(random.Random(seed), problem.sides, problem.limit):
+        if hash(puzzle) not in seen and not problem.breach(puzzle.size, puzzle._extras):
+            seen.add(hash(puzzle))
+            yield puzzle
+
+
+def suite(problem: Problem, count: int, seed: int) -> Iterator[Batch[Any]]:
+    return (problem.kind.batch_type([puzzle]) for puzzle in islice(distinct_cases(problem, seed), count))
+
+
+def write_text(batches: Iterable[Batch[Any]], count: int, out: BinaryIO) -> None:
+    widen_pipe(out)
+    with Progress(count, " puzzles") as progress:
+        for batch in batches:
+            out.write(batch._text()[0].data)
+            progress.advance(len(batch))
+
+
+def write_cases(batches: Iterable[Batch[Any]], numbers: range, problem: Problem, folder: Path) -> None:
+    """A pair NUMBER.in and NUMBER.out for each puzzle. If any of those names is taken, nothing is written."""
+    digits = max(len(str(numbers.stop - 1)), 3)
+    for path in folder.iterdir() if folder.exists() else ():
+        name = path.stem
+        if (
+            path.suffix in (".in", ".out")
+            and len(name) == digits
+            and name.isdecimal()
+            and int(name) in numbers
+        ):
+            raise InputError(
+                "this file exists, and no case is overwritten: choose another folder", file=str(path)
+            )
+    names = (f"{number:0{digits}}" for number in numbers)
+    with Progress(len(numbers), " cases") as progress:
+        for batch in batches:
+            folder.mkdir(parents=True, exist_ok=True)
+            for puzzle, moves, name in zip(
+                batch, problem.kind.paths(batch, problem.limit, None), names, strict=False
+            ):
+                for suffix, text in ((".out", problem.right_output(moves)), (".in", str(puzzle))):
+                    with replacing(folder / f"{name}{suffix}", durable=False) as file:
+                        file.write(text.encode())
+                progress.advance(1)

@@ -1,0 +1,65 @@
+"""Judging what someone else's program printed. Moves are replayed, not compared."""
+
+import re
+from collections.abc import Iterator
+
+from fastbfs.formats.encodings import tidy, without_wide_encoding
+from fastbfs.model.syntax import Puzzle
+from fastbfs.problems import MOVES, YES_NO, Problem, kind_of
+
+LONGEST_OUTPUT = 2**20
+NUMBER = re.compile(r"0|-?[1-9][0-9]{0,17}")
+LETTERS = re.compile(r"[UDLR]+")
+
+
+class WrongAnswer(Exception):
+    """The output can be read, and is wrong."""
+
+
+class Unreadable(WrongAnswer):
+    """The output is not in the problem's format."""
+
+
+def words_of(output: bytes) -> list[str]:
+    return tidy(b"".join(without_wide_encoding([output]))).split()
+
+
+def judge(problem: Problem, puzzle: Puzzle, answer: int, output: bytes) -> None:
+    """Raise WrongAnswer unless `output` is right for a puzzle whose true answer is `answer`."""
+    words = iter(words_of(output))
+    claim, moves = read_claim(problem, words)
+    if (extra := next(words, None)) is not None:
+        raise Unreadable(f"{_quoted(extra)} follows the answer")
+    judge_claim(problem, answer, claim)
+    if moves is not None:
+        judge_moves(puzzle, answer, moves)
+
+
+def read_claim(problem: Problem, words: Iterator[str]) -> tuple[int, str | None]:
+    """The next puzzle's number, and its moves where the problem asks for them."""
+    word = next(words, None)
+    if word is None or not NUMBER.fullmatch(word):
+        raise Unreadable(f"expected a number, found {_quoted(word)}")
+    if problem.output != MOVES or int(word) <= 0:
+        return int(word), None
+    moves = next(words, None)
+    if moves is None or not LETTERS.fullmatch(moves):
+        raise Unreadable(f"expected moves of U, D, L and R, found {_quoted(moves)}")
+    return int(word), moves
+
+
+def judge_claim(problem: Problem, answer: int, claim: int) -> None:
+    expected = int(answer >= 0) if problem.output == YES_NO else answer
+    if claim != expected:
+        raise WrongAnswer(f"expected {expected}, got {claim}")
+
+
+def judge_moves(puzzle: Puzzle, answer: int, moves: str) -> None:
+    if len(moves) != answer:
+        raise WrongAnswer(f"expected {answer} moves, got {len(moves)}")
+    if not kind_of(puzzle).is_solution(puzzle, moves):
+        raise WrongAnswer(f"the moves {_quoted(moves)} do not solve it")
+
+
+def _quoted(word: str | None) -> str:
+    return "nothing" if word is None else ascii(word if len(word) <= 40 else word[:40] + "...")

@@ -1,0 +1,59 @@
+"""How an answer is printed: as a judge's text, a line of JSON, or a row of CSV."""
+
+from __future__ import annotations
+
+import re
+
+FORMATS = ("text", "jsonl", "csv")
+# A spreadsheet would run a cell that starts like a formula, and convert one that looks like a number or date.
+NOT_TEXT_IN_A_SPREADSHEET = r"(?is)\s*[=+\-@].*|[\t\r\n].*|[\d\s.,:/%e+-]+|true|false"
+
+
+class Format:
+    """A record is `opening index middle answer`, and then `before_moves moves after_moves` or `no_moves`.
+
+    The index is left out where `opening` is empty. This class prints one record, and tools/solve/format_kernel.py many.
+    """
+
+    def __init__(self, name: str, file: str, *, moves: bool, yes_no: bool, errors: bool) -> None:
+        self.name, self.moves, self.yes_no = name, moves, yes_no
+        self.heading = self.opening = self.middle = ""
+        self.before_moves, self.after_moves, self.no_moves = "\n", "\n", "\n"
+        file = _printable(file)
+        if name == "jsonl":
+            self.opening, self.middle = f'{{"file": {_json(file)}, "index": ', ', "answer": '
+            self.before_moves, self.after_moves = ', "moves": "', '"}\n'
+            self.no_moves = ', "moves": null}\n' if moves else "}\n"
+        elif name == "csv":
+            self.heading = f"file,index,answer{',moves' * moves}{',error' * errors}\n"
+            self.opening, self.middle = f"{_csv(file)},", ","
+            self.before_moves, self.after_moves = ",", f"{',' * errors}\n"
+            self.no_moves = "," * moves + self.after_moves
+
+    def record(self, index: int, answer: int, moves: str | None) -> str:
+        shown = int(answer >= 0) if self.yes_no else answer
+        ending = f"{self.before_moves}{moves}{self.after_moves}" if self.moves and moves else self.no_moves
+        return f"{self.opening}{index if self.opening else ''}{self.middle}{shown}{ending}"
+
+    def error(self, index: int, message: str) -> str:
+        start, message = f"{self.opening}{index}{self.middle}", _printable(message)
+        if self.name == "jsonl":
+            return f'{start}null, "error": {_json(message)}}}\n'
+        return f"{start}{',' * self.moves},{_csv(message)}\n" if self.name == "csv" else "error\n"
+
+
+def _printable(text: str) -> str:
+    """A file's name may hold bytes that are not UTF-8."""
+    return text.encode(errors="surrogateescape").decode(errors="backslashreplace")
+
+
+def _json(text: str) -> str:
+    import json
+
+    return json.dumps(text)
+
+
+def _csv(text: str) -> str:
+    if re.fullmatch(NOT_TEXT_IN_A_SPREADSHEET, text):
+        text = "'" + text
+    return '"' + text.replace('"', '""') + '"' if re.search(r'[",;\t\r\n]', text) else text

@@ -1,0 +1,1 @@
+"""Checking kernels and stored answers against the reference."""

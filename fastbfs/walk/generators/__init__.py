@@ -1,0 +1,1 @@
+"""Making grids: by shape, by answer, and to defeat wrong programs."""

@@ -1,0 +1,214 @@
+"""Grids to order: of a shape (walk/generators/shapes.py), and with a chosen answer."""
+
+import numpy as np
+
+from fastbfs.core.checks import NO_LIMIT
+from fastbfs.core.errors import InputError
+from fastbfs.core.threads import even_ranges, run_ranges
+from fastbfs.jit.bits import is_raised
+from fastbfs.jit.kernel import Bytes, Ints, Words, inline, kernel
+from fastbfs.model.options import NEVER, Order, answer_for
+from fastbfs.model.rng import CERTAIN, below, draw
+from fastbfs.walk.batch import Grids
+from fastbfs.walk.generators import shapes
+from fastbfs.walk.generators.shapes import LOOP_SIDE, canvas_of, corridor_steps, scatter
+from fastbfs.walk.packed import (
+    COLS,
+    HOME,
+    OFFSET,
+    POOL_SLACK,
+    RECORD_WORDS,
+    ROWS,
+    START,
+    WALL,
+    WORST_HAZARD,
+    WORST_SUM,
+    K,
+    cell_at,
+    extent_of,
+    hazard_limit,
+    step_of,
+)
+from fastbfs.walk.search import distances
+
+SHAPES = ("random", "maze", "corridor", "loop", "tight")
+RANDOM, MAZE, CORRIDOR, LOOP, TIGHT = range(5)
+
+CELLS_A_TASK = 2**20
+# Draws of one shape for one grid with a chosen answer: as many as these cells pay for, within these bounds.
+CELLS_TO_TRY, FEWEST_DRAWS, MOST_DRAWS = 2**22, 1, 32
+MOST_BLIND_DRAWS = 20_000  # where home cannot be moved, and the answer has to come by luck
+
+
+def grids_to_order(order: Order, k: int, shape: int, threads: int | None) -> Grids:
+    _check_possible(order, k, shape)
+    extent = extent_of(order.rows, order.cols)
+    records = np.empty((order.count, RECORD_WORDS), np.int64)
+    records[:, OFFSET] = np.arange(order.count) * extent
+    records[:, ROWS], records[:, COLS], records[:, K] = order.rows, order.cols, k
+    pool = np.zeros(order.count * extent + POOL_SLACK, np.int8)
+
+    def work(start: int, stop: int, cancel: Bytes) -> None:
+        options = order.key, order.start + start, order.chance, records[start:stop], pool
+        if shape == RANDOM and not order.answers:
+            fill_random(*options)
+            return
+        first, count = order.answers.start, len(order.answers)
+        made = fill(*options, shape, first, count, cancel, *distances.workspace(extent if count else 0))
+        if made < stop - start and not cancel[0]:
+            answer = answer_for(order.start + start + made, first, count)
+            raise order.unfilled(answer, f"no {SHAPES[shape]} grid that was tried had room for it")
+
+    a_task = max(CELLS_A_TASK // extent // (16 if order.answers else 1), 1)
+    run_ranges(
+        work, even_ranges(order.count, a_task), threads, slow=extent > CELLS_A_TASK or bool(order.answers)
+    )
+    return Grids._of(records, pool)
+
+
+def _check_possible(order: Order, k: int, shape: int) -> None:
+    narrow, wide = sorted((order.rows, order.cols))
+    size = f"{order.rows}x{order.cols}"
+    if shape == LOOP and not 0 < k < WORST_SUM:
+        raise InputError(f"a loop cannot exist at K = {k}: only from 1 to {WORST_SUM - 1} can one be needed")
+    if shape == LOOP and narrow == 1:
+        raise InputError(f"a loop cannot exist on {size}: a walk on one row or column never turns")
+    if shape == LOOP and narrow < LOOP_SIDE and (narrow < 3 or wide < 5):
+        raise InputError(f"cannot make a loop on {size}: it takes at least 4x4, 3x5 or 5x3")
+    if shape == TIGHT and not 0 < k <= WORST_SUM:
+        raise InputError(
+            f"a tight grid cannot exist at K = {k}: only from 1 to {WORST_SUM} does K - 1 differ"
+        )
+    if shape == TIGHT and (narrow + wide - 3) * WORST_HAZARD < k:
+        raise InputError(
+            f"cannot make a tight grid on {size}: too few cells lie between the corners to make {k}"
+        )
+    if shape != RANDOM and NEVER in order.answers:
+        raise order.unfilled(NEVER, f"a {SHAPES[shape]} grid always has one")
+    if order.answers and order.answers[-1] >= 4 * narrow * wide:
+        raise order.unfilled(order.answers[-1], "it does not have that many states")
+
+
+@kernel
+def fill_random(key: int, start: int, chance: int, records: Words, pool: Bytes) -> int:
+    for index in range(len(records)):
+        record, stream = records[index], draw(key, start + index)
+        scatter(pool, record[OFFSET], record[ROWS], record[COLS], stream, chance)
+        place(record, pool, shapes.draw_random(record[OFFSET], record[ROWS], record[COLS], stream))
+    return 0
+
+
+@kernel
+def fill(
+    key: int,
+    start: int,
+    chance: int,
+    records: Words,
+    pool: Bytes,
+    shape: int,
+    first_answer: int,
+    answer_count: int,
+    cancel: Bytes,
+    steps: Ints,
+    seen: Bytes,
+    queues: Ints,
+) -> int:
+    """Returns how many grids were made before one could not be.
+
+    Where random grids are too open or too closed for the answer, mazes are tried, and then a corridor.
+    """
+    for index in range(len(records)):
+        record = records[index]
+        answer = answer_for(start + index, first_answer, answer_count) if answer_count else 0
+        affordable = max(CELLS_TO_TRY // (record[ROWS] * record[COLS]), FEWEST_DRAWS)
+        draws = min(affordable, MOST_BLIND_DRAWS if shape >= LOOP else MOST_DRAWS)
+        made = False
+        for attempt in range(2 * draws + 1 if shape == RANDOM else draws):
+            stream = draw(draw(key, start + index), attempt)
+            drawn = attempt // draws if shape == RANDOM else shape
+            ends = draw_shape(record, pool, drawn, stream, chance, cancel)
+            if answer == 0:
+                made = True
+                place(record, pool, ends)
+            else:
+                place(record, pool, ends if shape >= LOOP else (ends[0], ends[0]))
+                distances.spread(
+                    record, pool, NO_LIMIT if answer == NEVER else answer, cancel, steps, seen, queues
+                )
+                if shape >= LOOP:
+                    made = steps[record[HOME]] == answer
+                else:
+                    made = move_home(record, pool, answer, steps, stream, attempt + 1 >= draws)
+            if made or is_raised(cancel):
+                break
+        if not made:
+            return index
+    return len(records)
+
+
+@inline
+def draw_shape(
+    record: Words, pool: Bytes, shape: int, stream: int, chance: int, cancel: Bytes
+) -> tuple[int, int]:
+    offset, rows, cols, k = record[OFFSET], record[ROWS], record[COLS], hazard_limit(record)
+    scatter(pool, offset, rows, cols, stream, CERTAIN if MAZE <= shape <= CORRIDOR else chance)
+    if shape == RANDOM:
+        return shapes.draw_random(offset, rows, cols, stream)
+    turned = draw(stream, shapes.TURN) < 0
+    if shape == CORRIDOR:
+        turned = corridor_steps(cols, rows) > corridor_steps(rows, cols)
+    elif shape == LOOP and min(rows, cols) < LOOP_SIDE:
+        turned = cols < rows
+    canvas = canvas_of(offset, rows, cols, stream, turned)
+    if shape == MAZE:
+        return shapes.draw_maze(pool, canvas, stream, k, cancel)
+    if shape == CORRIDOR:
+        return shapes.draw_corridor(pool, canvas, stream, k)
+    return (
+        shapes.draw_loop(pool, canvas, stream, k)
+        if shape == LOOP
+        else shapes.draw_tight(pool, canvas, stream, k)
+    )
+
+
+@inline
+def place(record: Words, pool: Bytes, ends: tuple[int, int]) -> None:
+    pool[ends[0]] = pool[ends[1]] = 0
+    record[START], record[HOME] = ends[0] - record[OFFSET], ends[1] - record[OFFSET]
+
+
+@inline
+def move_home(record: Words, pool: Bytes, answer: int, steps: Ints, stream: int, may_wall_in: bool) -> bool:
+    """Put home on a floor cell, drawn evenly from those that give the answer. Returns whether there was one.
+
+    Home has no hazard, so a walk can step onto it from any neighbour that it reaches.
+    """
+    offset, pitch = record[OFFSET], record[COLS] + 1
+    home = choices = 0
+    for cell in range(pitch, cell_at(record[ROWS], 0, pitch)):
+        if pool[offset + cell] != WALL and cell != record[START]:
+            nearest = NO_LIMIT
+            for direction in range(4):
+                reached = steps[cell + step_of(direction, pitch)]
+                nearest = min(nearest, reached) if reached >= 0 else nearest
+            if (NEVER if nearest == NO_LIMIT else nearest + 1) == answer:
+                choices += 1
+                home = cell if below(draw(draw(stream, shapes.ROUTE), -cell), choices) == 0 else home
+    if not choices and answer == NEVER and may_wall_in:
+        home = wall_in_corner(record, pool)
+    if home:
+        place(record, pool, (offset + record[START], offset + home))
+    return home != 0
+
+
+@inline
+def wall_in_corner(record: Words, pool: Bytes) -> int:
+    """Cut off the first or the last cell, and return it; or 0 where the start is too near both."""
+    pitch = record[COLS] + 1
+    for corner in (cell_at(0, 0, pitch), cell_at(record[ROWS] - 1, record[COLS] - 1, pitch)):
+        gap = abs(corner - record[START])
+        if gap > 1 and gap != pitch:
+            for direction in range(4):
+                pool[record[OFFSET] + corner + step_of(direction, pitch)] = WALL
+            return corner
+    return 0

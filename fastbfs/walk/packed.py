@@ -1,0 +1,50 @@
+"""How a walk grid lies in memory: a record of six words, and a byte a cell in the batch's pool.
+
+A cell holds its hazard, or WALL. One wall ends each row and so also starts the next, and a row of walls
+lies above and below, so no step needs a test for the edge:
+
+    X X X X X       OFFSET is the first byte in the pool
+    S 1 9 0 X       the *pitch* is columns + 1
+    1 X 2 H X       START and HOME are cells, counted from OFFSET; both hold 0
+    X X X X X
+"""
+
+from typing import Any
+
+from fastbfs.jit.kernel import Words, inline
+
+OFFSET, ROWS, COLS, K, START, HOME = range(6)
+RECORD_WORDS = 6
+
+WORST_HAZARD = 9
+WORST_SUM = 3 * WORST_HAZARD  # a larger K allows nothing more
+WALL = 40  # more than any K that matters, and three of them still fit in a signed byte
+POOL_SLACK = 128
+
+
+@inline
+def extent_of(rows: Any, cols: Any) -> Any:
+    """The bytes of a grid. It takes numpy arrays too."""
+    return (rows + 2) * (cols + 1)
+
+
+@inline
+def cell_at(row: int, col: int, pitch: int) -> int:
+    return (row + 1) * pitch + col
+
+
+@inline
+def place_of(cell: int, pitch: int) -> tuple[int, int]:
+    row = cell // pitch
+    return row - 1, cell - row * pitch
+
+
+@inline
+def step_of(direction: int, pitch: int) -> int:
+    """What a step adds to a cell."""
+    return (pitch if direction & 2 else 1) * (2 * (direction & 1) - 1)
+
+
+@inline
+def hazard_limit(record: Words) -> int:
+    return min(record[K], WORST_SUM)

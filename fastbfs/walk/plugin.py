@@ -1,0 +1,43 @@
+"""What walk offers the tools: a `Kind`, as fastbfs/problems.py describes it."""
+# ruff: noqa: F401
+
+from __future__ import annotations
+
+from fastbfs.core.lazy import hand_on
+from fastbfs.model.syntax import area
+from fastbfs.walk import reference
+from fastbfs.walk.grid import SYNTAX, Grid
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from fastbfs.walk.api import generate
+    from fastbfs.walk.batch import batch_type
+    from fastbfs.walk.drawing import animation, pictures, text_frames
+    from fastbfs.walk.generators.adversarial import telling_cases, varied_options
+    from fastbfs.walk.search.dispatch import answers, paths
+
+HAS_LIMIT = False
+MOVES = "steps"
+SIMPLER_CELLS = {"X": "0", "1": "0", **{str(hazard): f"0{hazard - 1}" for hazard in range(2, 10)}}
+
+is_solution = reference.is_solution
+
+
+def reference_path(grid: Grid, limit: int) -> str | None:
+    return reference.path(grid)
+
+
+def reference_seconds(grid: Grid) -> float:
+    return 2e-5 * area(grid)
+
+
+__getattr__, __dir__ = hand_on(
+    __name__,
+    {
+        "api": "generate",
+        "batch": "batch_type",
+        "drawing": "animation pictures text_frames",
+        "search.dispatch": "answers paths",
+        "generators.adversarial": "telling_cases varied_options",
+    },
+)

@@ -1,0 +1,46 @@
+"""The queues of strips that walks have arrived in.
+
+An *entry* is   distance to home in strips:24  row:16  strip in the row:8   so the farthest is the largest.
+`when` is 0 or ROUND, and picks one of a strip's two sets of arrivals.
+"""
+
+from fastbfs.jit.kernel import Words, inline
+from fastbfs.walk.search.strips import ARRIVED, ROUND, WAITING
+
+ROW, FARTHER = 1 << 8, 1 << 24
+
+
+@inline
+def entry_of(row: int, col: int, home_row: int, home_col: int) -> int:
+    return (abs(row - home_row) + abs((col >> 6) - (home_col >> 6))) * FARTHER + row * ROW + (col >> 6)
+
+
+@inline
+def place_in(entry: int) -> tuple[int, int]:
+    """The row, and the column of the strip's first cell."""
+    return entry >> 8 & 0xFFFF, (entry & 0xFF) << 6
+
+
+@inline
+def strip_at(row: int, col: int, width: int) -> int:
+    """Strips have a row above and below the grid, which is sent nothing but saves a test."""
+    return (row + 1) * width + (col >> 6)
+
+
+@inline
+def send(strip: Words, when: int, direction: int, cells: int) -> bool:
+    """Let walks arrive at `cells`, which may be none. Returns whether the strip must now join a queue."""
+    waiting = strip[WAITING + when]
+    strip[ARRIVED + when + direction] |= cells
+    strip[WAITING + when] = waiting | cells
+    return (cells != 0) & (waiting == 0)
+
+
+@inline
+def forget(strips: Words, width: int, queue: Words, head: int, tail: int) -> None:
+    """Clear the arrivals of the strips still queued."""
+    for at in range(head, tail):
+        row, col = place_in(queue[at & len(queue) - 1])
+        strip = strips[strip_at(row, col, width)]
+        for word in range(2 * ROUND):
+            strip[ARRIVED + word] = 0

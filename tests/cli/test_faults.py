@@ -1,0 +1,312 @@
+"""What machines really do: broken caches, forks, interrupts, full disks."""
+
+import contextlib
+import os
+import pty
+import resource
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from support import BOARD, FASTBFS, ROOT, cli, output_of, python, refusal
+
+from fastbfs import tilt, walk
+from fastbfs.core import threads
+from fastbfs.jit.kernel import kernel
+
+# One quick kernel, which reads a constant of another file.
+PROBE = """
+import sys, numpy as np
+from fastbfs.tilt.generators import uniform
+records = np.empty((1, 2), np.int64)
+uniform.draw_small(1, 0, 10, 10, 50, np.arange(64), records)
+print(records[0, 0], "numba" in sys.modules)
+"""
+
+
+def probe(cache, **options):
+    walls, compiled = python(PROBE, env={**os.environ, "NUMBA_CACHE_DIR": str(cache)}, **options).split()
+    return walls, compiled == "True"
+
+
+@pytest.fixture(scope="module")
+def right(tmp_path_factory):
+    return probe(tmp_path_factory.mktemp("cache"))[0]
+
+
+def test_a_warm_start_needs_no_numba_and_a_damaged_entry_heals(tmp_path, right):
+    assert [probe(tmp_path), probe(tmp_path)] == [(right, True), (right, False)]
+    (entry,) = tmp_path.rglob("*.kernel")
+    whole = entry.read_bytes()
+    for damaged in (b"", whole[: len(whole) // 2], whole[:-99] + bytes(99)):
+        entry.write_bytes(damaged)
+        assert [probe(tmp_path), probe(tmp_path)] == [(right, True), (right, False)]
+
+
+def test_an_entry_that_others_could_have_written_is_not_run(tmp_path, right):
+    probe(tmp_path)
+    next(tmp_path.rglob("*.kernel")).chmod(0o666)
+    assert probe(tmp_path) == (right, True)
+
+
+def test_an_unwritable_cache(tmp_path, right):
+    (tmp_path / "file").touch()  # not even root can make a folder in this
+    assert probe(tmp_path / "file" / "cache") == (right, True)
+    assert probe(tmp_path, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (9, 9))) == (
+        right,
+        True,
+    )
+    assert [path.name for path in tmp_path.rglob("*") if path.is_file()] == ["file"]
+
+
+def test_four_processes_fill_the_cache_at_once(tmp_path, right):
+    with ThreadPoolExecutor(4) as pool:
+        assert {walls for walls, _ in pool.map(probe, [tmp_path] * 4)} == {right}
+    assert probe(tmp_path) == (right, False)
+
+
+def test_a_change_in_another_file_never_runs_stale_code(tmp_path, right):
+    shutil.copytree(ROOT / "fastbfs", tmp_path / "fastbfs", ignore=shutil.ignore_patterns("__pycache__"))
+    assert probe(tmp_path / "cache", cwd=tmp_path) == (right, True)
+    with (tmp_path / "fastbfs" / "core" / "draws.py").open("a") as source:
+        source.write("SECRET = 5\n")
+    assert probe(tmp_path / "cache", cwd=tmp_path)[0] != right
+
+
+def test_bounds_checks_reach_vector_loads():
+    program = """
+import numpy as np
+from fastbfs.tilt.text import write
+records = np.array([[0, 5 << 8 | 5]])
+try:
+    write(records, np.empty(0, np.int64), np.empty(40, np.int8), np.empty(1, np.int64))
+except IndexError as error:
+    print(error)
+"""
+    assert "bounds check" in python(program, env={**os.environ, "NUMBA_BOUNDSCHECK": "1"})
+
+
+@pytest.mark.parametrize(
+    "array", [np.zeros(4), np.zeros(4, np.uint8), np.zeros(4, ">i8"), np.zeros(4, np.int8)[::2]]
+)
+def test_a_kernel_takes_no_array_that_it_would_misread(array):
+    with pytest.raises(TypeError):
+        kernel(len)(array)
+
+
+def test_many_threads_call_at_once():
+    def work(seed):
+        boards, grids = tilt.generate(20_000, seed=seed % 2), walk.generate(20, seed=seed % 2)
+        return tilt.solve(boards).tolist(), tilt.distances(boards[0]).tolist(), list(walk.paths(grids))
+
+    with ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(work, range(24))) == [work(0), work(1)] * 12
+
+
+@pytest.mark.parametrize("method", ["fork", "spawn"])
+def test_pools_after_the_parent_has_used_threads(method):
+    program = f"""
+import multiprocessing
+from fastbfs import tilt, walk
+boards, grids = tilt.generate(80_000), walk.generate(50)
+expected = tilt.solve(boards, threads=2).tolist()
+with multiprocessing.get_context("{method}").Pool(2) as pool:
+    assert [answers.tolist() for answers in pool.map(tilt.solve, [boards] * 4)] == [expected] * 4
+    assert pool.map(walk.solve, list(grids)) == walk.solve(grids).tolist()
+print("done")
+"""
+    assert python(program) == "done\n"
+
+
+@pytest.mark.parametrize("name", ["NUMBA_NUM_THREADS", "OMP_NUM_THREADS"])
+def test_thread_settings_are_honoured(monkeypatch, name):
+    monkeypatch.delenv("NUMBA_NUM_THREADS", raising=False)
+    monkeypatch.setenv(name, "1")
+    assert (threads.thread_count(None), threads.thread_count(3)) == (1, 3)
+
+
+def interrupted(command, after, **options):
+    """The exit code and outputs of a command that gets Ctrl-C, and must then end within a second."""
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
+    with subprocess.Popen(command, start_new_session=True, **pipes) as process:
+        try:
+            process.stdout.readline() if after is None else time.sleep(after)
+            time.sleep(0.3)
+            os.killpg(process.pid, signal.SIGINT)
+            out, err = process.communicate(timeout=1)
+        finally:
+            process.kill()
+    return process.returncode, (out or b"").decode(), err.decode()
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "generate tilt -n 100000 --answer 60 --seed 1 -o kept",
+        "generate walk -n 99 --size 10000x10000 --shape maze --seed 1 -o kept",
+        "census 7x7",
+        "verify --random 100000000 --seed 1",
+        "dataset tilt -n 1000000000 --seed 1 -o set",
+        "stress --problem 13460 --seed 1 -- sleep 100",
+    ],
+)
+def test_ctrl_c_ends_long_work(words, tmp_path):
+    (tmp_path / "kept").write_text("old")
+    assert interrupted([*FASTBFS, *words.split()], 2, cwd=tmp_path) == (130, "", "")
+    assert (tmp_path / "kept").read_text() == "old"
+    assert set(os.listdir(tmp_path)) <= {"kept", "set"}
+
+
+def test_ctrl_c_while_compiling(tmp_path):
+    command = [*FASTBFS, "generate", "walk", "--shape", "maze", "--seed", "1"]
+    assert interrupted(command, 1.2, env={**os.environ, "NUMBA_CACHE_DIR": str(tmp_path)}) == (130, "", "")
+
+
+def test_ctrl_c_has_hardest_print_its_best():
+    output_of("hardest", "--seconds", 0.01)
+    code, out, err = interrupted([*FASTBFS, "hardest", "--seed", "1"], 2)
+    assert code == 130
+    assert f"needs {tilt.reference.solve(tilt.parse(out)[0], limit=None)} tilts" in err
+
+
+def test_ctrl_c_stops_the_search_of_the_largest_grid():
+    program = """
+import threading, time
+from fastbfs import walk
+walk.solve(walk.generate(1))
+grids = walk.generate(1, size=(10_000, 10_000), shape="maze")[[0] * 20]
+try:
+    print(flush=True)
+    walk.solve(grids, threads=1)
+except KeyboardInterrupt:
+    time.sleep(0.05)
+    print(threading.active_count())
+"""
+    assert interrupted([sys.executable, "-c", program], None) == (0, "1\n", "")
+
+
+@pytest.mark.parametrize("words", ["generate tilt -n 9000000 --seed 1", "solve many"])
+def test_a_closed_pipe_is_silent(words, tmp_path):
+    (tmp_path / "many").write_text(BOARD * 300_000)
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen([*FASTBFS, *words.split()], cwd=tmp_path, **pipes) as process:
+        process.stdout.readline()
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 0)
+
+
+@pytest.mark.parametrize(
+    "words", ["solve", "show", "generate tilt --seed 1", "census 4x4", "solve -o /dev/full"]
+)
+def test_a_full_disk(words):
+    with open("/dev/full", "wb") as full:
+        assert "No space left" in refusal(*words.split(), stdin=BOARD, stdout=full)
+
+
+@pytest.mark.parametrize(
+    ("path", "words"),
+    [
+        ("no\nfile", "No such file"),
+        (ROOT / "docs", "directory"),
+        (sys.executable, "binary"),
+        ("/dev/zero", "binary"),
+    ],
+)
+def test_what_is_not_a_text_file(path, words):
+    assert words in refusal("solve", path)
+
+
+@pytest.mark.parametrize(
+    "text", ["2000000000 2000000000 5\nSH\n", "10000 10000 5\nSH\n", "65 65\n", "#" * 2**22], ids=len
+)
+def test_limits_are_refused_under_a_memory_cap(text):
+    cap = 100 * 2**20
+    assert "line" in refusal(
+        "solve", stdin=text, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (cap, cap))
+    )
+
+
+def test_a_slow_non_blocking_pipe_is_read_to_its_end():
+    theirs, ours = os.pipe()
+    os.set_blocking(theirs, False)
+    with subprocess.Popen([*FASTBFS, "solve"], stdin=theirs, stdout=subprocess.PIPE) as process:
+        for _ in range(3):
+            os.write(ours, BOARD.encode())
+            time.sleep(0.2)
+        os.close(ours)
+        os.close(theirs)
+        assert process.stdout.read() == b"7\n" * 3
+
+
+def test_closed_standard_streams():
+    assert "closed" in refusal("solve", preexec_fn=lambda: os.close(0))
+    assert "Bad file descriptor" in refusal("solve", stdin=BOARD, preexec_fn=lambda: os.close(1))
+
+
+def test_the_output_may_be_the_input(tmp_path):
+    path, link = tmp_path / "boards", tmp_path / "link"
+    path.write_text(BOARD * 20_000)
+    path.chmod(0o600)
+    link.symlink_to(path)
+    output_of("solve", path, "-o", link)
+    assert (path.read_text(), path.stat().st_mode & 0o777, link.is_symlink()) == ("7\n" * 20_000, 0o600, True)
+
+
+@pytest.mark.parametrize("flags", [[], ["--keep-going"]])
+def test_a_failed_run_replaces_nothing(flags, tmp_path):
+    (tmp_path / "boards").write_text(BOARD + "5 7\n")
+    assert cli("solve", "boards", "-o", "boards", *flags, cwd=tmp_path).returncode == 2
+    assert (os.listdir(tmp_path), (tmp_path / "boards").read_text()) == (["boards"], BOARD + "5 7\n")
+
+
+def test_a_disk_that_fills_replaces_nothing(tmp_path):
+    (tmp_path / "out").write_text("old")
+    small = lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))  # noqa: E731
+    assert "out: File too large" in refusal(
+        "solve", "-o", "out", stdin=BOARD * 99, cwd=tmp_path, preexec_fn=small
+    )
+    assert (os.listdir(tmp_path), (tmp_path / "out").read_text()) == (["out"], "old")
+
+
+def test_devices_and_pipes_are_written_as_they_are(tmp_path):
+    assert output_of("solve", "-o", "/dev/null", stdin=BOARD) == ""
+    assert output_of("solve", "/dev/stdin", "-o", "/dev/stdout", stdin=BOARD) == "7\n"
+    os.mkfifo(tmp_path / "pipe")
+    with ThreadPoolExecutor() as pool:
+        reading = pool.submit((tmp_path / "pipe").read_text)
+        output_of("solve", "-o", tmp_path / "pipe", stdin=BOARD)
+        assert reading.result() == "7\n"
+
+
+def on_a_terminal(words, stream, **options):
+    """What a command writes to a terminal on one of its streams."""
+    ours, theirs = pty.openpty()
+    shown = b""
+    with subprocess.Popen([*FASTBFS, *words], **{"stdout": subprocess.DEVNULL, stream: theirs}, **options):
+        os.close(theirs)
+        with contextlib.suppress(OSError):  # the terminal has closed
+            while chunk := os.read(ours, 4096):
+                shown += chunk
+    os.close(ours)
+    return shown.decode()
+
+
+def test_a_terminal_is_told_of_compiling_and_of_progress(tmp_path):
+    env = {**os.environ, "NUMBA_CACHE_DIR": str(tmp_path)}
+    assert on_a_terminal(["generate", "tilt", "--seed", "1"], "stderr", env=env).count("compiling") == 1
+    assert on_a_terminal(["generate", "tilt", "--seed", "1"], "stderr", env=env) == ""
+    assert "%" in on_a_terminal(["hardest", "--seconds", "2"], "stderr")
+
+
+def test_colour_is_for_terminals_that_want_it(tmp_path):
+    (tmp_path / "board").write_text(BOARD)
+    words, env = ["show", str(tmp_path / "board")], {**os.environ, "TERM": "xterm", "NO_COLOR": ""}
+    assert "\x1b[1;31mR" in on_a_terminal(words, "stdout", env=env)
+    assert "\x1b" not in on_a_terminal(words, "stdout", env=env | {"NO_COLOR": "1"}) + output_of(
+        *words, env=env
+    )

@@ -1,0 +1,157 @@
+import shlex
+import sys
+import time
+from itertools import islice
+from pathlib import Path
+
+import pytest
+from programs import tilt_solver, walk_solver
+from support import cli, output_of, refusal
+
+from fastbfs import InputError
+from fastbfs.model.syntax import area
+from fastbfs.problems import PROBLEMS
+from fastbfs.tools.engines import shortest
+from fastbfs.tools.generate import distinct_cases
+from fastbfs.tools.judge.verdict import WrongAnswer, judge
+
+PYTHON = [sys.executable, "-S", "-E"]
+RIGHT = shlex.join([*PYTHON, tilt_solver.__file__, "13460"])
+
+
+def solver_for(number):
+    return walk_solver if number == 27453 else tilt_solver
+
+
+def stress(number, *command, flags=(), seconds=60):
+    return cli("stress", "--problem", number, "--seed", 1, "--seconds", seconds, *flags, "--", *command)
+
+
+def defeats(puzzle, number, mistake):
+    moves = shortest(puzzle, PROBLEMS[number].limit)
+    printed = solver_for(number).answer(str(puzzle), number, mistake)
+    try:
+        judge(PROBLEMS[number], puzzle, len(moves) if moves else -1, printed.encode())
+    except WrongAnswer:
+        return True
+    return False
+
+
+@pytest.mark.parametrize("number", PROBLEMS)
+@pytest.mark.parametrize("seed", range(4))
+def test_a_suite_defeats_every_wrong_program_and_not_the_right_one(number, seed):
+    suite = list(islice(distinct_cases(PROBLEMS[number], seed), 60))
+    assert len(set(suite)) == 60
+    assert not any(PROBLEMS[number].breach(case.size, case._extras) for case in suite)
+    quick = [case for case in suite if area(case) <= 4000]
+    assert not any(defeats(case, number, "") for case in quick)
+    for mistake in solver_for(number).MISTAKES:
+        assert any(defeats(case, number, mistake) for case in quick), mistake
+
+
+@pytest.mark.parametrize("number", [15644, 27453])
+def test_cases_keep_coming(number):
+    assert len(list(islice(distinct_cases(PROBLEMS[number], 9), 1500))) == 1500
+
+
+def test_a_suite_is_written_as_valid_cases(tmp_path):
+    output_of("generate", "tilt", "--suite", "--problem", 15644, "-n", 60, "--seed", 1, "--cases", tmp_path)
+    assert "stored answers right: 60" in output_of("verify", tmp_path, "--problem", 15644)
+    output_of("check", "--problem", 15644, tmp_path / "059.in")
+
+
+@pytest.mark.parametrize(
+    ("number", "mistake"),
+    [
+        *((13460, mistake) for mistake in tilt_solver.MISTAKES),
+        *((27453, mistake) for mistake in walk_solver.MISTAKES),
+        (13459, "red-first"),
+        (15644, "misses-blue"),
+        (15653, "limit-11"),
+    ],
+)
+def test_a_mistake_is_found_and_shrunk(number, mistake, tmp_path):
+    done = stress(number, *PYTHON, solver_for(number).__file__, number, mistake, flags=("-o", tmp_path))
+    assert (done.returncode, done.stdout.split(":")[0]) == (1, "wrong answer")
+    text = (tmp_path / "counterexample.in").read_text()
+    assert text in done.stdout
+    output_of("check", "--problem", number, "-", stdin=text)
+    output_of("verify", tmp_path, "--problem", number)
+    header, *rows = text.splitlines()
+    plain, extras = PROBLEMS[number].kind.SYNTAX.plain, [int(word) for word in header.split()[2:]]
+    assert defeats(plain(rows, *extras), number, mistake)
+    cuts = [rows[:at] + rows[at + 1 :] for at in range(len(rows))]
+    cuts += [[row[:at] + row[at + 1 :] for row in rows] for at in range(len(rows[0]))]
+    for cut in cuts:
+        try:
+            smaller = plain(cut, *extras)
+        except InputError:
+            continue
+        assert min(smaller.size) < 2 or not defeats(smaller, number, mistake)
+
+
+def test_the_printed_command_finds_the_same_again():
+    first = stress(13460, *PYTHON, tilt_solver.__file__, 13460, "gives-up").stdout
+    assert cli(*shlex.split(first.splitlines()[-1])[1:]).stdout == first
+
+
+@pytest.mark.parametrize("number", PROBLEMS)
+def test_a_right_program_is_not_accused(number):
+    done = stress(number, *PYTHON, solver_for(number).__file__, number, seconds=2)
+    assert (done.returncode, done.stdout.split(":")[0]) == (0, "no failure found")
+    assert int(done.stdout.split()[3]) > 0
+
+
+@pytest.mark.parametrize(
+    ("program", "words"),
+    [
+        (
+            "import os; os.write(2, b'x' * 10**6 + b'last words'); os.abort()",
+            ["runtime error", "SIGABRT", "last words"],
+        ),
+        ("raise SystemExit(3)", ["runtime error: exit code 3"]),
+        ("while True: print('y' * 999)", ["output limit"]),
+        ("while True: pass", ["time limit"]),
+        ("import os\nwhile True: os.write(2, b'e' * 999)", ["time limit"]),
+        ("import os, time; os.close(1); os.close(2); time.sleep(99)", ["time limit"]),
+        ("pass", ["wrong answer", "(nothing)"]),
+        ("print('\\x1b[2J')", ["wrong answer", "?[2J"]),
+    ],
+)
+def test_verdicts(program, words):
+    done = stress(13460, *PYTHON, "-c", program, flags=("--time-limit", 0.5), seconds=2)
+    assert done.returncode == 1
+    assert all(word in done.stdout for word in words), done.stdout
+    assert len(done.stdout) < 4000
+
+
+def test_the_search_goes_on_after_a_time_out():
+    wrong = f"{RIGHT} visited-both"
+    script = f'read size; [ "$size" = "3 5" ] && sleep 99; {{ echo "$size"; cat; }} | {wrong}'
+    assert stress(13460, "sh", "-c", script, flags=("--time-limit", 1)).stdout.startswith("wrong answer")
+
+
+def test_a_time_out_that_does_not_happen_again_is_no_verdict(tmp_path):
+    script = f"mkdir {tmp_path}/once 2>/dev/null && sleep 99; exec {RIGHT}"
+    assert stress(13460, "sh", "-c", script, flags=("--time-limit", 1), seconds=3).returncode == 0
+
+
+def test_a_case_still_running_at_the_end_gets_no_verdict():
+    done = stress(13460, "sleep", 99, seconds=0.5)
+    assert (done.returncode, "no verdict" in done.stdout) == (0, True)
+
+
+def test_children_left_behind_are_ended(tmp_path):
+    script = f"sleep 99 & echo $! >> {tmp_path}/children; exec {RIGHT}"
+    assert stress(13460, "sh", "-c", script, seconds=1).returncode == 0
+    time.sleep(0.2)
+    children = [Path("/proc", pid, "cmdline") for pid in (tmp_path / "children").read_text().split()]
+    assert children
+    assert not any(child.exists() and child.read_bytes().startswith(b"sleep") for child in children)
+
+
+def test_the_command_is_not_given_to_a_shell(tmp_path):
+    assert "No such file" in refusal(
+        "stress", "--problem", 13460, "--seed", 1, "--", "touch made; echo 1", cwd=tmp_path
+    )
+    assert not any(tmp_path.iterdir())
