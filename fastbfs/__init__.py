@@ -1,18 +1,29 @@
 """Solve two grid puzzles exactly, by the million: `fastbfs.tilt` and `fastbfs.walk`."""
 
-from fastbfs.core.errors import InputError
-from fastbfs.core.lazy import hand_on
+from typing import TYPE_CHECKING
 
-TYPE_CHECKING = False
+from fastbfs import problems  # noqa: F401 (defines every puzzle, so that each one's reader knows the others)
+from fastbfs.core.lazy import keep_for_pickles, lazy_exports
+
 if TYPE_CHECKING:
-    from fastbfs import tilt, walk
-    from fastbfs.tools.dataset import write_dataset
-    from fastbfs.tools.verify.compare import verify
+    from fastbfs import tilt as tilt, walk as walk
+    from fastbfs.core.errors import InputError as InputError
+    from fastbfs.tools.dataset import write_dataset as write_dataset
+    from fastbfs.tools.verify.compare import verify as verify
 
-__version__ = "1.0.0"
-__all__ = ["InputError", "tilt", "verify", "walk", "write_dataset"]
-
-__getattr__, __dir__ = hand_on(
+__getattr__, __dir__, __all__ = lazy_exports(
     __name__,
-    {"tilt": "tilt", "walk": "walk", "tools.dataset": "write_dataset", "tools.verify.compare": "verify"},
+    {
+        "core.errors": "InputError",
+        "tilt": "tilt",
+        "walk": "walk",
+        "tools.dataset": "write_dataset",
+        "tools.verify.compare": "verify",
+    },
 )
+
+__version__ = "1.1.0"
+
+keep_for_pickles("fastbfs.core.moves", {"model.moves": "Paths"})
+keep_for_pickles("fastbfs.tilt.counting", {"tilt.records.census": "Census"})
+keep_for_pickles("fastbfs.tools.verification", {"tools.verify.compare": "Report"})

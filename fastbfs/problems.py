@@ -2,54 +2,56 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any, Protocol
+
 from fastbfs.core.checks import NO_LIMIT
 from fastbfs.core.errors import InputError
+from fastbfs.model.puzzle import Puzzle, syntax_of
+from fastbfs.model.syntax import Syntax
 from fastbfs.tilt import plugin as tilt
 from fastbfs.walk import plugin as walk
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
     from random import Random
-    from typing import Any, Protocol
 
-    from fastbfs.jit.kernel import Ints
+    from fastbfs.jit.arrays import Ints
     from fastbfs.model.batch import Batch
-    from fastbfs.model.moves import Paths
-    from fastbfs.model.syntax import Puzzle, Syntax
+    from fastbfs.model.moves import PackedPaths
     from fastbfs.render.picture import Picture, TextFrame
 
-    class Kind(Protocol):
-        """A kind of puzzle: the module `offer` of its package, which imports the heavy parts on use."""
 
-        SYNTAX: Syntax
-        HAS_LIMIT: bool  # whether a move limit means anything; if not, it is passed and ignored
-        MOVES: str  # what its moves are called
-        SIMPLER_CELLS: dict[str, str]  # for shrinking: what each cell may become, the best first
+class Kind(Protocol):
+    """A kind of puzzle: the module `plugin` of its package, which imports the heavy parts on use."""
 
-        @property
-        def batch_type(self) -> type[Batch[Any]]: ...
-        @property
-        def generate(self) -> Callable[..., Batch[Any]]: ...
+    SYNTAX: Syntax
+    HAS_LIMIT: bool  # whether a move limit means anything; if not, it is passed and ignored
+    MOVES: str  # what its moves are called
+    SIMPLER_CELLS: dict[str, str]  # for shrinking: what each cell may become, the best first
 
-        def answers(self, batch: Any, limit: int, threads: int | None, /) -> Ints: ...
-        def paths(self, batch: Any, limit: int, threads: int | None, /) -> Paths: ...
+    @property
+    def batch_type(self) -> type[Batch[Puzzle]]: ...
+    @property
+    def generate(self) -> Callable[..., Batch[Puzzle]]: ...
 
-        def reference_path(self, puzzle: Any, limit: int, /) -> str | None: ...
-        def reference_seconds(self, puzzle: Any, /) -> float:
-            """A rough, high guess at how long `reference_path` takes."""
+    def answers(self, batch: Any, limit: int, threads: int | None, /) -> Ints: ...
+    def paths(self, batch: Any, limit: int, threads: int | None, /) -> PackedPaths: ...
 
-        def is_solution(self, puzzle: Any, moves: str, /) -> bool: ...
+    def reference_path(self, puzzle: Any, limit: int, /) -> str | None: ...
+    def reference_seconds(self, puzzle: Any, /) -> float:
+        """A rough, high guess at how long `reference_path` takes."""
 
-        def varied_options(self, rng: Random, /) -> dict[str, Any]:
-            """Options for `generate` that, over many calls, cover what the kernels treat differently."""
+    def is_solution(self, puzzle: Any, moves: str, /) -> bool: ...
 
-        def telling_cases(self, rng: Random, sides: range, limit: int, /) -> Iterator[Puzzle]:
-            """Cases for a judge's sizes and move limit, the most telling first, without end."""
+    def varied_options(self, rng: Random, /) -> dict[str, Any]:
+        """Options for `generate` that, over many calls, cover what the kernels treat differently."""
 
-        def text_frames(self, puzzle: Any, moves: str, /) -> list[TextFrame]: ...
-        def pictures(self, puzzle: Any, moves: str, /) -> list[Picture]: ...
-        def animation(self, puzzle: Any, moves: str, /) -> Iterator[Picture]: ...
+    def adversarial_cases(self, rng: Random, sides: range, limit: int, /) -> Iterator[Puzzle]:
+        """Cases for a judge's sizes and move limit, the most revealing first, without end."""
+
+    def text_frames(self, puzzle: Any, moves: str, /) -> list[TextFrame]: ...
+    def pictures(self, puzzle: Any, moves: str, /) -> list[Picture]: ...
+    def animation(self, puzzle: Any, moves: str, /) -> Iterator[Picture]: ...
 
 
 DEFAULT_LIMIT = 10
@@ -108,8 +110,8 @@ PROBLEMS = {
 }
 
 
-def kind_of(puzzles: Puzzle | Batch[Any]) -> Kind:
-    return KINDS[puzzles._syntax.name]
+def kind_of(puzzles: Puzzle | Batch[Puzzle]) -> Kind:
+    return KINDS[syntax_of(puzzles).name]
 
 
 def problem_for(kind: Kind, chosen: Problem | None = None) -> Problem:

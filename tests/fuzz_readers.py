@@ -12,7 +12,7 @@ from readers import check_agreement
 
 from fastbfs import InputError, tilt, walk
 
-# Kernels take even the shortest stretch, and chunks are tiny from the first line on.
+# Kernels take even the shortest segment, and chunks are tiny from the first line on.
 segments.SHORTEST_CLEAN_BYTES, segments.LONGEST_PAUSE, encodings.SAMPLE_BYTES = 1, 0, 16
 
 

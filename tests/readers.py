@@ -12,7 +12,7 @@ def items(data, *, fast, chunk=None, syntaxes=SYNTAXES):
     step = chunk or max(len(data), 1)
     chunks = [data[at : at + step] for at in range(0, len(data), step)]
     batch_type = (lambda syntax: KINDS[syntax.name].batch_type) if fast else None
-    found = [item for stretch in split(chunks, syntaxes, batch_type, keep_going=True) for item in stretch]
+    found = [item for segment in split(chunks, syntaxes, batch_type, keep_going=True) for item in segment]
     return [f"error: {item}" if isinstance(item, InputError) else str(item) for item in found]
 
 

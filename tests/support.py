@@ -74,3 +74,9 @@ def every_board(rows, cols):
     return tilt.from_array(
         np.pad(np.concatenate(insides), ((0, 0), (1, 1), (1, 1)), constant_values=ord("#"))
     )
+
+
+def orientations(rows):
+    """The four rotations of some rows, and their mirror images."""
+    cells = np.array([list(row) for row in rows])
+    return [list(map("".join, np.rot90(side, turns))) for side in (cells, cells.T) for turns in range(4)]

@@ -1,27 +1,79 @@
-"""Imports run one way."""
+"""Imports run one way, and every module is where a newcomer would look."""
 
 import ast
+import graphlib
+import importlib
+from collections import Counter
 
 import pytest
 from support import ROOT, python
 
-PACKAGE = ROOT / "fastbfs"
-RANKS = {"core": 0, "tilt": 1, "walk": 1, "problems": 2, "tools": 3, "cli": 4}
+from fastbfs.jit import sources
+
+LAYERS = ["core", "jit", "model", "render", "formats", "tilt walk", "problems", "tools", "envs", "cli"]
+RANKS = {name: rank for rank, names in enumerate(LAYERS) for name in names.split()}
+FILES = {
+    ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
+    for path in (ROOT / "fastbfs").rglob("*.py")
+}
 
 
-@pytest.mark.parametrize("layer", RANKS)
+def imports_of(module):
+    """The package's modules that it imports anywhere: in functions and for type checking too."""
+    found = set()
+    for node in ast.walk(ast.parse(FILES[module].read_text())):
+        if isinstance(node, ast.Import):
+            found |= {alias.name for alias in node.names}
+        elif isinstance(node, ast.ImportFrom):
+            assert node.level == 0, f"{module} has a relative import"
+            children = (f"{node.module}.{alias.name}" for alias in node.names)
+            found |= {child if child in FILES else node.module for child in children}
+    return found & FILES.keys()
+
+
+IMPORTS = {module: imports_of(module) for module in FILES}
+
+
+def layer_of(module):
+    return [*module.split("."), None][1]
+
+
+@pytest.mark.parametrize("layer", sorted({*map(layer_of, FILES)} - {None, "__main__"}))
 def test_a_layer_imports_only_those_below(layer):
-    sources = [*PACKAGE.glob(f"{layer}/*.py"), *PACKAGE.glob(f"{layer}.py")]
-    nodes = [node for source in sources for node in ast.walk(ast.parse(source.read_text()))]
-    names = {
-        f"{node.module}.{alias.name}"
-        for node in nodes
-        if isinstance(node, ast.ImportFrom)
-        for alias in node.names
-    }
-    used = {name.split(".")[1] for name in names if name.startswith("fastbfs.")}
-    assert "core" in used
-    assert all(RANKS[other] < RANKS[layer] for other in used - {layer})
+    used = {layer_of(other) for module in FILES if layer_of(module) == layer for other in IMPORTS[module]}
+    assert used
+    assert [other for other in used - {layer, None} if RANKS[other] >= RANKS[layer]] == []
+
+
+def test_no_imports_run_in_a_circle():
+    assert len(list(graphlib.TopologicalSorter(IMPORTS).static_order())) == len(FILES)
+
+
+def test_a_folder_holds_a_dozen_modules_at_most():
+    folders = Counter(path.parent.name + str(path.parent) for path in FILES.values() if path.stem[0] != "_")
+    assert [folder for folder, count in folders.items() if count > 12 and not folder.startswith("cli")] == []
+
+
+@pytest.mark.parametrize("name", ["fastbfs", "fastbfs.tilt", "fastbfs.walk"])
+def test_public_names_are_what_type_checkers_see_and_no_module_hides_one(name):
+    package = importlib.import_module(name)
+    (guarded,) = (node for node in ast.parse(FILES[name].read_text()).body if isinstance(node, ast.If))
+    assert sorted(alias.asname for node in guarded.body for alias in node.names) == package.__all__
+    functions = [public for public in package.__all__ if callable(getattr(package, public))]
+    assert [public for public in functions if f"{name}.{public}" in FILES] == []
+
+
+def test_the_cache_finds_every_import_that_python_does():
+    for module, imported in IMPORTS.items():
+        assert imported <= sources.modules_behind(module, sources.read_once), module
+
+
+def test_only_the_model_reaches_inside_puzzles_and_batches():
+    for module, path in FILES.items():
+        reached = {
+            node.attr for node in ast.walk(ast.parse(path.read_text())) if isinstance(node, ast.Attribute)
+        }
+        assert layer_of(module) == "model" or not reached & {"_inner", "_inner_type", "_syntax"}, module
 
 
 def test_the_references_import_neither_numpy_nor_numba():

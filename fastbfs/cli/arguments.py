@@ -7,16 +7,11 @@ import contextlib
 import os
 import re
 import sys
+from collections.abc import Callable, Sequence
+from typing import Any, NoReturn
 
 from fastbfs.core.checks import NO_LIMIT
-from fastbfs.problems import KINDS, PROBLEMS
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
-    from typing import Any, NoReturn
-
-    from fastbfs.problems import Problem
+from fastbfs.problems import KINDS, PROBLEMS, Problem
 
 MISMATCH, FAILED = 1, 2
 HELP_WIDTH = 100

@@ -8,17 +8,14 @@ from __future__ import annotations
 import gc
 import os
 import sys
+from collections.abc import Sequence
+from typing import NoReturn
 
 import fastbfs
 from fastbfs.cli.arguments import FAILED, Parser, complain
 from fastbfs.core import progress
 from fastbfs.core.errors import FastbfsError
 from fastbfs.core.lazy import load
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-    from typing import NoReturn
 
 INTERRUPTED = 130
 COMMANDS = {

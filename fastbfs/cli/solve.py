@@ -8,6 +8,8 @@ examples:
 
 from __future__ import annotations
 
+from argparse import Namespace
+
 from fastbfs.cli import arguments
 from fastbfs.core.errors import InputError
 from fastbfs.core.files import output, would_replace
@@ -15,10 +17,6 @@ from fastbfs.problems import DEFAULT_LIMIT, YES_NO
 from fastbfs.tools.engines import ENGINES
 from fastbfs.tools.solve.formats import FORMATS
 from fastbfs.tools.solve.stream import Solver
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from argparse import Namespace
 
 
 def configure(parser: arguments.Parser) -> None:

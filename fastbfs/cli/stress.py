@@ -1,4 +1,4 @@
-"""Run COMMAND on telling cases, one puzzle on its standard input each time, until it fails or time is up.
+"""Run COMMAND on adversarial cases, one puzzle on its standard input each time, until it fails or time is up.
 A failure is shrunk and printed, and the exit code is 1.
 
 examples:

@@ -2,21 +2,15 @@
 
 from __future__ import annotations
 
-import operator
-
 from fastbfs.core.errors import InputError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 NO_LIMIT = 2**31 - 1  # more moves than any puzzle has states
 
 
-def whole(name: str, value: Any, least: int | None = 0, most: int | None = None) -> int:
+def check_int(name: str, value: object, least: int | None = 0, most: int | None = None) -> int:
     if isinstance(value, bool) or not hasattr(value, "__index__"):
         raise TypeError(f"{name} must be a whole number, not {value!r}")
-    number = operator.index(value)
+    number = value.__index__()
     if least is not None and number < least:
         raise InputError(f"{name} must be {least} or more, not {number}")
     if most is not None and number > most:
@@ -26,4 +20,4 @@ def whole(name: str, value: Any, least: int | None = 0, most: int | None = None)
 
 def move_limit(limit: int | None) -> int:
     """`limit` as a number that kernels can compare with."""
-    return NO_LIMIT if limit is None else min(whole("limit", limit), NO_LIMIT)
+    return NO_LIMIT if limit is None else min(check_int("limit", limit), NO_LIMIT)

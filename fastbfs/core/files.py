@@ -5,13 +5,11 @@ from __future__ import annotations
 import contextlib
 import os
 import stat
+from collections.abc import Iterator
+from typing import BinaryIO, TypeAlias
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import BinaryIO, TypeAlias
+PathLike: TypeAlias = str | os.PathLike[str]
 
-    PathLike: TypeAlias = str | os.PathLike[str]
 
 STANDARD_OUTPUT, STANDARD_OUTPUT_NAMES = 1, ("-", "/dev/stdout")
 PIPE_BYTES = 2**20

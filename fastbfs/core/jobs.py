@@ -17,7 +17,7 @@ from fastbfs.core.threads import thread_count
 
 T = TypeVar("T")
 
-TASKS_A_WORKER = 2
+TASKS_PER_WORKER = 2
 
 
 def run_tasks(
@@ -34,7 +34,7 @@ def run_tasks(
         stack.callback(lambda: [future.cancel() for future in flying])
         workers = cluster.worker_counter(executor)
         while True:
-            for number in islice(remaining, max(TASKS_A_WORKER * workers() - len(flying), 0)):
+            for number in islice(remaining, max(TASKS_PER_WORKER * workers() - len(flying), 0)):
                 flying[executor.submit(task, number)] = number
             if not flying:
                 return

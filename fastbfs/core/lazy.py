@@ -1,42 +1,46 @@
 """Importing on use, which keeps numpy off the way of `--help` and of one small board."""
 
-from __future__ import annotations
-
 import sys
+from collections.abc import Callable
+from types import ModuleType
 
 from fastbfs.core.errors import MissingExtraError
 
-TYPE_CHECKING = False  # importing typing would add a fifth to the time for one board
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any
 
-
-def load(module: str) -> Any:
+def load(module: str) -> ModuleType:
     __import__(module)
     return sys.modules[module]
 
 
-def hand_on(module: str, homes: dict[str, str]) -> tuple[Callable[[str], Any], Callable[[], list[str]]]:
-    """A `__getattr__` and a `__dir__` for `module`.
+def lazy_exports(
+    module: str, homes: dict[str, str]
+) -> tuple[Callable[[str], object], Callable[[], list[str]], list[str]]:
+    """A `__getattr__`, a `__dir__` and an `__all__` for `module`.
 
     `homes` maps a module of the same package to the names found in it, with blanks between them.
-    A module that lists its own name is handed on whole.
+    A module that lists its own name is exported whole.
     """
     namespace = vars(sys.modules[module])
     home_of = {name: home for home, names in homes.items() for name in names.split()}
 
-    def get(name: str) -> Any:
+    def get(name: str) -> object:
         if name not in home_of:
             raise AttributeError(f"module {module!r} has no attribute {name!r}")
         home = load(f"{namespace['__package__']}.{home_of[name]}")
         namespace[name] = home if name == home_of[name] else getattr(home, name)
         return namespace[name]
 
-    return get, lambda: sorted({*namespace.get("__all__", ()), *home_of})
+    return get, lambda: sorted(home_of), sorted(home_of)
 
 
-def require(module: str, extra: str) -> Any:
+def keep_for_pickles(old_module: str, homes: dict[str, str]) -> None:
+    """Let pickles that name classes in `old_module` find them in their `homes`, as for `lazy_exports`."""
+    stand_in = sys.modules[old_module] = ModuleType(old_module)
+    stand_in.__package__ = old_module.partition(".")[0]
+    vars(stand_in)["__getattr__"] = lazy_exports(old_module, homes)[0]
+
+
+def require(module: str, extra: str) -> ModuleType:
     """Import a module that only the named extra installs."""
     try:
         return load(module)

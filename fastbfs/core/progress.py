@@ -5,10 +5,7 @@ from __future__ import annotations
 import os
 import sys
 import time
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+from typing import Any
 
 QUIET_SECONDS = 1.0
 SECONDS = "s"  # the unit of work that is simply given a time

@@ -16,10 +16,11 @@ from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
-from fastbfs.core.checks import whole
+from fastbfs.core.checks import check_int
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
+
 
 T = TypeVar("T")
 Range = tuple[int, int]
@@ -32,7 +33,7 @@ WIND_DOWN_SECONDS = 0.3
 def thread_count(threads: int | None) -> int:
     """`threads`, or for None the cores that this process may use."""
     if threads is not None:
-        return whole("threads", threads, 1)
+        return check_int("threads", threads, 1)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     cores = min(cores, _cgroup_quota() or cores)
     for name in ("NUMBA_NUM_THREADS", "OMP_NUM_THREADS"):
@@ -40,6 +41,20 @@ def thread_count(threads: int | None) -> int:
         if setting.isdecimal() and int(setting):
             return min(cores, int(setting))
     return cores
+
+
+def per_thread(make: Callable[[], T]) -> Callable[[], T]:
+    """`make`, called once on each thread: making a workspace again would take longer than a short search."""
+    own = threading.local()
+
+    def get() -> T:
+        try:
+            return own.made
+        except AttributeError:
+            own.made = make()
+            return own.made
+
+    return get
 
 
 def even_ranges(count: int, size: int) -> list[Range]:

@@ -3,11 +3,8 @@
 from __future__ import annotations
 
 import codecs
+from collections.abc import Iterable, Iterator
 from itertools import chain
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
 
 SAMPLE_BYTES = 4096
 WIDE_ENCODINGS = {  # UTF-32 first: its little-endian mark starts with that of UTF-16

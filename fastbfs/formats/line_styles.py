@@ -1,6 +1,6 @@
 """How one line may spell a header or a row.
 
-A *mark* is a comment prefix such as `//` or `#`, with its blanks left out. A *style* is the mark and the
+A *prefix* is a comment sign such as `//` or `#`, with its blanks left out. A *style* is the prefix and the
 spacing that all rows of one puzzle share.
 """
 
@@ -9,9 +9,7 @@ from __future__ import annotations
 import functools
 import re
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from fastbfs.model.syntax import Syntax
+from fastbfs.model.syntax import Syntax
 
 HEADER = re.compile(
     r"(\W*?|rem +)(-?\d+)(?:[ ,;]++| *+[x*] *+)(-?\d+)(?:(?:[ ,;]++| *+x *+)(-?\d+))?", re.I | re.A
@@ -27,27 +25,27 @@ _remembered = functools.lru_cache(maxsize=4)
 
 
 class Header:
-    def __init__(self, text: str, mark: str, numbers: list[int]) -> None:
-        self.mark = mark
+    def __init__(self, text: str, prefix: str, numbers: list[int]) -> None:
+        self.prefix = prefix
         self.numbers = numbers
         self.rows, self.cols = numbers[:2]
         self.is_bare = text[-1].isdigit()  # not as in `(1, 2)`
 
 
 class Style:
-    def __init__(self, mark: str = "", spaced: bool = False) -> None:
-        self.mark, self.spaced = mark, spaced
+    def __init__(self, prefix: str = "", spaced: bool = False) -> None:
+        self.prefix, self.spaced = prefix, spaced
 
     def cells(self, text: str) -> str | None:
         """The row's characters in upper case, or None where the line is not in this style."""
-        body = _after_mark(unwrap(text), self.mark)
+        body = _after_prefix(unwrap(text), self.prefix)
         if body is not None and self.spaced:
             body = _close_up(body)
         return body.upper() if body and body.isascii() else body
 
     def fits(self, text: str, syntax: Syntax, width: int | None = None) -> bool:
         cells = self.cells(text)
-        return bool(cells and width in (None, len(cells)) and not syntax.strangers(cells))
+        return bool(cells and width in (None, len(cells)) and not syntax.invalid_cells(cells))
 
 
 @_remembered
@@ -64,20 +62,20 @@ def header_in(text: str) -> Header | None:
     match = HEADER.fullmatch(unwrap(text))
     if not match or any(character.isalnum() for character in match[1] if not character.isascii()):
         return None
-    mark, *words = match.groups()
-    if mark.endswith("-") and words[0].startswith("-"):  # `--3 4` is a comment, not a negative size
-        mark, words[0] = mark + "-", words[0][1:]
-    return Header(text, mark.replace(" ", ""), [_number(word) for word in words if word])
+    prefix, *words = match.groups()
+    if prefix.endswith("-") and words[0].startswith("-"):  # `--3 4` is a comment, not a negative size
+        prefix, words[0] = prefix + "-", words[0][1:]
+    return Header(text, prefix.replace(" ", ""), [_number(word) for word in words if word])
 
 
 @_remembered
 def style_of(text: str, syntax: Syntax, header: Header | None = None) -> Style:
-    """The style of a puzzle's first row: with the header's mark or its own, whichever gives the width."""
+    """The style of a puzzle's first row: with the header's prefix or its own, whichever gives the width."""
     text = unwrap(text)
-    marks = [_own_mark(text, syntax)]
-    if header and _after_mark(text, header.mark) is not None:
-        marks.insert(0 if header.mark else 1, header.mark)
-    styles = [Style(mark, _is_spaced(_after_mark(text, mark) or "")) for mark in marks]
+    prefixs = [_own_prefix(text, syntax)]
+    if header and _after_prefix(text, header.prefix) is not None:
+        prefixs.insert(0 if header.prefix else 1, header.prefix)
+    styles = [Style(prefix, _is_spaced(_after_prefix(text, prefix) or "")) for prefix in prefixs]
     return next((style for style in styles if header and style.fits(text, syntax, header.cols)), styles[0])
 
 
@@ -86,21 +84,27 @@ def could_be_row(text: str, syntax: Syntax) -> bool:
     cells = style_of(text, syntax).cells(text) or ""
     if len(cells) < syntax.sides[0] or " " in cells:
         return False
-    strangers = syntax.strangers(cells)
+    invalid = syntax.invalid_cells(cells)
     if not syntax.border:
-        return not strangers and not cells.isdigit()
-    walled_in = cells[0] == cells[-1] == syntax.border and 2 * strangers <= len(cells)
-    return walled_in or (not strangers and syntax.border in cells)
+        return not invalid and not cells.isdigit()
+    walled_in = cells[0] == cells[-1] == syntax.border and 2 * invalid <= len(cells)
+    return walled_in or (not invalid and syntax.border in cells)
 
 
 def resembles_row(text: str, syntax: Syntax) -> bool:
     """Whether the line, standing where a row is due, is more likely a damaged row than a note."""
-    body = (Style(_own_mark(unwrap(text), syntax)).cells(text) or "").replace(" ", "").replace(",", "")
-    return bool(body) and 2 * syntax.strangers(body) <= len(body)
+    body = (Style(_own_prefix(unwrap(text), syntax)).cells(text) or "").replace(" ", "").replace(",", "")
+    return bool(body) and 2 * syntax.invalid_cells(body) <= len(body)
 
 
-def is_foreign_row(text: str, syntax: Syntax) -> bool:
-    return bool(re.fullmatch(syntax.foreign_row, _close_up(unwrap(text).lstrip("/*;%>!- ")) or text, re.I))
+def is_surely_row(text: str, syntax: Syntax) -> bool:
+    """Whether the line is a sound row, with what marks it as this puzzle's: the border, or else a piece."""
+    cells = (style_of(text, syntax).cells(text) or "").replace(" ", "?")
+    if not cells or syntax.invalid_cells(cells):
+        return False
+    if syntax.border:
+        return len(cells) >= syntax.sides[0] and cells[0] == cells[-1] == syntax.border
+    return any(piece in cells for piece in syntax.pieces)
 
 
 def hides_rows(text: str, next_text: str, syntax: Syntax) -> bool:
@@ -108,7 +112,7 @@ def hides_rows(text: str, next_text: str, syntax: Syntax) -> bool:
     if not any(piece in text for piece in syntax.pieces):
         return False
     here, below = (
-        [word for word in re.split(r"[^\w#.]+", part) if len(word) >= 3 and not syntax.strangers(word)]
+        [word for word in re.split(r"[^\w#.]+", part) if len(word) >= 3 and not syntax.invalid_cells(word)]
         for part in (text, "" if could_be_row(next_text, syntax) else next_text)
     )
     lengths = [len(word) for word in here + below]
@@ -116,8 +120,8 @@ def hides_rows(text: str, next_text: str, syntax: Syntax) -> bool:
     return any(lengths.count(length) > 1 for length in with_pieces)
 
 
-def _own_mark(text: str, syntax: Syntax) -> str:
-    """The punctuation before the first cell. A `#` that is a cell is a mark only before an unspaced row."""
+def _own_prefix(text: str, syntax: Syntax) -> str:
+    """The punctuation before the first cell. A `#` that is a cell is a prefix only before an unspaced row."""
     at = 4 if text[:4].lower() == "rem " else 0
     last_word = text.rfind(" ") + 1
     if len(text) - last_word >= 3 and not any(character.isalnum() for character in text[at:last_word]):
@@ -128,9 +132,9 @@ def _own_mark(text: str, syntax: Syntax) -> str:
     return text[:at].replace(" ", "")
 
 
-def _after_mark(text: str, mark: str) -> str | None:
+def _after_prefix(text: str, prefix: str) -> str | None:
     at = 0
-    for character in mark:
+    for character in prefix:
         while text.startswith(" ", at):
             at += 1
         if not text.startswith(character, at):

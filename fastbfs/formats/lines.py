@@ -4,13 +4,10 @@ from __future__ import annotations
 
 import re
 from collections import deque
+from collections.abc import Iterable
 
 from fastbfs.core.errors import InputError
 from fastbfs.formats.encodings import tidy, without_wide_encoding
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
 
 LONGEST_LINE = 2**20
 # Windows makes \r\r\n of a \r\n written in text mode. The last two are Unicode's own line ends.

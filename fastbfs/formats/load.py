@@ -9,17 +9,19 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 
 from fastbfs.core.errors import InputError
+from fastbfs.core.files import PathLike
 from fastbfs.core.threads import even_ranges
 from fastbfs.formats.segments import split
 from fastbfs.formats.sources import opened
 from fastbfs.jit.ascii import LONGEST_NUMBER, NEWLINE, SPACE, ZERO
-from fastbfs.model.batch import CELLS_AT_ONCE, PADDING, Batch
-from fastbfs.model.syntax import Puzzle
+from fastbfs.model.batch import Batch, inner_type, join, wrap
+from fastbfs.model.packed import CELLS_AT_ONCE, PADDING
+from fastbfs.model.puzzle import PUZZLE_TYPES, Puzzle, syntax_of
 
 if TYPE_CHECKING:
-    from fastbfs.core.files import PathLike
+    from numpy.typing import ArrayLike
 
-B = TypeVar("B", bound=Batch[Any])
+B = TypeVar("B", bound=Batch[Puzzle])
 
 
 def parse(batch_type: type[B], text: str | bytes) -> B:
@@ -36,18 +38,18 @@ def read(batch_type: type[B], path: PathLike) -> B:
 
 
 def _from_chunks(batch_type: type[B], chunks: Iterable[bytes]) -> B:
-    stretches: Iterable[Any] = split(chunks, [batch_type._syntax], lambda _: batch_type)
-    return batch_type._join([as_batch(batch_type, stretch) for stretch in stretches])
+    segments_in = split(chunks, [syntax_of(batch_type)], lambda _: batch_type)
+    return join(batch_type, [as_batch(batch_type, segment) for segment in segments_in])
 
 
-def as_batch(batch_type: type[B], puzzles: Any) -> B:
+def as_batch(batch_type: type[B], puzzles: object) -> B:
     """A batch as it is, or a batch of one puzzle or of a list of them."""
     if isinstance(puzzles, batch_type):
         return puzzles
     if isinstance(puzzles, Puzzle):
         return batch_type([puzzles])
     if isinstance(puzzles, str | bytes | np.ndarray | Batch) or not isinstance(puzzles, Iterable):
-        name = batch_type._syntax.name
+        name = syntax_of(batch_type).name
         raise TypeError(
             f"expected {name}.{batch_type.__name__}, not {type(puzzles).__name__}: "
             f"{name}.parse, read and from_array make them"
@@ -55,19 +57,19 @@ def as_batch(batch_type: type[B], puzzles: Any) -> B:
     return batch_type(puzzles)
 
 
-def concatenate(batch_type: type[B], batches: Iterable[Any]) -> B:
-    return batch_type._join([as_batch(batch_type, batch) for batch in batches])
+def concatenate(batch_type: type[B], batches: Iterable[object]) -> B:
+    return join(batch_type, [as_batch(batch_type, batch) for batch in batches])
 
 
-def from_array(batch_type: type[B], array: Any, *extras: Any) -> B:
+def from_array(batch_type: type[B], array: ArrayLike, *extras: ArrayLike) -> B:
     """The cells are written out as judge text and scanned, so that one kernel vouches for every puzzle."""
     cells = _as_codes(array)
     count, rows, cols = cells.shape
     if not count:
-        return batch_type._join([])
-    syntax = batch_type._syntax
+        return join(batch_type, [])
+    syntax = syntax_of(batch_type)
     syntax.check_header(rows, cols)
-    fields = [
+    fields: list[Any] = [
         rows,
         cols,
         *(_per_puzzle(name, extra, count) for name, extra in zip(syntax.extras, extras, strict=True)),
@@ -75,17 +77,19 @@ def from_array(batch_type: type[B], array: Any, *extras: Any) -> B:
     syntax.check_header(rows, cols, *(int(field.min()) for field in fields[2:]))
     syntax.check_header(rows, cols, *(int(field.max()) for field in fields[2:]))
     headers = np.stack([np.broadcast_to(field, count).astype(np.int64) for field in fields], axis=1)
-    batches: list[Any] = []
+    batches: list[B] = []
     for start, stop in even_ranges(count, max(CELLS_AT_ONCE // (rows * cols), 1)):
-        batch = batch_type._scan(_as_text(headers[start:stop], cells[start:stop])).batch
+        batch = wrap(
+            batch_type, inner_type(batch_type).scan(_as_text(headers[start:stop], cells[start:stop]))[0]
+        )
         if len(batch) < stop - start:
             bad = start + len(batch)
             raise _explain(batch_type, bad, cells[bad], headers[bad, 2:].tolist())
         batches.append(batch)
-    return batch_type._join(batches)
+    return join(batch_type, batches)
 
 
-def _as_codes(array: Any) -> Any:
+def _as_codes(array: ArrayLike) -> np.ndarray:
     try:
         cells = np.asarray(array)
     except ValueError:
@@ -99,14 +103,14 @@ def _as_codes(array: Any) -> Any:
     return cells
 
 
-def _per_puzzle(name: str, value: Any, count: int) -> Any:
+def _per_puzzle(name: str, value: ArrayLike, count: int) -> np.ndarray:
     numbers = np.asarray(value)
     if numbers.dtype.kind not in "iu" or numbers.shape not in ((), (count,)):
         raise InputError(f"{name.lower()} must be a whole number within its limit, or one for each puzzle")
     return numbers
 
 
-def _as_text(headers: Any, cells: Any) -> bytes:
+def _as_text(headers: np.ndarray, cells: np.ndarray) -> bytes:
     count, rows, _ = cells.shape
     digits = headers[:, :, None] // 10 ** np.arange(LONGEST_NUMBER)[::-1] % 10 + ZERO
     header = np.pad(digits.astype(np.uint8), ((0, 0), (0, 0), (0, 1)), constant_values=SPACE).reshape(
@@ -118,12 +122,14 @@ def _as_text(headers: Any, cells: Any) -> bytes:
     return np.concatenate([header, body.reshape(count, -1)], axis=1).tobytes() + PADDING
 
 
-def _explain(batch_type: type[Batch[Any]], index: int, cells: Any, extras: list[int]) -> InputError:
+def _explain(batch_type: type[Batch[Puzzle]], index: int, cells: np.ndarray, extras: list[int]) -> InputError:
     """What is wrong with a puzzle that the kernel would not take."""
     for row, col in np.argwhere((cells < 0) | (cells > 127))[:1]:
         return InputError(f"cells[{index}, {row}, {col}] is {cells[row, col]}, which is not an ASCII code")
     try:
-        batch_type._syntax.plain([row.astype(np.uint8).tobytes().decode() for row in cells], *extras)
+        PUZZLE_TYPES[syntax_of(batch_type)](
+            [row.astype(np.uint8).tobytes().decode() for row in cells], *extras
+        )
     except InputError as error:
         return InputError(f"cells[{index}{f', {error.line - 1}' if error.line else ''}]: {error.cause}")
     raise AssertionError(f"the kernel refused cells[{index}], which is valid")

@@ -14,8 +14,9 @@ from fastbfs.core.checks import move_limit
 from fastbfs.core.errors import InputError
 from fastbfs.core.files import replacing
 from fastbfs.core.lazy import require
-from fastbfs.model.batch import Batch
-from fastbfs.model.moves import Paths
+from fastbfs.model.batch import Batch, inner
+from fastbfs.model.moves import PackedPaths
+from fastbfs.model.puzzle import Puzzle
 
 FORMAT_VERSION = 1
 METADATA_KEY = b"fastbfs"
@@ -42,7 +43,7 @@ def shard_name(job: dict[str, Any], number: int) -> str:
     return f"part-{number:0{max(len(str(shard_count(job) - 1)), 5)}}.parquet"
 
 
-def write(path: str, job: dict[str, Any], blocks: Iterable[tuple[int, Batch[Any], Paths]]) -> None:
+def write(path: str, job: dict[str, Any], blocks: Iterable[tuple[int, Batch[Puzzle], PackedPaths]]) -> None:
     """One shard, with a row group for each (first index, puzzles, their paths)."""
     pa, parquet = require("pyarrow", "datasets"), require("pyarrow.parquet", "datasets")
     columns = [("index", pa.int64()), ("puzzle", pa.string()), ("answer", pa.int32()), ("moves", pa.string())]
@@ -62,13 +63,13 @@ def write(path: str, job: dict[str, Any], blocks: Iterable[tuple[int, Batch[Any]
 
     with replacing(path) as file, parquet.ParquetWriter(file, schema, **settings) as writer:
         for first, batch, paths in blocks:
-            count, (text, ends) = len(batch), batch._text()
-            solvable = np.packbits(paths._answers >= 0, bitorder="little")
+            count, (text, ends) = len(batch), inner(batch).text()
+            solvable = np.packbits(paths.answers >= 0, bitorder="little")
             arrays = [
                 column(pa.int64(), count, None, np.arange(count, dtype=np.int64) + first),
                 column(pa.string(), count, None, np.r_[0, ends].astype(np.int32), text),
-                column(pa.int32(), count, None, paths._answers),
-                column(pa.string(), count, solvable, np.r_[0, paths._ends].astype(np.int32), paths._letters),
+                column(pa.int32(), count, None, paths.answers),
+                column(pa.string(), count, solvable, np.r_[0, paths.ends].astype(np.int32), paths.letters),
             ]
             writer.write_batch(pa.record_batch(arrays, schema=schema))
 

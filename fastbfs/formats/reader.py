@@ -2,27 +2,27 @@
 
 from __future__ import annotations
 
+import sys
+from collections.abc import Sequence
+from itertools import takewhile
+
 from fastbfs.core.errors import InputError
 from fastbfs.formats.line_styles import (
+    Header,
     Style,
     could_be_row,
     header_in,
     hides_rows,
-    is_foreign_row,
+    is_surely_row,
     resembles_row,
     style_of,
 )
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from fastbfs.formats.line_styles import Header
-    from fastbfs.formats.lines import Line, Lines
-    from fastbfs.model.syntax import Puzzle, Syntax
+from fastbfs.formats.lines import Line, Lines
+from fastbfs.model.puzzle import PUZZLE_TYPES, Puzzle, trusted
+from fastbfs.model.syntax import Syntax
 
 
-class Draft:
+class Partial:
     """The puzzle being read."""
 
     def __init__(self, syntax: Syntax, first_line: int) -> None:
@@ -58,15 +58,16 @@ class Draft:
 
     def finish(self, extras: Sequence[int]) -> Puzzle:
         self.syntax.check_whole(self.rows, self.row_lines, self.first_line)
-        return self.syntax.plain._trusted(self.rows, extras)
+        return trusted(self.syntax, self.rows, extras)
 
 
 class Reader:
     def __init__(self, lines: Lines, syntaxes: Sequence[Syntax]) -> None:
         self._lines = lines
         self._syntaxes = syntaxes
-        self._unfinished: Draft | None = None
-        self._last_mark = ""
+        self._foreign = [syntax for syntax in PUZZLE_TYPES if syntax not in syntaxes]
+        self._unfinished: Partial | None = None
+        self._last_prefix = ""
 
     def advance(self) -> bool:
         """Skip notes, and what is left of a bad puzzle. Returns whether there is anything to `read`."""
@@ -89,42 +90,43 @@ class Reader:
         header = self._header()
         complaint = None if header else self._complaint()
         line = self._lines.take()
-        draft = self._unfinished = Draft(self._row_syntax(line) or self._syntaxes[0], line.number)
+        rivals = [syntax for syntax in self._syntaxes if could_be_row(line.text, syntax)]
+        partial = self._unfinished = Partial(self._likeliest(rivals, 0, 0) or self._syntaxes[0], line.number)
         if header:
-            puzzle = self._with_header(draft, header)
+            puzzle = self._with_header(partial, header)
         elif complaint and not self._row_syntax(line):
             raise InputError(complaint, line.number)
         else:
-            puzzle = self._without_header(draft, line)
+            puzzle = self._without_header(partial, line)
         self._unfinished = None
         return puzzle
 
-    def _with_header(self, draft: Draft, header: Header) -> Puzzle:
-        draft.owed, self._last_mark = header.rows, header.mark
-        syntax = self._syntax_for_rows(draft, header)
-        syntax.check_header(*header.numbers, line=draft.first_line)
-        if self._looks_swapped(draft, header):
+    def _with_header(self, partial: Partial, header: Header) -> Puzzle:
+        partial.owed, self._last_prefix = header.rows, header.prefix
+        syntax = self._syntax_for_rows(partial, header)
+        syntax.check_header(*header.numbers, line=partial.first_line)
+        if self._looks_swapped(partial, header):
             cause = f"rows and columns look swapped: {header.cols} rows of {header.rows} cells follow"
-            raise InputError(cause, draft.first_line)
-        while draft.owed:
-            if not self._row_is_next(draft, header.cols):
+            raise InputError(cause, partial.first_line)
+        while partial.owed:
+            if not self._row_is_next(partial, header.cols):
                 if self._lines.fault and not self._lines.peek():
                     raise self._lines.fault
-                cause = f"the header promises {header.rows} rows and {len(draft.rows)} follow"
-                raise InputError(cause, draft.first_line)
-            draft.add(self._lines.take(), header.cols)
+                cause = f"the header promises {header.rows} rows and {len(partial.rows)} follow"
+                raise InputError(cause, partial.first_line)
+            partial.add(self._lines.take(), header.cols)
         line = self._lines.peek()
-        if line and draft.touches(line) and self._is_stray(line, draft, header.cols):
-            promise = f"the header on line {draft.first_line} promises only {header.rows}"
+        if line and partial.touches(line) and self._is_stray(line, partial, header.cols):
+            promise = f"the header on line {partial.first_line} promises only {header.rows}"
             raise InputError(f"a row that belongs to no {syntax.noun}: {promise}", line.number)
-        return draft.finish(header.numbers[2:])
+        return partial.finish(header.numbers[2:])
 
-    def _syntax_for_rows(self, draft: Draft, header: Header) -> Syntax:
-        """Settle the draft's syntax and style. The header and the first row must agree on the puzzle."""
-        named, first_row = self._syntax_of(header), self._text(0)
+    def _syntax_for_rows(self, partial: Partial, header: Header) -> Syntax:
+        """Settle the partial's syntax and style. The header and the first row must agree on the puzzle."""
+        named, first_row = self._syntax_of(header, 0), self._text(0)
         seen = None if header_in(first_row) and self._opens_puzzle() else self._resembled(first_row, named)
-        syntax = draft.syntax = seen or named or self._syntaxes[0]
-        draft.style = style_of(first_row, syntax, header)
+        syntax = partial.syntax = seen or named or self._syntaxes[0]
+        partial.style = style_of(first_row, syntax, header)
         if syntax is named:
             return syntax
         missing = list(syntax.extras)[len(header.numbers) - 2 :]
@@ -133,89 +135,91 @@ class Reader:
             cause = f"this is not a {syntax.name} {syntax.noun}, which has the header '{syntax.header}'"
         elif missing:
             cause += f", and {' and '.join(missing)} is missing"
-        raise InputError(cause, draft.first_line)
+        raise InputError(cause, partial.first_line)
 
-    def _without_header(self, draft: Draft, first: Line) -> Puzzle:
+    def _without_header(self, partial: Partial, first: Line) -> Puzzle:
         """Evenly spaced rows, up to a wider gap or a note."""
-        syntax = draft.syntax
-        draft.style = style_of(first.text, syntax)
+        syntax = partial.syntax
+        partial.style = style_of(first.text, syntax)
         stray = f"a row that belongs to no {syntax.noun}"
         if syntax.extras:
             raise InputError(
                 f"{stray}: a {syntax.noun} needs the header '{syntax.header}' above it", first.number
             )
-        width = len(draft.style.cells(first.text) or "")
-        draft.add(first, width)
-        while (line := self._lines.peek()) and self._continues(draft, line):
-            if self._another_begins(draft):
-                return draft.finish(())
-            draft.add(self._lines.take(), width)
-            syntax.check_header(max(len(draft.rows), syntax.sides[0]), width, line=first.number)
-        if len(draft.rows) < syntax.sides[0]:
+        width = len(partial.style.cells(first.text) or "")
+        partial.add(first, width)
+        while (line := self._lines.peek()) and self._continues(partial, line):
+            if self._another_begins(partial):
+                return partial.finish(())
+            partial.add(self._lines.take(), width)
+            syntax.check_header(max(len(partial.rows), syntax.sides[0]), width, line=first.number)
+        if len(partial.rows) < syntax.sides[0]:
             raise InputError(stray, first.number)
-        if line and draft.touches(line) and self._is_stray(line, draft, width):
+        if line and partial.touches(line) and self._is_stray(line, partial, width):
             raise InputError(stray, line.number)
-        return draft.finish(())
+        return partial.finish(())
 
-    def _continues(self, draft: Draft, line: Line) -> bool:
-        evenly_spaced = draft.stride in (0, line.number - draft.last_line)
-        return evenly_spaced and (could_be_row(line.text, draft.syntax) or self._damaged_row_is_next(draft))
+    def _continues(self, partial: Partial, line: Line) -> bool:
+        evenly_spaced = partial.stride in (0, line.number - partial.last_line)
+        return evenly_spaced and (
+            could_be_row(line.text, partial.syntax) or self._damaged_row_is_next(partial)
+        )
 
-    def _another_begins(self, draft: Draft) -> bool:
+    def _another_begins(self, partial: Partial) -> bool:
         """Whether a puzzle with no header is whole, and the rows that follow have pieces of their own."""
-        syntax, cells = draft.syntax, "".join(draft.rows)
-        if not draft.is_closed() or not all(piece in cells for piece in syntax.pieces):
+        syntax, cells = partial.syntax, "".join(partial.rows)
+        if not partial.is_closed() or not all(piece in cells for piece in syntax.pieces):
             return False
-        if (draft.style.cells(self._text(0)) or "?").strip(syntax.border):
+        if (partial.style.cells(self._text(0)) or "?").strip(syntax.border):
             return False
         for ahead in range(1, syntax.sides[-1]):
             line, above = self._lines.peek(ahead), self._lines.peek(ahead - 1)
-            if not line or not above or line.number - above.number != draft.stride:
+            if not line or not above or line.number - above.number != partial.stride:
                 return False
-            if not draft.style.fits(line.text, syntax):
+            if not partial.style.fits(line.text, syntax):
                 return False
-            if any(piece in (draft.style.cells(line.text) or "") for piece in syntax.pieces):
+            if any(piece in (partial.style.cells(line.text) or "") for piece in syntax.pieces):
                 return True
         return False
 
-    def _damaged_row_is_next(self, draft: Draft) -> bool:
+    def _damaged_row_is_next(self, partial: Partial) -> bool:
         """Whether the next line, whatever it is, lies between two rows of an unfinished puzzle."""
         return (
-            not draft.is_closed()
+            not partial.is_closed()
             and not header_in(self._text(0))
-            and draft.style.fits(self._text(1), draft.syntax)
+            and partial.style.fits(self._text(1), partial.syntax)
         )
 
-    def _row_is_next(self, draft: Draft, width: int) -> bool:
+    def _row_is_next(self, partial: Partial, width: int) -> bool:
         text = self._text(0)
-        if draft.style.fits(text, draft.syntax, width):
+        if partial.style.fits(text, partial.syntax, width):
             return True
-        if not text or self._ends_rows(draft):
+        if not text or self._ends_rows(partial):
             return False
-        return resembles_row(text, draft.syntax) or draft.style.fits(self._text(1), draft.syntax, width)
+        return resembles_row(text, partial.syntax) or partial.style.fits(self._text(1), partial.syntax, width)
 
-    def _is_stray(self, line: Line, draft: Draft, width: int) -> bool:
-        fits = draft.style.fits(line.text, draft.syntax, width)
+    def _is_stray(self, line: Line, partial: Partial, width: int) -> bool:
+        fits = partial.style.fits(line.text, partial.syntax, width)
         if header_in(line.text):
             return fits and not self._opens_puzzle()
         return fits or self._row_syntax(line) is not None
 
-    def _looks_swapped(self, draft: Draft, header: Header) -> bool:
+    def _looks_swapped(self, partial: Partial, header: Header) -> bool:
         def fits(ahead: int) -> bool:
-            return draft.style.fits(self._text(ahead), draft.syntax, header.rows)
+            return partial.style.fits(self._text(ahead), partial.syntax, header.rows)
 
         return header.rows != header.cols and all(map(fits, range(header.cols))) and not fits(header.cols)
 
-    def _skip_rest(self, draft: Draft) -> None:
+    def _skip_rest(self, partial: Partial) -> None:
         """Pass over the rows of a bad puzzle, so that it makes one error and not several."""
-        while (line := self._lines.peek()) and not self._ends_rows(draft):
-            if resembles_row(line.text, draft.syntax) or self._row_syntax(line) or self._complaint():
-                belongs = draft.owed > 0 or draft.touches(line)
+        while (line := self._lines.peek()) and not self._ends_rows(partial):
+            if resembles_row(line.text, partial.syntax) or self._row_syntax(line) or self._complaint():
+                belongs = partial.owed > 0 or partial.touches(line)
             else:
-                belongs = draft.owed > 0 and draft.style.fits(self._text(1), draft.syntax)
+                belongs = partial.owed > 0 and partial.style.fits(self._text(1), partial.syntax)
             if not belongs:
                 return
-            draft.passed(self._lines.take())
+            partial.passed(self._lines.take())
 
     def _header(self) -> Header | None:
         """The next line as a header, unless it is a note that happens to hold two or three numbers."""
@@ -226,13 +230,15 @@ class Reader:
         if below and "x" in self._text(0).lower() and below.numbers[:2] == header.numbers:
             return None  # a title such as `10x10`, over the header itself
         # Written as the last header was, it has lost its rows. `=> 3 4` or `#1 7` is a note.
-        in_style = header.is_bare and header.mark == self._last_mark
+        in_style = header.is_bare and header.prefix == self._last_prefix
         return header if in_style or (not below and self._resembled(self._text(1), None)) else None
 
-    def _ends_rows(self, draft: Draft) -> bool:
+    def _ends_rows(self, partial: Partial) -> bool:
         """Whether the next line is a header, even though rows may be due."""
         text = self._text(0)
-        return bool(header_in(text)) and (self._opens_puzzle() or not draft.style.fits(text, draft.syntax))
+        return bool(header_in(text)) and (
+            self._opens_puzzle() or not partial.style.fits(text, partial.syntax)
+        )
 
     def _opens_puzzle(self) -> bool:
         """Whether a header is next, with a row under it that matches."""
@@ -246,15 +252,26 @@ class Reader:
         """Why the next line, though neither a header nor a row, cannot be skipped as a note."""
         if any(hides_rows(self._text(0), self._text(1), syntax) for syntax in self._syntaxes):
             return "rows stand among other text: put each on a line of its own"
-        only = self._syntaxes[0]
-        if len(self._syntaxes) == 1 and is_foreign_row(self._text(0), only):
-            return f"a row of another puzzle, not of a {only.name} {only.noun}"
+        if other := next((syntax for syntax in self._foreign if is_surely_row(self._text(0), syntax)), None):
+            wanted = " or ".join(f"a {syntax.name} {syntax.noun}" for syntax in self._syntaxes)
+            return f"a row of a {other.name} {other.noun}, not of {wanted}"
         return None
 
-    def _syntax_of(self, header: Header) -> Syntax | None:
-        return next(
-            (syntax for syntax in self._syntaxes if len(syntax.extras) == len(header.numbers) - 2), None
-        )
+    def _syntax_of(self, header: Header, first_row: int = 1) -> Syntax | None:
+        rivals = [syntax for syntax in self._syntaxes if len(syntax.extras) == len(header.numbers) - 2]
+        return self._likeliest(rivals, first_row, header.rows)
+
+    def _likeliest(self, rivals: Sequence[Syntax], first_row: int, rows: int) -> Syntax | None:
+        """The syntax that fits the most rows ahead, and then the most pieces. 0 `rows` is any number."""
+        if len(rivals) < 2:
+            return next(iter(rivals), None)
+
+        def fit(syntax: Syntax) -> tuple[int, int]:
+            texts = map(self._text, range(first_row, first_row + min(rows or sys.maxsize, syntax.sides[-1])))
+            fitting = list(takewhile(lambda text: style_of(text, syntax).fits(text, syntax), texts))
+            return len(fitting), sum(piece in "".join(fitting).upper() for piece in syntax.pieces)
+
+        return max(rivals, key=fit)
 
     def _row_syntax(self, line: Line) -> Syntax | None:
         return next((syntax for syntax in self._syntaxes if could_be_row(line.text, syntax)), None)

@@ -1,29 +1,29 @@
-"""Splitting a stream into puzzles: clean stretches by kernels, the rest by the forgiving reader.
+"""Splitting a stream into puzzles: clean segments_in by kernels, the rest by the forgiving reader.
 
-A kernel gives back the last clean puzzle of each stretch. Only the forgiving reader can tell whether the
+A kernel gives back the last clean puzzle of each segment. Only the forgiving reader can tell whether the
 line after it is a note or one row too many, so the two never disagree.
 """
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, BinaryIO, TypeAlias
+
 from fastbfs.core.errors import InputError
 from fastbfs.formats.lines import Lines
 from fastbfs.formats.reader import Reader
-from fastbfs.model.syntax import Puzzle, area
+from fastbfs.model.puzzle import Puzzle, area, syntax_of
+from fastbfs.model.syntax import Syntax
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Iterator, Sequence
-    from typing import Any, BinaryIO, TypeAlias
-
     from fastbfs.model.batch import Batch
-    from fastbfs.model.syntax import Syntax
 
-    Loose: TypeAlias = list[Puzzle | InputError]
-    Stretch: TypeAlias = Batch[Any] | Loose
+Loose: TypeAlias = list[Puzzle | InputError]
+Segment: TypeAlias = "Batch[Puzzle] | Loose"
+
 
 CHUNK_BYTES = 8 * 2**20
-# Below this a clean stretch is not worth a batch of its own.
+# Below this a clean segment is not worth a batch of its own.
 SHORTEST_CLEAN_BYTES = 512
 LONGEST_PAUSE = 64
 LOOSE_PUZZLES, LOOSE_CELLS = 2048, 2**22
@@ -47,10 +47,10 @@ def chunks_of(file: BinaryIO, first_size: int = CHUNK_BYTES) -> Iterator[bytes]:
 def split(
     chunks: Iterable[bytes],
     syntaxes: Sequence[Syntax],
-    batch_type: Callable[[Syntax], type[Batch[Any]]] | None,
+    batch_type: Callable[[Syntax], type[Batch[Puzzle]]] | None,
     *,
     keep_going: bool = False,
-) -> Iterator[Stretch]:
+) -> Iterator[Segment]:
     """The puzzles in order, as batches and lists; with no `batch_type`, as lists alone.
 
     A bad puzzle raises its InputError once all before it are out, or with `keep_going` is that error.
@@ -78,8 +78,8 @@ def split(
 
 
 def _items(
-    lines: Lines, syntaxes: Sequence[Syntax], batch_type: Callable[[Syntax], type[Batch[Any]]] | None
-) -> Iterator[Batch[Any] | Puzzle | InputError]:
+    lines: Lines, syntaxes: Sequence[Syntax], batch_type: Callable[[Syntax], type[Batch[Puzzle]]] | None
+) -> Iterator[Batch[Puzzle] | Puzzle | InputError]:
     reader = Reader(lines, syntaxes)
     if not reader.advance() and lines.count and not lines.fault:
         yield InputError(NO_PUZZLE)
@@ -88,12 +88,14 @@ def _items(
         if wait:
             wait -= 1
         elif batch_type and (syntax := reader.syntax_ahead()):
-            stretch = batch_type(syntax)._scan(lines.raw_bytes()[:CHUNK_BYTES])
-            is_worth_it = stretch.bytes_before_last >= SHORTEST_CLEAN_BYTES
+            from fastbfs.model.batch import inner_type, wrap
+
+            packed, size, line_count = inner_type(batch_type(syntax)).scan(lines.raw_bytes()[:CHUNK_BYTES])
+            is_worth_it = size >= SHORTEST_CLEAN_BYTES
             wait = pause = 0 if is_worth_it else min(2 * pause + 1, LONGEST_PAUSE)
             if is_worth_it:
-                lines.skip(stretch.bytes_before_last, stretch.lines_before_last)
-                yield stretch.batch[:-1]
+                lines.skip(size, line_count)
+                yield wrap(batch_type(syntax), packed[:-1])
         try:
             yield _compact(reader.read(), batch_type)
         except InputError as error:
@@ -103,6 +105,8 @@ def _items(
         yield lines.fault
 
 
-def _compact(puzzle: Puzzle, batch_type: Callable[[Syntax], type[Batch[Any]]] | None) -> Puzzle | Batch[Any]:
+def _compact(
+    puzzle: Puzzle, batch_type: Callable[[Syntax], type[Batch[Puzzle]]] | None
+) -> Puzzle | Batch[Puzzle]:
     """A huge puzzle becomes a batch at once, so that its rows are not held while it is searched."""
-    return batch_type(puzzle._syntax)([puzzle]) if batch_type and area(puzzle) >= LOOSE_CELLS else puzzle
+    return batch_type(syntax_of(puzzle))([puzzle]) if batch_type and area(puzzle) >= LOOSE_CELLS else puzzle

@@ -5,14 +5,11 @@ from __future__ import annotations
 import contextlib
 import os
 import sys
+from collections.abc import Iterator
 from itertools import chain
 
 from fastbfs.core.errors import InputError
 from fastbfs.formats.segments import chunks_of
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
 
 STANDARD_INPUT = "<stdin>"
 HEAD_BYTES = 2**16
@@ -20,10 +17,10 @@ PARQUET_MARK = b"PAR1"
 
 
 class Source:
-    def __init__(self, name: str, chunks: Iterator[bytes], whole: bytes | None = None) -> None:
+    def __init__(self, name: str, chunks: Iterator[bytes], short_text: bytes | None = None) -> None:
         self.name = name
         self.chunks = chunks
-        self.whole = whole  # all of the text, where it is short
+        self.short_text = short_text  # all of the text, where it is short
 
 
 def is_dataset(path: str) -> bool:

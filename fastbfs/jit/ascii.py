@@ -1,6 +1,7 @@
 """Numbers and line ends in text, for kernels. Each helper takes a position and returns the one after."""
 
-from fastbfs.jit.kernel import Bytes, inline
+from fastbfs.jit.arrays import Bytes
+from fastbfs.jit.inline import inline
 
 NEWLINE, RETURN, SPACE, ZERO = b"\n\r 0"
 LONGEST_NUMBER = 10

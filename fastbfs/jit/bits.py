@@ -1,10 +1,12 @@
 """A word as 64 bits, for kernels.
 
 A word is an int64, for which numba's `>>` copies the sign and overflow is undefined. These operations
-treat bit 63 like any other. Those with no body are single instructions, given in jit/lowering.py.
+treat bit 63 like any other. Those without `@inline` are *primitives*: the body says what one does, and
+in a kernel jit/lowering.py puts an instruction in its place.
 """
 
-from fastbfs.jit.kernel import Bytes, inline
+from fastbfs.jit.arrays import Bytes
+from fastbfs.jit.inline import inline
 
 
 def word(pattern: int) -> int:
@@ -14,38 +16,57 @@ def word(pattern: int) -> int:
 
 def shift_down(bits: int, places: int) -> int:
     """`bits >> places` with zeros coming in, for `places` up to 63."""
+    return word(bits % 2**64 >> places)
 
 
 def wrapping_add(a: int, b: int) -> int:
-    """`a + b` modulo 2**64."""
+    return word(a + b)
 
 
 def wrapping_multiply(a: int, b: int) -> int:
-    """`a * b` modulo 2**64."""
+    return word(a * b)
 
 
 def folded_multiply(a: int, b: int) -> int:
     """The two halves of the unsigned 128-bit product, XORed together."""
+    return word((product := a % 2**64 * (b % 2**64)) ^ product >> 64)
 
 
 def count_bits(bits: int) -> int:
-    """How many bits are set."""
+    return (bits % 2**64).bit_count()
 
 
 def lowest_bit(bits: int) -> int:
     """The number of the lowest set bit, or 64 where there is none."""
+    return (bits & -bits).bit_length() - 1 if bits else 64
+
+
+def bit_length(bits: int) -> int:
+    """One more than the number of the highest set bit, or 0 where there is none."""
+    return (bits % 2**64).bit_length()
 
 
 def reverse_bits(bits: int) -> int:
-    """Bit 0 swapped with bit 63, and so on inward."""
+    return word(int(f"{bits % 2**64:064b}"[::-1], 2))
 
 
 def reverse_bytes(bits: int) -> int:
-    """Byte 0 swapped with byte 7, and so on inward."""
+    return word(int.from_bytes((bits % 2**64).to_bytes(8, "big"), "little"))
+
+
+def choose(condition: bool, yes: int, no: int) -> int:
+    """A choice that is made without a branch, for a condition that the CPU could not guess."""
+    return yes if condition else no
+
+
+def unsigned(index: int) -> int:
+    """An index that is not negative. Knowing that, numba leaves out its test for counting from the end."""
+    return index
 
 
 def is_raised(flag: Bytes) -> bool:
     """Whether `flag[0]` is set, read afresh each time: another thread sets it."""
+    return bool(flag[0])
 
 
 def prefetch(array: Bytes, at: int) -> None:
@@ -75,3 +96,12 @@ def nth_bit(bits: int, n: int) -> int:
     for _ in range(n):
         bits = without_lowest(bits)
     return lowest_bit(bits)
+
+
+@inline
+def transposed(cells: int) -> int:
+    """A word seen as 8x8 bits, mirrored in its diagonal: blocks of one bit swap, then of 2x2, then of 4x4."""
+    for places, upper_right in ((7, 0x00AA00AA00AA00AA), (14, 0x0000CCCC0000CCCC), (28, 0x00000000F0F0F0F0)):
+        differing = (cells ^ shift_down(cells, places)) & upper_right
+        cells ^= differing | differing << places
+    return cells

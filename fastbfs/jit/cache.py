@@ -16,13 +16,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fastbfs.core.files import replacing
+from fastbfs.jit.sources import Sources
 
 ENTRY, RAISED = "fastbfs_entry", -(2**63)
 
-PACKAGE = Path(__file__).parent.parent
 CHECKSUM_BYTES = hashlib.sha256().digest_size
 LENGTH_BYTES = 4
 KEEP_SECONDS = 30 * 24 * 3600
+SETTINGS_FILE = ".numba_config.yaml"
 SETTINGS_THAT_SHAPE_NO_CODE = {"NUMBA_CACHE_DIR", "NUMBA_NUM_THREADS"}
 
 
@@ -33,9 +34,11 @@ class ObjectFiles(NamedTuple):
     entry: bytes
 
 
-def load(name: str) -> ObjectFiles | None:
+def load(name: str, sources: Sources) -> ObjectFiles | None:
+    if sources.digest is None:
+        return None
     try:
-        with _entry(name).open("rb") as file:
+        with _entry(name, sources.digest).open("rb") as file:
             if not _trusted(os.fstat(file.fileno())):
                 return None
             checksum, body = file.read(CHECKSUM_BYTES), file.read()
@@ -47,12 +50,14 @@ def load(name: str) -> ObjectFiles | None:
     return ObjectFiles(body[LENGTH_BYTES:end], body[end:])
 
 
-def store(name: str, code: ObjectFiles) -> None:
-    if _hash_sources() != _SOURCES:
-        return  # edited since the import: nobody can tell which version was compiled
+def store(name: str, sources: Sources, code: ObjectFiles, is_optimised: bool) -> None:
+    if sources.digest is None or not sources.are_unchanged() or _settings() != _FIRST_SETTINGS:
+        return  # changed since the import: nobody can tell which version was compiled
+    if not is_optimised and not {"NUMBA_OPT", SETTINGS_FILE} & _FIRST_SETTINGS.keys():
+        return  # the program has set numba up in a way that the entry's name would not show
     body = len(code.kernel).to_bytes(LENGTH_BYTES) + code.kernel + code.entry
     with contextlib.suppress(OSError, RuntimeError):
-        entry = _entry(name)
+        entry = _entry(name, sources.digest)
         entry.parent.mkdir(parents=True, exist_ok=True)
         with replacing(entry, mode=0o644) as file:
             file.write(hashlib.sha256(body).digest() + body)
@@ -62,10 +67,15 @@ def store(name: str, code: ObjectFiles) -> None:
                 other.unlink()
 
 
-def _entry(name: str) -> Path:
-    root = os.environ.get("NUMBA_CACHE_DIR") or os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
-    key = hashlib.sha256(_SOURCES + f"{_toolchain()}{name}".encode()).hexdigest()[:32]
-    return Path(root, "fastbfs", f"{key}.kernel")
+def folder() -> Path:
+    base = os.environ.get("XDG_CACHE_HOME", "")  # its standard says to ignore a relative one
+    root = os.environ.get("NUMBA_CACHE_DIR") or (base if os.path.isabs(base) else Path.home() / ".cache")
+    return Path(root, "fastbfs")
+
+
+def _entry(name: str, digest: bytes) -> Path:
+    key = hashlib.sha256(digest + ascii((name, _toolchain(), _settings())).encode()).hexdigest()[:32]
+    return folder() / f"{key}.kernel"
 
 
 def _trusted(status: os.stat_result) -> bool:
@@ -73,29 +83,31 @@ def _trusted(status: os.stat_result) -> bool:
     return not hasattr(os, "geteuid") or (status.st_uid in (0, os.geteuid()) and not status.st_mode & 0o022)
 
 
-def _hash_sources() -> bytes:
-    """A kernel may use any helper or constant of the package, so all of it counts."""
-    sources = sorted(PACKAGE.rglob("[a-z_]*.py"))
-    return hashlib.sha256(b"\0".join(source.read_bytes() for source in sources)).digest()
+def _settings() -> dict[str, str]:
+    """What numba would read now, from the environment and from its file in the working folder."""
+    settings = {
+        name: os.environ[name]
+        for name in sorted(os.environ)
+        if name.startswith("NUMBA_") and name not in SETTINGS_THAT_SHAPE_NO_CODE
+    }
+    with contextlib.suppress(OSError):
+        settings[SETTINGS_FILE] = Path(SETTINGS_FILE).read_text("latin-1")
+        settings["yaml"] = str(importlib.util.find_spec("yaml") is None)  # without it, numba skips the file
+    return settings
 
 
 @functools.cache
-def _toolchain() -> str:
-    """The compiler, its settings and the CPU, found without importing numba."""
+def _toolchain() -> tuple[object, ...]:
+    """The compiler and the CPU, found without importing numba."""
     import llvmlite
     import llvmlite.binding as llvm
 
     numba = importlib.util.find_spec("numba")
     numba_version = Path(numba.origin).with_name("_version.py").read_text() if numba and numba.origin else ""
-    settings = sorted(
-        (name, value)
-        for name, value in os.environ.items()
-        if name.startswith("NUMBA_") and name not in SETTINGS_THAT_SHAPE_NO_CODE
-    )
     cpu = [llvm.get_process_triple(), llvm.get_host_cpu_name()]
     with contextlib.suppress(RuntimeError):  # LLVM cannot list the features everywhere
         cpu.append(llvm.get_host_cpu_features().flatten())
-    return repr((sys.version, numba_version, llvmlite.__version__, settings, cpu))
+    return sys.version, numba_version, llvmlite.__version__, cpu
 
 
-_SOURCES = _hash_sources()
+_FIRST_SETTINGS = _settings()

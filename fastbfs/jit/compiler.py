@@ -1,64 +1,84 @@
 """From a Python function to an object file, by numba. Imported only when the cache misses."""
 
 import itertools
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections import namedtuple
+from collections.abc import Callable, Iterable, Iterator
 
 import llvmlite.binding as llvm
 import numba
 from llvmlite import ir
+from numba import types
+from numba.core.compiler import CompileResult
+from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import register_jitable
 
 import fastbfs.jit.lowering  # noqa: F401 (teaches numba the primitives)
 from fastbfs.core.errors import FastbfsError
+from fastbfs.jit.arrays import ArrayType, Parameter, parameters_of
 from fastbfs.jit.cache import ENTRY, RAISED, ObjectFiles
+from fastbfs.jit.inline import unregistered_helpers
 
 # Without numba's runtime there are no reference counts to pay for, and the code needs nothing of numba
 # to run. The numpy error model drops the test for a zero divisor.
 OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+LOCK = global_compiler_lock
+WORD = ir.IntType(64)
 
 
-def register(helper: Callable[..., Any]) -> None:
-    register_jitable(forceinline=True, **OPTIONS)(helper)
-
-
-def object_files(
-    function: Callable[..., int], signature: Sequence[tuple[int, int] | None], machine: Any
-) -> ObjectFiles:
+def object_files(function: Callable[..., int], machine: llvm.TargetMachine) -> ObjectFiles:
     if numba.config.DISABLE_JIT:
         raise FastbfsError("kernels cannot run under NUMBA_DISABLE_JIT: unset it, or use the reference")
-    types = tuple(
-        numba.types.Array(numba.types.Integer(f"int{arg[0]}"), arg[1], "C") if arg else numba.int64
-        for arg in signature
-    )
-    compiled = numba.njit(numba.int64(*types), **OPTIONS)(function).overloads[types]
+    while unregistered_helpers:
+        register_jitable(forceinline=True, **OPTIONS)(unregistered_helpers.pop())
+    signature = tuple(map(_numba_type, parameters_of(function).values()))
+    compiled = numba.njit(types.int64(*signature), **OPTIONS)(function).overloads[signature]
     _, _, (object_file, _) = compiled.library.serialize_using_object_code()
     return ObjectFiles(object_file, machine.emit_object(llvm.parse_assembly(str(_entry_point(compiled)))))
 
 
-def _entry_point(compiled: Any) -> Any:
-    """A module with the C function ENTRY, which builds numba's arguments from words and calls the kernel."""
-    context, types = compiled.target_context, compiled.signature.args
-    module = context.create_module(ENTRY)
-    word = ir.IntType(64)
-    entry = ir.Function(module, ir.FunctionType(word, [word.as_pointer()]), ENTRY)
-    builder = ir.IRBuilder(entry.append_basic_block())
-    words = (builder.load(builder.gep(entry.args[0], [word(at)]), align=1) for at in itertools.count())
+def optimises() -> bool:
+    return numba.config.OPT >= 3
 
-    def argument(kind: Any) -> Any:
-        if not isinstance(kind, numba.types.Array):
+
+def _numba_type(kind: Parameter) -> types.Type:
+    """Inside a kernel, a workspace is a named tuple."""
+    if isinstance(kind, ArrayType):
+        return types.Array(types.Integer(f"int{kind.bits}"), kind.dimensions, "C")
+    if kind is int:
+        return types.int64
+    fields = parameters_of(kind)
+    as_tuple = namedtuple(kind.__name__, fields)  # type: ignore[misc]
+    return types.BaseTuple.from_types([_numba_type(field) for field in fields.values()], as_tuple)
+
+
+def _entry_point(compiled: CompileResult) -> ir.Module:
+    """A module with the C function ENTRY, which builds numba's arguments from words and calls the kernel."""
+    context, signature = compiled.target_context, compiled.signature.args
+    module = context.create_module(ENTRY)
+    entry = ir.Function(module, ir.FunctionType(WORD, [WORD.as_pointer()]), ENTRY)
+    builder = ir.IRBuilder(entry.append_basic_block())
+
+    def arguments(kinds: Iterable[types.Type], first_word: ir.Value) -> list[ir.Value]:
+        words = (builder.load(builder.gep(first_word, [WORD(at)]), align=1) for at in itertools.count())
+        return [argument(kind, words) for kind in kinds]
+
+    def argument(kind: types.Type, words: Iterator[ir.Value]) -> ir.Value:
+        if isinstance(kind, types.BaseTuple):
+            fields = arguments(kind, builder.inttoptr(next(words), WORD.as_pointer()))
+            return context.make_tuple(builder, kind, fields)
+        if not isinstance(kind, types.Array):
             return next(words)
         array = context.make_array(kind)(context, builder)
         data = builder.inttoptr(next(words), array.data.type)
         shape = [next(words) for _ in range(kind.ndim)]
-        size = word(kind.dtype.bitwidth // 8)
+        size = WORD(kind.dtype.bitwidth // 8)
         strides = list(itertools.accumulate(shape[:0:-1], builder.mul, initial=size))[::-1]
         context.populate_array(array, data=data, shape=shape, strides=strides, itemsize=size, meminfo=None)
         return array._getvalue()
 
     callee = context.declare_function(module, compiled.fndesc)
     status, result = context.call_conv.call_function(
-        builder, callee, numba.int64, types, [argument(kind) for kind in types]
+        builder, callee, types.int64, signature, arguments(signature, entry.args[0])
     )
-    builder.ret(builder.select(status.is_error, word(RAISED), result))
+    builder.ret(builder.select(status.is_error, WORD(RAISED), result))
     return module

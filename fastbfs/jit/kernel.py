@@ -1,136 +1,96 @@
-"""The two decorators that make a Python function machine code.
+"""The decorator that makes a Python function machine code.
 
-A `@kernel` is called from Python. It takes integers and C-contiguous arrays, allocates nothing, runs
-without the GIL and returns an integer. An `@inline` helper is called from kernels only.
+A `@kernel` is called from Python. It takes what its annotations say (jit/arrays.py) and nothing else,
+allocates nothing, runs without the GIL and returns an integer.
 
-Neither imports numba. A kernel's first call looks for its machine code in the cache and links that with
-llvmlite, which is several times quicker than starting numba; only a miss goes to the compiler.
-
-Every integer in a kernel is an int64 and every array is signed, because numba turns a mix of signed and
-unsigned into floats. jit/bits.py has the operations for which the sign would matter.
+Its first call looks for the machine code in the cache and links that with llvmlite, which is several times
+quicker than starting numba. Only a miss goes to the compiler.
 """
 
-import array
-import ctypes
-import functools
-import math
 import os
+import struct
+import sys
 import threading
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, ParamSpec, TypeAlias, TypeVar
-
-import numpy as np
+from typing import Generic, ParamSpec
 
 from fastbfs.core import progress
 from fastbfs.core.threads import in_background
-from fastbfs.jit import cache
-
-if TYPE_CHECKING:
-    from numpy.typing import NDArray
-
-Bytes: TypeAlias = "NDArray[np.int8]"
-Ints: TypeAlias = "NDArray[np.int32]"
-Words: TypeAlias = "NDArray[np.int64]"
-
-# For each argument, None for an integer or (bits an element, dimensions) for an array.
-Signature: TypeAlias = tuple[tuple[int, int] | None, ...]
+from fastbfs.jit import cache, linker
+from fastbfs.jit.arrays import encoder, parameters_of, word_count
+from fastbfs.jit.sources import Sources
 
 P = ParamSpec("P")
-F = TypeVar("F", bound=Callable[..., Any])
 
-CACHE_LINE = 64
-_WIDTHS = {np.dtype(f"int{bits}"): bits for bits in (8, 16, 32, 64)}
-
-_unregistered_helpers: list[Callable[..., Any]] = []
-_linking = threading.Lock()
+_using_llvm = threading.RLock()
 if hasattr(os, "register_at_fork"):
-    # A child forked in the middle of linking would inherit this lock, and LLVM's, held for ever.
+    # A child forked in the middle of linking would inherit LLVM's locks, held for ever.
     os.register_at_fork(
-        before=_linking.acquire, after_in_parent=_linking.release, after_in_child=_linking.release
+        before=_using_llvm.acquire, after_in_parent=_using_llvm.release, after_in_child=_using_llvm.release
     )
 
 
-def inline(function: F) -> F:
-    """Let kernels call `function`, at no cost."""
-    _unregistered_helpers.append(function)
-    return function
+class Kernel(Generic[P]):
+    def __init__(self, function: Callable[P, int]) -> None:
+        self.function = function
+        self.name = f"{function.__module__}:{function.__name__}"
+        self.__doc__ = function.__doc__
+        self._sources = Sources(function.__module__)
+        self._entry: Callable[[bytes], int] | None = None
 
-
-def kernel(function: Callable[P, int]) -> Callable[P, int]:
-    """Run `function` as machine code."""
-    linked: dict[Signature, Callable[[bytes], int]] = {}
-
-    def link(signature: Signature) -> None:
-        with _linking:
-            if signature not in linked:
-                linked[signature] = _link(function, signature)
-
-    @functools.wraps(function)
-    def call(*args: Any) -> int:
-        signature, words = _flatten(args)
-        if signature not in linked:
-            # LLVM's callbacks swallow Ctrl-C, so the thread that must hear it only waits.
-            in_background(lambda: link(signature))
-        result = linked[signature](words)
+    def __call__(self, *args: P.args, **keywords: P.kwargs) -> int:
+        entry = self._entry or self.link()
+        if keywords or len(args) != len(self._encoders):
+            raise TypeError(f"{self.name} takes {len(self._encoders)} arguments, all by position")
+        words: list[int] = []
+        for encode, arg in zip(self._encoders, args):  # noqa: B905 (a keyword would slow every call)
+            words += encode(arg)
+        try:
+            result = entry(self._pack(*words))
+        except struct.error as error:
+            raise TypeError(f"{self.name} takes 64-bit integers: {error}") from None
         if result == cache.RAISED:
-            raise IndexError(f"the kernel {function.__name__} failed a bounds check")
+            raise IndexError(f"the kernel {self.name} failed a bounds check")
         return result
 
-    return call  # type: ignore[return-value]
+    def is_compiled(self) -> bool:
+        with _using_llvm:
+            return self._entry is not None or self._cached() is not None
+
+    def link(self) -> Callable[[bytes], int]:
+        """Make the kernel ready to call, from the cache or by the compiler."""
+        parameters = parameters_of(self.function)
+        self._encoders = [encoder(f"{self.name}: {name}", kind) for name, kind in parameters.items()]
+        self._pack = struct.Struct(f"{sum(map(word_count, parameters.values()))}q").pack
+        # LLVM's callbacks swallow Ctrl-C, so the thread that must hear it only waits. But a thread that
+        # is inside numba holds numba's lock, and would wait for ever.
+        return self._link() if _is_inside_numba() else in_background(self._link)
+
+    def _link(self) -> Callable[[bytes], int]:
+        with _using_llvm:
+            if self._entry is None and (objects := self._cached()):
+                self._entry = linker.link(objects)
+            if self._entry is not None:
+                return self._entry
+            progress.announce("compiling kernels, which takes a few seconds and is done once")
+            from fastbfs.jit import compiler
+        with compiler.LOCK, _using_llvm:  # always in this order
+            if self._entry is None:
+                objects = compiler.object_files(self.function, linker.target_machine())
+                cache.store(self.name, self._sources, objects, compiler.optimises())
+                self._entry = linker.link(objects)
+            return self._entry
+
+    def _cached(self) -> cache.ObjectFiles | None:
+        linker.start()
+        return cache.load(self.name, self._sources)
 
 
-def scratch(shape: int | tuple[int, ...], dtype: type[np.signedinteger[Any]], *, zeroed: bool = False) -> Any:
-    """Working memory for a kernel. It starts on a cache line, and costs only the pages that get used."""
-    size = (math.prod(shape) if isinstance(shape, tuple) else shape) * np.dtype(dtype).itemsize
-    raw = (np.zeros if zeroed else np.empty)(size + CACHE_LINE, np.int8)
-    skip = -_address(raw) % CACHE_LINE
-    return raw[skip : skip + size].view(dtype).reshape(shape)
+def kernel(function: Callable[P, int]) -> Kernel[P]:
+    """Run `function` as machine code."""
+    return Kernel(function)
 
 
-def _flatten(args: tuple[Any, ...]) -> tuple[Signature, bytes]:
-    """The types of `args`, and their words: an integer as it is, an array as its address and its shape."""
-    signature: list[tuple[int, int] | None] = []
-    words: list[int] = []
-    for arg in args:
-        if isinstance(arg, np.ndarray):
-            if arg.dtype not in _WIDTHS or not arg.flags.c_contiguous:
-                raise TypeError("a kernel takes C-contiguous arrays of signed integers")
-            signature.append((_WIDTHS[arg.dtype], arg.ndim))
-            words.append(_address(arg))
-            words += arg.shape
-        else:
-            signature.append(None)
-            words.append(arg)
-    return tuple(signature), array.array("q", words).tobytes()
-
-
-def _address(data: Any) -> int:
-    try:
-        return ctypes.addressof(ctypes.c_char.from_buffer(data))  # four times as quick
-    except (TypeError, ValueError):  # read-only, or empty
-        return data.ctypes.data
-
-
-def _link(function: Callable[..., int], signature: Signature) -> Callable[[bytes], int]:
-    import llvmlite.binding as llvm
-
-    llvm.initialize_native_target()
-    llvm.initialize_native_asmprinter()
-    machine = llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(jit=True)
-    name = f"{function.__module__}.{function.__name__}{signature}"
-    objects = cache.load(name)
-    if objects is None:
-        progress.announce("compiling kernels, which takes a few seconds and is done once")
-        from fastbfs.jit import compiler
-
-        while _unregistered_helpers:
-            compiler.register(_unregistered_helpers.pop())
-        objects = compiler.object_files(function, signature, machine)
-        cache.store(name, objects)
-    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine)
-    for object_file in objects:
-        engine.add_object_file(llvm.ObjectFileRef.from_data(object_file))
-    engine.finalize_object()
-    address = engine.get_function_address(cache.ENTRY)
-    engine.detach()  # never freed: a thread may still be inside when Python shuts down
-    return ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_char_p)(address)
+def _is_inside_numba() -> bool:
+    lock = getattr(sys.modules.get("numba.core.compiler_lock"), "global_compiler_lock", None)
+    return lock is not None and lock.is_locked()

@@ -5,20 +5,19 @@ Each is a function from the types of the arguments to the result's type and an `
 
 import operator
 from collections.abc import Callable
-from typing import Any
 
 from llvmlite import ir
 from numba import types
 
 from fastbfs.jit import bits, vectors
-from fastbfs.jit.numba_extension import I1, I8, I32, I64, I128, Code, Vector, lowers
+from fastbfs.jit.numba_extension import I1, I8, I32, I64, I128, Code, Emit, Meaning, Vector, lowers
 
 
 def _suffix(vector: Vector) -> str:
     return f"v{vector.lanes}i{vector.width}"
 
 
-def _on_words(function: Any, emit: Callable[..., Any]) -> None:
+def _on_words(function: Callable[..., object], emit: Emit) -> None:
     lowers(function)(lambda *_: (types.int64, emit))
 
 
@@ -29,9 +28,12 @@ _on_words(bits.count_bits, Code.ctpop)
 _on_words(bits.reverse_bits, Code.bitreverse)
 _on_words(bits.reverse_bytes, Code.bswap)
 _on_words(bits.lowest_bit, lambda code, word: code.cttz(word, I1(0)))
+_on_words(bits.bit_length, lambda code, word: code.sub(I64(64), code.ctlz(word, I1(0))))
+_on_words(bits.choose, Code.choose)
+lowers(bits.unsigned)(lambda _: (types.uint64, lambda _, index: index))
 
 
-def _folded_multiply(code: Code, a: Any, b: Any) -> Any:
+def _folded_multiply(code: Code, a: ir.Value, b: ir.Value) -> ir.Value:
     product = code.mul(code.zext(a, I128), code.zext(b, I128))
     return code.xor(code.trunc(product, I64), code.trunc(code.lshr(product, I128(64)), I64))
 
@@ -40,8 +42,8 @@ _on_words(bits.folded_multiply, _folded_multiply)
 
 
 @lowers(bits.prefetch)
-def _prefetch(array_type: Any, _at: Any) -> Any:
-    def emit(code: Code, array: Any, at: Any) -> None:
+def _prefetch(array_type: types.Type, _at: types.Type) -> Meaning:
+    def emit(code: Code, array: ir.Value, at: ir.Value) -> None:
         pointer = code.gep(code.context.make_array(array_type)(code.context, code, array).data, [at])
         for_reading, every_level, as_data = I32(0), I32(3), I32(1)
         code.intrinsic("prefetch.p0", ir.VoidType(), pointer, for_reading, every_level, as_data)
@@ -50,8 +52,8 @@ def _prefetch(array_type: Any, _at: Any) -> Any:
 
 
 @lowers(bits.is_raised)
-def _is_raised(_flag: Any) -> Any:
-    def emit(code: Code, flag: Any) -> Any:
+def _is_raised(_flag: types.Type) -> Meaning:
+    def emit(code: Code, flag: ir.Value) -> ir.Value:
         return code.icmp_unsigned(
             "!=", code.load_atomic(code.address(flag, I64(0), I8, 1), "monotonic", 1), I8(0)
         )
@@ -59,9 +61,9 @@ def _is_raised(_flag: Any) -> Any:
     return types.boolean, emit
 
 
-def _lanewise(function: Any, instruction: Callable[..., Any], *, compares: bool = False) -> None:
+def _lanewise(function: Callable[..., object], instruction: Emit, *, compares: bool = False) -> None:
     @lowers(function, (Vector, Vector), (Vector, types.Integer), (types.Integer, Vector))
-    def rule(*args: Any) -> Any:
+    def rule(*args: types.Type) -> Meaning:
         found = {arg for arg in args if not isinstance(arg, types.Integer)}
         vector = found.pop() if len(found) == 1 else None
         if not isinstance(vector, Vector):
@@ -72,7 +74,7 @@ def _lanewise(function: Any, instruction: Callable[..., Any], *, compares: bool 
         )
 
 
-def _comparison(sign: str) -> Callable[..., Any]:
+def _comparison(sign: str) -> Emit:
     return lambda code, a, b: code.icmp_unsigned(sign, a, b)
 
 
@@ -85,12 +87,12 @@ for _name, _sign in {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "
 
 
 @lowers(operator.invert, (Vector,))
-def _invert(vector: Any) -> Any:
+def _invert(vector: types.Type) -> Meaning:
     return (vector, Code.not_) if isinstance(vector, Vector) else None
 
 
 @lowers(vectors.load)
-def _load(array: Any, _at: Any, lanes: Any) -> Any:
+def _load(array: types.Type, _at: types.Type, lanes: types.Type) -> Meaning:
     if not isinstance(lanes, types.IntegerLiteral):
         return None
     vector = Vector(array.dtype.bitwidth, lanes.literal_value)
@@ -100,17 +102,17 @@ def _load(array: Any, _at: Any, lanes: Any) -> Any:
 
 
 @lowers(vectors.store)
-def _store(_array: Any, _at: Any, vector: Vector) -> Any:
-    def emit(code: Code, array: Any, at: Any, value: Any) -> None:
+def _store(_array: types.Type, _at: types.Type, vector: Vector) -> Meaning:
+    def emit(code: Code, array: ir.Value, at: ir.Value, value: ir.Value) -> None:
         code.store(value, code.address(array, at, vector.llvm, vector.lanes * vector.width // 8), align=1)
 
     return types.none, emit
 
 
 @lowers(vectors.load_rows)
-def _load_rows(*_: Any) -> Any:
-    def emit(code: Code, array: Any, at: Any, pitch: Any) -> Any:
-        def row(number: int) -> Any:
+def _load_rows(*_: types.Type) -> Meaning:
+    def emit(code: Code, array: ir.Value, at: ir.Value, pitch: ir.Value) -> ir.Value:
+        def row(number: int) -> ir.Value:
             return code.read(array, code.add(at, code.mul(pitch, I64(number))), I64, 8)
 
         return code.bitcast(code.build(ir.VectorType(I64, 8), row), Vector(8, 64).llvm)
@@ -119,26 +121,28 @@ def _load_rows(*_: Any) -> Any:
 
 
 @lowers(vectors.gather)
-def _gather(_array: Any, vector: Vector) -> Any:
+def _gather(array_type: types.Type, vector: Vector) -> Meaning:
     lane, size = vector.llvm.element, vector.width // 8
 
-    def emit(code: Code, array: Any, indices: Any) -> Any:
+    def emit(code: Code, array: ir.Value, indices: ir.Value) -> ir.Value:
         if code.context.enable_boundscheck:
             for number in range(vector.lanes):
                 code.address(array, code.zext(code.extract_element(indices, I32(number)), I64), lane, size)
-        first = code.address(array, I64(0), lane, size)
-        pointers = code.gep(first, [indices], source_etype=lane)
+        element = ir.IntType(array_type.dtype.bitwidth)
+        first = code.address(array, I64(0), element, element.width // 8)
+        pointers = code.gep(first, [indices], source_etype=element)
         pointers.type = ir.VectorType(first.type, vector.lanes)  # llvmlite expects one pointer
+        pointers = code.bitcast(pointers, ir.VectorType(lane.as_pointer(), vector.lanes))
         every_lane = Vector(1, vector.lanes).llvm([1] * vector.lanes)
         name = f"masked.gather.{_suffix(vector)}.v{vector.lanes}p0"
-        return code.intrinsic(name, vector.llvm, pointers, I32(size), every_lane, vector.llvm(None))
+        return code.intrinsic(name, vector.llvm, pointers, I32(1), every_lane, vector.llvm(None))
 
     return vector, emit
 
 
 @lowers(vectors.permute)
-def _permute(vector: Vector, _indices: Vector) -> Any:
-    def emit(code: Code, value: Any, indices: Any) -> Any:
+def _permute(vector: Vector, _indices: Vector) -> Meaning:
+    def emit(code: Code, value: ir.Value, indices: ir.Value) -> ir.Value:
         # LLVM knows this pattern, and makes one instruction of it where the CPU has one.
         return code.build(
             vector.llvm, lambda n: code.extract_element(value, code.extract_element(indices, I32(n)))
@@ -148,47 +152,69 @@ def _permute(vector: Vector, _indices: Vector) -> Any:
 
 
 @lowers(vectors.select)
-def _select(mask: Any, yes: Any, no: Any) -> Any:
-    if not isinstance(mask, Vector):
-        return types.int64, Code.select
+def _select(mask: types.Type, yes: types.Type, no: types.Type) -> Meaning:
     vector = yes if isinstance(yes, Vector) else no
     return vector, lambda code, mask, *both: code.select(mask, *(code.spread(v, vector.llvm) for v in both))
 
 
 @lowers(vectors.to_bits)
-def _to_bits(mask: Vector) -> Any:
+def _to_bits(mask: Vector) -> Meaning:
     return types.int64, lambda code, value: code.zext(code.bitcast(value, ir.IntType(mask.lanes)), I64)
 
 
 @lowers(vectors.from_bits)
-def _from_bits(_bits: Any, lanes: Any) -> Any:
+def _from_bits(_bits: types.Type, lanes: types.Type) -> Meaning:
     if not isinstance(lanes, types.IntegerLiteral):
         return None
     mask = Vector(1, lanes.literal_value)
-    return mask, lambda code, word, _: code.bitcast(code.trunc(word, ir.IntType(mask.lanes)), mask.llvm)
+    lanes, as_bytes = range(mask.lanes), Vector(8, mask.lanes).llvm
+
+    def emit(code: Code, word: ir.Value, _: ir.Value) -> ir.Value:
+        # A cast would say it shorter, but for NEON, LLVM then moves the bits one by one.
+        eight = code.bitcast(word, Vector(8, 8).llvm)
+        own_byte = code.shuffle(eight, eight, [lane // 8 for lane in lanes])
+        own_bit = as_bytes([1 << lane % 8 for lane in lanes])
+        return code.icmp_unsigned("==", code.and_(own_byte, own_bit), own_bit)
+
+    return mask, emit
 
 
-@lowers(vectors.widen)
-def _widen(vector: Vector, width: Any) -> Any:
+@lowers(vectors.resize)
+def _resize(vector: Vector, width: types.Type) -> Meaning:
     if not isinstance(width, types.IntegerLiteral):
         return None
-    wide = Vector(width.literal_value, vector.lanes)
-    return wide, lambda code, value, _: code.zext(value, wide.llvm)
+    resized = Vector(width.literal_value, vector.lanes)
+    cast = Code.zext if resized.width > vector.width else Code.trunc
+    return resized, lambda code, value, _: cast(code, value, resized.llvm)
+
+
+@lowers(vectors.highest_bits)
+def _highest_bits(vector: Vector) -> Meaning:
+    """The exponent of the lane as a float: few CPUs can count a vector's zeros, and all can convert it."""
+    real, digits, bias = (ir.FloatType(), 23, 127) if vector.width == 32 else (ir.DoubleType(), 52, 1023)
+
+    def emit(code: Code, value: ir.Value) -> ir.Value:
+        one, shift, offset = (code.spread(I64(number), vector.llvm) for number in (1, digits, bias))
+        cannot_round_up = code.and_(value, code.not_(code.lshr(value, one)))
+        as_real = code.uitofp(cannot_round_up, ir.VectorType(real, vector.lanes))
+        return code.sub(code.lshr(code.bitcast(as_real, vector.llvm), shift), offset)
+
+    return vector, emit
 
 
 @lowers(vectors.interleave)
-def _interleave(vector: Vector, _odd: Vector) -> Any:
+def _interleave(vector: Vector, _odd: Vector) -> Meaning:
     order = [lane + half for lane in range(vector.lanes) for half in (0, vector.lanes)]
     return Vector(vector.width, 2 * vector.lanes), lambda code, even, odd: code.shuffle(even, odd, order)
 
 
-def _scan(function: Any, sign: str, toward: int, neutral: int) -> None:
+def _scan(function: Callable[..., object], sign: str, toward: int, neutral: int) -> None:
     @lowers(function)
-    def rule(vector: Vector, stride: Any) -> Any:
+    def rule(vector: Vector, stride: types.Type) -> Meaning:
         if not isinstance(stride, types.IntegerLiteral):
             return None
 
-        def emit(code: Code, value: Any, _: Any) -> Any:
+        def emit(code: Code, value: ir.Value, _: ir.Value) -> ir.Value:
             filler = code.spread(I64(neutral), vector.llvm)
             for reach in (1, 2, 4):
                 sources = (lane + toward * reach * stride.literal_value for lane in range(vector.lanes))
@@ -206,14 +232,14 @@ _scan(vectors.min_after, "<", toward=1, neutral=-1)
 
 
 @lowers(vectors.union)
-def _union(vector: Vector) -> Any:
+def _union(vector: Vector) -> Meaning:
     name, lane = f"vector.reduce.or.{_suffix(vector)}", vector.llvm.element
     return types.int64, lambda code, value: code.zext(code.intrinsic(name, lane, value), I64)
 
 
 @lowers(vectors.count_all_bits)
-def _count_all_bits(vector: Vector) -> Any:
-    def emit(code: Code, value: Any) -> Any:
+def _count_all_bits(vector: Vector) -> Meaning:
+    def emit(code: Code, value: ir.Value) -> ir.Value:
         counts = code.intrinsic(f"ctpop.{_suffix(vector)}", vector.llvm, value)
         return code.zext(
             code.intrinsic(f"vector.reduce.add.{_suffix(vector)}", vector.llvm.element, counts), I64

@@ -1,16 +1,19 @@
 """Extending numba: a vector type, and a way to give a function its meaning in LLVM instructions."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
 
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.base import BaseContext
+from numba.core.datamodel import DataModelManager
 from numba.core.imputils import lower_builtin
-from numba.core.typing.templates import AbstractTemplate, infer_global
+from numba.core.typing.templates import AbstractTemplate, Signature, infer_global
 from numba.extending import models, register_model
 
-Rule = Callable[..., tuple[Any, Callable[..., Any]] | None]
+Emit = Callable[..., ir.Value]
+Meaning = tuple[types.Type, Emit] | None  # None where the arguments do not fit
+Rule = Callable[..., Meaning]
 I1, I8, I32, I64, I128 = (ir.IntType(width) for width in (1, 8, 32, 64, 128))
 
 
@@ -20,38 +23,43 @@ class Vector(types.Type):
         super().__init__(f"vector{lanes}x{width}")
 
     @property
-    def llvm(self) -> Any:
+    def llvm(self) -> ir.VectorType:
         return ir.VectorType(ir.IntType(self.width), self.lanes)
 
 
 @register_model(Vector)
 class VectorModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, vector: Vector) -> None:
+    def __init__(self, manager: DataModelManager, vector: Vector) -> None:
         super().__init__(manager, vector, vector.llvm)
 
 
 class Code(ir.IRBuilder):
     """An IR builder with the few steps that primitives share."""
 
-    def __init__(self, context: Any, builder: Any, arg_types: Any) -> None:
+    def __init__(self, context: BaseContext, builder: ir.IRBuilder, arg_types: Sequence[types.Type]) -> None:
         self.__dict__ = builder.__dict__  # one position, shared with numba's builder
         self.context, self.arg_types = context, arg_types
 
-    def intrinsic(self, name: str, result: Any, *args: Any) -> Any:
+    def intrinsic(self, name: str, result: ir.Type, *args: ir.Value) -> ir.Value:
         shape = ir.FunctionType(result, [arg.type for arg in args])
         return self.call(cgutils.get_or_insert_function(self.module, shape, f"llvm.{name}"), args)
 
-    def shuffle(self, first: Any, second: Any, order: list[int]) -> Any:
+    def choose(self, condition: ir.Value, yes: ir.Value, no: ir.Value) -> ir.Value:
+        choice = self.select(condition, yes, no)
+        choice.set_metadata("unpredictable", self.module.add_metadata([]))  # or LLVM may make it a branch
+        return choice
+
+    def shuffle(self, first: ir.Value, second: ir.Value, order: list[int]) -> ir.Value:
         return self.shuffle_vector(first, second, ir.VectorType(I32, len(order))(order))
 
-    def spread(self, value: Any, vector: Any) -> Any:
+    def spread(self, value: ir.Value, vector: ir.VectorType) -> ir.Value:
         """`value` if it is a vector, or else a vector with it in every lane."""
         if isinstance(value.type, ir.VectorType):
             return value
         single = self.insert_element(vector(None), self.trunc(value, vector.element), I32(0))
         return self.shuffle(single, single, [0] * vector.count)
 
-    def address(self, array: Any, at: Any, target: Any, size: int) -> Any:
+    def address(self, array: ir.Value, at: ir.Value, target: ir.Type, size: int) -> ir.Value:
         """A pointer to `size` bytes at `array.flat[at]`, checked under NUMBA_BOUNDSCHECK as indexing is."""
         fields = self.context.make_array(self.arg_types[0])(self.context, self, array)
         if self.context.enable_boundscheck:
@@ -60,17 +68,17 @@ class Code(ir.IRBuilder):
                 cgutils.do_boundscheck(self.context, self, index, fields.nitems)
         return self.bitcast(self.gep(fields.data, [at]), target.as_pointer())
 
-    def read(self, array: Any, at: Any, target: Any, size: int) -> Any:
+    def read(self, array: ir.Value, at: ir.Value, target: ir.Type, size: int) -> ir.Value:
         return self.load(self.address(array, at, target, size), align=1)
 
-    def build(self, vector: Any, lane: Callable[[int], Any]) -> Any:
+    def build(self, vector: ir.VectorType, lane: Callable[[int], ir.Value]) -> ir.Value:
         result = vector(None)
         for number in range(vector.count):
             result = self.insert_element(result, lane(number), I32(number))
         return result
 
 
-def lowers(function: Any, *patterns: tuple[Any, ...]) -> Callable[[Rule], Rule]:
+def lowers(function: Callable[..., object], *patterns: tuple[object, ...]) -> Callable[[Rule], Rule]:
     """Make the decorated rule the meaning of `function` in kernels. Integers reach `emit` as int64."""
 
     def register(rule: Rule) -> Rule:
@@ -78,11 +86,13 @@ def lowers(function: Any, *patterns: tuple[Any, ...]) -> Callable[[Rule], Rule]:
             key = function
             prefer_literal = True
 
-            def generic(self, args: Any, _keywords: Any) -> Any:
+            def generic(self, args: Sequence[types.Type], _keywords: object) -> Signature | None:
                 meaning = rule(*args)
                 return meaning and meaning[0](*args)
 
-        def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        def lower(
+            context: BaseContext, builder: ir.IRBuilder, signature: Signature, values: Sequence[ir.Value]
+        ) -> ir.Value:
             meaning = rule(*signature.args)
             assert meaning
             values = [

@@ -6,9 +6,9 @@ import re
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-from fastbfs.core.checks import NO_LIMIT, whole
+from fastbfs.core.checks import NO_LIMIT, check_int
 from fastbfs.core.errors import InputError
-from fastbfs.jit.kernel import inline
+from fastbfs.jit.inline import inline
 from fastbfs.model.rng import CERTAIN, key_of
 from fastbfs.model.syntax import Syntax
 
@@ -17,11 +17,11 @@ Answer: TypeAlias = int | range | tuple[int, int] | str | None
 # Raise this when puzzles made with `answer` or `shape` change. Plain random ones never may.
 GENERATOR_VERSION = 1
 LAST_INDEX = 2**63 - 1
-NEVER = -1
+UNSOLVABLE = -1
 
 
 @dataclass(frozen=True)
-class Order:
+class Request:
     count: int
     start: int
     rows: int
@@ -30,12 +30,12 @@ class Order:
     answers: range  # empty where any will do
     key: int
 
-    def unfilled(self, answer: int, cause: str) -> InputError:
-        wanted = "no solution" if answer == NEVER else f"the answer {answer}"
+    def unmet(self, answer: int, cause: str) -> InputError:
+        wanted = "no solution" if answer == UNSOLVABLE else f"the answer {answer}"
         return InputError(f"cannot make a {self.rows}x{self.cols} puzzle with {wanted}: {cause}")
 
 
-def place_order(
+def check_request(
     syntax: Syntax,
     count: int,
     size: Any,
@@ -44,21 +44,21 @@ def place_order(
     seed: int,
     start: int,
     *others: int | str,
-) -> Order:
+) -> Request:
     """`others` are the puzzle's own options, which go into the key with the rest."""
-    start = whole("start", start, 0, LAST_INDEX)
-    count = whole("count", count, 0, LAST_INDEX - start)
+    start = check_int("start", start, 0, LAST_INDEX)
+    count = check_int("count", count, 0, LAST_INDEX - start)
     rows, cols = check_size(syntax, size)
     chance, answers = wall_chance(walls), answer_range(answer)
     wanted = (answers.start, len(answers)) if answers else ()
-    key = key_of(syntax.name, whole("seed", seed, None), rows, cols, chance, *others, *wanted)
-    return Order(count, start, rows, cols, chance, answers, key)
+    key = key_of(syntax.name, check_int("seed", seed, None), rows, cols, chance, *others, *wanted)
+    return Request(count, start, rows, cols, chance, answers, key)
 
 
 def check_size(syntax: Syntax, size: Any) -> tuple[int, int]:
     if isinstance(size, str) or not hasattr(size, "__len__") or len(size) != 2:
         raise InputError(f"size must be (rows, columns), not {size!r}")
-    rows, cols = (whole("each side", side, None) for side in size)
+    rows, cols = (check_int("each side", side, None) for side in size)
     syntax.check_header(rows, cols)
     frame = 2 if syntax.border else 0
     if (rows - frame) * (cols - frame) < len(syntax.pieces):
@@ -89,8 +89,8 @@ def answer_range(answer: Answer) -> range:
         ends = answer.start, answer.stop - 1
     elif isinstance(answer, tuple) and len(answer) == 2:
         ends = answer
-    first, last = (whole("answer", end, None, NO_LIMIT - 1) for end in ends)
-    if (first, last) != (NEVER, NEVER) and not 1 <= first <= last:
+    first, last = (check_int("answer", end, None, NO_LIMIT - 1) for end in ends)
+    if (first, last) != (UNSOLVABLE, UNSOLVABLE) and not 1 <= first <= last:
         given = first if first == last else f"{first}..{last}"
         raise InputError(f"answer must be -1, or 1 or more, or a rising range from 1 up, not {given}")
     return range(first, last + 1)

@@ -10,7 +10,7 @@ Users' seeds depend on every constant here.
 import hashlib
 
 from fastbfs.jit.bits import folded_multiply, has_bit, shift_down, word, wrapping_add, wrapping_multiply
-from fastbfs.jit.kernel import inline
+from fastbfs.jit.inline import inline
 
 # The constants of wyrand (Wang Yi), which costs one multiplication a draw.
 INCREMENT, SECRET = word(0xA0761D6478BD642F), word(0xE7037ED1A0B428DB)

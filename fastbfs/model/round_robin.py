@@ -1,4 +1,4 @@
-"""Telling cases come in families, each an endless iterator, and are dealt one from each in turn."""
+"""Adversarial cases come in families, each an endless iterator, and are dealt one from each in turn."""
 
 from collections.abc import Iterator, Sequence
 from itertools import cycle
@@ -7,7 +7,7 @@ from typing import TypeVar
 T = TypeVar("T")
 
 
-def deal(families: Sequence[Iterator[T]]) -> Iterator[T]:
+def round_robin(families: Sequence[Iterator[T]]) -> Iterator[T]:
     """A family that ends is passed over; one at least must not."""
     for family in cycle(families):
         case = next(family, None)

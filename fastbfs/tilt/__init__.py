@@ -1,32 +1,27 @@
 """Tilt: roll the red marble into the hole, and not the blue one."""
 
-from fastbfs.core.lazy import hand_on
+from typing import TYPE_CHECKING
 
-TYPE_CHECKING = False
+from fastbfs.core.lazy import lazy_exports
+
 if TYPE_CHECKING:
-    from fastbfs.tilt import reference
-    from fastbfs.tilt.api import concatenate, distances, from_array, generate, parse, paths, read, solve, step
-    from fastbfs.tilt.batch import Boards
-    from fastbfs.tilt.board import Board
-    from fastbfs.tilt.records.census import census
+    from fastbfs.tilt import reference as reference
+    from fastbfs.tilt.api import (
+        concatenate as concatenate,
+        distances as distances,
+        from_array as from_array,
+        generate as generate,
+        parse as parse,
+        paths as paths,
+        read as read,
+        solve as solve,
+        step as step,
+    )
+    from fastbfs.tilt.batch import Boards as Boards
+    from fastbfs.tilt.board import Board as Board
+    from fastbfs.tilt.records.census import census as census
 
-__all__ = [
-    "Board",
-    "Boards",
-    "census",
-    "concatenate",
-    "distances",
-    "from_array",
-    "generate",
-    "parse",
-    "paths",
-    "read",
-    "reference",
-    "solve",
-    "step",
-]
-
-__getattr__, __dir__ = hand_on(
+__getattr__, __dir__, __all__ = lazy_exports(
     __name__,
     {
         "api": "concatenate distances from_array generate parse paths read solve step",

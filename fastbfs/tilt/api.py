@@ -9,20 +9,19 @@ import numpy as np
 
 from fastbfs.core.checks import move_limit
 from fastbfs.core.errors import InputError
+from fastbfs.core.files import PathLike
 from fastbfs.formats import load
-from fastbfs.jit.kernel import Bytes, Ints
+from fastbfs.jit.arrays import Bytes, Ints
 from fastbfs.model.moves import LETTERS, Paths
-from fastbfs.model.options import Answer, place_order
+from fastbfs.model.options import Answer, check_request
 from fastbfs.tilt.batch import Boards
 from fastbfs.tilt.board import SYNTAX, Board
-from fastbfs.tilt.generators.by_answer import boards_to_order
+from fastbfs.tilt.generators.by_answer import boards_by_answer
 from fastbfs.tilt.generators.uniform import random_boards
 from fastbfs.tilt.search import dispatch
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
-
-    from fastbfs.core.files import PathLike
 
 
 def parse(text: str | bytes) -> Boards:
@@ -60,8 +59,8 @@ def generate(
     `walls` is each inner cell's chance of being one. `answer` is the least number of tilts with no limit:
     a number, -1 for never, or a range (`range(8, 13)`, `(8, 12)` or `"8..12"`), which cycles by index.
     """
-    order = place_order(SYNTAX, count, size, walls, answer, seed, start)
-    return (boards_to_order if order.answers else random_boards)(order, threads)
+    order = check_request(SYNTAX, count, size, walls, answer, seed, start)
+    return (boards_by_answer if order.answers else random_boards)(order, threads)
 
 
 @overload
@@ -81,7 +80,7 @@ def paths(boards: Iterable[Board], *, limit: int | None = 10, threads: int | Non
 def paths(boards: Any, *, limit: int | None = 10, threads: int | None = None) -> str | Paths | None:
     """A shortest sequence of moves for each board, or None where there is no win within `limit`."""
     found = dispatch.paths(load.as_batch(Boards, boards), move_limit(limit), threads)
-    return found[0] if isinstance(boards, Board) else found
+    return found.path(0) if isinstance(boards, Board) else Paths(found)
 
 
 @overload

@@ -1,37 +1,48 @@
 """Many tilt boards in numpy arrays."""
 
+import math
+
 import numpy as np
 
-from fastbfs.jit.kernel import Bytes, Words
+from fastbfs.jit.arrays import Bytes, Table, Words
 from fastbfs.model.batch import Batch
+from fastbfs.model.packed import Packed
 from fastbfs.tilt import text as text_kernels
 from fastbfs.tilt.board import SYNTAX, Board
-from fastbfs.tilt.packed import FACTS, is_small, size_of
+from fastbfs.tilt.packed import METADATA, is_small, size_of
+
+
+class PackedBoards(Packed):
+    RECORD_WORDS = 2
+    POOL_TYPE = np.int64
+    POOL_SLACK = 0
+
+    def sizes(self) -> tuple[Words, Words]:
+        return size_of(self.records[:, METADATA])
+
+    def extents(self) -> Words:
+        rows, cols = self.sizes()
+        return np.where(is_small(rows, cols), 0, rows)
+
+    @staticmethod
+    def read_clean(text: Bytes, report: Words) -> tuple[Table, Words]:
+        records = np.empty((len(text) // text_kernels.SHORTEST_TEXT, 2), np.int64)
+        pool = np.empty(len(text) // (text_kernels.SHORTEST_SIDE + 1), np.int64)
+        return records[: text_kernels.scan(text, records, pool, report)], pool
+
+    def write(self, text: Bytes, ends: Words) -> int:
+        return text_kernels.write(self.records, self.pool, text, ends)
+
+    @staticmethod
+    def area_of(record: list[int]) -> int:
+        return math.prod(size_of(record[METADATA]))
 
 
 class Boards(Batch[Board]):
     """An immutable sequence of boards of any sizes; one of up to 10x10 takes 16 bytes."""
 
     _syntax = SYNTAX
-    _RECORD_WORDS = 2
-    _POOL_TYPE = np.int64
-    _POOL_SLACK = 0
-
-    def _sizes(self) -> tuple[Words, Words]:
-        return size_of(self._records[:, FACTS])
-
-    def _extents(self) -> Words:
-        rows, cols = self._sizes()
-        return np.where(is_small(rows, cols), 0, rows)
-
-    @staticmethod
-    def _read_clean(text: Bytes, report: Words) -> tuple[Words, Words]:
-        records = np.empty((len(text) // text_kernels.SHORTEST_TEXT, 2), np.int64)
-        pool = np.empty(len(text) // (text_kernels.SHORTEST_SIDE + 1), np.int64)
-        return records[: text_kernels.scan(text, records, pool, report)], pool
-
-    def _write(self, text: Bytes, ends: Words) -> int:
-        return text_kernels.write(self._records, self._pool, text, ends)
+    _inner_type = PackedBoards
 
 
 batch_type = Boards

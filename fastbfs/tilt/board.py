@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from fastbfs.model.syntax import Puzzle, Syntax
+from collections.abc import Iterable
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
+from fastbfs.model.puzzle import Puzzle
+from fastbfs.model.syntax import Syntax
 
 SYNTAX = Syntax(
     name="tilt",
@@ -17,7 +16,6 @@ SYNTAX = Syntax(
     pieces={"R": "red marble", "B": "blue marble", "O": "hole"},
     border="#",
     typos={"0": "the digit 0 where the letter O, the hole, is meant"},
-    foreign_row=r"[0-9X]*+[SH][0-9XSH]*+",
 )
 
 
@@ -29,8 +27,3 @@ class Board(Puzzle):
 
     def __init__(self, rows: Iterable[str]) -> None:
         super().__init__(rows)
-
-    def _repr_svg_(self) -> str:
-        from fastbfs.tilt.drawing import notebook_picture
-
-        return notebook_picture(self)

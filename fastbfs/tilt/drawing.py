@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from fastbfs.model.syntax import find
+from fastbfs.model.puzzle import find
 from fastbfs.render.picture import (
     MOVE_NAMES,
     PAPER,
@@ -16,9 +16,7 @@ from fastbfs.render.picture import (
     Trail,
     centre_of,
     diamond,
-    lay_out,
 )
-from fastbfs.render.svg import as_svg
 from fastbfs.tilt.board import Board
 from fastbfs.tilt.reference import Cell, State, replay
 
@@ -26,7 +24,7 @@ FLOOR, WALL, HOLE = "#f3efe6", "#46506a", "#11141c"
 RED, BLUE, RED_TRAIL, BLUE_TRAIL = "#d6332f", "#1f6fd6", "#f0a9a2", "#9fc2f0"
 COLOURS = {"#": WALL, **dict.fromkeys(".ORB", FLOOR)}
 TERMINAL_COLOURS = {"#": "90", ".": "2", "O": "1;33", "R": "1;31", "B": "1;34"}
-MILLISECONDS_A_FRAME, PAUSE, LAST_PAUSE = 50, 450, 1800
+MILLISECONDS_PER_FRAME, PAUSE, LAST_PAUSE = 50, 450, 1800
 MOST_ANIMATION_FRAMES = 300
 
 
@@ -62,15 +60,11 @@ def animation(board: Board, moves: str) -> Iterator[Picture]:
         for gone in range(stride, longest, stride):
             red, blue = (start and _toward(start, end, gone) for start, end in zip(before, ends, strict=True))
             yield _picture(board, side, title, before, (red, blue))._replace(
-                milliseconds=MILLISECONDS_A_FRAME
+                milliseconds=MILLISECONDS_PER_FRAME
             )
         yield _picture(board, side, title, before, after)._replace(
             milliseconds=PAUSE if after[0] else LAST_PAUSE
         )
-
-
-def notebook_picture(board: Board) -> str:
-    return as_svg(lay_out(pictures(board, ""), ""))
 
 
 def _titles(moves: str) -> list[str]:

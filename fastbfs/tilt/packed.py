@@ -1,4 +1,4 @@
-"""How a tilt board lies in memory: a record of two words, WALLS and FACTS.
+"""How a tilt board lies in memory: a record of two words, WALLS and METADATA.
 
 A *small* board, up to 10x10, has its inside in one word. A cell is its bit number, and whatever lies
 beyond a smaller board is wall:
@@ -10,15 +10,16 @@ beyond a smaller board is wall:
 A *large* board has a word per row, border included, in the batch's pool. WALLS is then the index of its
 first row there, and a cell is `row * 64 + column`.
 
-FACTS, from the top:   hole:16  blue:16  red:16  columns:8  rows:8
+METADATA, from the top:   hole:16  blue:16  red:16  columns:8  rows:8
 """
 
 from typing import Any
 
+from fastbfs.jit.arrays import Words
 from fastbfs.jit.bits import low_bits, shift_down, word, wrapping_multiply
-from fastbfs.jit.kernel import Words, inline
+from fastbfs.jit.inline import inline
 
-WALLS, FACTS = 0, 1
+WALLS, METADATA = 0, 1
 SMALL_SIDE = 10
 
 FIRST_COLUMN = 0x0101010101010101
@@ -28,20 +29,20 @@ LAST_ROW = word(FIRST_ROW << 56)
 
 
 @inline
-def pack_facts(rows: int, cols: int, red: int, blue: int, hole: int) -> int:
+def pack_metadata(rows: int, cols: int, red: int, blue: int, hole: int) -> int:
     return hole << 48 | blue << 32 | red << 16 | cols << 8 | rows
 
 
 @inline
-def size_of(facts: Any) -> tuple[Any, Any]:
+def size_of(metadata: Any) -> tuple[Any, Any]:
     """Rows and columns. Like `is_small`, it takes numpy arrays too."""
-    return facts & 0xFF, facts >> 8 & 0xFF
+    return metadata & 0xFF, metadata >> 8 & 0xFF
 
 
 @inline
-def pieces_of(facts: int) -> tuple[int, int, int]:
+def pieces_of(metadata: int) -> tuple[int, int, int]:
     """The cells of red, blue and the hole."""
-    return facts >> 16 & 0xFFFF, facts >> 32 & 0xFFFF, facts >> 48 & 0xFFFF
+    return metadata >> 16 & 0xFFFF, metadata >> 32 & 0xFFFF, metadata >> 48 & 0xFFFF
 
 
 @inline
@@ -67,9 +68,9 @@ def place_of(cell: int, small: bool) -> tuple[int, int]:
 
 
 @inline
-def walls_in_row(walls: int, facts: int, pool: Words, row: int) -> int:
+def walls_in_row(walls: int, metadata: int, pool: Words, row: int) -> int:
     """A row of any board as a large board stores it."""
-    rows, cols = size_of(facts)
+    rows, cols = size_of(metadata)
     if not is_small(rows, cols):
         return pool[walls + row]
     if row == 0 or row == rows - 1:

@@ -3,18 +3,20 @@
 
 from __future__ import annotations
 
-from fastbfs.core.lazy import hand_on
-from fastbfs.model.syntax import area
+from typing import TYPE_CHECKING
+
+from fastbfs.core.lazy import lazy_exports
+from fastbfs.model.puzzle import area
 from fastbfs.tilt import reference
 from fastbfs.tilt.board import SYNTAX, Board
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from fastbfs.tilt.api import generate
     from fastbfs.tilt.batch import batch_type
     from fastbfs.tilt.drawing import animation, pictures, text_frames
-    from fastbfs.tilt.generators.adversarial import telling_cases, varied_options
+    from fastbfs.tilt.generators.adversarial import adversarial_cases, varied_options
     from fastbfs.tilt.search.dispatch import answers, paths
+
 
 HAS_LIMIT = True
 MOVES = "tilts"
@@ -31,13 +33,13 @@ def reference_seconds(board: Board) -> float:
     return 1e-7 * area(board) ** 2
 
 
-__getattr__, __dir__ = hand_on(
+__getattr__, __dir__, _ = lazy_exports(
     __name__,
     {
         "api": "generate",
         "batch": "batch_type",
         "drawing": "animation pictures text_frames",
         "search.dispatch": "answers paths",
-        "generators.adversarial": "telling_cases varied_options",
+        "generators.adversarial": "adversarial_cases varied_options",
     },
 )

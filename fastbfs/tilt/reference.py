@@ -11,7 +11,7 @@ from __future__ import annotations
 from collections import deque
 
 from fastbfs.core.checks import move_limit
-from fastbfs.model.syntax import find
+from fastbfs.model.puzzle import find
 from fastbfs.tilt.board import Board
 
 Cell = tuple[int, int]

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from fastbfs.jit.arrays import Bytes, Table, Text, Words
 from fastbfs.jit.ascii import (
     LAST_START,
     LINES_BEFORE_LAST,
@@ -17,16 +18,17 @@ from fastbfs.jit.ascii import (
     write_field,
 )
 from fastbfs.jit.bits import count_bits, low_bits, lowest_bit, prefetch
-from fastbfs.jit.kernel import Bytes, Words, inline, kernel
+from fastbfs.jit.inline import inline
+from fastbfs.jit.kernel import kernel
 from fastbfs.jit.vectors import Vector, from_bits, load, load_rows, select, store, to_bits
 from fastbfs.tilt.board import SYNTAX
 from fastbfs.tilt.packed import (
-    FACTS,
+    METADATA,
     SMALL_SIDE,
     WALLS,
     inside_of,
     is_small,
-    pack_facts,
+    pack_metadata,
     pieces_of,
     place_of,
     size_of,
@@ -36,7 +38,7 @@ from fastbfs.tilt.packed import (
 WALL, FLOOR, HOLE, RED, BLUE = b"#.ORB"
 SHORTEST_SIDE, LONGEST_SIDE = SYNTAX.sides[0], SYNTAX.sides[-1]
 SHORTEST_TEXT = len("3 5\n#####\n#ORB#\n#####\n")
-NOT_A_BOARD = 0  # in place of facts
+NOT_A_BOARD = 0  # in place of metadata
 ANYTHING = 0
 READ_AHEAD = 2048  # the CPU's own prefetching stops at the end of each page
 FLOORS = np.full(64, FLOOR, np.int8)
@@ -56,7 +58,7 @@ FRAMES = np.array(
 
 
 @kernel
-def scan(text: Bytes, records: Words, pool: Words, report: Words) -> int:
+def scan(text: Bytes, records: Table, pool: Words, report: Words) -> int:
     """Read boards until one is not clean. Returns how many there were."""
     count = at = lines = used = rows = cols = end_size = header_size = known = 0
     while at + LONGEST_HEADER < len(text):
@@ -75,13 +77,13 @@ def scan(text: Bytes, records: Words, pool: Words, report: Words) -> int:
         prefetch(text, at + READ_AHEAD)
         prefetch(text, at + READ_AHEAD + 64)
         if is_small(rows, cols):
-            walls, facts = scan_small(text, body, rows, cols, end_size)
+            walls, metadata = scan_small(text, body, rows, cols, end_size)
         else:
-            walls, facts = used, scan_large(text, body, rows, cols, end_size, pool, used)
+            walls, metadata = used, scan_large(text, body, rows, cols, end_size, pool, used)
             used += rows
-        if facts == NOT_A_BOARD:
+        if metadata == NOT_A_BOARD:
             break
-        records[count, WALLS], records[count, FACTS] = walls, facts
+        records[count, WALLS], records[count, METADATA] = walls, metadata
         report[LAST_START], report[LINES_BEFORE_LAST], report[POOL_USED] = at, lines, used
         count += 1
         at, lines = skip_empty_lines(text, end, lines + 1 + rows)
@@ -89,28 +91,28 @@ def scan(text: Bytes, records: Words, pool: Words, report: Words) -> int:
 
 
 @inline
-def scan_small(text: Bytes, at: int, rows: int, cols: int, end_size: int) -> tuple[int, int]:
-    """Walls and facts. Two compares check the whole frame, and the inside is one vector."""
+def scan_small(text: Text, at: int, rows: int, cols: int, end_size: int) -> tuple[int, int]:
+    """Walls and metadata. Two compares check the whole frame, and the inside is one vector."""
     frame = (((end_size - 1) * 8 + rows - SHORTEST_SIDE) * 8 + cols - SHORTEST_SIDE) * SLACK
     faults = 0
     for half in range(0, SLACK, 64):
         due = load(FRAMES, frame + half, 64)
         faults |= to_bits((load(text, at + half, 64) != due) & (due != ANYTHING))
     pitch, inside = cols + end_size, inside_of(rows, cols)
-    walls, reds, blues, holes, strangers = sort_cells(load_rows(text, at + pitch + 1, pitch), inside)
-    if faults | strangers or (count_bits(reds) != 1) | (count_bits(blues) != 1) | (count_bits(holes) != 1):
+    walls, reds, blues, holes, invalid = sort_cells(load_rows(text, at + pitch + 1, pitch), inside)
+    if faults | invalid or (count_bits(reds) != 1) | (count_bits(blues) != 1) | (count_bits(holes) != 1):
         return 0, NOT_A_BOARD
-    return walls, pack_facts(rows, cols, lowest_bit(reds), lowest_bit(blues), lowest_bit(holes))
+    return walls, pack_metadata(rows, cols, lowest_bit(reds), lowest_bit(blues), lowest_bit(holes))
 
 
 @inline
 def scan_large(text: Bytes, at: int, rows: int, cols: int, end_size: int, pool: Words, first: int) -> int:
-    """The facts; the walls go to the pool."""
+    """The metadata; the walls go to the pool."""
     red = blue = hole = pieces = 0
     for row in range(rows):
-        walls, reds, blues, holes, strangers = sort_cells(load(text, at, 64), low_bits(cols))
+        walls, reds, blues, holes, invalid = sort_cells(load(text, at, 64), low_bits(cols))
         border = -1 if row == 0 or row == rows - 1 else 1 | 1 << (cols - 1)
-        if strangers or border & ~walls or line_end_size(text, at + cols) != end_size:
+        if invalid or border & ~walls or line_end_size(text, at + cols) != end_size:
             return NOT_A_BOARD
         pool[first + row] = walls
         red = row * 64 + lowest_bit(reds) if reds else red
@@ -118,7 +120,9 @@ def scan_large(text: Bytes, at: int, rows: int, cols: int, end_size: int, pool: 
         hole = row * 64 + lowest_bit(holes) if holes else hole
         pieces += count_bits(reds | blues | holes)
         at += cols + end_size
-    return pack_facts(rows, cols, red, blue, hole) if red and blue and hole and pieces == 3 else NOT_A_BOARD
+    return (
+        pack_metadata(rows, cols, red, blue, hole) if red and blue and hole and pieces == 3 else NOT_A_BOARD
+    )
 
 
 @inline
@@ -131,20 +135,20 @@ def sort_cells(cells: Vector, wanted: int) -> tuple[int, int, int, int, int]:
 
 
 @kernel
-def write(records: Words, pool: Words, text: Bytes, ends: Words) -> int:
+def write(records: Table, pool: Words, text: Bytes, ends: Words) -> int:
     """Returns the length of the text."""
     at = 0
     for index in range(len(records)):
-        walls, facts = records[index, WALLS], records[index, FACTS]
-        rows, cols = size_of(facts)
+        walls, metadata = records[index, WALLS], records[index, METADATA]
+        rows, cols = size_of(metadata)
         body = at = write_field(text, write_field(text, at, rows, SPACE), cols, NEWLINE)
         for row in range(rows):
-            is_wall = from_bits(walls_in_row(walls, facts, pool, row), 64)
+            is_wall = from_bits(walls_in_row(walls, metadata, pool, row), 64)
             store(text, at, select(is_wall, WALL, load(FLOORS, 0, 64)))
             text[at + cols] = NEWLINE
             at += cols + 1
         for piece in range(3):
-            row, col = place_of(pieces_of(facts)[piece], is_small(rows, cols))
+            row, col = place_of(pieces_of(metadata)[piece], is_small(rows, cols))
             text[body + row * (cols + 1) + col] = (RED, BLUE, HOLE)[piece]
         ends[index] = at
     return at

@@ -10,8 +10,9 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from fastbfs.core import cluster, jobs
-from fastbfs.core.checks import move_limit, whole
+from fastbfs.core.checks import check_int, move_limit
 from fastbfs.core.errors import FastbfsError, InputError
+from fastbfs.core.files import PathLike
 from fastbfs.core.lazy import require
 from fastbfs.core.progress import Progress
 from fastbfs.core.threads import thread_count
@@ -24,7 +25,6 @@ from fastbfs.tools.generate import with_defaults
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
-    from fastbfs.core.files import PathLike
 
 SHARD_CELLS, MOST_SHARD_ROWS = 25_000_000, 250_000
 ROW_GROUP_CELLS = 6_400_000
@@ -108,7 +108,7 @@ def _job(
         "count": count,
         "seed": options.pop("seed"),
         "limit": limit,
-        "shard_size": whole("shard_size", shard_size, 1),
+        "shard_size": check_int("shard_size", shard_size, 1),
         "options": options,
     }
     return json.loads(json.dumps(job, default=operator.index))

@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
 from fastbfs.core.errors import InputError
-from fastbfs.formats.segments import NO_PUZZLE, split
-from fastbfs.problems import KINDS, kind_of
+from fastbfs.formats.segments import NO_PUZZLE, Segment, split
+from fastbfs.formats.sources import Source
+from fastbfs.model.puzzle import Puzzle
+from fastbfs.problems import KINDS, Problem, kind_of
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
-    from typing import Any
-
-    from fastbfs.formats.segments import Stretch
-    from fastbfs.formats.sources import Source
     from fastbfs.model.batch import Batch
-    from fastbfs.model.syntax import Puzzle
-    from fastbfs.problems import Problem
+
 
 ENGINES = ("auto", "native", "reference")
 # About what it costs to import numpy and link the kernels.
@@ -23,16 +21,16 @@ KERNEL_START_SECONDS = 0.2
 SMALL_INPUT_BYTES = 2**14
 
 
-def stretches(
+def segments_in(
     source: Source, problem: Problem | None, *, native: bool, keep_going: bool = False
-) -> Iterator[Stretch]:
+) -> Iterator[Segment]:
     """The puzzles of a source, of which there must be one. With a `problem`, other kinds are errors."""
     syntaxes = [kind.SYNTAX for kind in KINDS.values() if problem is None or problem.kind is kind]
     batch_type = (lambda syntax: KINDS[syntax.name].batch_type) if native else None
     empty = True
-    for stretch in split(source.chunks, syntaxes, batch_type, keep_going=keep_going):
+    for segment in split(source.chunks, syntaxes, batch_type, keep_going=keep_going):
         empty = False
-        yield stretch
+        yield segment
     if empty and not keep_going:
         raise InputError(NO_PUZZLE)
     if empty:
@@ -40,19 +38,19 @@ def stretches(
 
 
 def puzzles_in(source: Source, problem: Problem | None) -> Iterator[Puzzle]:
-    for stretch in stretches(source, problem, native=False):
-        yield from stretch  # type: ignore[misc]
+    for segment in segments_in(source, problem, native=False):
+        yield from segment  # type: ignore[misc]
 
 
 def is_short(source: Source) -> bool:
-    return source.whole is not None and len(source.whole) <= SMALL_INPUT_BYTES
+    return source.short_text is not None and len(source.short_text) <= SMALL_INPUT_BYTES
 
 
 def reference_is_quicker(puzzles: Sequence[Puzzle]) -> bool:
     return sum(kind_of(puzzle).reference_seconds(puzzle) for puzzle in puzzles) <= KERNEL_START_SECONDS
 
 
-def by_kind(puzzles: Batch[Any] | Sequence[Puzzle]) -> Iterator[tuple[Sequence[int], Batch[Any]]]:
+def by_kind(puzzles: Batch[Puzzle] | Sequence[Puzzle]) -> Iterator[tuple[Sequence[int], Batch[Puzzle]]]:
     """A batch for each kind among `puzzles`, with the places that they came from."""
     if not isinstance(puzzles, list):
         yield range(len(puzzles)), puzzles  # type: ignore[misc]
@@ -63,7 +61,7 @@ def by_kind(puzzles: Batch[Any] | Sequence[Puzzle]) -> Iterator[tuple[Sequence[i
 
 
 def solutions(
-    puzzles: Batch[Any] | Sequence[Puzzle],
+    puzzles: Batch[Puzzle] | Sequence[Puzzle],
     limit: int,
     *,
     native: bool,

@@ -8,18 +8,17 @@ import time
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import Any, BinaryIO
 
-from fastbfs.core.checks import whole
+from fastbfs.core.checks import check_int
 from fastbfs.core.errors import InputError
 from fastbfs.core.files import replacing, widen_pipe
 from fastbfs.core.progress import Progress
-from fastbfs.model.batch import CELLS_AT_ONCE, Batch
+from fastbfs.model.batch import Batch, inner
 from fastbfs.model.options import LAST_INDEX
-from fastbfs.model.syntax import Puzzle
-
-if TYPE_CHECKING:
-    from fastbfs.problems import Kind, Problem
+from fastbfs.model.packed import CELLS_AT_ONCE
+from fastbfs.model.puzzle import Puzzle, extras_of
+from fastbfs.problems import Kind, Problem
 
 FIRST_BLOCK = 64
 BLOCK_SECONDS = 0.2
@@ -34,7 +33,7 @@ def with_defaults(kind: Kind, count: int, options: dict[str, Any]) -> dict[str, 
         raise InputError(f"{kind.SYNTAX.name} has no option {name!r}")
     kind.generate(0, **options)
     complete = defaults | options
-    whole("count", count, 0, LAST_INDEX - complete["start"])
+    check_int("count", count, 0, LAST_INDEX - complete["start"])
     return complete
 
 
@@ -44,7 +43,7 @@ def check_within(problem: Problem, options: dict[str, Any]) -> None:
         raise InputError(breach)
 
 
-def blocks(kind: Kind, count: int, options: dict[str, Any]) -> Iterator[Batch[Any]]:
+def blocks(kind: Kind, count: int, options: dict[str, Any]) -> Iterator[Batch[Puzzle]]:
     """The puzzles of `generate(count, **options)`. Blocks grow while they are quick, so progress shows."""
     largest = max(CELLS_AT_ONCE // (options["size"][0] * options["size"][1]), 1)
     done, size = 0, min(FIRST_BLOCK, largest)
@@ -58,27 +57,27 @@ def blocks(kind: Kind, count: int, options: dict[str, Any]) -> Iterator[Batch[An
 
 
 def distinct_cases(problem: Problem, seed: int) -> Iterator[Puzzle]:
-    """Telling cases within the judge's limits, none twice, without end."""
+    """Adversarial cases within the judge's limits, none twice, without end."""
     seen: set[int] = set()
-    for puzzle in problem.kind.telling_cases(random.Random(seed), problem.sides, problem.limit):
-        if hash(puzzle) not in seen and not problem.breach(puzzle.size, puzzle._extras):
+    for puzzle in problem.kind.adversarial_cases(random.Random(seed), problem.sides, problem.limit):
+        if hash(puzzle) not in seen and not problem.breach(puzzle.size, extras_of(puzzle)):
             seen.add(hash(puzzle))
             yield puzzle
 
 
-def suite(problem: Problem, count: int, seed: int) -> Iterator[Batch[Any]]:
+def suite(problem: Problem, count: int, seed: int) -> Iterator[Batch[Puzzle]]:
     return (problem.kind.batch_type([puzzle]) for puzzle in islice(distinct_cases(problem, seed), count))
 
 
-def write_text(batches: Iterable[Batch[Any]], count: int, out: BinaryIO) -> None:
+def write_text(batches: Iterable[Batch[Puzzle]], count: int, out: BinaryIO) -> None:
     widen_pipe(out)
     with Progress(count, " puzzles") as progress:
         for batch in batches:
-            out.write(batch._text()[0].data)
+            out.write(inner(batch).text()[0].data)
             progress.advance(len(batch))
 
 
-def write_cases(batches: Iterable[Batch[Any]], numbers: range, problem: Problem, folder: Path) -> None:
+def write_cases(batches: Iterable[Batch[Puzzle]], numbers: range, problem: Problem, folder: Path) -> None:
     """A pair NUMBER.in and NUMBER.out for each puzzle. If any of those names is taken, nothing is written."""
     digits = max(len(str(numbers.stop - 1)), 3)
     for path in folder.iterdir() if folder.exists() else ():

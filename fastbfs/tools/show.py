@@ -7,7 +7,7 @@ from itertools import groupby, zip_longest
 from fastbfs.core.checks import NO_LIMIT
 from fastbfs.core.errors import InputError
 from fastbfs.core.lazy import require
-from fastbfs.model.syntax import Puzzle
+from fastbfs.model.puzzle import Puzzle
 from fastbfs.problems import kind_of
 from fastbfs.render.picture import Sheet, TextFrame, lay_out
 from fastbfs.render.raster import as_gif, as_png
@@ -85,3 +85,7 @@ def _lines(frame: TextFrame, across: int, colour: bool) -> Sequence[str]:
         frame.title.ljust(across),
         *((painted(row) if colour else row) + " " * (across - len(row)) for row in frame.rows),
     ]
+
+
+def notebook_picture(puzzle: Puzzle) -> str:
+    return as_svg(lay_out(kind_of(puzzle).pictures(puzzle, ""), ""))

@@ -1,29 +1,25 @@
-"""Walk: get home with no three cells in a row adding up to more than K."""
+"""Walk: get home with no three consecutive cells adding up to more than K."""
 
-from fastbfs.core.lazy import hand_on
+from typing import TYPE_CHECKING
 
-TYPE_CHECKING = False
+from fastbfs.core.lazy import lazy_exports
+
 if TYPE_CHECKING:
-    from fastbfs.walk import reference
-    from fastbfs.walk.api import concatenate, distances, from_array, generate, parse, paths, read, solve
-    from fastbfs.walk.batch import Grids
-    from fastbfs.walk.grid import Grid
+    from fastbfs.walk import reference as reference
+    from fastbfs.walk.api import (
+        concatenate as concatenate,
+        distances as distances,
+        from_array as from_array,
+        generate as generate,
+        parse as parse,
+        paths as paths,
+        read as read,
+        solve as solve,
+    )
+    from fastbfs.walk.batch import Grids as Grids
+    from fastbfs.walk.grid import Grid as Grid
 
-__all__ = [
-    "Grid",
-    "Grids",
-    "concatenate",
-    "distances",
-    "from_array",
-    "generate",
-    "parse",
-    "paths",
-    "read",
-    "reference",
-    "solve",
-]
-
-__getattr__, __dir__ = hand_on(
+__getattr__, __dir__, __all__ = lazy_exports(
     __name__,
     {
         "api": "concatenate distances from_array generate parse paths read solve",

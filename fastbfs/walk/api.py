@@ -5,21 +5,20 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, overload
 
-from fastbfs.core.checks import NO_LIMIT, whole
+from fastbfs.core.checks import NO_LIMIT, check_int
 from fastbfs.core.errors import InputError
+from fastbfs.core.files import PathLike
 from fastbfs.formats import load
-from fastbfs.jit.kernel import Ints
+from fastbfs.jit.arrays import Ints
 from fastbfs.model.moves import Paths
-from fastbfs.model.options import Answer, place_order
+from fastbfs.model.options import Answer, check_request
 from fastbfs.walk.batch import Grids
-from fastbfs.walk.generators.by_shape import SHAPES, grids_to_order
+from fastbfs.walk.generators.by_shape import SHAPES, make_grids
 from fastbfs.walk.grid import SYNTAX, Grid
 from fastbfs.walk.search import dispatch
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
-
-    from fastbfs.core.files import PathLike
 
 
 def parse(text: str | bytes) -> Grids:
@@ -60,11 +59,11 @@ def generate(
     `answer` is a number of steps, -1 for never, or a range (`range(8, 13)`, `(8, 12)` or `"8..12"`), which
     cycles by index.
     """
-    k = whole("k", k, 0, SYNTAX.extras["K"])
+    k = check_int("k", k, 0, SYNTAX.extras["K"])
     if shape not in SHAPES:
         raise InputError(f"shape must be one of {', '.join(SHAPES)}, not {shape!r}")
-    order = place_order(SYNTAX, count, size, walls, answer, seed, start, k, shape)
-    return grids_to_order(order, k, SHAPES.index(shape), threads)
+    order = check_request(SYNTAX, count, size, walls, answer, seed, start, k, shape)
+    return make_grids(order, k, SHAPES.index(shape), threads)
 
 
 @overload
@@ -84,7 +83,7 @@ def paths(grids: Iterable[Grid], *, threads: int | None = None) -> Paths: ...
 def paths(grids: Any, *, threads: int | None = None) -> str | Paths | None:
     """A shortest sequence of moves for each grid, or None where there is no way."""
     found = dispatch.paths(load.as_batch(Grids, grids), NO_LIMIT, threads)
-    return found[0] if isinstance(grids, Grid) else found
+    return found.path(0) if isinstance(grids, Grid) else Paths(found)
 
 
 def distances(grid: Grid) -> Ints:

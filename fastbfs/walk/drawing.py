@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from fastbfs.model.syntax import find
+from fastbfs.model.puzzle import find
 from fastbfs.render.picture import (
     INK,
     PAPER,
@@ -16,9 +16,7 @@ from fastbfs.render.picture import (
     Trail,
     centre_of,
     diamond,
-    lay_out,
 )
-from fastbfs.render.svg import as_svg
 from fastbfs.walk.grid import Grid
 from fastbfs.walk.reference import Cell, replay
 
@@ -68,10 +66,6 @@ def animation(grid: Grid, moves: str) -> Iterator[Picture]:
         yield picture._replace(
             milliseconds=LAST_PAUSE if frame == frames else 300 if len(moves) < 20 else 100
         )
-
-
-def notebook_picture(grid: Grid) -> str:
-    return as_svg(lay_out(pictures(grid, ""), ""))
 
 
 def _side(grid: Grid) -> int:

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from fastbfs.model.syntax import Puzzle, Syntax
+from collections.abc import Iterable
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
+from fastbfs.model.puzzle import Puzzle
+from fastbfs.model.syntax import Syntax
 
 SYNTAX = Syntax(
     name="walk",
@@ -17,7 +16,6 @@ SYNTAX = Syntax(
     pieces={"S": "start", "H": "home"},
     border="",
     typos={"O": "the letter O where the digit 0 is meant"},
-    foreign_row=r"(?:# +)?#[#.ROB]+#",
 )
 
 
@@ -34,8 +32,3 @@ class Grid(Puzzle):
     def k(self) -> int:
         """The most that three cells in a row may add up to."""
         return self._extras[0]
-
-    def _repr_svg_(self) -> str:
-        from fastbfs.walk.drawing import notebook_picture
-
-        return notebook_picture(self)

@@ -11,7 +11,8 @@ lies above and below, so no step needs a test for the edge:
 
 from typing import Any
 
-from fastbfs.jit.kernel import Words, inline
+from fastbfs.jit.arrays import Words
+from fastbfs.jit.inline import inline
 
 OFFSET, ROWS, COLS, K, START, HOME = range(6)
 RECORD_WORDS = 6

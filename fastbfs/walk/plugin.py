@@ -3,18 +3,20 @@
 
 from __future__ import annotations
 
-from fastbfs.core.lazy import hand_on
-from fastbfs.model.syntax import area
+from typing import TYPE_CHECKING
+
+from fastbfs.core.lazy import lazy_exports
+from fastbfs.model.puzzle import area
 from fastbfs.walk import reference
 from fastbfs.walk.grid import SYNTAX, Grid
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from fastbfs.walk.api import generate
     from fastbfs.walk.batch import batch_type
     from fastbfs.walk.drawing import animation, pictures, text_frames
-    from fastbfs.walk.generators.adversarial import telling_cases, varied_options
+    from fastbfs.walk.generators.adversarial import adversarial_cases, varied_options
     from fastbfs.walk.search.dispatch import answers, paths
+
 
 HAS_LIMIT = False
 MOVES = "steps"
@@ -31,13 +33,13 @@ def reference_seconds(grid: Grid) -> float:
     return 2e-5 * area(grid)
 
 
-__getattr__, __dir__ = hand_on(
+__getattr__, __dir__, _ = lazy_exports(
     __name__,
     {
         "api": "generate",
         "batch": "batch_type",
         "drawing": "animation pictures text_frames",
         "search.dispatch": "answers paths",
-        "generators.adversarial": "telling_cases varied_options",
+        "generators.adversarial": "adversarial_cases varied_options",
     },
 )

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections import deque
 
-from fastbfs.model.syntax import find
+from fastbfs.model.puzzle import find
 from fastbfs.walk.grid import Grid
 
 Cell = tuple[int, int]

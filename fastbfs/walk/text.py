@@ -1,5 +1,6 @@
 """Clean judge text to records and back."""
 
+from fastbfs.jit.arrays import Bytes, Table, Words
 from fastbfs.jit.ascii import (
     LAST_START,
     LINES_BEFORE_LAST,
@@ -16,7 +17,8 @@ from fastbfs.jit.ascii import (
     write_field,
 )
 from fastbfs.jit.bits import count_bits, low_bits, lowest_bit
-from fastbfs.jit.kernel import Bytes, Words, inline, kernel
+from fastbfs.jit.inline import inline
+from fastbfs.jit.kernel import kernel
 from fastbfs.jit.vectors import load, select, store, to_bits
 from fastbfs.walk.grid import SYNTAX
 from fastbfs.walk.packed import COLS, HOME, OFFSET, ROWS, START, WALL, WORST_HAZARD, K, cell_at, extent_of
@@ -27,7 +29,7 @@ SHORTEST_TEXT = len("1 2 0\nSH\n")
 
 
 @kernel
-def scan(text: Bytes, records: Words, pool: Bytes, report: Words) -> int:
+def scan(text: Bytes, records: Table, pool: Bytes, report: Words) -> int:
     """Read grids until one is not clean. Returns how many there were."""
     count = at = lines = used = 0
     while at + LONGEST_HEADER < len(text):
@@ -87,7 +89,7 @@ def scan_cells(
 
 
 @kernel
-def write(records: Words, pool: Bytes, text: Bytes, ends: Words) -> int:
+def write(records: Table, pool: Bytes, text: Bytes, ends: Words) -> int:
     """Returns the length of the text. Rows have the same pitch here as in the pool."""
     at = 0
     for index in range(len(records)):

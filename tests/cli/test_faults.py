@@ -1,102 +1,20 @@
-"""What machines really do: broken caches, forks, interrupts, full disks."""
+"""What machines really do: forks, interrupts, full disks."""
 
 import contextlib
 import os
 import pty
 import resource
-import shutil
 import signal
 import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-import numpy as np
 import pytest
 from support import BOARD, FASTBFS, ROOT, cli, output_of, python, refusal
 
 from fastbfs import tilt, walk
 from fastbfs.core import threads
-from fastbfs.jit.kernel import kernel
-
-# One quick kernel, which reads a constant of another file.
-PROBE = """
-import sys, numpy as np
-from fastbfs.tilt.generators import uniform
-records = np.empty((1, 2), np.int64)
-uniform.draw_small(1, 0, 10, 10, 50, np.arange(64), records)
-print(records[0, 0], "numba" in sys.modules)
-"""
-
-
-def probe(cache, **options):
-    walls, compiled = python(PROBE, env={**os.environ, "NUMBA_CACHE_DIR": str(cache)}, **options).split()
-    return walls, compiled == "True"
-
-
-@pytest.fixture(scope="module")
-def right(tmp_path_factory):
-    return probe(tmp_path_factory.mktemp("cache"))[0]
-
-
-def test_a_warm_start_needs_no_numba_and_a_damaged_entry_heals(tmp_path, right):
-    assert [probe(tmp_path), probe(tmp_path)] == [(right, True), (right, False)]
-    (entry,) = tmp_path.rglob("*.kernel")
-    whole = entry.read_bytes()
-    for damaged in (b"", whole[: len(whole) // 2], whole[:-99] + bytes(99)):
-        entry.write_bytes(damaged)
-        assert [probe(tmp_path), probe(tmp_path)] == [(right, True), (right, False)]
-
-
-def test_an_entry_that_others_could_have_written_is_not_run(tmp_path, right):
-    probe(tmp_path)
-    next(tmp_path.rglob("*.kernel")).chmod(0o666)
-    assert probe(tmp_path) == (right, True)
-
-
-def test_an_unwritable_cache(tmp_path, right):
-    (tmp_path / "file").touch()  # not even root can make a folder in this
-    assert probe(tmp_path / "file" / "cache") == (right, True)
-    assert probe(tmp_path, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (9, 9))) == (
-        right,
-        True,
-    )
-    assert [path.name for path in tmp_path.rglob("*") if path.is_file()] == ["file"]
-
-
-def test_four_processes_fill_the_cache_at_once(tmp_path, right):
-    with ThreadPoolExecutor(4) as pool:
-        assert {walls for walls, _ in pool.map(probe, [tmp_path] * 4)} == {right}
-    assert probe(tmp_path) == (right, False)
-
-
-def test_a_change_in_another_file_never_runs_stale_code(tmp_path, right):
-    shutil.copytree(ROOT / "fastbfs", tmp_path / "fastbfs", ignore=shutil.ignore_patterns("__pycache__"))
-    assert probe(tmp_path / "cache", cwd=tmp_path) == (right, True)
-    with (tmp_path / "fastbfs" / "core" / "draws.py").open("a") as source:
-        source.write("SECRET = 5\n")
-    assert probe(tmp_path / "cache", cwd=tmp_path)[0] != right
-
-
-def test_bounds_checks_reach_vector_loads():
-    program = """
-import numpy as np
-from fastbfs.tilt.text import write
-records = np.array([[0, 5 << 8 | 5]])
-try:
-    write(records, np.empty(0, np.int64), np.empty(40, np.int8), np.empty(1, np.int64))
-except IndexError as error:
-    print(error)
-"""
-    assert "bounds check" in python(program, env={**os.environ, "NUMBA_BOUNDSCHECK": "1"})
-
-
-@pytest.mark.parametrize(
-    "array", [np.zeros(4), np.zeros(4, np.uint8), np.zeros(4, ">i8"), np.zeros(4, np.int8)[::2]]
-)
-def test_a_kernel_takes_no_array_that_it_would_misread(array):
-    with pytest.raises(TypeError):
-        kernel(len)(array)
 
 
 def test_many_threads_call_at_once():

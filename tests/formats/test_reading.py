@@ -31,7 +31,7 @@ REFUSED = {
 
 @pytest.fixture
 def eager(monkeypatch):
-    """Let the kernels take even the shortest stretch, and chunks be tiny from the first byte."""
+    """Let the kernels take even the shortest segment, and chunks be tiny from the first byte."""
     monkeypatch.setattr(segments, "SHORTEST_CLEAN_BYTES", 1)
     monkeypatch.setattr(segments, "LONGEST_PAUSE", 0)
     monkeypatch.setattr(encodings, "SAMPLE_BYTES", 64)
@@ -289,3 +289,30 @@ def test_no_text_is_no_puzzles(tmp_path):
 def test_read_names_the_file():
     with pytest.raises(InputError, match=r"no-blue\.in: line 1"):
         tilt.read(DATA / "refused" / "no-blue.in")
+
+
+TOO_LARGE = {
+    "65 rows": "65 3\n###\n#R#\n#B#\n#O#\n" + "###\n" * 61,
+    "65 columns": f"3 65\n{'#' * 65}\n#RBO{'#' * 61}\n{'#' * 65}\n",
+    "2 rows": "2 5\n#####\n#RBO#\n",
+    "10001 rows": "10001 1 5\nS\nH\n" + "0\n" * 9999,
+    "10001 columns": f"1 10001 5\nSH{'0' * 9999}\n",
+    "K": GRID.replace("12", str(2**31)),
+    "K of 11 digits": GRID.replace("12", "10000000012"),
+}
+BAD_TEXTS = TOO_LARGE | {path.stem: path.read_text() for path in sorted((DATA / "refused").glob("[!e]*.in"))}
+
+
+@pytest.mark.parametrize("name", BAD_TEXTS)
+@pytest.mark.parametrize(
+    "around", [BOARD, GRID, BOARD.lower(), BOARD + GRID], ids=["tilt", "walk", "messy", "both"]
+)
+def test_a_refused_input_is_refused_in_a_long_stream_too(name, around):
+    """Short inputs never reach the scanning kernels."""
+    found = check_agreement((around * 40 + BAD_TEXTS[name] + around * 40).encode(), 1000)
+    assert sum(item.startswith("error") for item in found) == 1
+
+
+def test_rows_and_columns_look_swapped_only_if_the_count_fits_too():
+    with pytest.raises(InputError, match="line 2: the row has 5 cells, not 3"):
+        tilt.parse("5 3\n#####\n#R.B#\n#.O.#\n#...#\n#####\n")

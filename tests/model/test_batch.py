@@ -3,12 +3,11 @@ import pickle
 
 import numpy as np
 import pytest
-from support import BOARD, GRID, HOPELESS
+from support import BOARD, DATA, GRID, HOPELESS
 
 import fastbfs
 from fastbfs import InputError, tilt, walk
-from fastbfs.tilt.search import paths as tracing
-from fastbfs.tilt.search import waves
+from fastbfs.tilt.search import paths as tracing, waves
 from fastbfs.tools.bench.measure import checksum
 from fastbfs.tools.bench.workloads import WORKLOADS
 
@@ -210,3 +209,18 @@ CHECKSUMS = {
 @pytest.mark.parametrize("name", WORKLOADS)
 def test_workloads_keep_their_answers(name):
     assert checksum(WORKLOADS[name].run(WORKLOADS[name].prepare(), None)) == CHECKSUMS[name]
+
+
+def test_what_the_first_release_pickled_still_loads():
+    old = pickle.loads((DATA / "version-1" / "objects.pickle").read_bytes())
+    boards = tilt.concatenate([tilt.generate(3, seed=1), tilt.generate(2, size=(12, 5), seed=1)])
+    grids = walk.generate(3, size=(4, 5), seed=1)
+    assert [old[name] for name in ("boards", "board", "grids", "grid")] == [
+        boards,
+        boards[0],
+        grids,
+        grids[0],
+    ]
+    assert (tilt.paths(old["boards"]), old["census"]) == (old["paths"], tilt.census((4, 4)))
+    assert np.array_equal(walk.solve(old["grids"]), walk.solve(grids))
+    assert (old["report"].ok, old["error"].line) == (False, 3)

@@ -2,7 +2,7 @@ import random
 
 import numpy as np
 import pytest
-from support import BOARD, every_board
+from support import BOARD, every_board, orientations
 
 import fastbfs
 from fastbfs import tilt
@@ -44,7 +44,11 @@ def board(*inside):
     ],
 )
 def test_boards_worked_out_on_paper(inside, answer):
-    assert reference.solve(board(*inside)) == tilt.solve(board(*inside)) == answer
+    for rows in orientations(inside):
+        padded = [row + "#" * 9 for row in rows]  # too wide for the kernel of small boards
+        for one in (board(*rows), board(*padded)):
+            assert reference.solve(one) == tilt.solve(one) == tilt.solve([one])[0] == answer
+            assert fastbfs.verify(one).ok
 
 
 def test_every_board_of_5x5():

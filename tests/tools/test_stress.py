@@ -9,7 +9,7 @@ from programs import tilt_solver, walk_solver
 from support import cli, output_of, refusal
 
 from fastbfs import InputError
-from fastbfs.model.syntax import area
+from fastbfs.model.puzzle import PUZZLE_TYPES, area
 from fastbfs.problems import PROBLEMS
 from fastbfs.tools.engines import shortest
 from fastbfs.tools.generate import distinct_cases
@@ -78,7 +78,7 @@ def test_a_mistake_is_found_and_shrunk(number, mistake, tmp_path):
     output_of("check", "--problem", number, "-", stdin=text)
     output_of("verify", tmp_path, "--problem", number)
     header, *rows = text.splitlines()
-    plain, extras = PROBLEMS[number].kind.SYNTAX.plain, [int(word) for word in header.split()[2:]]
+    plain, extras = PUZZLE_TYPES[PROBLEMS[number].kind.SYNTAX], [int(word) for word in header.split()[2:]]
     assert defeats(plain(rows, *extras), number, mistake)
     cuts = [rows[:at] + rows[at + 1 :] for at in range(len(rows))]
     cuts += [[row[:at] + row[at + 1 :] for row in rows] for at in range(len(rows[0]))]

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from support import python
+from support import orientations, python
 
 import fastbfs
 from fastbfs import walk
@@ -21,12 +21,15 @@ pytestmark = pytest.mark.kernels
         (["SXH"], 2**31 - 1, -1),  # no K opens a wall
         (["S909H", "XX0XX"], 9, -1),  # only a step straight back would do
         (["S9X00", "X0000", "H9XXX"], 9, 12),  # round the ring, and through the same cells again
+        (["H000", "0XX0", "XXX0", "S000"], 0, 9),  # the corridor runs on past home
     ],
 )
 def test_grids_worked_out_on_paper(rows, k, answer):
-    grid = walk.Grid(rows, k)
-    assert reference.solve(grid) == walk.solve(grid) == answer
-    assert fastbfs.verify(grid).ok
+    for turned in orientations(rows):
+        for padding in (0, 70):  # a wide grid gets another search
+            grid = walk.Grid([row + "X" * padding for row in turned], k)
+            assert reference.solve(grid) == walk.solve(grid) == answer
+            assert fastbfs.verify(grid).ok
 
 
 @pytest.mark.parametrize("k", [0, 3, 9, 12, 14, 16, 20, 27, 28, 1000])

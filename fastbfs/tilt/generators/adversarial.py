@@ -8,7 +8,7 @@ from typing import Any
 
 from fastbfs.core.checks import NO_LIMIT
 from fastbfs.core.errors import InputError
-from fastbfs.model.round_robin import deal
+from fastbfs.model.round_robin import round_robin
 from fastbfs.tilt import api
 from fastbfs.tilt.board import Board
 from fastbfs.tilt.generators import mistakes
@@ -27,11 +27,11 @@ def varied_options(rng: Random) -> dict[str, Any]:
             return {"size": size, "walls": rng.choice(DENSITIES)}
 
 
-def telling_cases(rng: Random, sides: range, limit: int) -> Iterator[Board]:
+def adversarial_cases(rng: Random, sides: range, limit: int) -> Iterator[Board]:
     side = sides[-1]
     edge = 10 if limit == NO_LIMIT else limit  # with no limit, a program may still stop where others must
     lopsided = [(3, side), (side, 3), (4, side), (side, 4)]
-    return deal(
+    return round_robin(
         [
             _smallest(),
             _with_answer(rng, side, edge),

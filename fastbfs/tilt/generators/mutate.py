@@ -1,10 +1,10 @@
 """Making a small layout harder, one change at a time. In integers, so that all machines agree."""
 
 from fastbfs.jit.bits import count_bits, has_bit, lowest_bit, nth_bit
-from fastbfs.jit.kernel import inline
+from fastbfs.jit.inline import inline
 from fastbfs.model.rng import below, chance_bits, draw
 
-POINTS_A_TILT = 16
+POINTS_PER_TILT = 16
 
 
 @inline

@@ -3,34 +3,37 @@
 import numpy as np
 
 from fastbfs.core.threads import even_ranges, run_ranges
+from fastbfs.jit.arrays import Bytes, Table, Words
 from fastbfs.jit.bits import low_bits
-from fastbfs.jit.kernel import Bytes, Words, inline, kernel
-from fastbfs.model.options import Order
+from fastbfs.jit.inline import inline
+from fastbfs.jit.kernel import kernel
+from fastbfs.model.batch import wrap
+from fastbfs.model.options import Request
 from fastbfs.model.rng import DRAWS_FOR_CHANCE, below, chance_bits, draw
-from fastbfs.tilt.batch import Boards
-from fastbfs.tilt.packed import FACTS, WALLS, cell_at, inside_of, is_small, pack_facts
+from fastbfs.tilt.batch import Boards, PackedBoards
+from fastbfs.tilt.packed import METADATA, WALLS, cell_at, inside_of, is_small, pack_metadata
 
-ROWS_A_TASK = 2**19
+ROWS_PER_TASK = 2**19
 FIRST_WALL_DRAW = 2
 
 
-def random_boards(order: Order, threads: int | None) -> Boards:
-    rows, cols, small = order.rows, order.cols, is_small(order.rows, order.cols)
-    records = np.empty((order.count, 2), np.int64)
-    pool = np.empty(0 if small else order.count * rows, np.int64)
+def random_boards(request: Request, threads: int | None) -> Boards:
+    rows, cols, small = request.rows, request.cols, is_small(request.rows, request.cols)
+    records = np.empty((request.count, 2), np.int64)
+    pool = np.empty(0 if small else request.count * rows, np.int64)
     cells = np.array(
         [cell_at(row, col, small) for row in range(1, rows - 1) for col in range(1, cols - 1)], np.int64
     )
 
     def work(start: int, stop: int, _: Bytes) -> None:
-        options = order.key, order.start + start, rows, cols, order.chance, cells
+        options = request.key, request.start + start, rows, cols, request.chance, cells
         if small:
             draw_small(*options, records[start:stop])
         else:
             draw_large(*options, records[start:stop], pool, start * rows)
 
-    run_ranges(work, even_ranges(order.count, ROWS_A_TASK // rows), threads)
-    return Boards._of(records, pool)
+    run_ranges(work, even_ranges(request.count, ROWS_PER_TASK // rows), threads)
+    return wrap(Boards, PackedBoards(records, pool))
 
 
 @inline
@@ -49,14 +52,14 @@ def draw_pieces(stream: int, cells: Words) -> tuple[int, int, int]:
 
 
 @kernel
-def draw_small(key: int, start: int, rows: int, cols: int, chance: int, cells: Words, records: Words) -> int:
+def draw_small(key: int, start: int, rows: int, cols: int, chance: int, cells: Words, records: Table) -> int:
     outside = ~inside_of(rows, cols)
     for index in range(len(records)):
         stream = draw(key, start + index)
         red, blue, hole = draw_pieces(stream, cells)
         walls = chance_bits(stream, FIRST_WALL_DRAW, chance) | outside
         records[index, WALLS] = walls & ~(1 << red | 1 << blue | 1 << hole)
-        records[index, FACTS] = pack_facts(rows, cols, red, blue, hole)
+        records[index, METADATA] = pack_metadata(rows, cols, red, blue, hole)
     return 0
 
 
@@ -68,7 +71,7 @@ def draw_large(
     cols: int,
     chance: int,
     cells: Words,
-    records: Words,
+    records: Table,
     pool: Words,
     used: int,
 ) -> int:
@@ -81,6 +84,6 @@ def draw_large(
         red, blue, hole = draw_pieces(stream, cells)
         for cell in (red, blue, hole):
             pool[used + (cell >> 6)] &= ~(1 << (cell & 63))
-        records[index, WALLS], records[index, FACTS] = used, pack_facts(rows, cols, red, blue, hole)
+        records[index, WALLS], records[index, METADATA] = used, pack_metadata(rows, cols, red, blue, hole)
         used += rows
     return 0

@@ -16,8 +16,9 @@ import numpy as np
 
 from fastbfs.core import cluster, jobs
 from fastbfs.core.errors import InputError
-from fastbfs.core.files import replacing
+from fastbfs.core.files import PathLike, replacing
 from fastbfs.core.progress import Progress
+from fastbfs.jit.arrays import Words
 from fastbfs.jit.bits import (
     count_bits,
     low_bits,
@@ -25,37 +26,40 @@ from fastbfs.jit.bits import (
     reverse_bits,
     reverse_bytes,
     shift_down,
+    transposed,
     without_lowest,
     word,
     wrapping_add,
     wrapping_multiply,
 )
-from fastbfs.jit.kernel import Ints, Words, inline, kernel
-from fastbfs.model.options import NEVER
-from fastbfs.tilt.batch import Boards
+from fastbfs.jit.inline import inline
+from fastbfs.jit.kernel import kernel
+from fastbfs.model.batch import wrap
+from fastbfs.model.options import UNSOLVABLE
+from fastbfs.tilt.batch import Boards, PackedBoards
 from fastbfs.tilt.board import Board
-from fastbfs.tilt.packed import FACTS, WALLS
-from fastbfs.tilt.search import retrograde
+from fastbfs.tilt.packed import METADATA, WALLS
 from fastbfs.tilt.search.retrograde import (
     MOST_LEVELS,
     UNREACHED,
+    Analysis,
+    analyse,
     count_starts,
     lanes_for,
     nth_start,
+    own_analysis,
     small_size,
-    spread,
 )
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
-    from fastbfs.core.files import PathLike
 
 # Stored ranges depend on how floors are numbered and shared out to tasks.
 FORMAT_VERSION = 1
 SCRAMBLER = word(0x9E3779B97F4A7C15)
-FLOORS_A_CALL, MOST_FLOORS_A_TASK, FEWEST_TASKS = 2**10, 2**22, 256
-SECONDS_A_LAYOUT_AND_ROW = 3e-7
+FLOORS_PER_CALL, MOST_FLOORS_PER_TASK, FEWEST_TASKS = 2**10, 2**22, 256
+SECONDS_PER_LAYOUT_AND_ROW = 3e-7
 DEPTH = 2  # the word after the record of the hardest board
 
 
@@ -74,7 +78,7 @@ def census(
     jobs.check_executor(executor)
     cluster.check_workers(executor)
     job = {"format_version": FORMAT_VERSION, "census": [rows, cols]}
-    floors, a_task = _floors_and_task(rows, cols)
+    floors, per_task = _floors_and_task(rows, cols)
     path = None if folder is None else os.fsdecode(folder)
     finished = (
         set() if path is None else jobs.finished_tasks(path, _name_of, lambda file: _load(file)["job"] == job)
@@ -89,14 +93,14 @@ def census(
 
     for number in finished:
         add(_load(os.path.join(path or "", _name_of(number))))
-    missing = (number for number in range(floors // a_task) if number not in finished)
-    with Progress(floors - len(finished) * a_task, " floors") as progress:
+    missing = (number for number in range(floors // per_task) if number not in finished)
+    with Progress(floors - len(finished) * per_task, " floors") as progress:
         for number, result in jobs.run_tasks(functools.partial(count_range, rows, cols), missing, executor):
             if path is not None:
                 with replacing(os.path.join(path, _name_of(number))) as file:
                     file.write(json.dumps({"job": job, **result}).encode())
             add(result)
-            progress.advance(a_task)
+            progress.advance(per_task)
     return Census(dict(sorted(counts.items())), Board(hardest[1]))
 
 
@@ -104,33 +108,25 @@ def core_seconds(size: tuple[int, int]) -> float:
     """A rough guess at the time that a census takes on one core."""
     rows, cols = small_size(size)
     cells = (rows - 2) * (cols - 2)
-    return 2**cells * cells / 2 / (8 if rows == cols else 4) * (rows - 2) * SECONDS_A_LAYOUT_AND_ROW
+    return 2**cells * cells / 2 / (8 if rows == cols else 4) * (rows - 2) * SECONDS_PER_LAYOUT_AND_ROW
 
 
 def count_range(rows: int, cols: int, number: int) -> dict[str, Any]:
     """One task, on one thread."""
-    _, a_task = _floors_and_task(rows, cols)
-    counts, hardest, space = np.zeros(MOST_LEVELS, np.int64), np.zeros(3, np.int64), retrograde.workspace()
-    for first in range(number * a_task, (number + 1) * a_task, FLOORS_A_CALL):
-        count_floors(rows, cols, word(first), min(FLOORS_A_CALL, a_task), counts, hardest, *space)
+    _, per_task = _floors_and_task(rows, cols)
+    counts, hardest, space = np.zeros(MOST_LEVELS, np.int64), np.zeros(3, np.int64), own_analysis()
+    for first in range(number * per_task, (number + 1) * per_task, FLOORS_PER_CALL):
+        count_floors(rows, cols, word(first), min(FLOORS_PER_CALL, per_task), counts, hardest, space)
     return {
-        "counts": [[int(level) or NEVER, int(counts[level])] for level in np.flatnonzero(counts)],
+        "counts": [[int(level) or UNSOLVABLE, int(counts[level])] for level in np.flatnonzero(counts)],
         "tilts": int(hardest[DEPTH]),
-        "hardest": list(Boards._of(hardest[None, :DEPTH])[0].rows) if hardest[DEPTH] else [],
+        "hardest": list(wrap(Boards, PackedBoards(hardest[None, :DEPTH]))[0].rows) if hardest[DEPTH] else [],
     }
 
 
 @kernel
 def count_floors(
-    rows: int,
-    cols: int,
-    first: int,
-    count: int,
-    counts: Words,
-    hardest: Words,
-    slides: Ints,
-    plan: Words,
-    levels: Words,
+    rows: int, cols: int, first: int, count: int, counts: Words, hardest: Words, space: Analysis
 ) -> int:
     """Add to `counts`, by level, and keep the deepest board in `hardest`."""
     height, width, lanes = rows - 2, cols - 2, lanes_for(rows)
@@ -143,11 +139,14 @@ def count_floors(
         holes = floor if weight and count_bits(floor) >= 3 else 0
         while holes:
             hole, holes = lowest_bit(holes), without_lowest(holes)
-            depth = spread(~floor, hole, lanes, MOST_LEVELS, slides, plan, levels)
+            depth = analyse(~floor, hole, lanes, MOST_LEVELS, space)
             for level in range(UNREACHED, depth + 1):
-                counts[level] += weight * count_starts(levels, level, lanes)
+                counts[level] += weight * count_starts(space.levels, level, lanes)
             if depth > hardest[DEPTH]:
-                hardest[WALLS], hardest[FACTS] = ~floor, nth_start(levels, depth, 0, rows, cols, hole)
+                hardest[WALLS], hardest[METADATA] = (
+                    ~floor,
+                    nth_start(space.levels, depth, 0, rows, cols, hole),
+                )
                 hardest[DEPTH] = depth
     return 0
 
@@ -170,18 +169,9 @@ def images_if_smallest(floor: int, height: int, width: int) -> int:
     return 4 * turns // same
 
 
-@inline
-def transposed(cells: int) -> int:
-    """Swap blocks across the diagonal: of one cell, then of 2x2, then of 4x4."""
-    for places, upper_right in ((7, 0x00AA00AA00AA00AA), (14, 0x0000CCCC0000CCCC), (28, 0x00000000F0F0F0F0)):
-        differing = (cells ^ shift_down(cells, places)) & upper_right
-        cells ^= differing | differing << places
-    return cells
-
-
 def _floors_and_task(rows: int, cols: int) -> tuple[int, int]:
     floors = 1 << (rows - 2) * (cols - 2)
-    return floors, min(max(floors // FEWEST_TASKS, FLOORS_A_CALL), MOST_FLOORS_A_TASK, floors)
+    return floors, min(max(floors // FEWEST_TASKS, FLOORS_PER_CALL), MOST_FLOORS_PER_TASK, floors)
 
 
 def _name_of(number: int) -> str:

@@ -12,19 +12,28 @@ from collections.abc import Iterator
 import numpy as np
 
 from fastbfs.core.threads import even_ranges, run_ranges, thread_count
+from fastbfs.jit.arrays import Bytes, Words
 from fastbfs.jit.bits import count_bits
-from fastbfs.jit.kernel import Bytes, Ints, Words, kernel
+from fastbfs.jit.kernel import kernel
+from fastbfs.model.batch import wrap
 from fastbfs.model.rng import draw, key_of
-from fastbfs.tilt.batch import Boards
+from fastbfs.tilt.batch import Boards, PackedBoards
 from fastbfs.tilt.board import Board
-from fastbfs.tilt.generators.mutate import POINTS_A_TILT, fresh_layout, tolerance, vary
-from fastbfs.tilt.packed import FACTS, WALLS, inside_of
-from fastbfs.tilt.search import retrograde
-from fastbfs.tilt.search.retrograde import MOST_LEVELS, lanes_for, nth_start, small_size, spread
+from fastbfs.tilt.generators.mutate import POINTS_PER_TILT, fresh_layout, tolerance, vary
+from fastbfs.tilt.packed import METADATA, WALLS, inside_of
+from fastbfs.tilt.search.retrograde import (
+    MOST_LEVELS,
+    Analysis,
+    analyse,
+    lanes_for,
+    nth_start,
+    own_analysis,
+    small_size,
+)
 
 # A chain is the record of its best board, and then these words.
 BEST_DEPTH, NOW_WALLS, NOW_HOLE, NOW_DEPTH, STEP, KEY = range(2, 8)
-STEPS_A_CALL = 4000
+STEPS_PER_CALL = 4000
 RUN_STEPS = 120_000
 HOTTEST, COLDEST = 20, 12  # for 10x10, and down to a third of that for fewer cells
 FIRST_WALLS = 64
@@ -35,44 +44,36 @@ def climb(size: tuple[int, int], seconds: float, seed: int) -> Iterator[tuple[in
     rows, cols = small_size(size)
     chains = np.zeros((thread_count(None), 8), np.int64)
     chains[:, KEY] = [key_of("hardest", seed, number) for number in range(len(chains))]
-    spaces = [retrograde.workspace() for _ in chains]
 
     def work(number: int, _stop: int, _cancel: Bytes) -> None:
-        anneal(chains[number], rows, cols, *spaces[number])
+        anneal(chains[number], rows, cols, own_analysis())
 
     deadline = None
     while deadline is None or time.monotonic() < deadline:
         run_ranges(work, even_ranges(len(chains), 1), None)
         best = chains[chains[:, BEST_DEPTH].argmax()]
-        board = Boards._of(best[None, :BEST_DEPTH])[0]
+        board = wrap(Boards, PackedBoards(best[None, :BEST_DEPTH]))[0]
         deadline = deadline or time.monotonic() + seconds  # compiling is not searching
         yield int(best[BEST_DEPTH]), board
 
 
 @kernel
-def anneal(
-    chain: Words,
-    rows: int,
-    cols: int,
-    slides: Ints,
-    plan: Words,
-    levels: Words,
-) -> int:
+def anneal(chain: Words, rows: int, cols: int, space: Analysis) -> int:
     inside, lanes = inside_of(rows, cols), lanes_for(rows)
     cells = count_bits(inside)
-    for step in range(chain[STEP], chain[STEP] + STEPS_A_CALL):
+    for step in range(chain[STEP], chain[STEP] + STEPS_PER_CALL):
         stream, age = draw(chain[KEY], step), step % RUN_STEPS
         if age == 0:
             walls, hole = fresh_layout(inside, FIRST_WALLS, stream)
             chain[NOW_DEPTH] = 0
         else:
             walls, hole = vary(chain[NOW_WALLS], chain[NOW_HOLE], inside, stream)
-        depth = spread(walls, hole, lanes, MOST_LEVELS, slides, plan, levels)
+        depth = analyse(walls, hole, lanes, MOST_LEVELS, space)
         heat = (HOTTEST - (HOTTEST - COLDEST) * age // RUN_STEPS) * (cells + 32) // 96
-        if (chain[NOW_DEPTH] - depth) * POINTS_A_TILT <= tolerance(heat, stream):
+        if (chain[NOW_DEPTH] - depth) * POINTS_PER_TILT <= tolerance(heat, stream):
             chain[NOW_WALLS], chain[NOW_HOLE], chain[NOW_DEPTH] = walls, hole, depth
         if depth > chain[BEST_DEPTH]:
-            chain[WALLS], chain[FACTS] = walls, nth_start(levels, depth, 0, rows, cols, hole)
+            chain[WALLS], chain[METADATA] = walls, nth_start(space.levels, depth, 0, rows, cols, hole)
             chain[BEST_DEPTH] = depth
-    chain[STEP] += STEPS_A_CALL
+    chain[STEP] += STEPS_PER_CALL
     return 0

@@ -5,10 +5,12 @@ A state is `blue << 12 | red`, with cells as in tilt/search/step.py.
 
 import numpy as np
 
+from fastbfs.jit.arrays import Bytes, Ints, Table, Words, scratch
 from fastbfs.jit.bits import has_bit, is_raised
-from fastbfs.jit.kernel import Bytes, Ints, Words, inline, kernel, scratch
+from fastbfs.jit.inline import inline
+from fastbfs.jit.kernel import kernel
 from fastbfs.model.moves import LETTERS
-from fastbfs.tilt.packed import FACTS, WALLS, size_of
+from fastbfs.tilt.packed import METADATA, WALLS, size_of
 from fastbfs.tilt.search.step import PLAYS_ON, STEPS, WON, is_wall, roll, tilt, unpack
 
 CELL = 0xFFF
@@ -26,7 +28,7 @@ def workspace(area: int) -> tuple[Words, Words, Ints, Ints]:
 
 @kernel
 def search(
-    records: Words,
+    records: Table,
     pool: Words,
     limit: int,
     answers: Ints,
@@ -40,7 +42,7 @@ def search(
 ) -> int:
     """Answer each board. Unless `ends` is empty, write its moves into `letters`, up to its end."""
     for index in range(len(records)):
-        red, blue, hole = unpack(records[index, WALLS], records[index, FACTS], pool, rows)
+        red, blue, hole = unpack(records[index, WALLS], records[index, METADATA], pool, rows)
         answers[index], link, visited = first_win(rows, red, blue, hole, limit, cancel, seen, queue, links)
         for at in range(visited):
             seen[queue[at] >> 6] = 0
@@ -87,8 +89,9 @@ def search_backward(
     record: Words, pool: Words, distances: Ints, cancel: Bytes, rows: Words, queue: Ints
 ) -> int:
     """Fill `distances`, which holds -1, for every start on one board's layout. Returns the largest."""
-    _, _, hole = unpack(record[WALLS], record[FACTS], pool, rows)
-    height, width = size_of(record[FACTS])
+    _, _, hole = unpack(record[WALLS], record[METADATA], pool, rows)
+    height, width = size_of(record[METADATA])
+    rows[64], rows[65] = height, width
     tail = 0
     for step in STEPS:
         for row in range(height):
@@ -98,7 +101,7 @@ def search_backward(
     head = depth = 0
     while head < tail and not is_raised(cancel):
         red, blue = queue[head] & CELL, queue[head] >> 12
-        depth = distances[red >> 6, red & 63, blue >> 6, blue & 63]
+        depth = distances[index_of(red, blue, rows)]
         head += 1
         for step in STEPS:
             red_rests = is_wall(rows, red + step) or red + step == blue
@@ -143,9 +146,14 @@ def reach_reds(
 ) -> int:
     """Queue the new states with blue here, and red here or further back. Returns the queue's length."""
     while not is_wall(rows, red) and red != hole and red != blue:
-        if distances[red >> 6, red & 63, blue >> 6, blue & 63] < 0:
-            distances[red >> 6, red & 63, blue >> 6, blue & 63] = depth
+        if distances[index_of(red, blue, rows)] < 0:
+            distances[index_of(red, blue, rows)] = depth
             queue[tail] = blue << 12 | red
             tail += 1
         red -= step
     return tail
+
+
+@inline
+def index_of(red: int, blue: int, rows: Words) -> int:
+    return (((red >> 6) * rows[65] + (red & 63)) * rows[64] + (blue >> 6)) * rows[65] + (blue & 63)

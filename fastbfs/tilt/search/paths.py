@@ -5,10 +5,13 @@ A queue entry is   parent:16  direction:2  blue:6  red:6   where the direction i
 
 import numpy as np
 
-from fastbfs.jit.kernel import Bytes, Ints, Words, inline, kernel, scratch
+from fastbfs.jit.arrays import Bytes, Ints, Table, Words, scratch
+from fastbfs.jit.bits import choose
+from fastbfs.jit.inline import inline
+from fastbfs.jit.kernel import kernel
 from fastbfs.model.moves import LEFT, LETTERS, UP
-from fastbfs.tilt.packed import FACTS, WALLS, is_small, pieces_of, size_of
-from fastbfs.tilt.search.slides import DROPS, STEPS, settle, write_slides
+from fastbfs.tilt.packed import METADATA, WALLS, is_small, pieces_of, size_of
+from fastbfs.tilt.search.slides import DROPS, STEPS, write_slides
 
 DIRECTION, PARENT = 12, 14
 
@@ -20,14 +23,14 @@ def workspace() -> tuple[Ints, Words, Ints]:
 
 @kernel
 def trace(
-    records: Words, answers: Ints, ends: Words, letters: Bytes, slides: Ints, seen: Words, queue: Ints
+    records: Table, answers: Ints, ends: Words, letters: Bytes, slides: Ints, seen: Words, queue: Ints
 ) -> int:
     """Write the moves of each solvable small board into `letters`, up to its place in `ends`."""
     for index in range(len(records)):
-        facts = records[index, FACTS]
-        rows, cols = size_of(facts)
+        metadata = records[index, METADATA]
+        rows, cols = size_of(metadata)
         if answers[index] > 0 and is_small(rows, cols):
-            red, blue, hole = pieces_of(facts)
+            red, blue, hole = pieces_of(metadata)
             write_slides(slides, 0, records[index, WALLS], hole)
             entry = first_win(red, blue, slides, seen, queue)
             for back in range(answers[index]):
@@ -53,7 +56,12 @@ def first_win(red: int, blue: int, slides: Ints, seen: Words, queue: Ints) -> in
             entry = head << PARENT | direction << DIRECTION
             if red_end & ~blue_end & DROPS:
                 return entry
-            red_to, blue_to = settle(red_end, blue_end, (red > blue) == side, STEPS[direction])
+            short = choose(red_end == blue_end, STEPS[direction], 0)
+            leads = (red > blue) == side
+            red_to, blue_to = (
+                (red_end >> 1) - choose(leads, 0, short),
+                (blue_end >> 1) - choose(leads, short, 0),
+            )
             red_to, blue_to, plays_on = red_to & 63, blue_to & 63, ~blue_end & DROPS
             queue[tail] = entry | blue_to << 6 | red_to
             tail += ~seen[blue_to] >> red_to & plays_on

@@ -1,4 +1,4 @@
-"""Every start of a small layout at once, by a search backward from the wins.
+"""Every start of a small layout at once, by retrograde analysis: a search backward from the wins.
 
 A *layout* is walls and a hole. A set of states is 64 words: word `red` has bit `blue` set. So a vector is
 a row of red's cells, and blue moves by shifts within each lane.
@@ -14,17 +14,20 @@ starts that it takes into a set, for one cell of red, are therefore:
 the starts not reached yet, which in the end are the unsolvable ones.
 """
 
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 
 from fastbfs.core.errors import InputError
+from fastbfs.core.threads import per_thread
+from fastbfs.jit.arrays import Ints, Text, Words, Workspace, scratch
 from fastbfs.jit.bits import count_bits, has_bit, nth_bit, shift_down
-from fastbfs.jit.kernel import Bytes, Ints, Words, inline, kernel, scratch
-from fastbfs.jit.vectors import Vector, count_all_bits, from_bits, gather, load, select, store, union, widen
+from fastbfs.jit.inline import inline
+from fastbfs.jit.kernel import kernel
+from fastbfs.jit.vectors import Vector, count_all_bits, from_bits, gather, load, resize, select, store, union
 from fastbfs.model.options import check_size
 from fastbfs.tilt.board import SYNTAX
-from fastbfs.tilt.packed import SMALL_SIDE, is_small, pack_facts, pieces_of
+from fastbfs.tilt.packed import SMALL_SIDE, is_small, pack_metadata, pieces_of
 from fastbfs.tilt.search.slides import STEPS, stops_of, write_slides
 from fastbfs.tilt.text import scan_small
 
@@ -36,21 +39,29 @@ CELL_BITS = np.left_shift(1, np.arange(64, dtype=np.int64))
 NO_TILTS = np.zeros(64, np.int16)
 
 
-def small_size(size: Any) -> tuple[int, int]:
+def small_size(size: tuple[int, int]) -> tuple[int, int]:
     rows, cols = check_size(SYNTAX, size)
     if not is_small(rows, cols):
         raise InputError(f"this searches boards of up to {SMALL_SIDE}x{SMALL_SIDE}, not {rows}x{cols}")
     return rows, cols
 
 
-def workspace() -> tuple[Ints, Words, Words]:
-    """`slides`, `plan` and `levels`."""
-    return scratch(64, np.int32), scratch(4 * 256, np.int64), scratch(64 * MOST_LEVELS, np.int64)
+@dataclass(frozen=True)
+class Analysis(Workspace):
+    slides: Ints
+    plan: Words
+    levels: Words
+
+
+@per_thread
+def own_analysis() -> Analysis:
+    return Analysis(scratch(64, np.int32), scratch(4 * 256, np.int64), scratch(64 * MOST_LEVELS, np.int64))
 
 
 @inline
-def spread(walls: int, hole: int, lanes: int, limit: int, slides: Ints, plan: Words, levels: Words) -> int:
+def analyse(walls: int, hole: int, lanes: int, limit: int, space: Analysis) -> int:
     """Fill the first `lanes` words of each level, up to `limit`. Returns the last level that has starts."""
+    slides, plan, levels = space.slides, space.plan, space.levels
     floor = ~walls & ~(1 << hole)
     write_slides(slides, 0, walls, hole)
     reached = begin(walls, hole, lanes, slides, plan, levels)
@@ -80,7 +91,7 @@ def begin(walls: int, hole: int, lanes: int, slides: Ints, plan: Words, levels: 
         red, wins = load(CELL_BITS, at, 8), nothing
         for direction in range(4):
             passable, entry = floor & ~stops[direction], direction * 256 + at
-            stop = widen(load(slides, at, 8), 64) >> 8 * direction + 1 & 63
+            stop = resize(load(slides, at, 8), 64) >> 8 * direction + 1 & 63
             from_red_back = run_behind(red, passable, direction)
             store(plan, entry + STOP, stop)
             store(plan, entry + SECOND, stop - STEPS[direction] & 63)
@@ -108,7 +119,7 @@ def step_back(
 
 @inline
 def run_behind(cells: Vector, passable: int, direction: int) -> Vector:
-    """`cells`, and the passable cells from which a marble rolls onto them: 1, 2 and 4 steps at a time."""
+    """`cells`, and the passable cells from which a marble rolls onto them: a Kogge-Stone fill."""
     reach = abs(STEPS[direction])
     for _ in range(3):
         if STEPS[direction] < 0:
@@ -140,12 +151,12 @@ def count_starts(levels: Words, depth: int, lanes: int) -> int:
 
 @inline
 def nth_start(levels: Words, depth: int, n: int, rows: int, cols: int, hole: int) -> int:
-    """The facts of the board that has a level's start number `n`."""
+    """The metadata of the board that has a level's start number `n`."""
     red = 0
     while n >= count_bits(levels[64 * depth + red]):
         n -= count_bits(levels[64 * depth + red])
         red += 1
-    return pack_facts(rows, cols, red, nth_bit(levels[64 * depth + red], n), hole)
+    return pack_metadata(rows, cols, red, nth_bit(levels[64 * depth + red], n), hole)
 
 
 @inline
@@ -155,17 +166,17 @@ def lanes_for(rows: int) -> int:
 
 
 @kernel
-def write_distances(text: Bytes, distances: Ints, slides: Ints, plan: Words, levels: Words) -> int:
+def write_distances(text: Text, rows: int, cols: int, distances: Ints, space: Analysis) -> int:
     """Fill `distances`, which holds -1, from the rows of one small board. Returns the largest."""
-    rows, cols = distances.shape[0], distances.shape[1]
-    walls, facts = scan_small(text, 0, rows, cols, 1)
-    deepest = spread(walls, pieces_of(facts)[2], lanes_for(rows), MOST_LEVELS, slides, plan, levels)
+    slides, levels = space.slides, space.levels
+    walls, metadata = scan_small(text, 0, rows, cols, 1)
+    deepest = analyse(walls, pieces_of(metadata)[2], lanes_for(rows), MOST_LEVELS, space)
     for red in range(lanes_for(rows)):
         if not has_bit(walls, red):
             tilts = load(NO_TILTS, 0, 64)
             for depth in range(1, deepest + 1):
                 tilts = select(from_bits(levels[64 * depth + red], 64), depth, tilts)
-            store(slides, 0, select(tilts == 0, -1, widen(tilts, 32)))  # the slides are not needed again
+            store(slides, 0, select(tilts == 0, -1, resize(tilts, 32)))  # the slides are not needed again
             # Lanes past a narrow board's edge are walls, and put their -1 where later rows will come.
             first = (((red >> 3) + 1) * cols + (red & 7) + 1) * rows * cols + cols + 1
             for row in range(rows - 2):

@@ -10,8 +10,9 @@ A direction is that byte's number, so 0 and 1 are one axis and 2 and 3 the other
 
 import numpy as np
 
+from fastbfs.jit.arrays import Ints
 from fastbfs.jit.bits import shift_down
-from fastbfs.jit.kernel import Ints, inline
+from fastbfs.jit.inline import inline
 from fastbfs.jit.vectors import (
     Mask,
     Vector,

@@ -1,13 +1,15 @@
 """Tilting a board of any size, a cell at a time. Here a cell is always `row * 64 + column`."""
 
+from fastbfs.jit.arrays import Bytes, Table, Words
 from fastbfs.jit.bits import has_bit
-from fastbfs.jit.kernel import Bytes, Words, inline, kernel
+from fastbfs.jit.inline import inline
+from fastbfs.jit.kernel import kernel
 from fastbfs.tilt.packed import (
-    FACTS,
+    METADATA,
     WALLS,
     cell_at,
     is_small,
-    pack_facts,
+    pack_metadata,
     pieces_of,
     place_of,
     size_of,
@@ -45,13 +47,13 @@ def tilt(rows: Words, red: int, blue: int, hole: int, direction: int) -> tuple[i
 
 
 @inline
-def unpack(walls: int, facts: int, pool: Words, rows: Words) -> tuple[int, int, int]:
+def unpack(walls: int, metadata: int, pool: Words, rows: Words) -> tuple[int, int, int]:
     """Fill `rows` for a board of either layout. Returns red, blue and the hole."""
-    height, width = size_of(facts)
+    height, width = size_of(metadata)
     for row in range(height):
-        rows[row] = walls_in_row(walls, facts, pool, row)
+        rows[row] = walls_in_row(walls, metadata, pool, row)
     small = is_small(height, width)
-    red, blue, hole = pieces_of(facts)
+    red, blue, hole = pieces_of(metadata)
     return recount(red, small, False), recount(blue, small, False), recount(hole, small, False)
 
 
@@ -62,15 +64,15 @@ def recount(cell: int, from_small: bool, to_small: bool) -> int:
 
 
 @kernel
-def step_each(records: Words, pool: Words, directions: Bytes, outcomes: Bytes, rows: Words) -> int:
+def step_each(records: Table, pool: Words, directions: Bytes, outcomes: Bytes, rows: Words) -> int:
     """Tilt each board once, in place, unless that ends its game."""
     for index in range(len(records)):
-        facts = records[index, FACTS]
-        red, blue, hole = unpack(records[index, WALLS], facts, pool, rows)
+        metadata = records[index, METADATA]
+        red, blue, hole = unpack(records[index, WALLS], metadata, pool, rows)
         red, blue, outcomes[index] = tilt(rows, red, blue, hole, directions[index])
         if outcomes[index] == PLAYS_ON:
-            height, width = size_of(facts)
+            height, width = size_of(metadata)
             small = is_small(height, width)
             red, blue = recount(red, False, small), recount(blue, False, small)
-            records[index, FACTS] = pack_facts(height, width, red, blue, pieces_of(facts)[2])
+            records[index, METADATA] = pack_metadata(height, width, red, blue, pieces_of(metadata)[2])
     return 0

@@ -15,10 +15,12 @@ A level is three passes: `expand` and `keep_undecided` work on eight states a ve
 
 import numpy as np
 
+from fastbfs.jit.arrays import Ints, Table, Words, scratch
 from fastbfs.jit.bits import count_bits, has_bit, lowest_bit, without_lowest
-from fastbfs.jit.kernel import Ints, Words, inline, kernel, scratch
-from fastbfs.jit.vectors import gather, load, permute, select, store, to_bits, union, widen
-from fastbfs.tilt.packed import FACTS, WALLS, is_small, pieces_of, size_of
+from fastbfs.jit.inline import inline
+from fastbfs.jit.kernel import kernel
+from fastbfs.jit.vectors import gather, load, permute, resize, select, store, to_bits, union
+from fastbfs.tilt.packed import METADATA, WALLS, is_small, pieces_of, size_of
 from fastbfs.tilt.search.slides import DROPS, settle, write_slides
 
 WAVE = 32
@@ -43,7 +45,7 @@ def workspace() -> tuple[Ints, Words, Ints, Ints]:
 
 @kernel
 def search(
-    records: Words, limit: int, answers: Ints, slides: Ints, seen: Words, queue: Ints, found: Ints
+    records: Table, limit: int, answers: Ints, slides: Ints, seen: Words, queue: Ints, found: Ints
 ) -> int:
     """Answer the small boards. Returns how many large ones were passed over."""
     large = 0
@@ -69,16 +71,16 @@ def search(
 
 
 @inline
-def begin(records: Words, first: int, boards: int, slides: Ints, seen: Words, queue: Ints) -> int:
+def begin(records: Table, first: int, boards: int, slides: Ints, seen: Words, queue: Ints) -> int:
     """Queue the start of each small board, once for each axis. Returns the queue's length."""
     for at in range(boards * 64):
         seen[at] = 0
     count = 0
     for board in range(boards):
-        facts = records[first + board, FACTS]
-        rows, cols = size_of(facts)
+        metadata = records[first + board, METADATA]
+        rows, cols = size_of(metadata)
         if is_small(rows, cols):
-            red, blue, hole = pieces_of(facts)
+            red, blue, hole = pieces_of(metadata)
             write_slides(slides, board * 64, records[first + board, WALLS], hole)
             seen[board * 64 + blue] = 1 << red
             queue[count] = board << BOARD | blue << BLUE | red
@@ -120,7 +122,7 @@ def keep_undecided(found: Ints, count: int, decided: int) -> int:
     for at in range(0, count, LANES):
         state = load(found, at, LANES)
         chosen = to_bits((state != 0) & (decided >> (state >> BOARD) & 1 == 0))
-        store(found, length, permute(state, widen(load(CHOSEN_FIRST, chosen * LANES, LANES), 32)))
+        store(found, length, permute(state, resize(load(CHOSEN_FIRST, chosen * LANES, LANES), 32)))
         length += count_bits(chosen)
     return length
 

@@ -9,9 +9,9 @@ from fastbfs import tilt, walk
 from fastbfs.core.checks import NO_LIMIT
 from fastbfs.core.errors import InputError
 from fastbfs.core.threads import even_ranges, run_ranges
-from fastbfs.jit.kernel import Bytes, Ints
-from fastbfs.model.batch import Batch
-from fastbfs.model.syntax import Puzzle
+from fastbfs.jit.arrays import Bytes, Ints
+from fastbfs.model.batch import Batch, join
+from fastbfs.model.puzzle import Puzzle
 from fastbfs.problems import DEFAULT_LIMIT, kind_of
 
 WALK_SIDE = 400  # the reference needs seconds for one such grid, and most of a minute at 1000
@@ -20,7 +20,7 @@ WALK_SIDE = 400  # the reference needs seconds for one such grid, and most of a 
 class Workload(NamedTuple):
     name: str
     about: str
-    make: Callable[[], Batch[Any]]
+    make: Callable[[], Batch[Puzzle]]
     limit: int = DEFAULT_LIMIT
     every_start: bool = False  # `tilt.distances` in place of `solve`
 
@@ -45,25 +45,25 @@ class Workload(NamedTuple):
         return floor * (floor - 1) if self.every_start else 1
 
 
-def _shuffled(batches: list[Any]) -> Batch[Any]:
-    batch = type(batches[0])._join(batches)
+def _shuffled(batches: Sequence[Batch[Puzzle]]) -> Batch[Puzzle]:
+    batch = join(type(batches[0]), batches)
     return batch[np.arange(len(batch)) * 1_000_003 % len(batch)]
 
 
-def _mixed_boards() -> Batch[Any]:
+def _mixed_boards() -> Batch[Puzzle]:
     sides, densities = range(5, 11), (0, 0.1, 0.25, 0.4)
     return _shuffled(
         [tilt.generate(1500, size=(r, c), walls=w) for r in sides for c in sides for w in densities]
     )
 
 
-def _small_grids() -> Batch[Any]:
+def _small_grids() -> Batch[Puzzle]:
     sides = range(8, 33, 3)
     return _shuffled([walk.generate(250, size=(r, c), k=14 + (r + c) % 8) for r in sides for c in sides])
 
 
-def _corner_to_corner(k: int, walls: float, *, cut_off: bool = False) -> Callable[[], Batch[Any]]:
-    def make() -> Batch[Any]:
+def _corner_to_corner(k: int, walls: float, *, cut_off: bool = False) -> Callable[[], Batch[Puzzle]]:
+    def make() -> Batch[Puzzle]:
         cells = walk.generate(32, size=(WALK_SIDE, WALK_SIDE), k=k, walls=walls).to_array()
         cells[np.isin(cells, list(b"SH"))] = cells[:, :12, :12] = cells[:, -12:, -12:] = ord("0")
         home = WALK_SIDE // 2 if cut_off else WALK_SIDE - 1
@@ -75,7 +75,7 @@ def _corner_to_corner(k: int, walls: float, *, cut_off: bool = False) -> Callabl
     return make
 
 
-def _shaped(shape: str) -> Callable[[], Batch[Any]]:
+def _shaped(shape: str) -> Callable[[], Batch[Puzzle]]:
     return lambda: walk.generate(32, size=(WALK_SIDE, WALK_SIDE), k=27, shape=shape)
 
 

@@ -10,7 +10,7 @@ from itertools import islice
 
 from fastbfs.core.checks import NO_LIMIT
 from fastbfs.core.errors import InputError
-from fastbfs.model.syntax import Puzzle, area
+from fastbfs.model.puzzle import Puzzle, area, extras_of
 from fastbfs.problems import Problem, kind_of
 
 Edit = Callable[[], Puzzle]
@@ -37,7 +37,7 @@ def shrink(
                 candidate = edit()
             except InputError:  # it has lost a piece or its border
                 continue
-            if hash(candidate) not in passed and not problem.breach(candidate.size, candidate._extras):
+            if hash(candidate) not in passed and not problem.breach(candidate.size, extras_of(candidate)):
                 yield position, candidate
 
     def apply(edits_of: Pass, best: Puzzle) -> Puzzle:
@@ -87,28 +87,28 @@ def plainer_cells(puzzle: Puzzle) -> Iterator[Edit]:
 
 
 def lower_extras(puzzle: Puzzle) -> Iterator[Edit]:
-    for at, value in enumerate(puzzle._extras):
+    for at, value in enumerate(extras_of(puzzle)):
         for lower in range(value):
             yield functools.partial(
-                type(puzzle), puzzle.rows, *puzzle._extras[:at], lower, *puzzle._extras[at + 1 :]
+                type(puzzle), puzzle.rows, *extras_of(puzzle)[:at], lower, *extras_of(puzzle)[at + 1 :]
             )
 
 
 def _without(puzzle: Puzzle, axis: int, start: int, stop: int) -> Puzzle:
     rows = puzzle.rows
     kept = [row[:start] + row[stop:] for row in rows] if axis else [*rows[:start], *rows[stop:]]
-    return type(puzzle)(kept, *puzzle._extras)
+    return type(puzzle)(kept, *extras_of(puzzle))
 
 
 def _with_row(puzzle: Puzzle, at: int, row: str) -> Puzzle:
-    return type(puzzle)([*puzzle.rows[:at], row, *puzzle.rows[at + 1 :]], *puzzle._extras)
+    return type(puzzle)([*puzzle.rows[:at], row, *puzzle.rows[at + 1 :]], *extras_of(puzzle))
 
 
 def _smaller_cases(problem: Problem, puzzle: Puzzle, rng: random.Random) -> list[Puzzle]:
     """New puzzles of less area, with answers as near to this one's as a few thousand draws give."""
     kind, sides = problem.kind, problem.sides[: SMALLER_SIDE - problem.sides[0] + 1]
     sizes = [(rows, cols) for rows in sides for cols in sides if rows * cols < area(puzzle)]
-    extras = {name.lower(): value for name, value in zip(kind.SYNTAX.extras, puzzle._extras, strict=True)}
+    extras = {name.lower(): value for name, value in zip(kind.SYNTAX.extras, extras_of(puzzle), strict=True)}
     answer = kind.answers(kind.batch_type([puzzle]), NO_LIMIT, 1)[0]
     found: list[Puzzle] = []
     for size in rng.sample(sizes, min(len(sizes), SMALLER_SIZES)):

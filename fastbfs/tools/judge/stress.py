@@ -1,4 +1,4 @@
-"""`stress`: running a program on telling cases until it fails, and then shrinking the failure."""
+"""`stress`: running a program on adversarial cases until it fails, and then shrinking the failure."""
 
 import math
 import os
@@ -15,7 +15,7 @@ from typing import NamedTuple, Self
 from fastbfs.core.files import replacing
 from fastbfs.core.progress import SECONDS, Progress
 from fastbfs.core.threads import thread_count
-from fastbfs.model.syntax import Puzzle, area
+from fastbfs.model.puzzle import Puzzle, area
 from fastbfs.problems import Problem
 from fastbfs.tools.engines import shortest
 from fastbfs.tools.generate import distinct_cases

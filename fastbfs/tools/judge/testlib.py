@@ -5,7 +5,7 @@ from pathlib import Path
 
 from fastbfs.core.errors import InputError
 from fastbfs.formats.sources import Source, opened
-from fastbfs.model.syntax import Puzzle
+from fastbfs.model.puzzle import Puzzle, extras_of
 from fastbfs.problems import Problem
 from fastbfs.tools.engines import puzzles_in, shortest
 from fastbfs.tools.judge.verdict import LONGEST_OUTPUT, Unreadable, WrongAnswer, judge
@@ -24,7 +24,7 @@ def validate(problem: Problem, path: str | None) -> None:
                 raise InputError(
                     f"the judge's format has {wanted} here, not {repr((found or b'')[-60:])[1:]}", line
                 )
-        if breach := problem.breach(puzzle.size, puzzle._extras):
+        if breach := problem.breach(puzzle.size, extras_of(puzzle)):
             raise InputError(breach, 1)
 
 

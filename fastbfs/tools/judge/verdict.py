@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from fastbfs.formats.encodings import tidy, without_wide_encoding
-from fastbfs.model.syntax import Puzzle
+from fastbfs.model.puzzle import Puzzle
 from fastbfs.problems import MOVES, YES_NO, Problem, kind_of
 
 LONGEST_OUTPUT = 2**20

@@ -5,9 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from fastbfs.core.threads import even_ranges
+from fastbfs.jit.arrays import Bytes, Ints, Words
 from fastbfs.jit.ascii import copy, write_number
-from fastbfs.jit.kernel import Bytes, Ints, Words, inline, kernel
-from fastbfs.model.moves import Paths
+from fastbfs.jit.inline import inline
+from fastbfs.jit.kernel import kernel
+from fastbfs.model.moves import PackedPaths
 from fastbfs.tools.solve.formats import Format
 
 OPENING, MIDDLE, BEFORE_MOVES, AFTER_MOVES, NO_MOVES = range(5)
@@ -15,14 +17,14 @@ NUMBERS_BYTES = 32  # an index and an answer
 BYTES_AT_ONCE = 2**22
 
 
-def records(form: Format, first_index: int, answers: Ints, paths: Paths | None) -> Iterator[memoryview]:
+def records(form: Format, first_index: int, answers: Ints, paths: PackedPaths | None) -> Iterator[memoryview]:
     pieces = [
         text.encode()
         for text in (form.opening, form.middle, form.before_moves, form.after_moves, form.no_moves)
     ]
     fixed, cuts = np.frombuffer(b"".join(pieces), np.int8), np.cumsum([0, *map(len, pieces)], dtype=np.int64)
     ends, letters = (
-        (np.empty(0, np.int64), np.empty(0, np.int8)) if paths is None else (paths._ends, paths._letters)
+        (np.empty(0, np.int64), np.empty(0, np.int8)) if paths is None else (paths.ends, paths.letters)
     )
     if form.yes_no:
         answers = (answers >= 0).astype(np.int32)

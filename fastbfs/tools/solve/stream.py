@@ -1,22 +1,21 @@
-"""`solve`: text in, answers out, a stretch at a time, so that memory does not grow with the input."""
+"""`solve`: text in, answers out, a segment at a time, so that memory does not grow with the input."""
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, BinaryIO
+
 from fastbfs.core.errors import InputError
 from fastbfs.core.progress import Progress
+from fastbfs.formats.segments import Loose
 from fastbfs.formats.sources import opened
-from fastbfs.problems import MOVES, YES_NO, kind_of
+from fastbfs.model.puzzle import Puzzle
+from fastbfs.problems import MOVES, YES_NO, Problem, kind_of
 from fastbfs.tools import engines
 from fastbfs.tools.solve.formats import Format
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Sequence
-    from typing import Any, BinaryIO
-
-    from fastbfs.formats.segments import Loose
     from fastbfs.model.batch import Batch
-    from fastbfs.problems import Problem
 
 
 class Solver:
@@ -56,22 +55,22 @@ class Solver:
                 self._out.write(form.heading.encode())
             native = self._engine == "native" or (self._engine == "auto" and not engines.is_short(source))
             index = 0
-            for stretch in engines.stretches(source, self._problem, native=native, keep_going=keep_going):
-                if isinstance(stretch, list):
-                    self._out.write("".join(self._loose(stretch, index, form, source.name, native)).encode())
+            for segment in engines.segments_in(source, self._problem, native=native, keep_going=keep_going):
+                if isinstance(segment, list):
+                    self._out.write("".join(self._loose(segment, index, form, source.name, native)).encode())
                 else:
-                    self._out.writelines(self._batch(stretch, index, form))
+                    self._out.writelines(self._batch(segment, index, form))
                 self._out.flush()
-                index += len(stretch)
-                progress.advance(len(stretch))
+                index += len(segment)
+                progress.advance(len(segment))
 
-    def _batch(self, batch: Batch[Any], index: int, form: Format) -> Iterable[memoryview]:
+    def _batch(self, batch: Batch[Puzzle], index: int, form: Format) -> Iterable[memoryview]:
         from fastbfs.tools.solve.format_kernel import records
 
         if not form.moves:
             return records(form, index, kind_of(batch).answers(batch, self._limit, self._threads), None)
         paths = kind_of(batch).paths(batch, self._limit, self._threads)
-        return records(form, index, paths._answers, paths)
+        return records(form, index, paths.answers, paths)
 
     def _loose(self, loose: Loose, first_index: int, form: Format, file: str, native: bool) -> Iterable[str]:
         puzzles = [item for item in loose if not isinstance(item, InputError)]

@@ -20,9 +20,9 @@ from fastbfs.core.threads import thread_count
 from fastbfs.formats.encodings import tidy, without_wide_encoding
 from fastbfs.formats.segments import chunks_of
 from fastbfs.formats.sources import Source, is_dataset, naming, opened
-from fastbfs.model.syntax import Puzzle
+from fastbfs.model.puzzle import Puzzle
 from fastbfs.problems import DEFAULT_LIMIT, KINDS, Problem, kind_of, problem_for
-from fastbfs.tools.engines import solutions, stretches
+from fastbfs.tools.engines import segments_in, solutions
 from fastbfs.tools.judge.verdict import Unreadable, WrongAnswer, judge_claim, judge_moves, read_claim
 from fastbfs.tools.verify.compare import Claim, claims, refute
 
@@ -82,16 +82,16 @@ class Audit(contextlib.ExitStack):
             # First, because it takes a thousandth of the reference's time.
             self._against_answers(path, str(Path(path).with_suffix(".out")), limit)
         with opened(path) as source:
-            found = stretches(source, self._problem, native=True)
-            self._against_reference(source.name, ((stretch, limit) for stretch in found))
+            found = segments_in(source, self._problem, native=True)
+            self._against_reference(source.name, ((segment, limit) for segment in found))
 
     def _against_answers(self, path: str, answers_path: str, limit: int) -> None:
         words, index = _words_in(answers_path), 0
         with opened(path) as source:
-            stretch: Any
-            for stretch in stretches(source, self._problem, native=True):
+            segment: Any
+            for segment in segments_in(source, self._problem, native=True):
                 for puzzle, (answer, _) in zip(
-                    stretch, solutions(stretch, limit, native=True, moves=False), strict=True
+                    segment, solutions(segment, limit, native=True, moves=False), strict=True
                 ):
                     problem = self._problem or problem_for(kind_of(puzzle))
                     try:
@@ -121,7 +121,7 @@ class Audit(contextlib.ExitStack):
             for rows in parquet.rows_in(path):
                 with naming(rows.file):
                     found: list[Any] = list(
-                        stretches(Source(rows.file, iter([rows.text])), self._problem, native=True)
+                        segments_in(Source(rows.file, iter([rows.text])), self._problem, native=True)
                     )
                     if sum(map(len, found)) != len(rows.indices):
                         raise InputError("a row does not hold exactly one puzzle")
@@ -129,9 +129,9 @@ class Audit(contextlib.ExitStack):
 
         for rows, found in parts():
             stored = zip(rows.indices, rows.answers, rows.moves, strict=True)
-            for stretch in found:
-                right = solutions(stretch, rows.limit, native=True, moves=False)
-                for puzzle, (answer, _), (index, claim, moves) in zip(stretch, right, stored, strict=False):
+            for segment in found:
+                right = solutions(segment, rows.limit, native=True, moves=False)
+                for puzzle, (answer, _), (index, claim, moves) in zip(segment, right, stored, strict=False):
                     try:
                         judge_claim(problem_for(kind_of(puzzle)), answer, claim)
                         if moves is not None or answer >= 0:
@@ -139,7 +139,7 @@ class Audit(contextlib.ExitStack):
                     except WrongAnswer as fault:
                         raise Disagreement(rows.file, index, fault, puzzle) from None
             self.stored_count += len(rows.indices)
-        self._against_reference(path, ((stretch, rows.limit) for rows, found in parts() for stretch in found))
+        self._against_reference(path, ((segment, rows.limit) for rows, found in parts() for segment in found))
 
     def _against_reference(self, where: str, work: Iterable[tuple[Any, int]], first_place: int = 0) -> None:
         pending: deque[tuple[int, Any]] = deque()

@@ -11,7 +11,7 @@ import numpy as np
 
 from fastbfs.core.checks import move_limit
 from fastbfs.model.batch import Batch
-from fastbfs.model.syntax import Puzzle
+from fastbfs.model.puzzle import Puzzle
 from fastbfs.problems import kind_of
 from fastbfs.tools.engines import solutions
 
@@ -55,7 +55,7 @@ class Mismatch(NamedTuple):
 
 
 def verify(
-    puzzles: Batch[Any] | Puzzle | Iterable[Puzzle],
+    puzzles: Batch[Puzzle] | Puzzle | Iterable[Puzzle],
     solver: Callable[[Any], Any] | None = None,
     *,
     limit: int | None = 10,
@@ -79,7 +79,7 @@ def verify(
     return Report(np.array(indices, np.int64), np.array(expected, np.int64), got_array)
 
 
-def claims(puzzles: Batch[Any] | Sequence[Puzzle], limit: int, first_place: int = 0) -> Iterable[Claim]:
+def claims(puzzles: Batch[Puzzle] | Sequence[Puzzle], limit: int, first_place: int = 0) -> Iterable[Claim]:
     """Answers and moves come from separate calls, because different kernels make them."""
     answers, paths = (solutions(puzzles, limit, native=True, moves=moves) for moves in (False, True))
     for place, (puzzle, (answer, _), (_, moves)) in enumerate(
@@ -105,7 +105,7 @@ def refute(claims: Iterable[Claim], limit: int) -> list[Mismatch]:
     return mismatches
 
 
-def _listed(puzzles: Any) -> Batch[Any] | list[Puzzle]:
+def _listed(puzzles: Any) -> Batch[Puzzle] | list[Puzzle]:
     if isinstance(puzzles, Batch):
         return puzzles
     listed = list(puzzles) if isinstance(puzzles, Iterable) and not isinstance(puzzles, str) else [puzzles]

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from fastbfs.core.errors import InputError
-from fastbfs.model.round_robin import deal
-from fastbfs.model.syntax import find
+from fastbfs.model.puzzle import find
+from fastbfs.model.round_robin import round_robin
 from fastbfs.walk import api
 from fastbfs.walk.generators.by_shape import SHAPES
 from fastbfs.walk.grid import Grid
@@ -37,9 +37,9 @@ def varied_options(rng: Random) -> dict[str, Any]:
     return options | {"shape": shape}
 
 
-def telling_cases(rng: Random, sides: range, _limit: int) -> Iterator[Grid]:
+def adversarial_cases(rng: Random, sides: range, _limit: int) -> Iterator[Grid]:
     side = sides[-1]
-    return deal(
+    return round_robin(
         [
             _smallest(rng),
             _shaped(rng, "tight", 3, 6),

@@ -1,15 +1,18 @@
-"""Grids to order: of a shape (walk/generators/shapes.py), and with a chosen answer."""
+"""Grids to request: of a shape (walk/generators/shapes.py), and with a chosen answer."""
 
 import numpy as np
 
 from fastbfs.core.checks import NO_LIMIT
 from fastbfs.core.errors import InputError
 from fastbfs.core.threads import even_ranges, run_ranges
+from fastbfs.jit.arrays import Bytes, Ints, Table, Words
 from fastbfs.jit.bits import is_raised
-from fastbfs.jit.kernel import Bytes, Ints, Words, inline, kernel
-from fastbfs.model.options import NEVER, Order, answer_for
+from fastbfs.jit.inline import inline
+from fastbfs.jit.kernel import kernel
+from fastbfs.model.batch import wrap
+from fastbfs.model.options import UNSOLVABLE, Request, answer_for
 from fastbfs.model.rng import CERTAIN, below, draw
-from fastbfs.walk.batch import Grids
+from fastbfs.walk.batch import Grids, PackedGrids
 from fastbfs.walk.generators import shapes
 from fastbfs.walk.generators.shapes import LOOP_SIDE, canvas_of, corridor_steps, scatter
 from fastbfs.walk.packed import (
@@ -30,45 +33,49 @@ from fastbfs.walk.packed import (
     step_of,
 )
 from fastbfs.walk.search import distances
+from fastbfs.walk.search.distances import Levels
 
 SHAPES = ("random", "maze", "corridor", "loop", "tight")
 RANDOM, MAZE, CORRIDOR, LOOP, TIGHT = range(5)
 
-CELLS_A_TASK = 2**20
+CELLS_PER_TASK = 2**20
 # Draws of one shape for one grid with a chosen answer: as many as these cells pay for, within these bounds.
 CELLS_TO_TRY, FEWEST_DRAWS, MOST_DRAWS = 2**22, 1, 32
 MOST_BLIND_DRAWS = 20_000  # where home cannot be moved, and the answer has to come by luck
 
 
-def grids_to_order(order: Order, k: int, shape: int, threads: int | None) -> Grids:
-    _check_possible(order, k, shape)
-    extent = extent_of(order.rows, order.cols)
-    records = np.empty((order.count, RECORD_WORDS), np.int64)
-    records[:, OFFSET] = np.arange(order.count) * extent
-    records[:, ROWS], records[:, COLS], records[:, K] = order.rows, order.cols, k
-    pool = np.zeros(order.count * extent + POOL_SLACK, np.int8)
+def make_grids(request: Request, k: int, shape: int, threads: int | None) -> Grids:
+    _check_possible(request, k, shape)
+    extent = extent_of(request.rows, request.cols)
+    records = np.empty((request.count, RECORD_WORDS), np.int64)
+    records[:, OFFSET] = np.arange(request.count) * extent
+    records[:, ROWS], records[:, COLS], records[:, K] = request.rows, request.cols, k
+    pool = np.zeros(request.count * extent + POOL_SLACK, np.int8)
 
     def work(start: int, stop: int, cancel: Bytes) -> None:
-        options = order.key, order.start + start, order.chance, records[start:stop], pool
-        if shape == RANDOM and not order.answers:
+        options = request.key, request.start + start, request.chance, records[start:stop], pool
+        if shape == RANDOM and not request.answers:
             fill_random(*options)
             return
-        first, count = order.answers.start, len(order.answers)
-        made = fill(*options, shape, first, count, cancel, *distances.workspace(extent if count else 0))
+        first, count = request.answers.start, len(request.answers)
+        made = fill(*options, shape, first, count, cancel, distances.levels_for(extent if count else 0))
         if made < stop - start and not cancel[0]:
-            answer = answer_for(order.start + start + made, first, count)
-            raise order.unfilled(answer, f"no {SHAPES[shape]} grid that was tried had room for it")
+            answer = answer_for(request.start + start + made, first, count)
+            raise request.unmet(answer, f"no {SHAPES[shape]} grid that was tried had room for it")
 
-    a_task = max(CELLS_A_TASK // extent // (16 if order.answers else 1), 1)
+    per_task = max(CELLS_PER_TASK // extent // (16 if request.answers else 1), 1)
     run_ranges(
-        work, even_ranges(order.count, a_task), threads, slow=extent > CELLS_A_TASK or bool(order.answers)
+        work,
+        even_ranges(request.count, per_task),
+        threads,
+        slow=extent > CELLS_PER_TASK or bool(request.answers),
     )
-    return Grids._of(records, pool)
+    return wrap(Grids, PackedGrids(records, pool))
 
 
-def _check_possible(order: Order, k: int, shape: int) -> None:
-    narrow, wide = sorted((order.rows, order.cols))
-    size = f"{order.rows}x{order.cols}"
+def _check_possible(request: Request, k: int, shape: int) -> None:
+    narrow, wide = sorted((request.rows, request.cols))
+    size = f"{request.rows}x{request.cols}"
     if shape == LOOP and not 0 < k < WORST_SUM:
         raise InputError(f"a loop cannot exist at K = {k}: only from 1 to {WORST_SUM - 1} can one be needed")
     if shape == LOOP and narrow == 1:
@@ -83,14 +90,14 @@ def _check_possible(order: Order, k: int, shape: int) -> None:
         raise InputError(
             f"cannot make a tight grid on {size}: too few cells lie between the corners to make {k}"
         )
-    if shape != RANDOM and NEVER in order.answers:
-        raise order.unfilled(NEVER, f"a {SHAPES[shape]} grid always has one")
-    if order.answers and order.answers[-1] >= 4 * narrow * wide:
-        raise order.unfilled(order.answers[-1], "it does not have that many states")
+    if shape != RANDOM and UNSOLVABLE in request.answers:
+        raise request.unmet(UNSOLVABLE, f"a {SHAPES[shape]} grid always has one")
+    if request.answers and request.answers[-1] >= 4 * narrow * wide:
+        raise request.unmet(request.answers[-1], "it does not have that many states")
 
 
 @kernel
-def fill_random(key: int, start: int, chance: int, records: Words, pool: Bytes) -> int:
+def fill_random(key: int, start: int, chance: int, records: Table, pool: Bytes) -> int:
     for index in range(len(records)):
         record, stream = records[index], draw(key, start + index)
         scatter(pool, record[OFFSET], record[ROWS], record[COLS], stream, chance)
@@ -103,15 +110,13 @@ def fill(
     key: int,
     start: int,
     chance: int,
-    records: Words,
+    records: Table,
     pool: Bytes,
     shape: int,
     first_answer: int,
     answer_count: int,
     cancel: Bytes,
-    steps: Ints,
-    seen: Bytes,
-    queues: Ints,
+    space: Levels,
 ) -> int:
     """Returns how many grids were made before one could not be.
 
@@ -132,13 +137,13 @@ def fill(
                 place(record, pool, ends)
             else:
                 place(record, pool, ends if shape >= LOOP else (ends[0], ends[0]))
-                distances.spread(
-                    record, pool, NO_LIMIT if answer == NEVER else answer, cancel, steps, seen, queues
+                distances.measure_steps(
+                    record, pool, NO_LIMIT if answer == UNSOLVABLE else answer, cancel, space
                 )
                 if shape >= LOOP:
-                    made = steps[record[HOME]] == answer
+                    made = space.steps[record[HOME]] == answer
                 else:
-                    made = move_home(record, pool, answer, steps, stream, attempt + 1 >= draws)
+                    made = move_home(record, pool, answer, space.steps, stream, attempt + 1 >= draws)
             if made or is_raised(cancel):
                 break
         if not made:
@@ -191,10 +196,10 @@ def move_home(record: Words, pool: Bytes, answer: int, steps: Ints, stream: int,
             for direction in range(4):
                 reached = steps[cell + step_of(direction, pitch)]
                 nearest = min(nearest, reached) if reached >= 0 else nearest
-            if (NEVER if nearest == NO_LIMIT else nearest + 1) == answer:
+            if (UNSOLVABLE if nearest == NO_LIMIT else nearest + 1) == answer:
                 choices += 1
                 home = cell if below(draw(draw(stream, shapes.ROUTE), -cell), choices) == 0 else home
-    if not choices and answer == NEVER and may_wall_in:
+    if not choices and answer == UNSOLVABLE and may_wall_in:
         home = wall_in_corner(record, pool)
     if home:
         place(record, pool, (offset + record[START], offset + home))

@@ -4,8 +4,9 @@ Shapes are drawn on a *canvas*, (origin, down, across, rows, cols): the grid see
 that one drawing serves all orientations. Each returns the start and home as indices in the pool.
 """
 
+from fastbfs.jit.arrays import Bytes
 from fastbfs.jit.bits import count_bits, has_bit, is_raised, nth_bit
-from fastbfs.jit.kernel import Bytes, inline
+from fastbfs.jit.inline import inline
 from fastbfs.model.moves import COL_STEPS, ROW_STEPS
 from fastbfs.model.rng import below, draw
 from fastbfs.walk.packed import WALL, WORST_HAZARD, cell_at

@@ -15,9 +15,10 @@ A round with a single walk is in a corridor, where rounds do not pay: `follow` t
 
 import numpy as np
 
-from fastbfs.jit.bits import count_bits, has_bit, is_raised, low_bits, lowest_bit, shift_down
-from fastbfs.jit.kernel import Bytes, Ints, Words, inline, kernel, scratch
-from fastbfs.jit.vectors import select
+from fastbfs.jit.arrays import Bytes, Ints, Table, Words, scratch
+from fastbfs.jit.bits import choose, count_bits, has_bit, is_raised, low_bits, lowest_bit, shift_down
+from fastbfs.jit.inline import inline
+from fastbfs.jit.kernel import kernel
 from fastbfs.model.moves import COL_STEPS, DOWN, LEFT, LETTERS, RIGHT, ROW_STEPS, UP
 from fastbfs.walk.packed import COLS, HOME, OFFSET, START, cell_at, hazard_limit, place_of, step_of
 from fastbfs.walk.search.queues import FARTHER, ROW, entry_of, forget, place_in, send, strip_at
@@ -56,15 +57,15 @@ def workspace(strips: int, tracing: bool) -> tuple[Words, Words, Words]:
 
 @kernel
 def search(
-    records: Words,
+    records: Table,
     pool: Bytes,
     answers: Ints,
     ends: Words,
     letters: Bytes,
     cancel: Bytes,
-    strips: Words,
-    turns: Words,
-    queues: Words,
+    strips: Table,
+    turns: Table,
+    queues: Table,
 ) -> int:
     """Answer each grid. Unless `ends` is empty, write its moves into `letters`, up to its end."""
     for index in range(len(records)):
@@ -76,7 +77,7 @@ def search(
 
 @inline
 def sweep(
-    record: Words, owner: int, pool: Bytes, cancel: Bytes, strips: Words, turns: Words, queues: Words
+    record: Words, owner: int, pool: Bytes, cancel: Bytes, strips: Table, turns: Table, queues: Table
 ) -> tuple[int, int]:
     """The answer, and the direction of the last step. It leaves no arrivals behind in `strips`."""
     pitch, width, k = record[COLS] + 1, (record[COLS] + 63) >> 6, hazard_limit(record)
@@ -94,7 +95,7 @@ def sweep(
             if due_count == 1:
                 detours += follow(record, owner, pool, cancel, strips, turns, due, now)
 
-        seed, link = select(taken < due_count, due[taken], -1), select(head < tail, chain[head & ring], -1)
+        seed, link = choose(taken < due_count, due[taken], -1), choose(head < tail, chain[head & ring], -1)
         entry, taken, head = max(seed, link), taken + (seed > link), head + (seed <= link)
         row, col = place_in(entry)
         at = strip_at(row, col, width)
@@ -150,7 +151,7 @@ def arrival_at(arrived: Four, bit: int) -> int:
 
 
 @inline
-def set_out(record: Words, pool: Bytes, strips: Words, due: Words, later: Words) -> tuple[int, int, int]:
+def set_out(record: Words, pool: Bytes, strips: Table, due: Words, later: Words) -> tuple[int, int, int]:
     """Take the first steps. Returns the straight distance to home, and the lengths of `due` and `later`."""
     pitch, width = record[COLS] + 1, (record[COLS] + 63) >> 6
     home_row, home_col = place_of(record[HOME], pitch)
@@ -169,7 +170,7 @@ def set_out(record: Words, pool: Bytes, strips: Words, due: Words, later: Words)
 
 @inline
 def follow(
-    record: Words, owner: int, pool: Bytes, cancel: Bytes, strips: Words, turns: Words, due: Words, now: int
+    record: Words, owner: int, pool: Bytes, cancel: Bytes, strips: Table, turns: Table, due: Words, now: int
 ) -> int:
     """If `due[0]` holds one walk, move it on while it has no choice. Returns its steps away from home."""
     pitch, width = record[COLS] + 1, (record[COLS] + 63) >> 6
@@ -178,7 +179,7 @@ def follow(
     walks = arrival = 0
     for direction in range(4):
         cells = strip[ARRIVED + now + direction]
-        walks, arrival = walks + count_bits(cells), select(cells != 0, direction, arrival)
+        walks, arrival = walks + count_bits(cells), choose(cells != 0, direction, arrival)
     if walks != 1:
         return 0
     col += lowest_bit(take_arrivals(strip, now)[arrival])
@@ -205,7 +206,7 @@ def follow(
 
 
 @inline
-def trace_back(record: Words, length: int, direction: int, turns: Words, letters: Bytes, end: int) -> None:
+def trace_back(record: Words, length: int, direction: int, turns: Table, letters: Bytes, end: int) -> None:
     width = (record[COLS] + 63) >> 6
     row, col = place_of(record[HOME], record[COLS] + 1)
     for back in range(length):

@@ -4,7 +4,8 @@ An *entry* is   distance to home in strips:24  row:16  strip in the row:8   so t
 `when` is 0 or ROUND, and picks one of a strip's two sets of arrivals.
 """
 
-from fastbfs.jit.kernel import Words, inline
+from fastbfs.jit.arrays import Words
+from fastbfs.jit.inline import inline
 from fastbfs.walk.search.strips import ARRIVED, ROUND, WAITING
 
 ROW, FARTHER = 1 << 8, 1 << 24

@@ -15,22 +15,23 @@ ARRIVED and WAITING come twice, ROUND apart: for this round and for the next.
 
 import numpy as np
 
+from fastbfs.jit.arrays import Bytes, Words
 from fastbfs.jit.bits import has_bit, low_bits, lowest_bit, reverse_bits, shift_down, wrapping_add
-from fastbfs.jit.kernel import Bytes, Words, inline
+from fastbfs.jit.inline import inline
 from fastbfs.jit.vectors import load, to_bits
 from fastbfs.model.moves import DOWN, LEFT, RIGHT, UP
 
 ACROSS, UPRIGHT, LEFT_UP, LEFT_DOWN, RIGHT_UP, RIGHT_DOWN, OWNER = range(7)
 GONE, ARRIVED, WAITING, ROUND = 7, 11, 15, 5
 STRIP_WORDS = ARRIVED + 2 * ROUND
-NEVER = OWNER  # a step straight back, which is never looked up
+U_TURN = OWNER  # a step straight back, which is never looked up
 # The join that a walk needs, by the direction it arrives in and the one it leaves in.
 JOINS = np.array(
     [
-        [ACROSS, NEVER, RIGHT_UP, RIGHT_DOWN],
-        [NEVER, ACROSS, LEFT_UP, LEFT_DOWN],
-        [LEFT_DOWN, RIGHT_DOWN, UPRIGHT, NEVER],
-        [LEFT_UP, RIGHT_UP, NEVER, UPRIGHT],
+        [ACROSS, U_TURN, RIGHT_UP, RIGHT_DOWN],
+        [U_TURN, ACROSS, LEFT_UP, LEFT_DOWN],
+        [LEFT_DOWN, RIGHT_DOWN, UPRIGHT, U_TURN],
+        [LEFT_UP, RIGHT_UP, U_TURN, UPRIGHT],
     ],
     np.int64,
 )

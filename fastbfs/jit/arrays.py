@@ -1,0 +1,126 @@
+"""The types that a kernel's parameters may have, and how each is passed as 64-bit words.
+
+    int            one word
+    an array       its address, and then its shape
+    a Workspace    the address of the words of its fields
+
+Every integer is an int64 and every array is signed, because numba turns a mix of signed and unsigned into
+floats. jit/bits.py has the operations for which the sign would matter.
+"""
+
+import array
+import ctypes
+import functools
+import math
+from collections.abc import Callable, Sequence
+from typing import Annotated, Any, NamedTuple, TypeAlias, get_type_hints
+
+import numpy as np
+
+CACHE_LINE = 64
+BYTES_HEADER = bytes.__basicsize__ - 1  # from the address of a `bytes` to its first byte
+
+
+class ArrayType(NamedTuple):
+    bits: int
+    dimensions: int
+
+
+Bytes: TypeAlias = Annotated[np.ndarray[Any, np.dtype[np.int8]], ArrayType(8, 1)]
+Text: TypeAlias = Annotated[bytes | np.ndarray[Any, np.dtype[np.int8]], ArrayType(8, 1)]  # only read
+Shorts: TypeAlias = Annotated[np.ndarray[Any, np.dtype[np.int16]], ArrayType(16, 1)]
+Ints: TypeAlias = Annotated[np.ndarray[Any, np.dtype[np.int32]], ArrayType(32, 1)]
+Words: TypeAlias = Annotated[np.ndarray[Any, np.dtype[np.int64]], ArrayType(64, 1)]
+Table: TypeAlias = Annotated[np.ndarray[Any, np.dtype[np.int64]], ArrayType(64, 2)]  # a row of words each
+Integers: TypeAlias = np.ndarray[Any, np.dtype[np.signedinteger[Any]]]  # any of these, for helpers
+
+
+class Workspace:
+    """A kernel's working arrays under one name. A subclass is a frozen dataclass of arrays and integers."""
+
+    @functools.cached_property
+    def words(self) -> "array.array[int]":
+        """Checked once, so that passing a workspace again costs next to nothing."""
+        fields = _encoders_of(type(self))
+        return array.array("q", [n for name, encode in fields for n in encode(getattr(self, name))])
+
+
+Parameter: TypeAlias = type[int] | ArrayType | type[Workspace]
+Encoder: TypeAlias = Callable[[Any], Sequence[int]]
+
+_encoders: dict[type[Workspace], list[tuple[str, Encoder]]] = {}
+
+
+def scratch(
+    shape: int | tuple[int, ...], dtype: type[np.signedinteger[Any]], *, zeroed: bool = False
+) -> Integers:
+    """Working memory for a kernel. It starts on a cache line, and costs only the pages that get used."""
+    size = (math.prod(shape) if isinstance(shape, tuple) else shape) * np.dtype(dtype).itemsize
+    raw = (np.zeros if zeroed else np.empty)(size + CACHE_LINE, np.int8)
+    skip = -_address(raw) % CACHE_LINE
+    return raw[skip : skip + size].view(dtype).reshape(shape)
+
+
+def parameters_of(annotated: Callable[..., object]) -> dict[str, Parameter]:
+    """The parameters of a kernel, or the fields of a workspace."""
+    parameters: dict[str, Parameter] = {}
+    for name, hint in get_type_hints(annotated, include_extras=True).items():
+        if hint is int or (isinstance(hint, type) and issubclass(hint, Workspace)):
+            parameters[name] = hint
+        elif isinstance(kind := getattr(hint, "__metadata__", [None])[0], ArrayType):
+            parameters[name] = kind
+        else:
+            raise TypeError(f"{annotated.__name__}: a kernel cannot take {name}: {hint}")
+    parameters.pop("return", None)
+    return parameters
+
+
+def word_count(kind: Parameter) -> int:
+    return 1 + kind.dimensions if isinstance(kind, ArrayType) else 1
+
+
+def encoder(name: str, kind: Parameter) -> Encoder:
+    """A function from an argument to its words. It raises TypeError unless the argument is of that kind."""
+    if isinstance(kind, ArrayType):
+        return _array_encoder(name, kind)
+    if kind is int:
+        return lambda number: (number,)  # packing it checks it
+
+    def encode(space: Workspace) -> Sequence[int]:
+        if type(space) is not kind:
+            raise TypeError(f"{name} must be a {kind.__name__}, not {type(space).__name__}")
+        return space.words.buffer_info()[:1]
+
+    return encode
+
+
+def _encoders_of(space_type: type[Workspace]) -> list[tuple[str, Encoder]]:
+    if space_type not in _encoders:
+        _encoders[space_type] = [
+            (name, encoder(name, kind)) for name, kind in parameters_of(space_type).items()
+        ]
+    return _encoders[space_type]
+
+
+def _array_encoder(name: str, kind: ArrayType) -> Encoder:
+    dtype, dimensions, takes_text = np.dtype(f"int{kind.bits}"), kind.dimensions, kind == (8, 1)
+
+    def encode(data: Any) -> Sequence[int]:
+        if type(data) is bytes and takes_text:
+            return id(data) + BYTES_HEADER, len(data)
+        if not isinstance(data, np.ndarray):
+            raise TypeError(f"{name} must be an array, not {type(data).__name__}")
+        if data.dtype != dtype or data.ndim != dimensions or not data.flags.c_contiguous:
+            found = f"{data.dtype} with the shape {data.shape} and the strides {data.strides}"
+            raise TypeError(f"{name} must be contiguous {dtype} in {dimensions} dimensions, not {found}")
+        return _address(data), *data.shape
+
+    return encode
+
+
+def _address(data: np.ndarray) -> int:
+    """`data.ctypes.data`, in a quarter of the time."""
+    try:
+        return ctypes.addressof(ctypes.c_char.from_buffer(data))  # type: ignore[arg-type]
+    except (TypeError, ValueError):  # read-only, or empty
+        return data.ctypes.data

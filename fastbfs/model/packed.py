@@ -1,0 +1,122 @@
+"""The inner view of a batch: many puzzles of one kind in two numpy arrays.
+
+`records` has a row of words for each puzzle. What does not fit there lies in `pool`, and the record's first
+word is then its index. Nothing here ever changes, so a selection shares its parent's pool. Each puzzle has a
+subclass, and a module `packed` that says what the words mean.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from typing import Any, ClassVar, Self, TypeAlias
+
+import numpy as np
+
+from fastbfs.core.errors import InputError
+from fastbfs.core.threads import weighed_ranges
+from fastbfs.jit.arrays import Bytes, Integers, Table, Words
+from fastbfs.jit.ascii import LAST_START, LINES_BEFORE_LAST, LONGEST_HEADER, POOL_USED, SLACK
+
+CELLS_AT_ONCE = 2**22
+PADDING = bytes(SLACK + LONGEST_HEADER)
+
+Selection: TypeAlias = slice | np.ndarray
+
+
+class Packed(ABC):
+    RECORD_WORDS: ClassVar[int]
+    POOL_TYPE: ClassVar[type[np.signedinteger[Any]]]
+    POOL_SLACK: ClassVar[int]  # elements after the last puzzle that kernels may read
+
+    def __init__(self, records: Table, pool: Integers | None = None) -> None:
+        self.records = np.ascontiguousarray(records)
+        self.pool: np.ndarray = np.zeros(self.POOL_SLACK, self.POOL_TYPE) if pool is None else pool
+
+    @abstractmethod
+    def sizes(self) -> tuple[Words, Words]:
+        """The rows and the columns of each puzzle."""
+
+    @abstractmethod
+    def extents(self) -> Words:
+        """How many elements of the pool each puzzle has."""
+
+    @staticmethod
+    @abstractmethod
+    def read_clean(text: Bytes, report: Words) -> tuple[Table, Integers]:
+        """Records and pool for the clean puzzles at the start of `text`, as far as SLACK before its end."""
+
+    @abstractmethod
+    def write(self, text: Bytes, ends: Words) -> int:
+        """Write the judge text and where each puzzle ends in it. Returns its length."""
+
+    @staticmethod
+    @abstractmethod
+    def area_of(record: list[int]) -> int:
+        """The cells of one puzzle, without numpy's cost for a call."""
+
+    def __len__(self) -> int:
+        return len(self.records)
+
+    def __getitem__(self, selection: Selection) -> Self:
+        return type(self)(self.records[selection], self.pool)
+
+    @classmethod
+    def scan(cls, text: bytes | memoryview) -> tuple[Self, int, int]:
+        """The clean puzzles at the start of `text`, and the bytes and the lines before the last of them."""
+        report = np.zeros(3, np.int64)
+        records, pool = cls.read_clean(np.frombuffer(text, np.int8), report)
+        packed = cls(records, pool[: report[POOL_USED] + cls.POOL_SLACK] if report[POOL_USED] else None)
+        return packed, int(report[LAST_START]), int(report[LINES_BEFORE_LAST])
+
+    @classmethod
+    def join(cls, parts: Sequence[Self]) -> Self:
+        """All the parts, with a pool of their own that holds nothing more than they need."""
+        records = np.concatenate(
+            [np.empty((0, cls.RECORD_WORDS), np.int64), *(part.records for part in parts)]
+        )
+        pieces, first, used = [], 0, 0
+        for part in parts:
+            if len(part.pool) > cls.POOL_SLACK and (extents := part.extents()).any():
+                holders = np.flatnonzero(extents)
+                starts, extents = part.records[holders, 0], extents[holders]
+                records[first + holders, 0] = used + np.cumsum(extents) - extents
+                # Puzzles that lie side by side are copied as one piece.
+                stops = starts + extents
+                breaks = np.flatnonzero(starts[1:] != stops[:-1])
+                runs = zip(starts[np.r_[0, breaks + 1]], stops[np.r_[breaks, -1]], strict=True)
+                pieces += [part.pool[start:stop] for start, stop in runs]
+                used += int(extents.sum())
+            first += len(part)
+        return cls(records, np.concatenate([*pieces, np.zeros(cls.POOL_SLACK, cls.POOL_TYPE)]))
+
+    def areas(self) -> Words:
+        rows, cols = self.sizes()
+        return rows * cols
+
+    def only_size(self) -> tuple[int, int]:
+        """The size that all puzzles must share to fit in an array; (0, 0) where there is none."""
+        heights, widths = self.sizes()
+        rows, cols = (int(heights[0]), int(widths[0])) if len(self) else (0, 0)
+        if len(others := np.flatnonzero((heights != rows) | (widths != cols))):
+            other = f"{heights[others[0]]}x{widths[others[0]]} at index {others[0]}"
+            raise InputError(f"an array holds one size, and this batch has {rows}x{cols} and {other}")
+        return rows, cols
+
+    def portions(self, cells: int = CELLS_AT_ONCE) -> Iterator[Self]:
+        """Consecutive slices of about `cells` cells."""
+        return (self[start:stop] for start, stop in weighed_ranges(self.areas(), cells))
+
+    def text(self) -> tuple[Bytes, Words]:
+        """The judge text, and where each puzzle ends in it."""
+        rows, cols = self.sizes()
+        text = np.empty(int((rows * (cols + 1)).sum()) + len(self) * LONGEST_HEADER + SLACK, np.int8)
+        ends = np.empty(len(self), np.int64)
+        return text[: self.write(text, ends)], ends
+
+    def text_of(self, index: int) -> str:
+        """The judge text of one puzzle."""
+        record = self.records[index]
+        text = np.empty(2 * self.area_of(record.tolist()) + LONGEST_HEADER + SLACK, np.int8)
+        size = type(self)(record[None], self.pool).write(text, np.empty(1, np.int64))
+        return str(text.data[:size], "ascii")

@@ -1,0 +1,107 @@
+"""One puzzle as a plain Python object, and what the rest of the package may know of its insides."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any, ClassVar, Protocol
+
+from fastbfs.core.checks import check_int
+from fastbfs.core.lazy import load
+from fastbfs.model.syntax import Syntax
+
+# Every puzzle that has been defined. A reader knows them all, so that it never skips a row of another.
+PUZZLE_TYPES: dict[Syntax, type[Puzzle]] = {}
+
+
+class HasSyntax(Protocol):
+    @property
+    def _syntax(self) -> Syntax: ...
+
+
+class Puzzle:
+    """One valid puzzle: immutable and hashable. `str()` is its judge text."""
+
+    __slots__ = ("_extras", "rows")
+    rows: tuple[str, ...]
+    _extras: tuple[int, ...]
+    _syntax: ClassVar[Syntax]
+
+    def __init_subclass__(cls) -> None:
+        if "_syntax" in vars(cls):
+            PUZZLE_TYPES[cls._syntax] = cls
+
+    def __init__(self, rows: Iterable[str], *extras: int) -> None:
+        syntax = self._syntax
+        is_text, rows = isinstance(rows, str), tuple(rows)
+        if is_text or not all(isinstance(row, str) for row in rows):
+            raise TypeError(f"rows must be a sequence of str; {syntax.name}.parse reads judge text")
+        extras = tuple(
+            check_int(name, value, None) for name, value in zip(syntax.extras, extras, strict=True)
+        )
+        syntax.check_header(len(rows), len(rows[0]) if rows else 0, *extras)
+        for line, row in enumerate(rows, 1):
+            syntax.check_row(row, len(rows[0]), line)
+        syntax.check_whole(rows, range(1, len(rows) + 1), None)
+        self.__setstate__((rows, extras))
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """Rows and columns."""
+        return len(self.rows), len(self.rows[0])
+
+    def __getstate__(self) -> tuple[tuple[str, ...], tuple[int, ...]]:
+        return self.rows, self._extras
+
+    def __setstate__(self, state: tuple[tuple[str, ...], tuple[int, ...]]) -> None:
+        object.__setattr__(self, "rows", state[0])
+        object.__setattr__(self, "_extras", state[1])
+
+    def __setattr__(self, name: str, *_: object) -> None:
+        raise AttributeError(f"a {type(self).__name__} is immutable")
+
+    __delattr__ = __setattr__
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Puzzle) and self.__getstate__() == other.__getstate__()
+
+    def __hash__(self) -> int:
+        return hash(self.__getstate__())
+
+    def __str__(self) -> str:
+        return "\n".join([" ".join(map(str, self.size + self._extras)), *self.rows, ""])
+
+    def __repr__(self) -> str:
+        extras = "".join(
+            f", {name.lower()}={n}" for name, n in zip(self._syntax.extras, self._extras, strict=True)
+        )
+        return f"{type(self).__name__}({list(self.rows)}{extras})"
+
+    def _repr_svg_(self) -> str:
+        """A notebook draws this. The tool is found by name, because it lies far above this module."""
+        return load("fastbfs.tools.show").notebook_picture(self)
+
+
+def find(puzzle: Puzzle, piece: str) -> tuple[int, int]:
+    """The row and column of a piece."""
+    return next((at, row.index(piece)) for at, row in enumerate(puzzle.rows) if piece in row)
+
+
+def area(puzzle: Puzzle) -> int:
+    return len(puzzle.rows) * len(puzzle.rows[0])
+
+
+def syntax_of(puzzles: HasSyntax) -> Syntax:
+    """Of a puzzle, a batch, or the class of either."""
+    return puzzles._syntax
+
+
+def extras_of(puzzle: Puzzle) -> tuple[int, ...]:
+    """The numbers in the header after the size."""
+    return puzzle._extras
+
+
+def trusted(syntax: Syntax, rows: Iterable[str], extras: Iterable[int] = ()) -> Any:
+    """A puzzle of that syntax, from rows that have been checked already."""
+    puzzle = object.__new__(PUZZLE_TYPES[syntax])
+    puzzle.__setstate__((tuple(rows), tuple(extras)))
+    return puzzle

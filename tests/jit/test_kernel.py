@@ -1,0 +1,94 @@
+"""A kernel takes what its annotations say, and nothing else."""
+
+import os
+from dataclasses import dataclass
+
+import numpy as np
+import pytest
+from support import python
+
+from fastbfs.jit.arrays import Ints, Table, Workspace
+from fastbfs.jit.kernel import kernel
+
+
+@dataclass(frozen=True)
+class Tally(Workspace):
+    sums: Ints
+    step: int
+
+
+@kernel
+def add_up(rows: Table, start: int, space: Tally) -> int:
+    for row in range(len(rows)):
+        space.sums[row] = start + rows[row, 1] * space.step
+    return len(rows)
+
+
+ROWS, SPACE = np.arange(6, dtype=np.int64).reshape(2, 3), Tally(np.zeros(2, np.int32), 10)
+
+
+def test_arrays_integers_and_a_workspace_arrive():
+    assert (add_up(ROWS, np.int8(5), SPACE), SPACE.sums.tolist()) == (2, [15, 45])
+
+
+@pytest.mark.parametrize(
+    "args",
+    [
+        *((ROWS.astype(kind), 0, SPACE) for kind in (np.int32, np.uint64, float, ">i8")),
+        *((rows, 0, SPACE) for rows in (ROWS[0], ROWS[:, ::2], ROWS.T, ROWS.tolist(), b"bytes", 3)),
+        *((ROWS, start, SPACE) for start in (0.5, 2**63, None, ROWS)),
+        (ROWS, 0, Tally(np.zeros(2, np.int64), 10)),
+        (ROWS, 0, (SPACE.sums, 10)),
+        (ROWS, 0),
+        (ROWS, 0, SPACE, 0),
+    ],
+)
+def test_any_other_argument_is_refused(args):
+    with pytest.raises(TypeError):
+        add_up(*args)
+
+
+def test_an_annotation_that_no_kernel_can_take():
+    def half(number: float) -> int:
+        return 0
+
+    with pytest.raises(TypeError, match="cannot take number"):
+        kernel(half)(1.0)
+
+
+def test_bounds_checks_reach_vector_loads():
+    program = """
+import numpy as np
+from fastbfs.jit.arrays import Bytes
+from fastbfs.jit.kernel import kernel
+from fastbfs.jit.vectors import load, to_bits
+@kernel
+def zeros(text: Bytes) -> int:
+    return to_bits(load(text, 0, 64) == 0)
+print(zeros(bytes(64)))
+try:
+    zeros(bytes(63))
+except IndexError as error:
+    print(error)
+"""
+    printed = python(program, env={**os.environ, "NUMBA_BOUNDSCHECK": "1"})
+    assert printed.startswith("-1\n")
+    assert "bounds check" in printed
+
+
+def test_a_first_call_from_inside_numbas_compiler():
+    program = """
+import numba
+from numba.extending import overload
+from fastbfs.jit.kernel import kernel
+@kernel
+def twice(number: int) -> int:
+    return 2 * number
+def constant(): ...
+@overload(constant)
+def _():
+    value = twice(21)
+    return lambda: value
+print(numba.njit(lambda: constant())())
+"""
+    assert python(program) == "42\n"

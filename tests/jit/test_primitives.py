@@ -1,0 +1,140 @@
+"""Each primitive in machine code, against a plain statement of what it does."""
+
+import inspect
+import operator
+import random
+
+import numpy as np
+import pytest
+
+from fastbfs.jit import bits, vectors
+from fastbfs.jit.arrays import Bytes, Ints, Table, Words
+from fastbfs.jit.kernel import kernel
+from fastbfs.jit.vectors import load, store
+
+pytestmark = pytest.mark.kernels
+
+RNG = random.Random(0)
+EDGES = [0, 1, -1, 2**63 - 1, -(2**63), 2**53 - 1, 2**54 - 1, 2**24 - 1, 2**25 - 1, 2**32 - 1, 2**32]
+WORDS = EDGES + [bits.word(RNG.getrandbits(64) >> RNG.randrange(60) << RNG.randrange(30)) for _ in range(501)]
+
+
+@kernel
+def on_words(a: int, b: int, flag: Bytes, out: Words) -> int:
+    bits.prefetch(flag, b)
+    out[0], out[1], out[2] = bits.shift_down(a, b & 63), bits.wrapping_add(a, b), bits.wrapping_multiply(a, b)
+    out[3], out[4], out[5] = bits.folded_multiply(a, b), bits.count_bits(a), bits.lowest_bit(a)
+    out[6], out[7], out[8] = bits.bit_length(a), bits.reverse_bits(a), bits.reverse_bytes(a)
+    out[9], out[10], out[11] = bits.choose(a < b, a, b), bits.is_raised(flag), out[bits.unsigned(a & 7)]
+    out[12], out[13], out[14] = bits.low_bits(b % 70 - 3), bits.without_lowest(a), bits.transposed(a)
+    return 0
+
+
+def test_scalar_primitives_do_what_their_python_bodies_do():
+    for a, b in [*zip(WORDS, WORDS[::-1], strict=True), *((a, b) for a in EDGES for b in EDGES)]:
+        flag, compiled, plain = np.array([a & 1], np.int8), np.zeros(15, np.int64), [0] * 15
+        on_words(a, b, flag, compiled)
+        on_words.function(a, b, flag, plain)
+        assert compiled.tolist() == list(map(bits.word, plain))
+
+
+def test_helpers_run_at_the_prompt():
+    assert (bits.count_bits(7), bits.lowest_bit(8), bits.nth_bit(0b10110, 2), bits.transposed(2)) == (
+        3,
+        3,
+        4,
+        256,
+    )
+
+
+@pytest.mark.parametrize("function", [f for _, f in inspect.getmembers(vectors, inspect.isfunction)])
+def test_a_vector_primitive_raises_in_python_and_is_tested_here(function):
+    with pytest.raises(TypeError, match="only inside a kernel"):
+        function(*[0] * len(inspect.signature(function).parameters))
+    assert f"{function.__name__}(" in inspect.getsource(on_vectors.function)
+
+
+@kernel
+def on_vectors(text: Bytes, ints: Ints, words: Words, at: int, out: Table) -> int:
+    row, a, b, wide = load(text, at, 64), load(ints, at, 8), load(ints, at + 8, 8), load(words, at, 8)
+    store(out[0], 0, vectors.load_rows(text, at, 11))
+    store(out[1], 0, vectors.gather(ints, a & 127))
+    store(out[2], 0, vectors.gather(text, a & 127))
+    store(out[3], 0, vectors.gather(words, wide & 127))
+    store(out[4], 0, vectors.permute(a, b & 7))
+    store(out[5], 0, vectors.select(a < b, a, 5))
+    store(out[6], 0, vectors.select(vectors.from_bits(words[at], 64), row, 0))
+    store(out[7], 0, vectors.resize(a, 64))
+    store(out[8], 0, vectors.resize(wide, 32))
+    store(out[9], 0, vectors.highest_bits(a | 1))
+    store(out[10], 0, vectors.highest_bits(wide | 1))
+    store(out[11], 0, vectors.interleave(a, b))
+    store(out[12], 0, vectors.max_before(row, 8))
+    store(out[13], 0, vectors.min_after(row, 1))
+    out[14, 0], out[14, 1], out[14, 2] = (
+        vectors.to_bits(row > 99),
+        vectors.union(a),
+        vectors.count_all_bits(wide),
+    )
+    store(out[15], 0, vectors.interleave(a + b, a - b))
+    store(out[16], 0, vectors.interleave(a & ~b, a | b))
+    store(out[17], 0, vectors.interleave(a << (b & 31), a >> (b & 31)))
+    store(out[18], 0, vectors.interleave(a ^ b, 7 - a))
+    out[19, 0], out[19, 1], out[19, 2] = (
+        vectors.to_bits(a == b),
+        vectors.to_bits(a != b),
+        vectors.to_bits(a < b),
+    )
+    out[19, 3], out[19, 4], out[19, 5] = (
+        vectors.to_bits(a <= b),
+        vectors.to_bits(a > b),
+        vectors.to_bits(a >= b),
+    )
+    return 0
+
+
+def as_word(mask):
+    return sum(int(bit) << lane for lane, bit in enumerate(mask))
+
+
+def interleaved(even, odd):
+    return np.stack([even, odd], axis=1).ravel()
+
+
+@pytest.mark.parametrize("at", [0, 1, 4, 8, 15, 33, 100, 257])
+def test_vector_primitives(at):
+    words = np.array(WORDS, np.int64)
+    text, ints = words.view(np.uint8), words.astype(np.uint32)
+    ints[at + 10] = ints[at + 2]
+    out = np.zeros((20, 8), np.int64)
+    on_vectors(text.view(np.int8), ints.view(np.int32), words, at, out)
+    row, a, b, wide = (
+        text[at : at + 64],
+        ints[at : at + 8],
+        ints[at + 8 : at + 16],
+        words[at : at + 8].view(np.uint64),
+    )
+    comparisons = operator.eq, operator.ne, operator.lt, operator.le, operator.gt, operator.ge
+    expected = [
+        text[at + 11 * np.arange(8)[:, None] + np.arange(8)],
+        ints[a & 127],
+        text[(a & 127)[:, None] + np.arange(4)],
+        words[wide & 127],
+        a[b & 7],
+        np.where(a < b, a, np.uint32(5)),
+        row * np.array([WORDS[at] >> lane & 1 for lane in range(64)], np.uint8),
+        a.astype(np.uint64),
+        wide.astype(np.uint32),
+        np.array([int(lane | 1).bit_length() - 1 for lane in a], np.uint32),
+        np.array([int(lane | 1).bit_length() - 1 for lane in wide], np.uint64),
+        interleaved(a, b),
+        np.array([row[lane % 8 : lane + 1 : 8].max() for lane in range(64)]),
+        np.array([row[lane : lane + 8].min() for lane in range(64)]),
+        np.array([as_word(row > 99), np.bitwise_or.reduce(a), np.bitwise_count(wide).sum()], np.uint64),
+        interleaved(a + b, a - b),
+        interleaved(a & ~b, a | b),
+        interleaved(a << (b & 31), a >> (b & 31)),
+        interleaved(a ^ b, 7 - a),
+        np.array([as_word(compare(a, b)) for compare in comparisons]),
+    ]
+    assert [got.tobytes() for got in out] == [want.tobytes().ljust(64, b"\0") for want in expected]
