@@ -8,8 +8,6 @@ from pathlib import Path
 
 import numpy as np
 
-from fastbfs import tilt
-
 _folder = tempfile.TemporaryDirectory()
 
 
@@ -26,19 +24,18 @@ def program():
     return built
 
 
-def can_run(workload, puzzles):
-    """It keeps to the judges' sizes, and answers one start."""
-    too_large = isinstance(puzzles, tilt.Boards) and max(puzzles[0].size) > 10
-    return program() is not None and not workload.every_start and not too_large
+def can_run(workload):
+    """It answers one start."""
+    return program() is not None and not workload.every_start
 
 
-def prepare(workload, puzzles):
+def prepare(puzzles, limit):
     """A function that runs the baseline, and returns its seconds of search alone and its answers."""
-    path = Path(_folder.name, workload.name)
+    path = Path(_folder.name, "puzzles.txt")
     path.write_text(puzzles.to_text())
 
     def run():
-        done = subprocess.run([program(), path, str(workload.limit)], capture_output=True, check=True)
+        done = subprocess.run([program(), path, str(limit)], capture_output=True, check=True)
         return float(done.stderr), np.array(done.stdout.split(), np.int32)
 
     return run

@@ -53,8 +53,8 @@ def table(heading, rows):
 
 def workload_row(workload):
     result, puzzles, over_c = measure(workload), workload.prepare(), ""
-    if baseline.can_run(workload, puzzles):
-        run = baseline.prepare(workload, puzzles)
+    if baseline.can_run(workload):
+        run = baseline.prepare(puzzles, workload.limit)
         assert np.array_equal(run()[1], workload.run(puzzles, 1))
         theirs, ours = race(lambda: run()[0], lambda: timed(workload.run, puzzles, 1))
         over_c = f"{rounded(theirs / ours)}x"

@@ -29,11 +29,11 @@ def test_kernels(benchmark, case, threads):
 def test_textbook_c(benchmark, case):
     """The time is the whole process's, text included; that of its search alone is in `extra_info`."""
     workload, puzzles, answers = case
-    if not baseline.can_run(workload, puzzles):
+    if not baseline.can_run(workload):
         pytest.skip("there is no C compiler, or the baseline cannot do this workload")
     benchmark.group = workload.name
     benchmark.extra_info["search_seconds"], got = benchmark.pedantic(
-        baseline.prepare(workload, puzzles), rounds=3
+        baseline.prepare(puzzles, workload.limit), rounds=3
     )
     assert np.array_equal(got, answers)
 

@@ -20,4 +20,6 @@ def check_int(name: str, value: object, least: int | None = 0, most: int | None 
 
 def move_limit(limit: int | None) -> int:
     """`limit` as a number that kernels can compare with."""
+    if type(limit) is int and 0 <= limit <= NO_LIMIT:
+        return limit  # the usual case, without the cost of the calls below
     return NO_LIMIT if limit is None else min(check_int("limit", limit), NO_LIMIT)

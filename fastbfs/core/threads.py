@@ -43,16 +43,35 @@ def thread_count(threads: int | None) -> int:
     return cores
 
 
+def check_threads(threads: int | None) -> None:
+    if threads is not None:
+        check_int("threads", threads, 1)
+
+
 def per_thread(make: Callable[[], T]) -> Callable[[], T]:
-    """`make`, called once on each thread: making a workspace again would take longer than a short search."""
-    own = threading.local()
+    """A function that gives each thread a workspace of its own. One that ends leaves its own to the next.
+
+    Making a workspace again, and touching its pages, would take longer than a short search.
+    """
+    own, spare = threading.local(), list[T]()
+
+    class Loan:
+        def __init__(self) -> None:
+            try:
+                self.space = spare.pop()
+            except IndexError:
+                self.space = make()
+
+        def __del__(self) -> None:
+            if hasattr(self, "space"):
+                spare.append(self.space)
 
     def get() -> T:
         try:
-            return own.made
+            return own.loan.space
         except AttributeError:
-            own.made = make()
-            return own.made
+            own.loan = Loan()
+            return own.loan.space
 
     return get
 
@@ -74,7 +93,8 @@ def run_ranges(work: Work, ranges: list[Range], threads: int | None, *, slow: bo
     Ctrl-C waits for a kernel on the calling thread, so `slow` work, where one range can take more than
     a moment, always goes to other threads, and its kernels watch the flag.
     """
-    workers = min(thread_count(threads), len(ranges))
+    check_threads(threads)
+    workers = min(thread_count(threads), len(ranges)) if len(ranges) > 1 else len(ranges)
     cancel = np.zeros(1, np.int8)
     remaining = iter(ranges)
 

@@ -1,6 +1,7 @@
 """Numbers and line ends in text, for kernels. Each helper takes a position and returns the one after."""
 
 from fastbfs.jit.arrays import Bytes
+from fastbfs.jit.bits import unsigned
 from fastbfs.jit.inline import inline
 
 NEWLINE, RETURN, SPACE, ZERO = b"\n\r 0"
@@ -71,5 +72,5 @@ def write_field(text: Bytes, at: int, number: int, closer: int) -> int:
 @inline
 def copy(source: Bytes, start: int, stop: int, text: Bytes, at: int) -> int:
     for offset in range(stop - start):
-        text[at + offset] = source[start + offset]
+        text[unsigned(at + offset)] = source[unsigned(start + offset)]
     return at + stop - start

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import overload
 
 import numpy as np
 
+from fastbfs.core.threads import Range, run_ranges
 from fastbfs.jit.arrays import Bytes, Ints, Words
+from fastbfs.jit.ascii import copy
+from fastbfs.jit.kernel import kernel
 
 # Kernels number the directions in this order. `direction ^ 1` is the opposite one.
 LEFT, RIGHT, UP, DOWN = range(4)
@@ -23,10 +26,8 @@ class PackedPaths:
         self.ends: Words = np.cumsum(np.maximum(answers, 0), dtype=np.int64)
 
     def __getitem__(self, chosen: slice | np.ndarray) -> PackedPaths:
-        selection = PackedPaths(np.ascontiguousarray(self.answers[chosen]), self.letters)
-        shifts = np.repeat(self.ends[chosen] - selection.ends, np.maximum(selection.answers, 0))
-        selection.letters = self.letters[np.arange(len(shifts)) + shifts]
-        return selection
+        answers, ends = np.ascontiguousarray(self.answers[chosen]), np.ascontiguousarray(self.ends[chosen])
+        return PackedPaths(answers, letters_in_order(answers, ends, self.letters))
 
     def path(self, index: int) -> str | None:
         length, end = self.answers[index], self.ends[index]
@@ -72,6 +73,41 @@ class Paths(Sequence[str | None]):
 
     def __repr__(self) -> str:
         return f"Paths({list(self)})" if len(self) <= 10 else f"<Paths of {len(self):,}>"
+
+
+def letters_from(
+    work: Callable[[int, int, Bytes], list[Bytes]],
+    ranges: list[Range],
+    threads: int | None,
+    *,
+    slow: bool = False,
+) -> Bytes:
+    """As `run_ranges`, for work that returns pieces of moves. Returns them all, in order."""
+    found: dict[int, list[Bytes]] = {}
+    run_ranges(
+        lambda start, stop, cancel: found.update({start: work(start, stop, cancel)}),
+        ranges,
+        threads,
+        slow=slow,
+    )
+    pieces = [piece for start, _ in ranges for piece in found[start]] or [LETTERS[:0]]
+    return pieces[0] if len(pieces) == 1 else np.concatenate(pieces)
+
+
+def letters_in_order(answers: Ints, ends: Words, letters: Bytes) -> Bytes:
+    """The letters of paths that end anywhere in `letters`, one path after another."""
+    ordered = np.empty(np.maximum(answers, 0).sum(), np.int8)
+    copy_paths(answers, ends, letters, ordered)
+    return ordered
+
+
+@kernel
+def copy_paths(answers: Ints, ends: Words, letters: Bytes, ordered: Bytes) -> int:
+    at = 0
+    for index in range(len(answers)):
+        if answers[index] > 0:
+            at = copy(letters, ends[index] - answers[index], ends[index], ordered, at)
+    return at
 
 
 def inner_paths(paths: Paths) -> PackedPaths:

@@ -10,6 +10,7 @@ import numpy as np
 from fastbfs.core.checks import move_limit
 from fastbfs.core.errors import InputError
 from fastbfs.core.files import PathLike
+from fastbfs.core.threads import check_threads
 from fastbfs.formats import load
 from fastbfs.jit.arrays import Bytes, Ints
 from fastbfs.model.moves import LETTERS, Paths
@@ -67,27 +68,35 @@ def generate(
 def solve(boards: Board, *, limit: int | None = 10, threads: int | None = None) -> int: ...
 @overload
 def solve(boards: Iterable[Board], *, limit: int | None = 10, threads: int | None = None) -> Ints: ...
-def solve(boards: Any, *, limit: int | None = 10, threads: int | None = None) -> int | Ints:
+def solve(
+    boards: Board | Iterable[Board], *, limit: int | None = 10, threads: int | None = None
+) -> int | Ints:
     """The least number of tilts for each board, or -1 where there is no win within `limit`."""
-    answers = dispatch.answers(load.as_batch(Boards, boards), move_limit(limit), threads)
-    return int(answers[0]) if isinstance(boards, Board) else answers
+    if isinstance(boards, Board):
+        check_threads(threads)
+        return dispatch.solve_one(boards, move_limit(limit), False)[0]
+    return dispatch.answers(load.as_batch(Boards, boards), move_limit(limit), threads)
 
 
 @overload
 def paths(boards: Board, *, limit: int | None = 10, threads: int | None = None) -> str | None: ...
 @overload
 def paths(boards: Iterable[Board], *, limit: int | None = 10, threads: int | None = None) -> Paths: ...
-def paths(boards: Any, *, limit: int | None = 10, threads: int | None = None) -> str | Paths | None:
+def paths(
+    boards: Board | Iterable[Board], *, limit: int | None = 10, threads: int | None = None
+) -> str | Paths | None:
     """A shortest sequence of moves for each board, or None where there is no win within `limit`."""
-    found = dispatch.paths(load.as_batch(Boards, boards), move_limit(limit), threads)
-    return found.path(0) if isinstance(boards, Board) else Paths(found)
+    if isinstance(boards, Board):
+        check_threads(threads)
+        return dispatch.solve_one(boards, move_limit(limit), True)[1]
+    return Paths(dispatch.paths(load.as_batch(Boards, boards), move_limit(limit), threads))
 
 
 @overload
 def step(boards: Board, moves: str) -> tuple[Board, int]: ...
 @overload
 def step(boards: Iterable[Board], moves: ArrayLike) -> tuple[Boards, Bytes]: ...
-def step(boards: Any, moves: Any) -> tuple[Board, int] | tuple[Boards, Bytes]:
+def step(boards: Board | Iterable[Board], moves: Any) -> tuple[Board, int] | tuple[Boards, Bytes]:
     """Each board after one tilt, and the outcomes: 1 won, -1 lost, 0 play goes on.
 
     `moves` is one of U, D, L and R for each board, or one for all. A board whose game ends is unchanged.

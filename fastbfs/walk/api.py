@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, overload
+from typing import TYPE_CHECKING, overload
 
 from fastbfs.core.checks import NO_LIMIT, check_int
 from fastbfs.core.errors import InputError
@@ -70,7 +70,7 @@ def generate(
 def solve(grids: Grid, *, threads: int | None = None) -> int: ...
 @overload
 def solve(grids: Iterable[Grid], *, threads: int | None = None) -> Ints: ...
-def solve(grids: Any, *, threads: int | None = None) -> int | Ints:
+def solve(grids: Grid | Iterable[Grid], *, threads: int | None = None) -> int | Ints:
     """The least number of steps from the start to home on each grid, or -1 where there is no way."""
     answers = dispatch.answers(load.as_batch(Grids, grids), NO_LIMIT, threads)
     return int(answers[0]) if isinstance(grids, Grid) else answers
@@ -80,7 +80,7 @@ def solve(grids: Any, *, threads: int | None = None) -> int | Ints:
 def paths(grids: Grid, *, threads: int | None = None) -> str | None: ...
 @overload
 def paths(grids: Iterable[Grid], *, threads: int | None = None) -> Paths: ...
-def paths(grids: Any, *, threads: int | None = None) -> str | Paths | None:
+def paths(grids: Grid | Iterable[Grid], *, threads: int | None = None) -> str | Paths | None:
     """A shortest sequence of moves for each grid, or None where there is no way."""
     found = dispatch.paths(load.as_batch(Grids, grids), NO_LIMIT, threads)
     return found.path(0) if isinstance(grids, Grid) else Paths(found)

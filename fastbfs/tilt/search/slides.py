@@ -1,4 +1,4 @@
-"""Tilting a small board, by table.
+"""Where a marble ends from every cell of a small board, for retrograde analysis.
 
 A marble alone rolls to an *end*: `cell << 1`, plus 1 where that cell is the hole. A board's *slides* hold
 the four ends of each of its 64 cells, a byte each:
@@ -14,8 +14,6 @@ from fastbfs.jit.arrays import Ints
 from fastbfs.jit.bits import shift_down
 from fastbfs.jit.inline import inline
 from fastbfs.jit.vectors import (
-    Mask,
-    Vector,
     from_bits,
     interleave,
     load,
@@ -58,13 +56,3 @@ def write_slides(slides: Ints, at: int, walls: int, hole: int) -> None:
     up = max_before(select(from_bits(stops[2] | holes, 64), ends, 0), 8)
     down = min_after(select(from_bits(stops[3] | holes, 64), ends, 255), 8)
     store(slides, at, interleave(interleave(left, up), interleave(right, down)))
-
-
-@inline
-def settle(red_end: Vector, blue_end: Vector, red_leads: Mask, step: Vector) -> tuple[Vector, Vector]:
-    """The cells where red and blue come to rest, if neither drops. For integers and vectors alike.
-
-    Marbles with one end are in one run, and the one behind stops a `step` short.
-    """
-    short = select(red_end == blue_end, step, 0)
-    return (red_end >> 1) - select(red_leads, 0, short), (blue_end >> 1) - select(red_leads, short, 0)

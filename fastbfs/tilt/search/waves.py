@@ -1,143 +1,193 @@
-"""The search for small boards: 32 boards at once, a level at a time, with no branch on any board.
-
-A *state* is an int32, and the *queue* holds one level of all 32 boards:
-
-    board << 22 | blue << 16 | vertical << 8 | red          0 is no state: it has both marbles on one cell
-
-So `state >> 16` indexes both blue's slides and its word of `seen`, in which red is a bit.
+"""The search: a wave of boards (states.py) at once, a level at a time, with no branch on any board.
 
 Only the two tilts along a state's axis are tried, which is across the tilt that led to it. The same tilt
 again moves nothing, and the opposite one ends where it would have from the state before. For that reason
 too, one `seen` set serves both axes.
 
-A level is three passes: `expand` and `keep_undecided` work on eight states a vector, `keep_unseen` on one.
+A level is four passes. `mark_seen` takes one state at a time, and the others eight.
+
+    expand           tilt each state both ways, and note the wins
+    pick_undecided   list the results on boards that have no answer yet
+    mark_seen        find which of them are new
+    queue_fresh      make those the next level
 """
+
+from collections.abc import Callable
 
 import numpy as np
 
-from fastbfs.jit.arrays import Ints, Table, Words, scratch
-from fastbfs.jit.bits import count_bits, has_bit, lowest_bit, without_lowest
+from fastbfs.jit.arrays import Ints, Table, Words
+from fastbfs.jit.bits import count_bits, has_bit, low_bits, unsigned
 from fastbfs.jit.inline import inline
 from fastbfs.jit.kernel import kernel
-from fastbfs.jit.vectors import gather, load, permute, resize, select, store, to_bits, union
-from fastbfs.tilt.packed import METADATA, WALLS, is_small, pieces_of, size_of
-from fastbfs.tilt.search.slides import DROPS, settle, write_slides
+from fastbfs.jit.vectors import Mask, Vector, interleave, load, permute, resize, select, store, to_bits
+from fastbfs.tilt.search.paths import write_moves
+from fastbfs.tilt.search.rolls import DROPS, look_up_large, look_up_small, set_up_large, set_up_small
+from fastbfs.tilt.search.states import (
+    BLUE,
+    BOTH,
+    LANES,
+    SPARE_LETTERS,
+    VERTICAL,
+    Shape,
+    Waves,
+    board_of,
+    seen_word,
+)
 
-WAVE = 32
-LANES = 8
-BLUE, BOARD = 16, 22
-VERTICAL = 1 << 8
-NO_STATES = np.zeros(LANES, np.int32)
+LANE_NUMBERS = np.arange(LANES, dtype=np.int32)
 # Row m lists the set bits of m first: the order that moves the chosen lanes of a vector to its front.
 CHOSEN_FIRST = np.argsort(~np.arange(256)[:, None] >> np.arange(LANES) & 1, kind="stable").astype(np.int8)
 
-
-def workspace() -> tuple[Ints, Words, Ints, Ints]:
-    """The last four arguments of `search`."""
-    states = WAVE * 64 * 64 + LANES
-    return (
-        scratch(WAVE * 64, np.int32, zeroed=True),
-        scratch(WAVE * 64, np.int64),
-        scratch(states, np.int32),
-        scratch(2 * states, np.int32),
-    )
+SetUp = Callable[[Table, int, Words, Waves], tuple[int, Shape, bool]]
+LookUp = Callable[[Waves, Vector, Vector, Vector, Shape, bool], tuple[Vector, Vector]]
 
 
 @kernel
+def search_small(records: Table, pool: Words, limit: int, tracing: int, answers: Ints, space: Waves) -> int:
+    return search(records, pool, limit, tracing, answers, space, set_up_small, look_up_small)
+
+
+@kernel
+def search_large(records: Table, pool: Words, limit: int, tracing: int, answers: Ints, space: Waves) -> int:
+    return search(records, pool, limit, tracing, answers, space, set_up_large, look_up_large)
+
+
+@inline
 def search(
-    records: Table, limit: int, answers: Ints, slides: Ints, seen: Words, queue: Ints, found: Ints
+    records: Table,
+    pool: Words,
+    limit: int,
+    tracing: int,
+    answers: Ints,
+    space: Waves,
+    set_up: SetUp,
+    look_up: LookUp,
 ) -> int:
-    """Answer the small boards. Returns how many large ones were passed over."""
-    large = 0
-    for first in range(0, len(records), WAVE):
-        boards = min(WAVE, len(records) - first)
-        answers[first : first + boards] = -1
-        count = begin(records, first, boards, slides, seen, queue)
-        large += boards - count // 2
-        decided = 0
-        for depth in range(1, limit + 1):
-            count, won = expand(queue, count, slides, found)
-            decided |= won
-            while won:
-                answers[first + lowest_bit(won)] = depth
-                won = without_lowest(won)
-            if depth == limit:
-                break
-            count = keep_undecided(found, count, decided)
-            count = keep_unseen(found, count, seen, queue)
-            if count == 0:
-                break
-    return large
+    """Answer the boards and, if `tracing`, write their moves. Returns how many there was room for."""
+    first = letters = 0
+    while first < len(records) and letters <= SPARE_LETTERS:
+        boards, shape, narrow = set_up(records, first, pool, space)
+        own_answers = answers[first : first + boards]
+        for board in range(boards):
+            own_answers[board] = -1
+        head, tail, depth, decided, fits = 0, 2 * boards, 1, 0, True
+        while head < tail and depth <= limit and fits:
+            wins = expand(space, head, tail, shape, narrow, look_up)
+            decided |= note_wins(space, wins, shape, depth, own_answers)
+            picks = pick_undecided(space, 2 * (tail - head), shape, decided) if depth < limit else 0
+            # The next level must fit in the queue, and its tilts in `found`.
+            fits = max(tail + picks, 2 * picks) + 2 * LANES <= len(space.queue)
+            if fits:
+                mark_seen(space, picks, shape)
+                head, tail = tail, queue_fresh(space, picks, head, tail, tracing)
+            depth += 1
+        forget(space, boards, tail, shape)
+        if not fits:
+            break
+        if tracing:
+            letters = write_moves(space, own_answers, letters)
+        first += boards
+    return first
 
 
 @inline
-def begin(records: Table, first: int, boards: int, slides: Ints, seen: Words, queue: Ints) -> int:
-    """Queue the start of each small board, once for each axis. Returns the queue's length."""
-    for at in range(boards * 64):
-        seen[at] = 0
-    count = 0
-    for board in range(boards):
-        metadata = records[first + board, METADATA]
-        rows, cols = size_of(metadata)
-        if is_small(rows, cols):
-            red, blue, hole = pieces_of(metadata)
-            write_slides(slides, board * 64, records[first + board, WALLS], hole)
-            seen[board * 64 + blue] = 1 << red
-            queue[count] = board << BOARD | blue << BLUE | red
-            queue[count + 1] = queue[count] | VERTICAL
-            count += 2
-    return count
+def expand(space: Waves, head: int, tail: int, shape: Shape, narrow: bool, look_up: LookUp) -> int:
+    """Fill `found` and `wins` from one level of the queue. Returns the number of wins."""
+    lanes, wins = load(LANE_NUMBERS, 0, LANES), 0
+    store(space.queue, tail, lanes & 0)
+    for at in range(head, tail, LANES):
+        state = load(space.queue, at, LANES)
+        vertical = state & VERTICAL != 0
+        rows, cols = state >> shape[1] & low_bits(shape[0]) * BOTH, state & low_bits(shape[1]) * BOTH
+        lines, places = select(vertical, cols, rows), select(vertical, rows, cols)
+        back, forth = look_up(
+            space, board_of(state, shape) << 1 | (state & VERTICAL) >> 15, lines, places, shape, narrow
+        )
+        stride = select(vertical, shape[1], lanes & 0)  # as a shift
+        after_back, wins_back = tilt(state, back, stride, -1, shape)
+        after_forth, wins_forth = tilt(state, forth, stride, 1, shape)
+        store(space.found, 2 * (at - head), interleave(after_back, after_forth))
+        link = (at + lanes) << 1
+        wins = append(space.wins, wins, select(wins_forth, link | 1, link), to_bits(wins_back | wins_forth))
+    return wins
 
 
 @inline
-def expand(queue: Ints, count: int, slides: Ints, found: Ints) -> tuple[int, int]:
-    """Tilt each state both ways. Returns the length of `found`, and a bit for each board that was won."""
-    won = load(NO_STATES, 0, LANES)
-    store(queue, count, won)
-    length = 0
+def tilt(state: Vector, rolls: Vector, stride: Vector, sign: int, shape: Shape) -> tuple[Vector, Mask]:
+    """The state after one tilt, or 0 if that ends the game or moves nothing; and whether it wins."""
+    drops, distances = select(state == 0, BOTH, rolls & DROPS * BOTH), rolls >> 1 & 63 * BOTH
+    alone = moved(state, distances << stride, sign)
+    # Marbles that would end on one cell share a run. The one from further away stops a cell short.
+    collide = (alone ^ alone >> BLUE) & low_bits(shape[0] + shape[1]) == 0
+    distances -= select(collide, select(distances & 63 > distances >> BLUE, 1, distances & 0 | 1 << BLUE), 0)
+    after = moved(state, distances << stride, sign) ^ VERTICAL
+    return select((drops == 0) & (distances != 0), after, 0), drops == DROPS
+
+
+@inline
+def moved(state: Vector, cells: Vector, sign: int) -> Vector:
+    return state + cells if sign > 0 else state - cells
+
+
+@inline
+def append(array: Ints, length: int, values: Vector, chosen: int) -> int:
+    """Add the lanes whose bits are set in `chosen` to `array[:length]`. Returns the new length."""
+    store(array, length, permute(values, resize(load(CHOSEN_FIRST, chosen * LANES, LANES), 32)))
+    return length + count_bits(chosen)
+
+
+@inline
+def note_wins(space: Waves, wins: int, shape: Shape, depth: int, answers: Ints) -> int:
+    """Returns a bit for each board that was won. The earliest win is written last, and so stays."""
+    won = 0
+    for at in range(wins - 1, -1, -1):
+        link = space.wins[unsigned(at)]
+        board = board_of(space.queue[unsigned(link >> 1)], shape)
+        answers[unsigned(board)], space.last_links[unsigned(board)] = depth, link
+        won |= 1 << board
+    return won
+
+
+@inline
+def pick_undecided(space: Waves, count: int, shape: Shape, decided: int) -> int:
+    picks = 0
     for at in range(0, count, LANES):
-        state = load(queue, at, LANES)
-        red, blue, board = state & 63, state >> BLUE & 63, state >> BOARD
-        to_axis = (state & VERTICAL) >> 4  # the vertical ends lie 16 bits up
-        red_ends = gather(slides, board << 6 | red) >> to_axis
-        blue_ends = gather(slides, state >> BLUE) >> to_axis
-        step = select(to_axis == 0, 1, to_axis >> 1)  # 1 or 8
-        wins = red_ends & ~blue_ends
-        won |= ((wins | wins >> 8) & DROPS) << board
-        kept = board << BOARD | ~state & VERTICAL
-        for side in range(2):
-            red_end, blue_end = red_ends >> 8 * side & 255, blue_ends >> 8 * side & 255
-            red_leads = red > blue if side else red < blue
-            red_to, blue_to = settle(red_end, blue_end, red_leads, step if side else 0 - step)
-            goes_on = (blue_end & DROPS == 0) & ((red_to != red) | (blue_to != blue)) & (state != 0)
-            store(found, length, select(goes_on, kept | blue_to << BLUE | red_to, 0))
-            length += LANES
-    return length, union(won)
+        state = load(space.found, at, LANES)
+        chosen = to_bits((state != 0) & (decided >> board_of(state, shape) & 1 == 0))
+        store(space.picks, picks, at + resize(load(CHOSEN_FIRST, chosen * LANES, LANES), 32))
+        picks += count_bits(chosen)
+    return picks
 
 
 @inline
-def keep_undecided(found: Ints, count: int, decided: int) -> int:
-    """Close up `found` to the states of boards with no answer yet. Returns its new length."""
-    length = 0
-    for at in range(0, count, LANES):
-        state = load(found, at, LANES)
-        chosen = to_bits((state != 0) & (decided >> (state >> BOARD) & 1 == 0))
-        store(found, length, permute(state, resize(load(CHOSEN_FIRST, chosen * LANES, LANES), 32)))
-        length += count_bits(chosen)
-    return length
+def mark_seen(space: Waves, picks: int, shape: Shape) -> None:
+    """Queueing here would halve the speed: each look-up would wait to learn where the last one wrote."""
+    for at in range(picks):
+        state = space.found[unsigned(space.picks[at])]
+        marks = space.seen[seen_word(state, shape)]
+        space.seen[seen_word(state, shape)] = marks | 1 << (state & 63)
+        space.fresh[at], space.picked[at] = has_bit(~marks, state & 63), state
 
 
 @inline
-def keep_unseen(found: Ints, count: int, seen: Words, queue: Ints) -> int:
-    """Queue the states not met before. Returns the queue's length.
+def queue_fresh(space: Waves, picks: int, head: int, tail: int, tracing: int) -> int:
+    """Returns the queue's new length."""
+    for at in range(0, picks, LANES):
+        chosen = to_bits(load(space.fresh, at, LANES) != 0) & low_bits(picks - at)
+        if tracing:
+            append(space.links, tail, 2 * head + load(space.picks, at, LANES), chosen)
+        tail = append(space.queue, tail, load(space.picked, at, LANES), chosen)
+    return tail
 
-    The masks on the indices change nothing: they tell LLVM that no test for a negative index is needed.
-    """
-    length = 0
-    for at in range(count):
-        state = found[at]
-        reds = seen[state >> BLUE & 0xFFFF]
-        seen[state >> BLUE & 0xFFFF] = reds | 1 << (state & 63)
-        queue[length & 0xFFFFFF] = state  # always written, and kept only by advancing
-        length += has_bit(~reds, state & 63)
-    return length
+
+@inline
+def forget(space: Waves, boards: int, tail: int, shape: Shape) -> None:
+    """Clear `seen`: whole, or where the queue has been, whichever is quicker."""
+    words = boards << 2 * (shape[0] + shape[1]) - 6
+    if words < 4 * tail:
+        for at in range(words):
+            space.seen[at] = 0
+    else:
+        for at in range(tail):
+            space.seen[seen_word(space.queue[at], shape)] = 0

@@ -13,6 +13,7 @@ from fastbfs.jit.arrays import Bytes, Ints
 from fastbfs.model.batch import Batch, join
 from fastbfs.model.puzzle import Puzzle
 from fastbfs.problems import DEFAULT_LIMIT, kind_of
+from fastbfs.tools.bench import patterns
 
 WALK_SIDE = 400  # the reference needs seconds for one such grid, and most of a minute at 1000
 
@@ -62,17 +63,12 @@ def _small_grids() -> Batch[Puzzle]:
     return _shuffled([walk.generate(250, size=(r, c), k=14 + (r + c) % 8) for r in sides for c in sides])
 
 
-def _corner_to_corner(k: int, walls: float, *, cut_off: bool = False) -> Callable[[], Batch[Puzzle]]:
-    def make() -> Batch[Puzzle]:
-        cells = walk.generate(32, size=(WALK_SIDE, WALK_SIDE), k=k, walls=walls).to_array()
-        cells[np.isin(cells, list(b"SH"))] = cells[:, :12, :12] = cells[:, -12:, -12:] = ord("0")
-        home = WALK_SIDE // 2 if cut_off else WALK_SIDE - 1
-        if cut_off:
-            cells[:, home - 1 : home + 2, home - 1 : home + 2] = ord("X")
-        cells[:, 0, 0], cells[:, home, home] = b"SH"
-        return walk.from_array(cells, k=k)
+def _drawn(pattern: patterns.Pattern, k: int, walls: float = 0) -> Callable[[], Batch[Puzzle]]:
+    return lambda: patterns.drawn(pattern, 32, (WALK_SIDE, WALK_SIDE), k, walls)
 
-    return make
+
+def _boards(count: int, side: int) -> Callable[[], Batch[Puzzle]]:
+    return lambda: tilt.generate(count, size=(side, side))
 
 
 def _shaped(shape: str) -> Callable[[], Batch[Puzzle]]:
@@ -85,22 +81,41 @@ WORKLOADS = {
         Workload("random", "10x10, a fifth walls", lambda: tilt.generate(200_000)),
         Workload("unlimited", "the same, with no limit", lambda: tilt.generate(200_000), NO_LIMIT),
         Workload("mixed", "5x5 to 10x10, four densities", _mixed_boards),
-        Workload("small", "5x5", lambda: tilt.generate(400_000, size=(5, 5))),
+        Workload("small", "5x5", _boards(400_000, 5)),
         Workload("deep", "10x10, 15 to 20 tilts", lambda: tilt.generate(40_000, answer=(15, 20)), NO_LIMIT),
         Workload("unsolvable", "10x10, never won", lambda: tilt.generate(60_000, answer=-1), NO_LIMIT),
-        Workload("large", "32x32, with no limit", lambda: tilt.generate(500, size=(32, 32)), NO_LIMIT),
+        Workload("medium", "11x11, with no limit", _boards(50_000, 11), NO_LIMIT),
+        Workload("large", "32x32, with no limit", _boards(500, 32), NO_LIMIT),
+        Workload("largest", "64x64, with no limit", _boards(50, 64), NO_LIMIT),
         Workload("distances", "every start of a 10x10 layout", lambda: tilt.generate(400), NO_LIMIT, True),
-        Workload("walk-hazard", "corner to corner, K = 16, a tenth walls", _corner_to_corner(16, 0.1)),
-        Workload("walk-walls", "corner to corner, K = 27, 30% walls", _corner_to_corner(27, 0.3)),
-        Workload("walk-open", "corner to corner, K = 27, no walls", _corner_to_corner(27, 0)),
         Workload(
-            "walk-cut-off",
-            "as walk-hazard, home walled in mid-grid",
-            _corner_to_corner(16, 0.1, cut_off=True),
+            "walk-hazard",
+            "corner to corner, K = 16, a tenth walls",
+            _drawn(patterns.corner_to_corner, 16, 0.1),
+        ),
+        Workload(
+            "walk-walls", "corner to corner, K = 27, 30% walls", _drawn(patterns.corner_to_corner, 27, 0.3)
+        ),
+        Workload("walk-open", "corner to corner, K = 27, no walls", _drawn(patterns.corner_to_corner, 27, 0)),
+        Workload(
+            "walk-cut-off", "as walk-hazard, home walled in mid-grid", _drawn(patterns.walled_in, 16, 0.1)
         ),
         Workload("walk-corridor", "one winding corridor", _shaped("corridor")),
         Workload("walk-maze", "a maze", _shaped("maze")),
         Workload("walk-small", "8 to 32 a side", _small_grids),
+        Workload("walk-tiny", "8x8", lambda: walk.generate(100_000, size=(8, 8))),
+        Workload("walk-narrow", "1000x6, K = 24", lambda: walk.generate(500, size=(1000, 6), k=24)),
+        Workload(
+            "walk-thin",
+            "1000x2, from top to bottom",
+            lambda: patterns.drawn(patterns.corner_to_corner, 1000, (1000, 2), 27),
+        ),
+        Workload(
+            "walk-baffles", "as walk-hazard, round a wall every 20 rows", _drawn(patterns.baffles, 16, 0.1)
+        ),
+        Workload("walk-combs", "two combs with upright teeth", _drawn(patterns.combs, 27)),
+        Workload("walk-columns", "a corridor that runs up and down", _drawn(patterns.columns, 27)),
+        Workload("walk-stairs", "a corridor that turns at every step", _drawn(patterns.stairs, 27)),
     )
 }
 

@@ -1,48 +1,78 @@
-"""Sharing grids out to threads and kernels. Arguments here have been checked."""
+"""Which search gets which grids (task.py), on which threads. Arguments here have been checked."""
 
 import numpy as np
 
-from fastbfs.core.threads import run_ranges, weighed_ranges
-from fastbfs.jit.arrays import Bytes, Ints, Words
+from fastbfs.core.threads import per_thread, run_ranges
+from fastbfs.jit.arrays import Bytes, Ints
 from fastbfs.model.batch import inner
-from fastbfs.model.moves import PackedPaths
+from fastbfs.model.moves import PackedPaths, letters_from, letters_in_order
+from fastbfs.model.packed import Packed
 from fastbfs.walk.batch import Grids
 from fastbfs.walk.grid import Grid
 from fastbfs.walk.packed import extent_of
-from fastbfs.walk.search import distances as spreading, hadlock
+from fastbfs.walk.search import distances as spreading
+from fastbfs.walk.search.hadlock import search_hadlock, sweeps_for
+from fastbfs.walk.search.plain import plain_for, search_plain
+from fastbfs.walk.search.plan import PLAN_WORDS, Plan, plan_tasks
+from fastbfs.walk.search.task import EVERY_MOVE, PROBED, STALLED, THIN, TINY, WIDE, Task, bit_for
+from fastbfs.walk.search.tiny import search_tiny
 
-STRIPS_PER_TASK = 2**15
-# Above this many cells, one grid can take long enough to keep Ctrl-C waiting.
-SLOW_CELLS = 2**21
+# Above this many cells, one grid can take long enough to keep Ctrl-C waiting, and gets its own workspace.
+LARGE_CELLS = 2**21
+KEPT_STRIPS, KEPT_SLOTS = 2**16, LARGE_CELLS + 2**16
+
+own_sweeps = per_thread(lambda: sweeps_for(KEPT_STRIPS))
+own_plain = per_thread(lambda: plain_for(KEPT_SLOTS))
 
 
 def answers(grids: Grids, limit: int, threads: int | None) -> Ints:
     """A walk has no move limit; the argument is there because the tools pass one to every puzzle."""
-    return _search(grids, np.empty(0, np.int64), np.empty(0, np.int8), threads)
+    return search(inner(grids), None, False, threads)[0]
 
 
 def paths(grids: Grids, limit: int, threads: int | None) -> PackedPaths:
-    lengths = answers(grids, limit, threads)
-    found = PackedPaths(lengths, np.empty(np.maximum(lengths, 0).sum(), np.int8))
-    solvable = found.answers > 0
-    _search(grids[solvable], found.ends[solvable], found.letters, threads)
-    return found
+    return PackedPaths(*search(inner(grids), None, True, threads))
 
 
-def _search(grids: Grids, ends: Words, letters: Bytes, threads: int | None) -> Ints:
-    found, strips = np.empty(len(grids), np.int32), hadlock.strips_in(*inner(grids).sizes())
+def search(
+    grids: Packed, first_moves: Bytes | None, tracing: bool, threads: int | None
+) -> tuple[Ints, Bytes]:
+    """The answers and the letters. `first_moves` may narrow each grid's first step to some directions."""
+    found, cuts = np.empty(len(grids), np.int32), np.empty((len(grids), PLAN_WORDS), np.int64)
+    plans = {row[0]: Plan(*row) for row in cuts[: plan_tasks(grids.records, found, cuts)].tolist()}
+    allowed = np.full(len(grids), EVERY_MOVE, np.int8) if first_moves is None else first_moves
 
-    def work(start: int, stop: int, cancel: Bytes) -> None:
-        part = slice(start, stop)
-        space = hadlock.workspace(int(strips[part].max()), tracing=len(ends) > 0)
-        hadlock.search(
-            inner(grids).records[part], inner(grids).pool, found[part], ends[part], letters, cancel, *space
+    def work(start: int, stop: int, cancel: Bytes) -> list[Bytes]:
+        # A shortest walk takes no step twice, and a cell has four.
+        letters = np.empty(4 * plans[start].cells if tracing else 0, np.int8)
+        part, ends = slice(start, stop), np.zeros(stop - start + 1 if tracing else 0, np.int64)
+        task = Task(
+            grids.records[part], grids.pool, allowed[part], found[part], tracing, letters, ends, cancel
         )
+        _run_stages(task, plans[start])
+        return [letters_in_order(found[part], ends, letters)] if tracing else []
 
-    run_ranges(
-        work, weighed_ranges(strips, STRIPS_PER_TASK), threads, slow=64 * strips.max(initial=0) > SLOW_CELLS
-    )
-    return found
+    slow = any(plan.slots > KEPT_SLOTS for plan in plans.values())
+    return found, letters_from(work, [plan[:2] for plan in plans.values()], threads, slow=slow)
+
+
+def _run_stages(task: Task, plan: Plan) -> None:
+    """Each kernel returns a bit for each stage that it has left grids in."""
+    waiting = plan.stages
+    if waiting & bit_for(TINY):
+        search_tiny(task, own_plain().offsets)
+    if waiting & bit_for(WIDE):
+        sweeps = own_sweeps() if plan.strips <= KEPT_STRIPS else sweeps_for(plan.strips)
+        waiting |= search_hadlock(task, WIDE, sweeps)
+    if waiting & (bit_for(STALLED) | bit_for(THIN)):
+        plain = own_plain() if plan.slots <= KEPT_SLOTS else plain_for(plan.slots)
+    if waiting & bit_for(STALLED):
+        waiting |= search_plain(task, STALLED, plain)
+    if waiting & bit_for(PROBED):
+        waiting |= search_hadlock(task, PROBED, sweeps)
+    if waiting & bit_for(THIN):
+        while search_plain(task, THIN, plain) & bit_for(THIN) and not task.cancel[0]:
+            plain = plain_for(len(plain.exits), 4 * len(plain.queue))  # the queue was too short
 
 
 def distances(grid: Grid) -> Ints:
@@ -52,5 +82,5 @@ def distances(grid: Grid) -> Ints:
     def work(_start: int, _stop: int, cancel: Bytes) -> None:
         spreading.write_distances(inner(batch).records[0], inner(batch).pool, cancel, space)
 
-    run_ranges(work, [(0, 1)], 1, slow=rows * cols > SLOW_CELLS)
+    run_ranges(work, [(0, 1)], 1, slow=rows * cols > LARGE_CELLS)
     return space.steps.reshape(rows + 2, cols + 1)[1:-1, :-1].copy()

@@ -4,11 +4,13 @@ An *entry* is   distance to home in strips:24  row:16  strip in the row:8   so t
 `when` is 0 or ROUND, and picks one of a strip's two sets of arrivals.
 """
 
-from fastbfs.jit.arrays import Words
+from fastbfs.jit.arrays import Table, Words
+from fastbfs.jit.bits import unsigned
 from fastbfs.jit.inline import inline
 from fastbfs.walk.search.strips import ARRIVED, ROUND, WAITING
 
 ROW, FARTHER = 1 << 8, 1 << 24
+NOWHERE = 1 << 62 | 0xFFFFFF  # farther than any entry
 
 
 @inline
@@ -23,6 +25,13 @@ def place_in(entry: int) -> tuple[int, int]:
 
 
 @inline
+def distance_of(entry: int, home_row: int, home_col: int) -> int:
+    """The straight distance to home from the strip's nearest cell."""
+    row, col = place_in(entry)
+    return abs(row - home_row) + max(col - home_col, home_col - col - 63, 0)
+
+
+@inline
 def strip_at(row: int, col: int, width: int) -> int:
     """Strips have a row above and below the grid, which is sent nothing but saves a test."""
     return (row + 1) * width + (col >> 6)
@@ -31,14 +40,14 @@ def strip_at(row: int, col: int, width: int) -> int:
 @inline
 def send(strip: Words, when: int, direction: int, cells: int) -> bool:
     """Let walks arrive at `cells`, which may be none. Returns whether the strip must now join a queue."""
-    waiting = strip[WAITING + when]
-    strip[ARRIVED + when + direction] |= cells
-    strip[WAITING + when] = waiting | cells
+    waiting = strip[unsigned(WAITING + when)]
+    strip[unsigned(ARRIVED + when + direction)] |= cells
+    strip[unsigned(WAITING + when)] = waiting | cells
     return (cells != 0) & (waiting == 0)
 
 
 @inline
-def forget(strips: Words, width: int, queue: Words, head: int, tail: int) -> None:
+def forget(strips: Table, width: int, queue: Words, head: int, tail: int) -> None:
     """Clear the arrivals of the strips still queued."""
     for at in range(head, tail):
         row, col = place_in(queue[at & len(queue) - 1])

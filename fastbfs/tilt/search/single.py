@@ -1,0 +1,34 @@
+"""One small board, straight from its rows: a kernel call and nothing more."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fastbfs.core.threads import per_thread
+from fastbfs.jit.arrays import Ints, Table, Text, Workspace, scratch
+from fastbfs.jit.kernel import kernel
+from fastbfs.tilt.packed import METADATA, WALLS
+from fastbfs.tilt.search.rolls import look_up_small, set_up_small
+from fastbfs.tilt.search.states import Waves, own_waves
+from fastbfs.tilt.search.waves import search
+from fastbfs.tilt.text import scan_small
+
+
+@dataclass(frozen=True)
+class Single(Workspace):
+    record: Table
+    answer: Ints
+    waves: Waves
+
+
+@per_thread
+def own_single() -> Single:
+    return Single(scratch((1, 2), np.int64), scratch(1, np.int32), own_waves())
+
+
+@kernel
+def search_text(text: Text, rows: int, cols: int, limit: int, tracing: int, space: Single) -> int:
+    space.record[0, WALLS], space.record[0, METADATA] = scan_small(text, 0, rows, cols, 1)
+    no_pool = space.waves.lines
+    search(space.record, no_pool, limit, tracing, space.answer, space.waves, set_up_small, look_up_small)
+    return space.answer[0]

@@ -1,0 +1,203 @@
+"""The search for mazes and corridors: plain breadth-first, a state at a time, with no branch on the grid.
+
+A *state* is   steps so far << 32 | slot << 4 | direction of arrival << 2   with slots as in exits.py. Its low
+bits pick the cell's nibble of exits, and that picks a row of `offsets`: one addition makes every successor.
+
+The queue is worked through in *bursts*. Between two, if only a few walks are left and all are in tunnels,
+they *leap* ahead together.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fastbfs.core.checks import NO_LIMIT
+from fastbfs.jit.arrays import Bytes, Shorts, Words, Workspace, scratch
+from fastbfs.jit.bits import count_bits, is_raised, unsigned
+from fastbfs.jit.inline import inline
+from fastbfs.jit.kernel import kernel
+from fastbfs.jit.vectors import load, permute, store
+from fastbfs.model.moves import LETTERS
+from fastbfs.walk.packed import COLS, HOME, OFFSET, ROWS, START, hazard_limit, step_of
+from fastbfs.walk.search.exits import BLOCK, EVERY_ARRIVAL, STOP, fence, fill, first_slot, tunnel_ahead
+from fastbfs.walk.search.task import EVERY_MOVE, PROBED, STALLED, Task, bit_for, room_for_moves, safe_steps
+
+ONE_STEP, SLOT_BITS = 1 << 32, 0xFFFFFFF
+SHORTEST_BURST, LONGEST_BURST = 8, 1024
+MOST_LEAPERS, LONGEST_LEAP = 8, 256
+FIRST_CAPACITY = 2**17
+ROWS_AT_ONCE, SMALLEST_BAND = 8, 512
+PROBE_SHARE = 32  # a probe may visit a state for this many cells
+GAVE_UP = -2
+
+# Row m lists the set bits of m first.
+DIRECTIONS_IN = np.argsort(~np.arange(16)[:, None] >> np.arange(4) & 1, kind="stable").astype(np.int64)
+# A cell's byte of `turns` has two bits for each direction of leaving: that direction XOR the arrival's.
+TURNS = np.array(
+    [
+        sum((arrival ^ way) << 2 * way for way in range(4) if ways >> way & 1)
+        for arrival in range(4)
+        for ways in range(16)
+    ],
+    np.uint8,
+).view(np.int8)
+
+
+@dataclass(frozen=True)
+class Plain(Workspace):
+    exits: Shorts
+    turns: Bytes
+    offsets: Words
+    queue: Words
+
+
+def plain_for(slots: int, capacity: int = FIRST_CAPACITY) -> Plain:
+    return Plain(
+        scratch(slots, np.int16), scratch(slots, np.int8), scratch(64, np.int64), scratch(capacity, np.int64)
+    )
+
+
+@kernel
+def search_plain(task: Task, stage: int, space: Plain) -> int:
+    """Solve the THIN grids, or probe the STALLED ones. Returns the bits of the stages that follow.
+
+    A walk reversed is a walk, so a probe from home that runs out of states proves that there is none.
+    """
+    waiting = 0
+    for index in range(len(task.records)):
+        if task.answers[index] == stage:
+            record, probing = task.records[index], stage == STALLED
+            source, goal = (record[HOME], record[START]) if probing else (record[START], record[HOME])
+            first = safe_steps(record, task.pool, source) & (
+                EVERY_MOVE if probing else task.first_moves[index]
+            )
+            budget = SHORTEST_BURST + record[ROWS] * record[COLS] // PROBE_SHARE if probing else NO_LIMIT
+            last = spread(task, record, source, first, goal, budget, space)
+            if probing:
+                task.answers[index] = -1 if last == -1 else PROBED
+            elif last >= -1:
+                task.answers[index] = last >> 32
+                if task.tracing and last > 0:
+                    trace_back(last, record[COLS] + 1, space.turns, task.letters, room_for_moves(task, index))
+            waiting |= bit_for(task.answers[index])
+    return waiting
+
+
+@inline
+def spread(task: Task, record: Words, source: int, first: int, goal: int, budget: int, space: Plain) -> int:
+    """The first state on `goal`, -1 where there is none, or GAVE_UP: out of budget, or of room."""
+    pitch, queue = record[COLS] + 1, space.queue
+    to_slot = first_slot(pitch) - pitch
+    write_offsets(space.offsets, pitch)
+    store(queue, 0, load(space.offsets, 4 * first, 4) + (source + to_slot << 4))
+    head, tail, burst = 0, count_bits(first), SHORTEST_BURST
+    low = high = source + to_slot & -BLOCK
+    while head < tail:
+        slot = queue[head] >> 4 & SLOT_BITS
+        if slot == goal + to_slot:
+            return queue[head]
+        if not low <= slot < high:
+            low, high = widen_band(task, record, low, high, slot, space)
+            if low <= goal + to_slot < high:
+                space.exits[goal + to_slot] = STOP
+            continue
+        if budget <= 0 or is_raised(task.cancel):
+            return GAVE_UP
+        if head > max(tail - head, LONGEST_BURST):  # the queue stays in the cache
+            for at in range(tail - head):
+                queue[at] = queue[unsigned(head + at)]
+            head, tail = 0, tail - head
+        if tail + 3 * LONGEST_BURST + 4 > len(queue):
+            return GAVE_UP
+        has_leapt = tail - head <= MOST_LEAPERS and leap(space, head, tail, pitch)
+        burst = 2 * (tail - head) + 2 if has_leapt else min(2 * burst, LONGEST_BURST)
+        head, tail = run_burst(space, head, tail, burst, task.tracing)
+        budget -= burst
+    return -1
+
+
+@inline
+def run_burst(space: Plain, head: int, tail: int, burst: int, tracing: int) -> tuple[int, int]:
+    """Expand up to `burst` states, or up to one on a STOP. Returns the queue's new head and tail."""
+    end = head + burst
+    while head < min(tail, end):
+        state = space.queue[unsigned(head)]
+        slot = state >> 4 & SLOT_BITS
+        entry = space.exits[slot]
+        if entry == STOP:
+            break
+        ways = entry >> (state & 15) & 15
+        space.exits[slot] = entry & ~(ways * EVERY_ARRIVAL)
+        if tracing:
+            space.turns[slot] |= TURNS[(state & 12) << 2 | ways]
+        store(space.queue, tail, load(space.offsets, 4 * ways, 4) + (state & -16))
+        head, tail = head + 1, tail + count_bits(ways)
+    return head, tail
+
+
+@inline
+def leap(space: Plain, head: int, tail: int, pitch: int) -> bool:
+    """Move all walks on by the same steps, which keeps their order. Returns whether that was worth trying.
+
+    A tunnel has one way in, which is marked as taken, so its cells need no marks; and no turn is 0.
+    """
+    steps, total = LONGEST_LEAP, 0
+    while steps == LONGEST_LEAP:
+        for at in range(head, tail):
+            slot, arrival = space.queue[unsigned(at)] >> 4 & SLOT_BITS, space.queue[unsigned(at)] >> 2 & 3
+            steps = tunnel_ahead(space.exits, slot, arrival, step_of(arrival, pitch), steps)
+        for at in range(head, tail):
+            space.queue[unsigned(at)] += steps * (
+                ONE_STEP + 16 * step_of(space.queue[unsigned(at)] >> 2 & 3, pitch)
+            )
+        total += steps
+    return total >= SHORTEST_BURST
+
+
+@inline
+def write_offsets(offsets: Words, pitch: int) -> None:
+    """For each set of directions, what a step in each of them adds to a state."""
+    for direction in range(4):
+        offsets[direction] = ONE_STEP + 16 * step_of(direction, pitch) + 4 * direction
+    steps = load(offsets, 0, 4)
+    for ways in range(16):
+        store(offsets, 4 * ways, permute(steps, load(DIRECTIONS_IN, 4 * ways, 4)))
+
+
+@inline
+def widen_band(task: Task, record: Words, low: int, high: int, slot: int, space: Plain) -> tuple[int, int]:
+    """Fill the table further on the side of `slot`. Returns the band's new ends."""
+    pitch = record[COLS] + 1
+    first, row = first_slot(pitch), pitch + BLOCK - 1 & -BLOCK
+    last = first + record[ROWS] * pitch + BLOCK - 1 & -BLOCK
+    more = max(ROWS_AT_ONCE * row, SMALLEST_BAND)
+    new_low = max(low - more, first) if slot < low or low == high else low
+    new_high = min(high + more, last) if slot >= high or low == high else high
+    for start, stop in ((new_low, low), (high, new_high)):
+        fill(
+            space.exits,
+            start,
+            stop,
+            task.pool,
+            record[OFFSET] + pitch + start - first,
+            pitch,
+            hazard_limit(record),
+        )
+        for at in range(start, stop if task.tracing else 0):
+            space.turns[unsigned(at)] = 0
+    fence(space.exits, new_low - row, pitch)
+    fence(space.exits, new_high, pitch)
+    return new_low, new_high
+
+
+@inline
+def trace_back(state: int, pitch: int, turns: Bytes, letters: Bytes, end: int) -> None:
+    slot, direction = state >> 4 & SLOT_BITS, state >> 2 & 3
+    step, letter = step_of(direction, pitch), LETTERS[direction]
+    for at in range(end - 1, end - 1 - (state >> 32), -1):
+        letters[unsigned(at)] = letter
+        slot -= step
+        turn = turns[unsigned(slot)] >> 2 * direction & 3
+        if turn:
+            direction ^= turn
+            step, letter = step_of(direction, pitch), LETTERS[direction & 3]

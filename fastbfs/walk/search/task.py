@@ -1,0 +1,61 @@
+"""A range of grids on its way through the searches.
+
+Until a grid is solved, its answer holds a *stage*, which says what is to be tried next:
+
+    TINY      tiny.py
+    WIDE      hadlock.py, until it stops getting nearer to home
+    STALLED   plain.py, for a short search from home, in case home is shut in
+    PROBED    hadlock.py again, with more patience
+    THIN      plain.py, to the end. Narrow grids start here.
+"""
+
+from dataclasses import dataclass
+
+from fastbfs.jit.arrays import Bytes, Ints, Table, Words, Workspace
+from fastbfs.jit.bits import unsigned
+from fastbfs.jit.inline import inline
+from fastbfs.walk.packed import COLS, OFFSET, START, hazard_limit, step_of
+
+TINY, WIDE, STALLED, PROBED, THIN = range(-2, -7, -1)
+EVERY_MOVE = 15
+
+
+@dataclass(frozen=True)
+class Task(Workspace):
+    records: Table
+    pool: Bytes
+    first_moves: Bytes  # for each grid, a bit for each direction in which the walk may set out
+    answers: Ints
+    tracing: int  # whether the moves are wanted
+    letters: Bytes  # they go here, in the order in which grids are solved
+    ends: Words  # and this is where each grid's moves end; the last word counts the letters
+    cancel: Bytes
+
+
+@inline
+def bit_for(stage: int) -> int:
+    """For a set of stages. An answer has a bit too, which means nothing."""
+    return 1 << max(-stage, 0)
+
+
+@inline
+def safe_steps(record: Words, pool: Bytes, cell: int) -> int:
+    """A bit for each direction in which a first step from `cell` is safe."""
+    safe = 0
+    for direction in range(4):
+        hazard = pool[unsigned(record[OFFSET] + cell + step_of(direction, record[COLS] + 1))]
+        safe |= (hazard <= hazard_limit(record)) << direction
+    return safe
+
+
+@inline
+def first_steps(task: Task, index: int) -> int:
+    record = task.records[index]
+    return safe_steps(record, task.pool, record[START]) & task.first_moves[index]
+
+
+@inline
+def room_for_moves(task: Task, index: int) -> int:
+    """Where the moves of a grid that has just been solved are to end."""
+    task.ends[-1] = task.ends[index] = task.ends[-1] + task.answers[index]
+    return task.ends[index]
