@@ -17,7 +17,7 @@ from fastbfs.core.checks import NO_LIMIT
 from fastbfs.problems import kind_of
 from fastbfs.tools.bench import patterns
 
-ROUNDS, SHOWN = 3, 12
+ROUNDS, SHOWN = 3, 40
 DENSITIES = (0, 0.1, 0.25, 0.5)
 BOARD_SIZES = [
     (3, 5),
@@ -111,9 +111,8 @@ def main(words):
         if rows:
             ratios = [row[0] for row in rows]
             losses, median = sum(ratio < 1 for ratio in ratios), statistics.median(ratios)
-            print(
-                f"{puzzle}: {len(rows)} cases, {losses} slower than C; median {median:.1f}x, best {max(ratios):.0f}x"
-            )
+            print(f"{puzzle}: {len(rows)} cases, {losses} slower than C", end="; ")
+            print(f"median {median:.1f}x, best {max(ratios):.0f}x")
         for ratio, name, theirs, ours in sorted(rows)[:SHOWN]:
             print(f"{ratio:8.2f}x  {name:52}C {theirs * 1e9:12,.0f} ns   fastbfs {ours * 1e9:12,.0f} ns")
 

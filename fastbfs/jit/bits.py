@@ -5,7 +5,7 @@ treat bit 63 like any other. Those without `@inline` are *primitives*: the body 
 in a kernel jit/lowering.py puts an instruction in its place.
 """
 
-from fastbfs.jit.arrays import Bytes
+from fastbfs.jit.arrays import Bytes, Integers
 from fastbfs.jit.inline import inline
 
 
@@ -69,8 +69,8 @@ def is_raised(flag: Bytes) -> bool:
     return bool(flag[0])
 
 
-def prefetch(array: Bytes, at: int) -> None:
-    """Ask for `array[at]` to be brought into the cache. Harmless where there is no such element."""
+def prefetch(array: Integers, at: int) -> None:
+    """Ask for `array.flat[at]` to be brought into the cache. Harmless where there is no such element."""
 
 
 @inline

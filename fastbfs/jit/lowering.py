@@ -46,7 +46,14 @@ def _prefetch(array_type: types.Type, _at: types.Type) -> Meaning:
     def emit(code: Code, array: ir.Value, at: ir.Value) -> None:
         pointer = code.gep(code.context.make_array(array_type)(code.context, code, array).data, [at])
         for_reading, every_level, as_data = I32(0), I32(3), I32(1)
-        code.intrinsic("prefetch.p0", ir.VoidType(), pointer, for_reading, every_level, as_data)
+        code.intrinsic(
+            "prefetch.p0",
+            ir.VoidType(),
+            code.bitcast(pointer, I8.as_pointer()),
+            for_reading,
+            every_level,
+            as_data,
+        )
 
     return types.none, emit
 
@@ -121,23 +128,30 @@ def _load_rows(*_: types.Type) -> Meaning:
 
 
 @lowers(vectors.gather)
-def _gather(array_type: types.Type, vector: Vector) -> Meaning:
-    lane, size = vector.llvm.element, vector.width // 8
+def _gather(_array: types.Type, vector: Vector) -> Meaning:
+    """A load for each lane. LLVM's own gather is twice as slow where the CPU has no good one."""
+    lane, per_word = vector.llvm.element, 64 // vector.width
 
     def emit(code: Code, array: ir.Value, indices: ir.Value) -> ir.Value:
-        if code.context.enable_boundscheck:
-            for number in range(vector.lanes):
-                code.address(array, code.zext(code.extract_element(indices, I32(number)), I64), lane, size)
-        element = ir.IntType(array_type.dtype.bitwidth)
-        first = code.address(array, I64(0), element, element.width // 8)
-        pointers = code.gep(first, [indices], source_etype=element)
-        pointers.type = ir.VectorType(first.type, vector.lanes)  # llvmlite expects one pointer
-        pointers = code.bitcast(pointers, ir.VectorType(lane.as_pointer(), vector.lanes))
-        every_lane = Vector(1, vector.lanes).llvm([1] * vector.lanes)
-        name = f"masked.gather.{_suffix(vector)}.v{vector.lanes}p0"
-        return code.intrinsic(name, vector.llvm, pointers, I32(1), every_lane, vector.llvm(None))
+        words = code.bitcast(indices, ir.VectorType(I64, vector.lanes // per_word))
+
+        def fetch(number: int) -> ir.Value:
+            word = code.lshr(
+                code.extract_element(words, I32(number // per_word)), I64(number % per_word * vector.width)
+            )
+            return code.read(array, code.and_(word, I64(2**vector.width - 1)), lane, vector.width // 8)
+
+        return code.build(vector.llvm, fetch)
 
     return vector, emit
+
+
+@lowers(vectors.view)
+def _view(vector: Vector, width: types.Type) -> Meaning:
+    if not isinstance(width, types.IntegerLiteral):
+        return None
+    other = Vector(width.literal_value, vector.lanes * vector.width // width.literal_value)
+    return other, lambda code, value, _: code.bitcast(value, other.llvm)
 
 
 @lowers(vectors.permute)

@@ -41,8 +41,8 @@ class Batch(Generic[P]):
 
     @classmethod
     def _of(cls, records: Table, pool: Integers) -> Self:
-        """Pickles name this."""
-        return wrap(cls, cls._inner_type(records, pool))
+        """Pickles name this. Their pool may have less slack than kernels now need."""
+        return wrap(cls, cls._inner_type(records, np.pad(pool, (0, cls._inner_type.POOL_SLACK))))
 
     def to_text(self) -> str:
         """The judge text of every puzzle."""

@@ -11,7 +11,7 @@ from fastbfs.model.batch import wrap
 from fastbfs.model.options import Request
 from fastbfs.model.rng import DRAWS_FOR_CHANCE, below, chance_bits, draw
 from fastbfs.tilt.batch import Boards, PackedBoards
-from fastbfs.tilt.packed import METADATA, WALLS, cell_at, inside_of, is_small, pack_metadata
+from fastbfs.tilt.packed import METADATA, POOL_SLACK, WALLS, cell_at, inside_of, is_small, pack_metadata
 
 ROWS_PER_TASK = 2**19
 FIRST_WALL_DRAW = 2
@@ -20,7 +20,7 @@ FIRST_WALL_DRAW = 2
 def random_boards(request: Request, threads: int | None) -> Boards:
     rows, cols, small = request.rows, request.cols, is_small(request.rows, request.cols)
     records = np.empty((request.count, 2), np.int64)
-    pool = np.empty(0 if small else request.count * rows, np.int64)
+    pool = np.empty((0 if small else request.count * rows) + POOL_SLACK, np.int64)
     cells = np.array(
         [cell_at(row, col, small) for row in range(1, rows - 1) for col in range(1, cols - 1)], np.int64
     )

@@ -4,16 +4,17 @@ from collections.abc import Callable
 
 import numpy as np
 
-from fastbfs.core.threads import Range, even_ranges, run_ranges, weighed_ranges
-from fastbfs.jit.arrays import Bytes, Ints
+from fastbfs.core.threads import even_ranges, run_ranges
+from fastbfs.jit.arrays import Bytes, Ints, Table
 from fastbfs.jit.ascii import SLACK
 from fastbfs.model.batch import inner, wrap
 from fastbfs.model.moves import PackedPaths, letters_from
 from fastbfs.model.packed import Packed
 from fastbfs.tilt.batch import Boards, PackedBoards
 from fastbfs.tilt.board import Board
-from fastbfs.tilt.packed import SMALL_SIDE, is_small
+from fastbfs.tilt.packed import POOL_SLACK, SMALL_SIDE, is_small
 from fastbfs.tilt.search import waves
+from fastbfs.tilt.search.plan import plan_tasks
 from fastbfs.tilt.search.retrograde import own_analysis, write_distances
 from fastbfs.tilt.search.retrograde_large import backward_for, search_backward
 from fastbfs.tilt.search.single import own_single, search_text
@@ -21,7 +22,6 @@ from fastbfs.tilt.search.states import own_waves, waves_for
 from fastbfs.tilt.search.step import step_each
 
 SMALL_BOARDS_PER_TASK = 2**14
-LARGE_CELLS_PER_TASK = 2**17
 # Above this area, the states of one layout can take long enough to keep Ctrl-C waiting.
 SLOW_AREA = 400
 
@@ -35,51 +35,47 @@ def paths(boards: Boards, limit: int, threads: int | None) -> PackedPaths:
 
 
 def _search(boards: Packed, limit: int, tracing: bool, threads: int | None) -> tuple[Ints, Bytes]:
-    is_large = boards.extents() > 0 if len(boards.pool) else None
-    if is_large is None or not is_large.any():
-        return _search_by(
-            waves.search_small,
-            boards,
-            even_ranges(len(boards), SMALL_BOARDS_PER_TASK),
-            limit,
-            tracing,
-            threads,
-        )
-    if is_large.all():
-        ranges = weighed_ranges(boards.areas(), LARGE_CELLS_PER_TASK)
-        return _search_by(waves.search_large, boards, ranges, limit, tracing, threads)
-    groups = np.flatnonzero(~is_large), np.flatnonzero(is_large)
-    found, letters = map(
-        np.concatenate,
-        zip(*(_search(boards[group], limit, tracing, threads) for group in groups), strict=True),
-    )
-    back = np.empty(len(boards), np.int64)
-    back[np.concatenate(groups)] = np.arange(len(boards))
-    return found[back], PackedPaths(found, letters)[back].letters if tracing else letters
+    """The answers, and the letters of the moves if `tracing`."""
+    found = np.empty(len(boards), np.int32)
+    if len(boards.pool) == POOL_SLACK:
+        large_in = dict.fromkeys(even_ranges(len(boards), SMALL_BOARDS_PER_TASK), 0)
+    else:
+        plans = np.empty((len(boards), 3), np.int64)
+        large_in = {
+            (start, stop): large for start, stop, large in plans[: plan_tasks(boards.records, plans)].tolist()
+        }
 
-
-def _search_by(
-    search: Callable[..., int],
-    boards: Packed,
-    ranges: list[Range],
-    limit: int,
-    tracing: bool,
-    threads: int | None,
-) -> tuple[Ints, Bytes]:
-    every_answer = np.empty(len(boards), np.int32)
-
-    def work(start: int, stop: int, _: Bytes) -> list[Bytes]:
-        records, found, letters, space = boards.records[start:stop], every_answer[start:stop], [], own_waves()
+    def run(search: Callable[..., int], records: Table, answers: Ints) -> list[Bytes]:
+        letters, space = [], own_waves()
         while len(records):
-            done = search(records, boards.pool, limit, tracing, found, space)
+            done = search(records, boards.pool, limit, tracing, answers, space)
             if tracing:
-                letters.append(space.letters[: np.maximum(found[:done], 0).sum()].copy())
+                letters.append(space.letters[: np.maximum(answers[:done], 0).sum()].copy())
             if not done:
                 space = waves_for(4 * len(space.queue))
-            records, found = records[done:], found[done:]
+            records, answers = records[done:], answers[done:]
         return letters
 
-    return every_answer, letters_from(work, ranges, threads)
+    def work(start: int, stop: int, _: Bytes) -> list[Bytes]:
+        if large_in[start, stop] in (0, stop - start):
+            search = waves.search_large if large_in[start, stop] else waves.search_small
+            return run(search, boards.records[start:stop], found[start:stop])
+        small_first = start + np.argsort(boards[start:stop].extents() > 0, kind="stable")
+        records, answers, small = (
+            boards.records[small_first],
+            np.empty(stop - start, np.int32),
+            stop - start - large_in[start, stop],
+        )
+        letters = run(waves.search_small, records[:small], answers[:small])
+        letters += run(waves.search_large, records[small:], answers[small:])
+        found[small_first] = answers
+        return (
+            [PackedPaths(answers, np.concatenate(letters))[np.argsort(small_first)].letters]
+            if tracing
+            else []
+        )
+
+    return found, letters_from(work, list(large_in), threads)
 
 
 def solve_one(board: Board, limit: int, tracing: bool) -> tuple[int, str | None]:

@@ -15,9 +15,9 @@ import numpy as np
 from fastbfs.jit.arrays import Bytes, Table, Words
 from fastbfs.jit.bits import bit_length, transposed, unsigned, word
 from fastbfs.jit.inline import inline
-from fastbfs.jit.vectors import Vector, gather, highest_bits, load, permute, resize, select, store
+from fastbfs.jit.vectors import Vector, gather, highest_bits, load, permute, resize, select, store, view
 from fastbfs.tilt.packed import METADATA, WALLS, pieces_of, size_of
-from fastbfs.tilt.search.states import BLUE, BOTH, LANES, SEEN_BITS, VERTICAL, WAVE, Shape, Waves, queue_start
+from fastbfs.tilt.search.states import BLUE, BOTH, LANES, SEEN_BITS, VERTICAL, WAVE, Shape, Waves
 
 DROPS = 1
 SMALL_SHAPE = 3, 3
@@ -68,9 +68,8 @@ def copy_rolls(rolls: Bytes, at: int, walls: int, hole_line: int, hole_place: in
 def look_up_small(
     space: Waves, board_axis: Vector, lines: Vector, places: Vector, _shape: Shape, _narrow: bool
 ) -> tuple[Vector, Vector]:
-    cells, first = lines << 3 | places, board_axis << 6
-    red, blue = gather(space.rolls, first | cells & 63), gather(space.rolls, first | cells >> BLUE)
-    both = blue << BLUE | red & 255
+    cells = lines << 3 | places | board_axis << 6 | board_axis << 6 + BLUE
+    both = view(gather(space.rolls, view(cells, 16)), 32)
     return both & 15 * BOTH, both >> 4 & 15 * BOTH
 
 
@@ -88,11 +87,11 @@ def set_up_large(records: Table, first: int, pool: Words, space: Waves) -> tuple
     for board in range(boards):
         walls, metadata = records[first + board, WALLS], records[first + board, METADATA]
         at, side = 2 * board << line_bits(shape), 1 << line_bits(shape)
-        for row in range(0, side, LANES):
-            store(space.lines, at + row, load(LANE_NUMBERS, 0, LANES) | -1)
-        for row in range(size_of(metadata)[0] - 2):
-            space.lines[unsigned(at + row)] = pool[unsigned(walls + 1 + row)] >> 1
-        transpose(space.lines, at, at + side, line_bits(shape))
+        lanes = load(LANE_NUMBERS, 0, LANES)
+        for row in range(0, 1 << max(shape[0], 3), LANES):
+            inside = load(pool, walls + 1 + row, LANES) >> 1 | -(2**63)
+            store(space.lines, at + row, select(lanes + row < size_of(metadata)[0] - 2, inside, -1))
+        transpose(space.lines, at, at + side, max(shape[0], 3), max(shape[1], 3))
         red, blue, hole = pieces_of(metadata)
         row, col = (hole >> 6) - 1, (hole & 63) - 1
         space.holes[2 * board], space.holes[2 * board + 1] = row << 8 | col, col << 8 | row
@@ -117,10 +116,21 @@ def inner_cell(cell: int, shape: Shape) -> int:
 
 
 @inline
-def transpose(lines: Words, source: int, target: int, side_bits: int) -> None:
-    """Mirror a square of bits in its diagonal: blocks of one bit swap across it, then of 2x2, and so on."""
+def transpose(lines: Words, rows: int, cols: int, row_bits: int, col_bits: int) -> None:
+    """Write the columns of `lines[rows:]` from `lines[cols]` on.
+
+    Blocks of bits swap across the diagonal, of each size in turn. Where the board is longer one way, half
+    of each pair of blocks is wall: the largest swaps then only fold it up, or unfold it.
+    """
+    source, square = rows, min(row_bits, col_bits)
+    for power in range(row_bits - 1, square - 1, -1):
+        half, low = 1 << power, LOW_HALVES[power]
+        for row in range(0, half, LANES):
+            upper, lower = load(lines, source + row, LANES), load(lines, source + row + half, LANES)
+            store(lines, cols + row, upper & low | (lower & low) << half)
+        source = cols
     lanes = load(LANE_NUMBERS, 0, LANES)
-    for row in range(0, 1 << side_bits, LANES):
+    for row in range(0, 1 << square, LANES):
         block = load(lines, source + row, LANES)
         for power in range(3):
             half, low = 1 << power, LOW_HALVES[power]
@@ -128,15 +138,16 @@ def transpose(lines: Words, source: int, target: int, side_bits: int) -> None:
             block = select(
                 lanes & half == 0, block & low | (other & low) << half, block & ~low | other >> half & low
             )
-        store(lines, target + row, block)
-    for power in range(3, side_bits):
+        store(lines, cols + row, block)
+    for power in range(3, col_bits):
         half = 1 << power
-        for row in range(0, 1 << side_bits, LANES):
+        for row in range(0, max(1 << square, half), LANES):
             if not row & half:
-                upper, lower = load(lines, target + row, LANES), load(lines, target + row + half, LANES)
+                upper = load(lines, cols + row, LANES)
+                lower = load(lines, cols + row + half, LANES) if power < square else upper | -1
                 differing = (upper >> half ^ lower) & LOW_HALVES[power]
-                store(lines, target + row, upper ^ differing << half)
-                store(lines, target + row + half, lower ^ differing)
+                store(lines, cols + row, upper ^ differing << half)
+                store(lines, cols + row + half, lower ^ differing)
 
 
 @inline
@@ -167,3 +178,11 @@ def floor_beside(walls: Vector, place: Vector, used_bits: int) -> tuple[Vector, 
     below, above = (walls << 1 | 1) & (2 << place) - 1, walls >> place + 1
     back, forth = place - highest_bits(below & used_bits), highest_bits(above & 0 - above & used_bits)
     return resize(back, 32), resize(forth, 32)
+
+
+@inline
+def queue_start(space: Waves, board: int, red: int, blue: int, shape: Shape, first_axis: int) -> None:
+    """A start is queued once for each axis. Of equally short solutions, one along `first_axis` is found."""
+    state = (board << shape[0] + shape[1] | blue) << BLUE | red
+    space.queue[unsigned(2 * board)] = state | first_axis
+    space.queue[unsigned(2 * board + 1)] = state | first_axis ^ VERTICAL

@@ -17,23 +17,14 @@ from collections.abc import Callable
 import numpy as np
 
 from fastbfs.jit.arrays import Ints, Table, Words
-from fastbfs.jit.bits import count_bits, has_bit, low_bits, unsigned
+from fastbfs.jit.bits import count_bits, low_bits, unsigned
 from fastbfs.jit.inline import inline
 from fastbfs.jit.kernel import kernel
 from fastbfs.jit.vectors import Mask, Vector, interleave, load, permute, resize, select, store, to_bits
 from fastbfs.tilt.search.paths import write_moves
 from fastbfs.tilt.search.rolls import DROPS, look_up_large, look_up_small, set_up_large, set_up_small
-from fastbfs.tilt.search.states import (
-    BLUE,
-    BOTH,
-    LANES,
-    SPARE_LETTERS,
-    VERTICAL,
-    Shape,
-    Waves,
-    board_of,
-    seen_word,
-)
+from fastbfs.tilt.search.seen import begin_set, end_set, mark_seen
+from fastbfs.tilt.search.states import BLUE, BOTH, LANES, SPARE_LETTERS, VERTICAL, Shape, Waves, board_of
 
 LANE_NUMBERS = np.arange(LANES, dtype=np.int32)
 # Row m lists the set bits of m first: the order that moves the chosen lanes of a vector to its front.
@@ -68,6 +59,7 @@ def search(
     first = letters = 0
     while first < len(records) and letters <= SPARE_LETTERS:
         boards, shape, narrow = set_up(records, first, pool, space)
+        seen_mark = begin_set(space, boards, shape)
         own_answers = answers[first : first + boards]
         for board in range(boards):
             own_answers[board] = -1
@@ -75,14 +67,14 @@ def search(
         while head < tail and depth <= limit and fits:
             wins = expand(space, head, tail, shape, narrow, look_up)
             decided |= note_wins(space, wins, shape, depth, own_answers)
-            picks = pick_undecided(space, 2 * (tail - head), shape, decided) if depth < limit else 0
+            picks = pick_undecided(space, head, tail, shape, decided, tracing) if depth < limit else 0
             # The next level must fit in the queue, and its tilts in `found`.
             fits = max(tail + picks, 2 * picks) + 2 * LANES <= len(space.queue)
             if fits:
-                mark_seen(space, picks, shape)
-                head, tail = tail, queue_fresh(space, picks, head, tail, tracing)
+                mark_seen(space, picks, shape, seen_mark)
+                head, tail = tail, queue_fresh(space, picks, tail, seen_mark, tracing)
             depth += 1
-        forget(space, boards, tail, shape)
+        end_set(space, tail, shape)
         if not fits:
             break
         if tracing:
@@ -150,44 +142,24 @@ def note_wins(space: Waves, wins: int, shape: Shape, depth: int, answers: Ints) 
 
 
 @inline
-def pick_undecided(space: Waves, count: int, shape: Shape, decided: int) -> int:
+def pick_undecided(space: Waves, head: int, tail: int, shape: Shape, decided: int, tracing: int) -> int:
     picks = 0
-    for at in range(0, count, LANES):
+    for at in range(0, 2 * (tail - head), LANES):
         state = load(space.found, at, LANES)
         chosen = to_bits((state != 0) & (decided >> board_of(state, shape) & 1 == 0))
-        store(space.picks, picks, at + resize(load(CHOSEN_FIRST, chosen * LANES, LANES), 32))
-        picks += count_bits(chosen)
+        if tracing:
+            append(space.picks, picks, 2 * head + at + load(LANE_NUMBERS, 0, LANES), chosen)
+        picks = append(space.picked, picks, state, chosen)
     return picks
 
 
 @inline
-def mark_seen(space: Waves, picks: int, shape: Shape) -> None:
-    """Queueing here would halve the speed: each look-up would wait to learn where the last one wrote."""
-    for at in range(picks):
-        state = space.found[unsigned(space.picks[at])]
-        marks = space.seen[seen_word(state, shape)]
-        space.seen[seen_word(state, shape)] = marks | 1 << (state & 63)
-        space.fresh[at], space.picked[at] = has_bit(~marks, state & 63), state
-
-
-@inline
-def queue_fresh(space: Waves, picks: int, head: int, tail: int, tracing: int) -> int:
+def queue_fresh(space: Waves, picks: int, tail: int, seen_mark: int, tracing: int) -> int:
     """Returns the queue's new length."""
+    store(space.marks, picks, load(space.marks, 0, LANES) & 0 | seen_mark)
     for at in range(0, picks, LANES):
-        chosen = to_bits(load(space.fresh, at, LANES) != 0) & low_bits(picks - at)
+        chosen = to_bits(load(space.marks, at, LANES) != seen_mark)
         if tracing:
-            append(space.links, tail, 2 * head + load(space.picks, at, LANES), chosen)
+            append(space.links, tail, load(space.picks, at, LANES), chosen)
         tail = append(space.queue, tail, load(space.picked, at, LANES), chosen)
     return tail
-
-
-@inline
-def forget(space: Waves, boards: int, tail: int, shape: Shape) -> None:
-    """Clear `seen`: whole, or where the queue has been, whichever is quicker."""
-    words = boards << 2 * (shape[0] + shape[1]) - 6
-    if words < 4 * tail:
-        for at in range(words):
-            space.seen[at] = 0
-    else:
-        for at in range(tail):
-            space.seen[seen_word(space.queue[at], shape)] = 0

@@ -1,4 +1,4 @@
-"""Grids that are hard in different ways. A *pattern* draws walls, the start and home on [count, rows, columns]."""
+"""Grids that are hard in different ways. A *pattern* draws walls, the start and home on cells."""
 
 from collections.abc import Callable
 from typing import Any

@@ -11,10 +11,12 @@ from fastbfs.walk.batch import Grids
 from fastbfs.walk.grid import Grid
 from fastbfs.walk.packed import extent_of
 from fastbfs.walk.search import distances as spreading
-from fastbfs.walk.search.hadlock import search_hadlock, sweeps_for
+from fastbfs.walk.search.hadlock import search_hadlock
+from fastbfs.walk.search.near import own_near, search_near
 from fastbfs.walk.search.plain import plain_for, search_plain
 from fastbfs.walk.search.plan import PLAN_WORDS, Plan, plan_tasks
-from fastbfs.walk.search.task import EVERY_MOVE, PROBED, STALLED, THIN, TINY, WIDE, Task, bit_for
+from fastbfs.walk.search.strips import sweeps_for
+from fastbfs.walk.search.task import EVERY_MOVE, NEW, STALLED, THIN, TINY, WIDE, Task, bit_for
 from fastbfs.walk.search.tiny import search_tiny
 
 # Above this many cells, one grid can take long enough to keep Ctrl-C waiting, and gets its own workspace.
@@ -58,21 +60,19 @@ def search(
 
 def _run_stages(task: Task, plan: Plan) -> None:
     """Each kernel returns a bit for each stage that it has left grids in."""
-    waiting = plan.stages
+    waiting = search_near(task, NEW, own_near())
     if waiting & bit_for(TINY):
-        search_tiny(task, own_plain().offsets)
+        search_tiny(task, own_near().queue)
     if waiting & bit_for(WIDE):
-        sweeps = own_sweeps() if plan.strips <= KEPT_STRIPS else sweeps_for(plan.strips)
-        waiting |= search_hadlock(task, WIDE, sweeps)
-    if waiting & (bit_for(STALLED) | bit_for(THIN)):
-        plain = own_plain() if plan.slots <= KEPT_SLOTS else plain_for(plan.slots)
+        waiting |= search_hadlock(
+            task, own_sweeps() if plan.strips <= KEPT_STRIPS else sweeps_for(plan.strips)
+        )
     if waiting & bit_for(STALLED):
-        waiting |= search_plain(task, STALLED, plain)
-    if waiting & bit_for(PROBED):
-        waiting |= search_hadlock(task, PROBED, sweeps)
+        waiting |= search_near(task, STALLED, own_near())
     if waiting & bit_for(THIN):
-        while search_plain(task, THIN, plain) & bit_for(THIN) and not task.cancel[0]:
-            plain = plain_for(len(plain.exits), 4 * len(plain.queue))  # the queue was too short
+        plain = own_plain() if plan.slots <= KEPT_SLOTS else plain_for(plan.slots)
+        while search_plain(task, plain) and not task.cancel[0]:
+            plain = plain_for(len(plain.exits), 4 * len(plain.queue))
 
 
 def distances(grid: Grid) -> Ints:

@@ -11,19 +11,18 @@ Within a round, any order of strips is right. Going from far to near lets each b
     later   the next round's `due`
 
 A strip costs the same whether it holds 64 walks or one, so this pays only while few rounds bring much
-progress toward home. Otherwise the search gives up, and names the grid's next stage (task.py).
+progress toward home. Otherwise the search gives up, and leaves the grid STALLED (task.py).
 """
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
-import numpy as np
-
-from fastbfs.jit.arrays import Bytes, Table, Words, Workspace, scratch
+from fastbfs.jit.arrays import Bytes, Table, Words
 from fastbfs.jit.bits import (
     choose,
     has_bit,
     is_raised,
     low_bits,
+    prefetch,
     shift_down,
     unsigned,
 )
@@ -31,7 +30,7 @@ from fastbfs.jit.inline import inline
 from fastbfs.jit.kernel import kernel
 from fastbfs.model.moves import COL_STEPS, DOWN, LEFT, LETTERS, RIGHT, ROW_STEPS, UP
 from fastbfs.walk.packed import COLS, HOME, OFFSET, ROWS, START, cell_at, hazard_limit, place_of
-from fastbfs.walk.search.joins import arrival_at, arrival_before, note_turns
+from fastbfs.walk.search.joins import NO_ARRIVAL, arrival_at, arrival_before, note_turns
 from fastbfs.walk.search.queues import (
     FARTHER,
     NOWHERE,
@@ -43,75 +42,86 @@ from fastbfs.walk.search.queues import (
     send,
     strip_at,
 )
-from fastbfs.walk.search.strips import OWNER, ROUND, STRIP_WORDS, cross, joins_in, prepare, take_arrivals
-from fastbfs.walk.search.task import PROBED, STALLED, THIN, WIDE, Task, bit_for, first_steps, room_for_moves
+from fastbfs.walk.search.strips import (
+    COPY_PITCH,
+    OWNER,
+    ROUND,
+    STRIP_WORDS,
+    Sweeps,
+    copy_columns,
+    cross,
+    is_upright,
+    joins_in,
+    prepare,
+    take_arrivals,
+)
+from fastbfs.walk.search.task import STALLED, WIDE, Task, bit_for, first_steps, room_for_moves
 
-NOT_HOME = 64
 FREE_ROUNDS, PROGRESS_PER_ROUND = 8, 4
 FREE_VISITS = 32
-CELLS_PER_VISIT = 8  # for a visit's cost, the plain search covers about this many
+READ_AHEAD = 4  # rows
+CELLS_PER_VISIT = 32  # so that a stall wastes a small part of what the plain search will take
 
 
-@dataclass(frozen=True)
-class Sweeps(Workspace):
-    strips: Table
-    turns: Words  # eight words for each strip
-    queues: Table  # a strip is in each at most once
-    searches: Words  # how many there have been, which tells a strip that is left over from an earlier one
+class View(NamedTuple):
+    """A grid as the strips see it. An upright one has its rows and columns swapped, and its moves."""
+
+    swap: int  # XORed into a direction
+    width: int  # in strips
+    start_row: int
+    start_col: int
+    home_row: int
+    home_col: int
 
 
 @inline
-def strips_in(rows: int, cols: int) -> int:
-    return (rows + 2) * ((cols + 63) // 64)
-
-
-def sweeps_for(strips: int) -> Sweeps:
-    return Sweeps(
-        scratch((strips, STRIP_WORDS), np.int64, zeroed=True),
-        scratch(strips * 8, np.int64),
-        scratch((3, 1 << strips.bit_length()), np.int64),
-        np.zeros(1, np.int64),
-    )
+def view_of(record: Words) -> View:
+    start, home = place_of(record[START], record[COLS] + 1), place_of(record[HOME], record[COLS] + 1)
+    if is_upright(record[ROWS], record[COLS]):
+        return View(UP, (record[ROWS] + 63) >> 6, start[1], start[0], home[1], home[0])
+    return View(0, (record[COLS] + 63) >> 6, start[0], start[1], home[0], home[1])
 
 
 @kernel
-def search_hadlock(task: Task, stage: int, space: Sweeps) -> int:
-    """Search the grids of a stage, WIDE or PROBED. Returns the bits of the stages that follow."""
+def search_hadlock(task: Task, space: Sweeps) -> int:
+    """Returns the bits of the stages that follow."""
     waiting = 0
     for index in range(len(task.records)):
-        if task.answers[index] == stage:
+        if task.answers[index] == WIDE:
             record = task.records[index]
-            task.answers[index], direction = sweep(task, record, first_steps(task, index), stage, space)
+            view = view_of(record)
+            task.answers[index], direction = sweep(task, record, view, first_steps(task, index), space)
             if task.tracing and task.answers[index] > 0:
                 end = room_for_moves(task, index)
-                trace_back(record, task.answers[index], direction, space.turns, task.letters, end)
+                trace_back(view, task.answers[index], direction, space.turns, task.letters, end)
             waiting |= bit_for(task.answers[index])
     return waiting
 
 
 @inline
-def sweep(task: Task, record: Words, first: int, stage: int, space: Sweeps) -> tuple[int, int]:
-    """The answer or the next stage, and the direction of the last step. It leaves no arrivals behind."""
-    pitch, width, k = record[COLS] + 1, (record[COLS] + 63) >> 6, hazard_limit(record)
-    home_row, home_col = place_of(record[HOME], pitch)
+def sweep(task: Task, record: Words, view: View, first: int, space: Sweeps) -> tuple[int, int]:
+    """The answer or STALLED, and the direction of the last step. It leaves no arrivals behind."""
+    pitch, k = record[COLS] + 1, hazard_limit(record)
+    width, home_row, home_col = view.width, view.home_row, view.home_col
     pool, strips, owner = task.pool, space.strips, space.searches[0] + 1
     space.searches[0] = owner
     due, later, chain, ring = space.queues[0], space.queues[1], space.queues[2], space.queues.shape[1] - 1
-    straight, due_count, later_count = set_out(record, first, strips, due, later)
+    straight, due_count, later_count = set_out(view, first, strips, due, later)
     detours = now = taken = head = tail = visits = progress = 0
     nearest, most_visits = NOWHERE, FREE_VISITS
-    answer, last_step = -1, NOT_HOME
+    answer, last_step = -1, NO_ARRIVAL
     while True:
         if taken == due_count and head == tail:
             if not later_count or is_raised(task.cancel):
                 break
             reached = straight - distance_of(nearest, home_row, home_col)
             if reached > progress:
-                progress, most_visits = reached, 2 * visits + FREE_VISITS
-            if stage == PROBED:
-                most_visits = min(record[ROWS] * record[COLS], 2 * progress * progress) // CELLS_PER_VISIT
+                explored = min(
+                    record[ROWS] * record[COLS], 2 * reached * reached
+                )  # by a plain search, roughly
+                progress, most_visits = reached, 2 * visits + FREE_VISITS + explored // CELLS_PER_VISIT
             if visits > most_visits or detours > FREE_ROUNDS + progress // PROGRESS_PER_ROUND:
-                answer = STALLED if stage == WIDE else THIN
+                answer = STALLED
                 break
             due, later, due_count, later_count, taken = later, due, later_count, 0, 0
             detours, now = detours + 1, ROUND - now
@@ -125,15 +135,30 @@ def sweep(task: Task, record: Words, first: int, stage: int, space: Sweeps) -> t
         row, col = place_in(entry)
         at = strip_at(row, col, width)
         strip = strips[unsigned(at)]
+        ahead = READ_AHEAD if row < home_row else -READ_AHEAD
         if strip[OWNER] != owner:
-            prepare(strip, owner, pool, record[OFFSET] + cell_at(row, col, pitch), pitch, k)
+            if view.swap:
+                cell = record[OFFSET] + cell_at(col, row, pitch)
+                prepare(
+                    strip,
+                    owner,
+                    space.copied,
+                    copy_columns(pool, cell, pitch, record[ROWS] - col, space.copied),
+                    COPY_PITCH,
+                    k,
+                )
+            else:
+                prepare(strip, owner, pool, record[OFFSET] + cell_at(row, col, pitch), pitch, k)
+                prefetch(pool, record[OFFSET] + cell_at(row + ahead, col, pitch) + 32)
+        for word in (0, 8, 16):
+            prefetch(strips, (at + ahead * width) * STRIP_WORDS + word)
         free_left, free_right = free_steps(home_col - col)
         arrived, leaving = cross(strip, take_arrivals(strip, now), free_left, free_right)
         if task.tracing:
             note_turns(space.turns, 8 * at, joins_in(strip), arrived, leaving)
         if entry < FARTHER:
             last_step = arrival_at(arrived, home_col - col)
-            if last_step != NOT_HOME:
+            if last_step != NO_ARRIVAL:
                 answer = straight + 2 * detours
                 break
 
@@ -168,15 +193,13 @@ def free_steps(home_bit: int) -> tuple[int, int]:
 
 
 @inline
-def set_out(record: Words, first: int, strips: Table, due: Words, later: Words) -> tuple[int, int, int]:
+def set_out(view: View, first: int, strips: Table, due: Words, later: Words) -> tuple[int, int, int]:
     """Take the first steps. Returns the straight distance to home, and the lengths of `due` and `later`."""
-    pitch, width = record[COLS] + 1, (record[COLS] + 63) >> 6
-    home_row, home_col = place_of(record[HOME], pitch)
-    start_row, start_col = place_of(record[START], pitch)
+    _, width, start_row, start_col, home_row, home_col = view
     straight = abs(start_row - home_row) + abs(start_col - home_col)
     due_count = later_count = 0
     for direction in range(4):
-        if has_bit(first, direction):
+        if has_bit(first, direction ^ view.swap):
             row, col = start_row + ROW_STEPS[direction], start_col + COL_STEPS[direction]
             due[due_count] = later[later_count] = entry_of(row, col, home_row, home_col)
             free = abs(row - home_row) + abs(col - home_col) < straight
@@ -191,10 +214,9 @@ def row_step(direction: int) -> int:
 
 
 @inline
-def trace_back(record: Words, length: int, direction: int, turns: Words, letters: Bytes, end: int) -> None:
-    width = (record[COLS] + 63) >> 6
-    row, col = place_of(record[HOME], record[COLS] + 1)
+def trace_back(view: View, length: int, direction: int, turns: Words, letters: Bytes, end: int) -> None:
+    width, row, col = view.width, view.home_row, view.home_col
     for back in range(length):
-        letters[unsigned(end - 1 - back)] = LETTERS[unsigned(direction)]
+        letters[unsigned(end - 1 - back)] = LETTERS[unsigned(direction ^ view.swap)]
         row, col = row - row_step(direction), col - row_step(direction ^ 2)
         direction = arrival_before(turns, 8 * strip_at(row, col, width), direction, col & 63)

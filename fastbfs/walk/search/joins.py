@@ -11,6 +11,7 @@ from fastbfs.jit.vectors import Mask, Vector, to_bits
 from fastbfs.model.moves import LEFT, RIGHT, UP
 
 ACROSS, UPRIGHT, LEFT_UP, LEFT_DOWN, RIGHT_UP, RIGHT_DOWN = range(6)
+NO_ARRIVAL = 64
 
 Four = tuple[int, int, int, int]  # a word of cells for each direction
 Six = tuple[int, int, int, int, int, int]  # a word of cells for each join
@@ -80,7 +81,7 @@ def arrival_before(turns: Words, at: int, direction: int, bit: int) -> int:
 
 @inline
 def arrival_at(arrived: Four, bit: int) -> int:
-    """A direction in which a walk has arrived at one cell, or 64 where none has."""
+    """A direction in which a walk has arrived at one cell, or NO_ARRIVAL."""
     left, right, up, down = arrived
     return lowest_bit(
         has_bit(left, bit) | has_bit(right, bit) << 1 | has_bit(up, bit) << 2 | has_bit(down, bit) << 3

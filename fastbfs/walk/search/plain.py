@@ -11,7 +11,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fastbfs.core.checks import NO_LIMIT
 from fastbfs.jit.arrays import Bytes, Shorts, Words, Workspace, scratch
 from fastbfs.jit.bits import count_bits, is_raised, unsigned
 from fastbfs.jit.inline import inline
@@ -20,14 +19,18 @@ from fastbfs.jit.vectors import load, permute, store
 from fastbfs.model.moves import LETTERS
 from fastbfs.walk.packed import COLS, HOME, OFFSET, ROWS, START, hazard_limit, step_of
 from fastbfs.walk.search.exits import BLOCK, EVERY_ARRIVAL, STOP, fence, fill, first_slot, tunnel_ahead
-from fastbfs.walk.search.task import EVERY_MOVE, PROBED, STALLED, Task, bit_for, room_for_moves, safe_steps
+from fastbfs.walk.search.task import (
+    THIN,
+    Task,
+    first_steps,
+    room_for_moves,
+)
 
 ONE_STEP, SLOT_BITS = 1 << 32, 0xFFFFFFF
 SHORTEST_BURST, LONGEST_BURST = 8, 1024
 MOST_LEAPERS, LONGEST_LEAP = 8, 256
 FIRST_CAPACITY = 2**17
 ROWS_AT_ONCE, SMALLEST_BAND = 8, 512
-PROBE_SHARE = 32  # a probe may visit a state for this many cells
 GAVE_UP = -2
 
 # Row m lists the set bits of m first.
@@ -58,50 +61,42 @@ def plain_for(slots: int, capacity: int = FIRST_CAPACITY) -> Plain:
 
 
 @kernel
-def search_plain(task: Task, stage: int, space: Plain) -> int:
-    """Solve the THIN grids, or probe the STALLED ones. Returns the bits of the stages that follow.
-
-    A walk reversed is a walk, so a probe from home that runs out of states proves that there is none.
-    """
-    waiting = 0
+def search_plain(task: Task, space: Plain) -> int:
+    """Solve the THIN grids. Returns how many of them found the queue too short."""
+    unfinished = 0
     for index in range(len(task.records)):
-        if task.answers[index] == stage:
-            record, probing = task.records[index], stage == STALLED
-            source, goal = (record[HOME], record[START]) if probing else (record[START], record[HOME])
-            first = safe_steps(record, task.pool, source) & (
-                EVERY_MOVE if probing else task.first_moves[index]
-            )
-            budget = SHORTEST_BURST + record[ROWS] * record[COLS] // PROBE_SHARE if probing else NO_LIMIT
-            last = spread(task, record, source, first, goal, budget, space)
-            if probing:
-                task.answers[index] = -1 if last == -1 else PROBED
-            elif last >= -1:
-                task.answers[index] = last >> 32
-                if task.tracing and last > 0:
-                    trace_back(last, record[COLS] + 1, space.turns, task.letters, room_for_moves(task, index))
-            waiting |= bit_for(task.answers[index])
-    return waiting
+        if task.answers[index] == THIN:
+            record = task.records[index]
+            last = spread(task, record, first_steps(task, index), space)
+            if last == GAVE_UP:
+                unfinished += 1
+                continue
+            task.answers[index] = last >> 32
+            if task.tracing and last > 0:
+                trace_back(last, record[COLS] + 1, space.turns, task.letters, room_for_moves(task, index))
+    return unfinished
 
 
 @inline
-def spread(task: Task, record: Words, source: int, first: int, goal: int, budget: int, space: Plain) -> int:
-    """The first state on `goal`, -1 where there is none, or GAVE_UP: out of budget, or of room."""
+def spread(task: Task, record: Words, first: int, space: Plain) -> int:
+    """The first state on home, -1 where there is none, or GAVE_UP."""
     pitch, queue = record[COLS] + 1, space.queue
     to_slot = first_slot(pitch) - pitch
+    start, home = record[START] + to_slot, record[HOME] + to_slot
     write_offsets(space.offsets, pitch)
-    store(queue, 0, load(space.offsets, 4 * first, 4) + (source + to_slot << 4))
+    store(queue, 0, load(space.offsets, 4 * first, 4) + (start << 4))
     head, tail, burst = 0, count_bits(first), SHORTEST_BURST
-    low = high = source + to_slot & -BLOCK
+    low = high = start & -BLOCK
     while head < tail:
         slot = queue[head] >> 4 & SLOT_BITS
-        if slot == goal + to_slot:
+        if slot == home:
             return queue[head]
         if not low <= slot < high:
             low, high = widen_band(task, record, low, high, slot, space)
-            if low <= goal + to_slot < high:
-                space.exits[goal + to_slot] = STOP
+            if low <= home < high:
+                space.exits[home] = STOP
             continue
-        if budget <= 0 or is_raised(task.cancel):
+        if is_raised(task.cancel):
             return GAVE_UP
         if head > max(tail - head, LONGEST_BURST):  # the queue stays in the cache
             for at in range(tail - head):
@@ -112,7 +107,6 @@ def spread(task: Task, record: Words, source: int, first: int, goal: int, budget
         has_leapt = tail - head <= MOST_LEAPERS and leap(space, head, tail, pitch)
         burst = 2 * (tail - head) + 2 if has_leapt else min(2 * burst, LONGEST_BURST)
         head, tail = run_burst(space, head, tail, burst, task.tracing)
-        budget -= burst
     return -1
 
 

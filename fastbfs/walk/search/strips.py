@@ -11,8 +11,12 @@ A *strip* is 64 cells of a row, a bit each, with the leftmost in bit 0. It has t
 ARRIVED and WAITING come twice, ROUND apart: for this round and for the next.
 """
 
-from fastbfs.jit.arrays import Bytes, Words
-from fastbfs.jit.bits import reverse_bits, shift_down, wrapping_add
+from dataclasses import dataclass
+
+import numpy as np
+
+from fastbfs.jit.arrays import Bytes, Table, Words, Workspace, scratch
+from fastbfs.jit.bits import reverse_bits, shift_down, unsigned, wrapping_add
 from fastbfs.jit.inline import inline
 from fastbfs.jit.vectors import load
 from fastbfs.model.moves import DOWN, LEFT, RIGHT, UP
@@ -20,6 +24,8 @@ from fastbfs.walk.search.joins import ACROSS, Four, Six, able_to_leave, join_bit
 
 OWNER, GONE, ARRIVED, WAITING, ROUND = 6, 7, 11, 15, 5
 STRIP_WORDS = ARRIVED + 2 * ROUND
+WIDEST_UPRIGHT = 24
+COPY_PITCH = 128
 
 
 @inline
@@ -33,6 +39,20 @@ def prepare(strip: Words, owner: int, pool: Bytes, at: int, pitch: int, k: int) 
     strip[OWNER] = owner
     for direction in range(4):
         strip[GONE + direction] = 0
+
+
+@inline
+def copy_columns(pool: Bytes, at: int, pitch: int, rows_left: int, copied: Bytes) -> int:
+    """Copy what `prepare` reads for a strip that runs down from `pool[at]`. Returns where it starts."""
+    first = COPY_PITCH + 1
+    copied[first - 1], copied[first + min(rows_left, 64)] = (
+        pool[at - pitch],
+        pool[at + min(rows_left, 64) * pitch],
+    )
+    for row in range(min(rows_left, 64)):
+        for side in range(-1, 2):
+            copied[unsigned(first + side * COPY_PITCH + row)] = pool[unsigned(at + row * pitch + side)]
+    return first
 
 
 @inline
@@ -80,3 +100,34 @@ def cross(strip: Words, arrived: Four, free_left: int, free_right: int) -> tuple
     for direction in range(4):
         strip[GONE + direction] |= leaving[direction]
     return arrived, leaving
+
+
+@dataclass(frozen=True)
+class Sweeps(Workspace):
+    strips: Table
+    turns: Words  # eight words for each strip
+    queues: Table  # a strip is in each at most once
+    copied: Bytes  # three columns of an upright grid, laid out as rows
+    searches: Words  # how many there have been, which tells a strip that is left over from an earlier one
+
+
+@inline
+def is_upright(rows: int, cols: int) -> bool:
+    """Whether strips should run down the columns, as if the grid were mirrored in its diagonal."""
+    return cols < WIDEST_UPRIGHT and rows > 2 * cols
+
+
+@inline
+def strips_in(rows: int, cols: int) -> int:
+    across, along = (cols, rows) if is_upright(rows, cols) else (rows, cols)
+    return (across + 2) * ((along + 63) >> 6)
+
+
+def sweeps_for(strips: int) -> Sweeps:
+    return Sweeps(
+        scratch((strips, STRIP_WORDS), np.int64, zeroed=True),
+        scratch(strips * 8, np.int64),
+        scratch((3, 1 << strips.bit_length()), np.int64),
+        scratch(3 * COPY_PITCH, np.int8),
+        np.zeros(1, np.int64),
+    )

@@ -2,11 +2,11 @@
 
 Until a grid is solved, its answer holds a *stage*, which says what is to be tried next:
 
+    NEW       near.py, for a few steps. Then, by its size, one of:
     TINY      tiny.py
     WIDE      hadlock.py, until it stops getting nearer to home
-    STALLED   plain.py, for a short search from home, in case home is shut in
-    PROBED    hadlock.py again, with more patience
-    THIN      plain.py, to the end. Narrow grids start here.
+    STALLED   near.py from home, in case that is shut in
+    THIN      plain.py, to the end
 """
 
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ from fastbfs.jit.bits import unsigned
 from fastbfs.jit.inline import inline
 from fastbfs.walk.packed import COLS, OFFSET, START, hazard_limit, step_of
 
-TINY, WIDE, STALLED, PROBED, THIN = range(-2, -7, -1)
+NEW, TINY, WIDE, STALLED, THIN = range(-2, -7, -1)
 EVERY_MOVE = 15
 
 
@@ -39,19 +39,19 @@ def bit_for(stage: int) -> int:
 
 
 @inline
-def safe_steps(record: Words, pool: Bytes, cell: int) -> int:
-    """A bit for each direction in which a first step from `cell` is safe."""
+def safe_steps(pool: Bytes, at: int, pitch: int, room: int) -> int:
+    """A bit for each direction in which the neighbour of `pool[at]` has a hazard of `room` or less."""
     safe = 0
     for direction in range(4):
-        hazard = pool[unsigned(record[OFFSET] + cell + step_of(direction, record[COLS] + 1))]
-        safe |= (hazard <= hazard_limit(record)) << direction
+        safe |= (pool[unsigned(at + step_of(direction, pitch))] <= room) << direction
     return safe
 
 
 @inline
 def first_steps(task: Task, index: int) -> int:
     record = task.records[index]
-    return safe_steps(record, task.pool, record[START]) & task.first_moves[index]
+    safe = safe_steps(task.pool, record[OFFSET] + record[START], record[COLS] + 1, hazard_limit(record))
+    return safe & task.first_moves[index]
 
 
 @inline
