@@ -16,7 +16,7 @@ import cpuinfo
 import numpy as np
 
 from fastbfs import tilt
-from fastbfs.core.threads import thread_count
+from fastbfs.core.cores import thread_count
 from fastbfs.tools.bench.measure import measure
 from fastbfs.tools.bench.workloads import WORKLOADS
 

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from fastbfs import tilt as tilt, walk as walk
     from fastbfs.core.errors import InputError as InputError
     from fastbfs.tools.dataset import write_dataset as write_dataset
+    from fastbfs.tools.tally import tally as tally
     from fastbfs.tools.verify.compare import verify as verify
 
 __getattr__, __dir__, __all__ = lazy_exports(
@@ -18,6 +19,7 @@ __getattr__, __dir__, __all__ = lazy_exports(
         "tilt": "tilt",
         "walk": "walk",
         "tools.dataset": "write_dataset",
+        "tools.tally": "tally",
         "tools.verify.compare": "verify",
     },
 )

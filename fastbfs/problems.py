@@ -114,6 +114,15 @@ def kind_of(puzzles: Puzzle | Batch[Puzzle]) -> Kind:
     return KINDS[syntax_of(puzzles).name]
 
 
+def kind_named(puzzle: str, limit: int | None = None) -> Kind:
+    """The kind that a user has named, for which `limit` must mean something."""
+    if puzzle not in KINDS:
+        raise InputError(f"the puzzle must be one of {', '.join(KINDS)}, not {puzzle!r}")
+    if limit is not None and not KINDS[puzzle].HAS_LIMIT:
+        raise InputError(f"{puzzle} has no move limit")
+    return KINDS[puzzle]
+
+
 def problem_for(kind: Kind, chosen: Problem | None = None) -> Problem:
     """The `chosen` problem, which must be about `kind`, or else that kind's default."""
     if chosen and chosen.kind is not kind:

@@ -1,25 +1,28 @@
 """Any bytes give puzzles or InputError, and the same from either reader. Run by scripts/fuzz."""
 
 import contextlib
+import random
 import sys
 
 import atheris
 
 with atheris.instrument_imports(include=["fastbfs"]):
-    from fastbfs.formats import encodings, segments
+    from readers import EAGER, check_agreement
 
-from readers import check_agreement
+from messy import messy_text
 
 from fastbfs import InputError, tilt, walk
 
-# Kernels take even the shortest segment, and chunks are tiny from the first line on.
-segments.SHORTEST_CLEAN_BYTES, segments.LONGEST_PAUSE, encodings.SAMPLE_BYTES = 1, 0, 16
+LOWER_CASE = b"3 5\n#####\n#orb#\n#####\n"
+
+for setting in EAGER:
+    setattr(*setting)
 
 
 def test_one_input(data):
-    # Kernels stay clear of the end of the text, so each input is tried with room after it too.
-    for text in (data, data + b"\n" + b"-" * 200):
-        check_agreement(text, 1 + len(data) % 300)
+    # Kernels stay clear of the end of the text, so each input is tried among sound puzzles too.
+    for text in (data, LOWER_CASE * 2 + data + b"\n" + LOWER_CASE * 30, messy_text(random.Random(data))):
+        check_agreement(text, 1 + len(data) % 300 + len(text) // 20)
     for kind in (tilt, walk):
         with contextlib.suppress(InputError):
             batch = kind.parse(data)

@@ -1,23 +1,43 @@
 """The two readers side by side, for the tests and for scripts/fuzz."""
 
 from fastbfs import InputError
-from fastbfs.formats.segments import split
+from fastbfs.formats import encodings, segments, windows
+from fastbfs.formats.fast import runs
 from fastbfs.problems import KINDS
 
 SYNTAXES = [kind.SYNTAX for kind in KINDS.values()]
+# Kernels take even the shortest run, and chunks are tiny from the first byte.
+EAGER = [
+    (runs, "SHORTEST_RUN", 1),
+    (runs, "FIRST_REACH", 400),
+    (segments, "LONGEST_PAUSE", 0),
+    (encodings, "SAMPLE_BYTES", 64),
+    (windows, "OVERLAP", 700),
+]
 
 
-def items(data, *, fast, chunk=None, syntaxes=SYNTAXES):
-    """Each puzzle's judge text, or its error."""
+def batch_type(syntax):
+    return KINDS[syntax.name].batch_type
+
+
+def items(data, *, fast, chunk=None, ahead=False, syntaxes=SYNTAXES):
+    """Each puzzle's judge text, or its error. With `ahead`, windows are scanned as `solve` does it."""
     step = chunk or max(len(data), 1)
     chunks = [data[at : at + step] for at in range(0, len(data), step)]
-    batch_type = (lambda syntax: KINDS[syntax.name].batch_type) if fast else None
-    found = [item for segment in split(chunks, syntaxes, batch_type, keep_going=True) for item in segment]
-    return [f"error: {item}" if isinstance(item, InputError) else str(item) for item in found]
+    stream = windows.windows_of(chunks)
+    if ahead:
+        stream = (
+            runs.Scanner(syntaxes, batch_type).scan_ahead(fetch()) for fetch in windows.fetches_of(chunks)
+        )
+    found = segments.split(stream, syntaxes, batch_type if fast else None, keep_going=True)
+    return [
+        f"error: {item}" if isinstance(item, InputError) else str(item) for part in found for item in part
+    ]
 
 
-def check_agreement(data, chunk):
-    slowly = items(data, fast=False)
-    assert items(data, fast=True) == slowly
-    assert items(data, fast=True, chunk=chunk) == slowly
+def check_agreement(data, chunk, syntaxes=SYNTAXES):
+    slowly = items(data, fast=False, syntaxes=syntaxes)
+    assert items(data, fast=True, syntaxes=syntaxes) == slowly
+    assert items(data, fast=True, chunk=chunk, syntaxes=syntaxes) == slowly
+    assert items(data, fast=True, chunk=3 * chunk, ahead=True, syntaxes=syntaxes) == slowly
     return slowly

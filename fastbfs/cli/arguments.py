@@ -57,6 +57,10 @@ def report(text: str) -> None:
         out.write(text.encode(errors="backslashreplace"))
 
 
+def report_counts(counts: dict[int, int]) -> None:
+    report("".join(f"{answer} {count}\n" for answer, count in counts.items()))
+
+
 def at_least(least: int) -> Callable[[str], int]:
     def whole_number(word: str) -> int:
         if not re.fullmatch(r"[0-9][0-9_]{0,40}", word) or int(word) < least:
@@ -86,7 +90,7 @@ def source(word: str) -> str | None:
     return None if word == "-" else word
 
 
-def add_problem(parser: Any, text: str, *, required: bool = False) -> None:
+def add_problem(parser: argparse._ActionsContainer, text: str, *, required: bool = False) -> None:
     def problem(word: str) -> Problem:
         if not word.isdecimal() or int(word) not in PROBLEMS:
             raise argparse.ArgumentTypeError(f"the problems are {numbers}, not {word!r}")
@@ -106,6 +110,15 @@ def seed_of(args: argparse.Namespace) -> int:
     seed = int.from_bytes(os.urandom(4))
     complain(f"using --seed {seed}")
     return seed
+
+
+def add_limit(parser: Parser, default: int) -> None:
+    text = f"the most tilts (default: {'none' if default == NO_LIMIT else default})"
+    parser.add_argument("--limit", type=limit, default=default, metavar="N|none", help=text)
+
+
+def add_threads(parser: Parser) -> None:
+    parser.add_argument("--threads", type=at_least(1), metavar="N", help="default: all cores")
 
 
 def add_scheduler(parser: Parser) -> None:

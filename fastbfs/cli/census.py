@@ -39,7 +39,7 @@ def run(args: Namespace) -> int:
             break
     with connected(args.scheduler) as executor:
         counts, hardest = census(args.size, folder=args.output, executor=executor)
-    arguments.report("".join(f"{answer} {count}\n" for answer, count in counts.items()))
+    arguments.report_counts(counts)
     arguments.complain(f"a hardest board, which needs {max(counts)} tilts:")
     sys.stderr.write(str(hardest))
     return 0

@@ -20,13 +20,7 @@ def configure(parser: arguments.Parser) -> None:
     add("-n", "--count", type=arguments.at_least(0), required=True, metavar="N")
     add("--seed", type=int, required=True, metavar="S")
     add("-o", "--output", required=True, metavar="DIR", help="empty, or holding part of this same job")
-    add(
-        "--limit",
-        type=arguments.limit,
-        default=NO_LIMIT,
-        metavar="N|none",
-        help="the most tilts (default: none)",
-    )
+    arguments.add_limit(parser, NO_LIMIT)
     add(
         "--shard-size", type=arguments.at_least(1), metavar="N", help="rows a file (default: 250000 at 10x10)"
     )

@@ -10,11 +10,19 @@ examples:
 from __future__ import annotations
 
 from argparse import Namespace
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, TypeVar
 
 from fastbfs.cli import arguments
 from fastbfs.core.errors import InputError
-from fastbfs.core.files import output
+from fastbfs.core.files import local_path, output
+from fastbfs.model.puzzle import Puzzle
 from fastbfs.problems import KINDS, problem_for
+
+if TYPE_CHECKING:
+    from fastbfs.model.batch import Batch
+
+T = TypeVar("T")
 
 SUITE_SIZE = 60
 
@@ -50,12 +58,16 @@ def run(args: Namespace) -> int:
     if args.problem:
         generate.check_within(problem, options)
     seed = options["seed"] = arguments.seed_of(args)
-    batches = generate.suite(problem, count, seed) if args.suite else generate.blocks(kind, count, options)
+
+    def made(finish: Callable[[Batch[Puzzle]], T]) -> Iterator[T]:
+        if args.suite:
+            return map(finish, generate.suite(problem, count, seed))
+        return generate.blocks(kind, count, options, finish)
+
     if args.cases is not None:
-        generate.write_cases(
-            batches, range(options["start"], options["start"] + count), problem, Path(args.cases)
-        )
+        numbers = range(options["start"], options["start"] + count)
+        generate.write_cases(made(lambda batch: batch), numbers, problem, Path(local_path(args.cases)))
     else:
         with output(args.output) as out:
-            generate.write_text(batches, count, out)
+            generate.write_text(made(generate.as_text), count, out)
     return 0

@@ -21,6 +21,7 @@ INTERRUPTED = 130
 COMMANDS = {
     "solve": "answer each puzzle in files or standard input",
     "generate": "make puzzles: random, with a chosen answer, or as a test set",
+    "tally": "generate and solve puzzles, and count the answers",
     "verify": "check the kernels, or your own answers, against the reference",
     "bench": "time the kernels on named workloads",
     "show": "draw a solution, in the terminal or as a picture",
@@ -29,6 +30,7 @@ COMMANDS = {
     "hardest": "search for the tilt board that needs the most tilts",
     "census": "solve every tilt board of one size",
     "dataset": "write solved puzzles as Parquet, on one machine or many",
+    "compile": "compile every kernel now, for an image or a cluster's workers",
 }
 EXAMPLES = """examples:
   fastbfs solve board.txt --path

@@ -26,13 +26,7 @@ from fastbfs.tools.engines import puzzles_in
 def configure(parser: arguments.Parser) -> None:
     add = parser.add_argument
     add("file", nargs="?", type=arguments.source, metavar="FILE", help="default: standard input")
-    add(
-        "--limit",
-        type=arguments.limit,
-        default=DEFAULT_LIMIT,
-        metavar="N|none",
-        help="the most tilts (default: 10)",
-    )
+    arguments.add_limit(parser, DEFAULT_LIMIT)
     add(
         "--index",
         type=arguments.at_least(0),

@@ -34,7 +34,7 @@ def configure(parser: arguments.Parser) -> None:
     add("--path", action="store_true", help="print the moves too")
     add("--format", choices=FORMATS, default="text")
     add("--engine", choices=ENGINES, default="auto", help="auto leaves a very small input to the reference")
-    add("--threads", type=arguments.at_least(1), metavar="N", help="default: all cores")
+    arguments.add_threads(parser)
     add("--keep-going", action="store_true", help="give a bad puzzle an error record, go on, and exit 2")
     add("-o", "--output", metavar="FILE", help="replaced only when the run succeeds")
 

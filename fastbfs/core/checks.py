@@ -15,7 +15,7 @@ def check_int(name: str, value: object, least: int | None = 0, most: int | None 
         raise InputError(f"{name} must be {least} or more, not {number}")
     if most is not None and number > most:
         raise InputError(f"{name} must be {most:,} or less, not {number}")
-    return number
+    return int(number)
 
 
 def move_limit(limit: int | None) -> int:

@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import logging
 import pkgutil
 import time
 import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Executor
-from typing import Any
+from typing import Any, TypeVar
 
+from fastbfs.core.cores import thread_count
 from fastbfs.core.errors import FastbfsError
 from fastbfs.core.lazy import require
-from fastbfs.core.threads import thread_count
+
+A = TypeVar("A")
+T = TypeVar("T")
 
 CONNECT_SECONDS = 5
 FIRST_WORKER_SECONDS = 10
@@ -69,6 +73,17 @@ def check_workers(executor: Executor | None, *modules: str) -> None:
         raise FastbfsError("the scheduler cannot import fastbfs: install it there") from None
 
 
+def on_this_version(task: Callable[[A], T]) -> Callable[[A], T]:
+    """`task`, refusing to run under another version of fastbfs: a worker may join after `check_workers`."""
+    return functools.partial(_run_if_version, pkgutil.resolve_name(VERSION), task)
+
+
+def _run_if_version(version: str, task: Callable[[A], T], item: A) -> T:
+    if (found := pkgutil.resolve_name(VERSION)) != version:
+        raise FastbfsError(f"a worker has fastbfs {found}, and this is {version}")
+    return task(item)
+
+
 def worker_counter(executor: Executor) -> Callable[[], int]:
     """A function that says how many tasks the executor can run at once. A cluster may grow."""
     if (client := _client_of(executor)) is None:
@@ -89,6 +104,10 @@ def plain_errors() -> Iterator[None]:
     try:
         yield
     except Exception as error:
+        if isinstance(error, ImportError | AttributeError) and "'fastbfs" in str(error):
+            raise FastbfsError(
+                f"a worker has no fastbfs, or another version: {_first_line(error)}"
+            ) from error
         if isinstance(error, CancelledError) or type(error).__module__.startswith("distributed"):
             cause = f"{type(error).__name__}: {_first_line(error) or 'is the scheduler gone?'}"
             raise FastbfsError(f"the cluster failed ({cause}); what is finished on disk is kept") from error

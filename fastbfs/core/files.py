@@ -3,10 +3,15 @@
 from __future__ import annotations
 
 import contextlib
+import errno
+import io
 import os
+import re
 import stat
 from collections.abc import Iterator
-from typing import BinaryIO, TypeAlias
+from typing import Any, BinaryIO, TypeAlias
+
+from fastbfs.core.errors import InputError
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
@@ -14,6 +19,18 @@ PathLike: TypeAlias = str | os.PathLike[str]
 STANDARD_OUTPUT, STANDARD_OUTPUT_NAMES = 1, ("-", "/dev/stdout")
 PIPE_BYTES = 2**20
 DRAFT_PREFIX, DRAFT_SUFFIX = ".fastbfs-", ".draft"
+
+_open_drafts: set[str] = set()
+
+
+def local_path(path: PathLike) -> str:
+    """`path`, unless it is a URL. One slash is enough, because pathlib makes one of two."""
+    name = os.fsdecode(path)
+    if re.match(r"[A-Za-z][A-Za-z0-9+.-]+:[/\\]", name):
+        raise InputError(
+            "this is a URL, and only paths work here (for a local name, put ./ first)", file=name
+        )
+    return name
 
 
 def is_draft(name: str) -> bool:
@@ -36,14 +53,14 @@ def replacing(path: PathLike, *, mode: int | None = None, durable: bool = True) 
     A `durable` one is on the disk before it is renamed, so that a power cut cannot leave it partly written.
     """
     draft = os.path.join(os.path.dirname(path), f"{DRAFT_PREFIX}{os.urandom(8).hex()}{DRAFT_SUFFIX}")
+    _open_drafts.add(draft)
     try:
         with open(draft, "xb") as file:
             if mode is not None:
                 os.chmod(draft, mode)
             yield file
             if durable:
-                file.flush()
-                os.fsync(file.fileno())
+                _flush_to_disk(file)
         os.replace(draft, path)
     except BaseException as error:
         with contextlib.suppress(OSError):
@@ -51,6 +68,41 @@ def replacing(path: PathLike, *, mode: int | None = None, durable: bool = True) 
         if isinstance(error, OSError) and error.errno and error.filename in (None, draft):
             raise OSError(error.errno, error.strerror, os.fspath(path)) from error
         raise
+    finally:
+        _open_drafts.discard(draft)
+
+
+def abandon_drafts() -> None:
+    """Remove what any thread is still writing. For a process that is about to end."""
+    for draft in list(_open_drafts):
+        with contextlib.suppress(OSError):
+            os.unlink(draft)
+
+
+def _flush_to_disk(file: BinaryIO) -> None:
+    file.flush()
+    with contextlib.suppress(ImportError, AttributeError, OSError):
+        import fcntl
+
+        fcntl.fcntl(file, fcntl.F_FULLFSYNC)  # type: ignore[attr-defined]
+        return  # on macOS, `fsync` stops short at the drive's cache
+    os.fsync(file.fileno())
+
+
+class _Stream(io.FileIO):
+    """A pipe or a device, which takes every byte in the end, or says that its reader has gone."""
+
+    def write(self, data: Any) -> int:
+        try:
+            while (written := super().write(data)) is None:  # non-blocking, and full for now
+                import select
+
+                select.select([], [self], [])
+        except OSError as error:
+            if os.name == "nt" and error.errno == errno.EINVAL:
+                raise BrokenPipeError(errno.EPIPE, "Broken pipe") from error
+            raise
+        return written
 
 
 def would_replace(path: str | None) -> bool:
@@ -62,13 +114,13 @@ def would_replace(path: str | None) -> bool:
 def output(path: str | None) -> Iterator[BinaryIO]:
     """Standard output for None or `-`, a device or pipe as it is, or a file that is replaced whole."""
     if path is None or path in STANDARD_OUTPUT_NAMES:
-        # sys.stdout.buffer is raw under `python -u`, and a raw write may take only part of its bytes.
-        with open(STANDARD_OUTPUT, "wb", closefd=False) as file:
+        with io.BufferedWriter(_Stream(STANDARD_OUTPUT, "wb", closefd=False)) as file:
             yield file
         return
+    path = local_path(path)
     mode = os.stat(path).st_mode if os.path.exists(path) else None
     if not os.path.basename(path) or (mode is not None and not stat.S_ISREG(mode)):
-        with open(path, "wb") as file:
+        with io.BufferedWriter(_Stream(path, "wb")) as file:
             yield file
         return
     if mode is not None:

@@ -19,6 +19,11 @@ def enable() -> None:
     _enabled = sys.stderr is not None and sys.stderr.isatty()
 
 
+def silence() -> None:
+    global _enabled
+    _enabled = False
+
+
 def announce(message: str) -> None:
     """Say `message`, once."""
     if _enabled and message not in _announced:

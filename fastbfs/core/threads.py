@@ -5,18 +5,15 @@ Threads are started for each call and end with it: a pool would not survive a fo
 
 from __future__ import annotations
 
-import functools
-import math
-import os
 import threading
 from collections.abc import Callable, Iterable
 from itertools import pairwise
-from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
-from fastbfs.core.checks import check_int
+from fastbfs.core.cores import check_threads, thread_count
+from fastbfs.core.pipeline import PATIENCE
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -28,24 +25,6 @@ Range = tuple[int, int]
 Work = Callable[[int, int, "NDArray[np.int8]"], object]
 
 WIND_DOWN_SECONDS = 0.3
-
-
-def thread_count(threads: int | None) -> int:
-    """`threads`, or for None the cores that this process may use."""
-    if threads is not None:
-        return check_int("threads", threads, 1)
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    cores = min(cores, _cgroup_quota() or cores)
-    for name in ("NUMBA_NUM_THREADS", "OMP_NUM_THREADS"):
-        setting = os.environ.get(name, "")
-        if setting.isdecimal() and int(setting):
-            return min(cores, int(setting))
-    return cores
-
-
-def check_threads(threads: int | None) -> None:
-    if threads is not None:
-        check_int("threads", threads, 1)
 
 
 def per_thread(make: Callable[[], T]) -> Callable[[], T]:
@@ -140,7 +119,8 @@ def _run_all(tasks: Iterable[Callable[[], T]], on_interrupt: Callable[[], None])
             except RuntimeError:  # the system has no thread to spare
                 run(task, ends[-1])
         for end in ends:
-            end.wait()
+            while not end.wait(PATIENCE):
+                pass
     except BaseException:
         on_interrupt()
         for end in ends:
@@ -149,17 +129,3 @@ def _run_all(tasks: Iterable[Callable[[], T]], on_interrupt: Callable[[], None])
     if errors:
         raise errors[0]
     return results
-
-
-@functools.cache
-def _cgroup_quota() -> int | None:
-    """The cores that a container's quota pays for, under either version of cgroups."""
-    for files in (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]):
-        try:
-            text = " ".join(Path("/sys/fs/cgroup", name).read_text() for name in files)
-            quota, period = map(int, text.split())
-        except (OSError, ValueError):  # no such file, or the word "max"
-            continue
-        if quota > 0:
-            return math.ceil(quota / period)
-    return None

@@ -32,13 +32,14 @@ def without_wide_encoding(chunks: Iterable[bytes]) -> Iterator[bytes]:
         head += chunk
         if len(head) >= SAMPLE_BYTES:
             break
-    encoding = _wide_encoding(head[:SAMPLE_BYTES])
+    encoding = wide_encoding(head)
     if encoding is None:
         return chain([head], rest)
     return (text.encode() for text in codecs.iterdecode(chain([head], rest), encoding, "replace"))
 
 
-def _wide_encoding(sample: bytes) -> str | None:
+def wide_encoding(head: bytes) -> str | None:
+    sample = head[:SAMPLE_BYTES]
     for encoding, mark in WIDE_ENCODINGS.items():
         if sample.startswith(mark):
             return encoding

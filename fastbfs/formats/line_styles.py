@@ -19,6 +19,7 @@ OPENERS = " \"'`[({|"
 CLOSERS = " \"'`])}|,;+\\"
 LONG_CLOSERS = ("*/", "-->", "\\n")
 MOST_DIGITS = 24
+MARK = re.compile(r"[!-/:-@[-`{-~]")  # punctuation, which sets a remark off from a row
 
 # The reader asks about each line several times in a row.
 _remembered = functools.lru_cache(maxsize=4)
@@ -33,19 +34,37 @@ class Header:
 
 
 class Style:
-    def __init__(self, prefix: str = "", spaced: bool = False) -> None:
-        self.prefix, self.spaced = prefix, spaced
+    """With a `width`, a row of that many cells may have a remark after it."""
+
+    def __init__(self, syntax: Syntax, prefix: str = "", spaced: bool = False, width: int = 0) -> None:
+        self.syntax, self.prefix, self.spaced, self.width = syntax, prefix, spaced, width
 
     def cells(self, text: str) -> str | None:
         """The row's characters in upper case, or None where the line is not in this style."""
         body = _after_prefix(unwrap(text), self.prefix)
+        if body is not None and self.width and " " in body:
+            body = self._before_remark(body) or body
         if body is not None and self.spaced:
             body = _close_up(body)
         return body.upper() if body and body.isascii() else body
 
-    def fits(self, text: str, syntax: Syntax, width: int | None = None) -> bool:
+    def without_remarks(self) -> Style:
+        return Style(self.syntax, self.prefix, self.spaced)
+
+    def _before_remark(self, body: str) -> str | None:
+        *words, rest = re.split(" +", body, maxsplit=self.width if self.spaced else 1)
+        row, remark = "".join(words).replace(",", ""), re.sub("[ ,]", "", rest)
+        is_row = len(row) == self.width and not self.syntax.invalid_cells(row.upper())
+        # "10 boards" and "### Title" are notes.
+        is_plain = row.isdigit() or row.isalpha() or not row.strip(self.syntax.border)
+        is_prose = is_plain and not MARK.match(remark)
+        return (
+            " ".join(words) if is_row and self.syntax.invalid_cells(remark.upper()) and not is_prose else None
+        )
+
+    def fits(self, text: str, width: int | None = None) -> bool:
         cells = self.cells(text)
-        return bool(cells and width in (None, len(cells)) and not syntax.invalid_cells(cells))
+        return bool(cells and width in (None, len(cells)) and not self.syntax.invalid_cells(cells))
 
 
 @_remembered
@@ -72,16 +91,29 @@ def header_in(text: str) -> Header | None:
 def style_of(text: str, syntax: Syntax, header: Header | None = None) -> Style:
     """The style of a puzzle's first row: with the header's prefix or its own, whichever gives the width."""
     text = unwrap(text)
-    prefixs = [_own_prefix(text, syntax)]
+    prefixes = [_own_prefix(text, syntax)]
     if header and _after_prefix(text, header.prefix) is not None:
-        prefixs.insert(0 if header.prefix else 1, header.prefix)
-    styles = [Style(prefix, _is_spaced(_after_prefix(text, prefix) or "")) for prefix in prefixs]
-    return next((style for style in styles if header and style.fits(text, syntax, header.cols)), styles[0])
+        prefixes.insert(0 if header.prefix else 1, header.prefix)
+    width = header.cols if header else _width_before_remark(_after_prefix(text, prefixes[0]) or "", syntax)
+    styles = [
+        Style(syntax, prefix, _is_spaced(_after_prefix(text, prefix) or ""), width) for prefix in prefixes
+    ]
+    styles += [Style(syntax, prefix, True, width) for prefix in prefixes]  # a remark hides the spacing
+    return next((style for style in styles if header and style.fits(text, header.cols)), styles[0])
+
+
+def _width_before_remark(body: str, syntax: Syntax) -> int:
+    """With no header to say so, only a row between two borders is known to end where a remark begins."""
+    row = body.partition(" ")[0]
+    return len(row) if len(row) >= syntax.sides[0] and row[0] == row[-1] == syntax.border else 0
 
 
 def could_be_row(text: str, syntax: Syntax) -> bool:
     """Whether the line, wherever it stands, is too much like a row to skip. Bare digits are not."""
-    cells = style_of(text, syntax).cells(text) or ""
+    style = style_of(text, syntax)
+    cells = style.cells(text) or ""
+    if not cells.strip(syntax.border):  # a banner such as `### (1)` is a note, unless rows follow
+        cells = style.without_remarks().cells(text) or ""
     if len(cells) < syntax.sides[0] or " " in cells:
         return False
     invalid = syntax.invalid_cells(cells)
@@ -93,13 +125,15 @@ def could_be_row(text: str, syntax: Syntax) -> bool:
 
 def resembles_row(text: str, syntax: Syntax) -> bool:
     """Whether the line, standing where a row is due, is more likely a damaged row than a note."""
-    body = (Style(_own_prefix(unwrap(text), syntax)).cells(text) or "").replace(" ", "").replace(",", "")
+    body = (
+        (Style(syntax, _own_prefix(unwrap(text), syntax)).cells(text) or "").replace(" ", "").replace(",", "")
+    )
     return bool(body) and 2 * syntax.invalid_cells(body) <= len(body)
 
 
 def is_surely_row(text: str, syntax: Syntax) -> bool:
     """Whether the line is a sound row, with what marks it as this puzzle's: the border, or else a piece."""
-    cells = (style_of(text, syntax).cells(text) or "").replace(" ", "?")
+    cells = (style_of(text, syntax).without_remarks().cells(text) or "").replace(" ", "?")
     if not cells or syntax.invalid_cells(cells):
         return False
     if syntax.border:

@@ -7,72 +7,124 @@ from collections import deque
 from collections.abc import Iterable
 
 from fastbfs.core.errors import InputError
-from fastbfs.formats.encodings import tidy, without_wide_encoding
+from fastbfs.formats.encodings import tidy
+from fastbfs.formats.strings import lines_within, listed_cells
+from fastbfs.formats.windows import Run, Window
 
 LONGEST_LINE = 2**20
 # Windows makes \r\r\n of a \r\n written in text mode. The last two are Unicode's own line ends.
 LINE_END = re.compile(rb"\n|\r(?:\r?\n)?|\xe2\x80[\xa8\xa9]|\xc2\x85")
 LONGEST_LINE_END = 3
-# A line of these alone is an empty comment or a rule, and counts as blank.
-FILLER = " /*;%>!-"
+BLANKS = re.compile(rb"[ \t\r\n]*")
+# A line of these alone is an empty comment, a rule or brackets, and counts as blank.
+FILLER = " /*;%>!-[](){},"
 EMPTY_COMMENTS = {"", "#", "##", "rem", "REM"}
 
 
 class Line:
-    __slots__ = ("number", "offset", "text")
+    """`number` and `offset` are in the file. `place` also counts the lines within strings."""
 
-    def __init__(self, number: int, offset: int, text: str) -> None:
-        self.number, self.offset, self.text = number, offset, text
+    __slots__ = ("is_quoted", "number", "offset", "place", "text")
+
+    def __init__(self, number: int, offset: int, place: int, text: str, is_quoted: bool) -> None:
+        self.number, self.offset, self.place, self.text, self.is_quoted = (
+            number,
+            offset,
+            place,
+            text,
+            is_quoted,
+        )
 
 
 class Lines:
     """The lines that are not blank. They end early, with `fault` set, at bytes that cannot be text."""
 
-    def __init__(self, chunks: Iterable[bytes]) -> None:
+    def __init__(self, windows: Iterable[Window]) -> None:
         self.count = 0
         self.fault: InputError | None = None
-        self._chunks = without_wide_encoding(chunks)
-        self._more_chunks = True
+        self._windows = iter(windows)
+        self._more_windows = True
+        self._runs: dict[int, Run] = {}
         self._buffer = b""
         self._dropped = 0  # bytes of the stream before the buffer
+        self._stop = 0  # where the next window starts in the stream
         self._at = 0
-        self._number = 1
+        self._number = self._place = 1
         self._ahead: deque[Line] = deque()
+        self._listed: str | None = None  # the cells so far, where a list has been opened on a line above
 
     def peek(self, ahead: int = 0) -> Line | None:
         while len(self._ahead) <= ahead:
             number, offset = self._number, self._dropped + self._at
             raw = self._next_raw()
-            if raw is None:
-                return None
-            text = tidy(raw)
-            if text.strip(FILLER) not in EMPTY_COMMENTS:
-                self._ahead.append(Line(number, offset, text))
+            text = "" if raw is None else tidy(raw)
             self.count += bool(text)
+            if self._listed is not None and (cells := listed_cells(text)):
+                self._listed += cells
+                continue
+            if self._listed:
+                self._add(number - 1, offset - 1, self._listed, True)
+            elif raw is None:
+                return None
+            self._listed = "" if text.endswith(("[", "{")) else None
+            inner = lines_within(text)
+            for line in [text] if inner is None else inner or [""]:
+                self._add(number, offset, line, inner is not None)
+            if not text:
+                self._skip_blanks()
         return self._ahead[ahead]
 
     def take(self) -> Line:
         """The line that `peek()` has just shown."""
         return self._ahead.popleft()
 
-    def raw_bytes(self) -> memoryview:
-        """What is at hand of the stream, from the line that `peek()` has just shown."""
-        start = self._ahead[0].offset - self._dropped
-        return memoryview(self._buffer)[start:] if start >= 0 else memoryview(b"")
+    def go_back(self) -> bool:
+        """Return to the bytes of the line that `peek()` has just shown, for the kernels, if that can be."""
+        first = self._ahead[0]
+        if first.is_quoted or first.offset < self._dropped:
+            return False
+        self._at, self._number, self._place = first.offset - self._dropped, first.number, first.place
+        self._ahead.clear()
+        self.fault = self._listed = None  # a fault that was met while looking ahead will be met again
+        return True
+
+    def run_ahead(self) -> Run | None:
+        """The run that a thread has found from here on."""
+        while self._dropped + self._at >= self._stop and self._more_windows:
+            self._refill()
+        return self._runs.pop(self._dropped + self._at, None)
+
+    def raw_bytes(self, wanted: int) -> tuple[memoryview, int]:
+        """The bytes from here on, `wanted` or more if there are, and where in them a thread may take over."""
+        while len(self._buffer) - self._at < wanted and self._more_windows:
+            self._refill()
+        here = self._dropped + self._at
+        stop = min((offset - 1 for offset in self._runs if offset > here), default=self._stop)
+        return memoryview(self._buffer)[self._at :], max(stop - here, 0)
 
     def skip(self, size: int, lines: int) -> None:
-        """Pass over the first `size` of `raw_bytes()`, which someone else has read."""
-        first = self._ahead[0]
-        self._at, self._number = first.offset - self._dropped + size, first.number + lines
-        self._ahead.clear()
-        self.fault = None  # if it was met while looking ahead, it will be met again
+        """Pass over what the kernels have read."""
+        self._at, self._number, self._place = self._at + size, self._number + lines, self._place + lines
+
+    def _add(self, number: int, offset: int, text: str, is_quoted: bool) -> None:
+        if text.strip(FILLER) not in EMPTY_COMMENTS:
+            self._ahead.append(Line(number, offset, self._place, text, is_quoted))
+        self._place += 1
+
+    def _skip_blanks(self) -> None:
+        """All empty lines at once, as far as a line end that is sure to be whole."""
+        found = BLANKS.match(self._buffer, self._at, self._at + LONGEST_LINE)
+        blanks = found[0] if found and not self.fault else b""
+        blanks = blanks[: blanks.rfind(b"\n") + 1 or blanks.rfind(b"\r", 0, -LONGEST_LINE_END) + 1]
+        ends = blanks.count(b"\n") + blanks.count(b"\r") - blanks.count(b"\r\n") - blanks.count(b"\r\r\n")
+        self.skip(len(blanks), ends)
 
     def _next_raw(self) -> bytes | None:
         while self.fault is None:
             end = LINE_END.search(self._buffer, self._at, self._at + LONGEST_LINE + LONGEST_LINE_END)
             stop = end.start() if end else len(self._buffer)
             # More bytes may yet complete a line end, or lengthen one.
-            unsure = self._more_chunks and stop + LONGEST_LINE_END > len(self._buffer)
+            unsure = self._more_windows and stop + LONGEST_LINE_END > len(self._buffer)
             if self._buffer.find(b"\0", self._at, stop) >= 0:
                 self.fault = InputError("a NUL byte: this is a binary file, not text", self._number)
             elif stop - self._at > LONGEST_LINE + unsure * LONGEST_LINE_END:
@@ -89,9 +141,11 @@ class Lines:
         return None
 
     def _refill(self) -> None:
-        chunk = next(self._chunks, None)
-        if chunk is None:
-            self._more_chunks = False
-        else:
-            self._dropped += self._at
-            self._buffer, self._at = self._buffer[self._at :] + chunk, 0
+        window, here = next(self._windows, None), self._dropped + self._at
+        if window is None:
+            self._more_windows = False
+            return
+        unread = self._buffer[self._at : max(window.offset - self._dropped, 0)]
+        self._buffer, self._dropped, self._stop = unread + window.text, min(here, window.offset), window.stop
+        self._at = here - self._dropped
+        self._runs = {offset: run for offset, run in self._runs.items() if offset >= here} | window.runs

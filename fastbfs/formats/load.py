@@ -13,6 +13,7 @@ from fastbfs.core.files import PathLike
 from fastbfs.core.threads import even_ranges
 from fastbfs.formats.segments import split
 from fastbfs.formats.sources import opened
+from fastbfs.formats.windows import windows_of
 from fastbfs.jit.ascii import LONGEST_NUMBER, NEWLINE, SPACE, ZERO
 from fastbfs.model.batch import Batch, inner_type, join, wrap
 from fastbfs.model.packed import CELLS_AT_ONCE, PADDING
@@ -38,8 +39,8 @@ def read(batch_type: type[B], path: PathLike) -> B:
 
 
 def _from_chunks(batch_type: type[B], chunks: Iterable[bytes]) -> B:
-    segments_in = split(chunks, [syntax_of(batch_type)], lambda _: batch_type)
-    return join(batch_type, [as_batch(batch_type, segment) for segment in segments_in])
+    segments = split(windows_of(chunks), [syntax_of(batch_type)], lambda _: batch_type)
+    return join(batch_type, [as_batch(batch_type, segment) for segment in segments])
 
 
 def as_batch(batch_type: type[B], puzzles: object) -> B:
@@ -124,7 +125,8 @@ def _as_text(headers: np.ndarray, cells: np.ndarray) -> bytes:
 
 def _explain(batch_type: type[Batch[Puzzle]], index: int, cells: np.ndarray, extras: list[int]) -> InputError:
     """What is wrong with a puzzle that the kernel would not take."""
-    for row, col in np.argwhere((cells < 0) | (cells > 127))[:1]:
+    if len(outside := np.argwhere((cells < 0) | (cells > 127))):
+        row, col = outside[0]
         return InputError(f"cells[{index}, {row}, {col}] is {cells[row, col]}, which is not an ASCII code")
     try:
         PUZZLE_TYPES[syntax_of(batch_type)](

@@ -9,7 +9,6 @@ from itertools import takewhile
 from fastbfs.core.errors import InputError
 from fastbfs.formats.line_styles import (
     Header,
-    Style,
     could_be_row,
     header_in,
     hides_rows,
@@ -18,47 +17,9 @@ from fastbfs.formats.line_styles import (
     style_of,
 )
 from fastbfs.formats.lines import Line, Lines
-from fastbfs.model.puzzle import PUZZLE_TYPES, Puzzle, trusted
+from fastbfs.formats.partial import Partial
+from fastbfs.model.puzzle import PUZZLE_TYPES, Puzzle
 from fastbfs.model.syntax import Syntax
-
-
-class Partial:
-    """The puzzle being read."""
-
-    def __init__(self, syntax: Syntax, first_line: int) -> None:
-        self.syntax = syntax
-        self.first_line = self.last_line = first_line
-        self.style = Style()
-        self.owed = 0  # rows that the header promised and that have not come yet
-        self.stride = 0  # the least step between its line numbers: 2 in a double-spaced file
-        self.rows: list[str] = []
-        self.row_lines: list[int] = []
-
-    def passed(self, line: Line) -> None:
-        step = line.number - self.last_line
-        self.stride = min(self.stride or step, step)
-        self.last_line = line.number
-        self.owed -= 1
-
-    def add(self, line: Line, width: int) -> None:
-        self.passed(line)
-        cells = self.style.cells(line.text)
-        if cells is None:
-            raise InputError("the row's prefix or spacing is not that of the first row", line.number)
-        self.syntax.check_row(cells, width, line.number)
-        self.rows.append(cells)
-        self.row_lines.append(line.number)
-
-    def touches(self, line: Line) -> bool:
-        return line.number - self.last_line <= max(self.stride, 1)
-
-    def is_closed(self) -> bool:
-        """Whether its last row could be its bottom border."""
-        return len(self.rows) > 1 and not self.rows[-1].strip(self.syntax.border)
-
-    def finish(self, extras: Sequence[int]) -> Puzzle:
-        self.syntax.check_whole(self.rows, self.row_lines, self.first_line)
-        return trusted(self.syntax, self.rows, extras)
 
 
 class Reader:
@@ -75,23 +36,26 @@ class Reader:
             self._skip_rest(self._unfinished)
             self._unfinished = None
         while line := self._lines.peek():
-            if self._header() or self._row_syntax(line) or self._complaint():
+            is_material = (
+                self._header() or self._row_syntax(line) or self._topped_syntax() or self._complaint()
+            )
+            if is_material and (not line.is_quoted or self._strings_hold_puzzle()):
                 return True
             self._lines.take()
         return False
 
-    def syntax_ahead(self) -> Syntax | None:
-        """The syntax that the next line names, if it is a header with a row under it that matches."""
-        header = header_in(self._text(0))
-        return self._syntax_of(header) if header and self._opens_puzzle() else None
+    def is_plain(self) -> bool:
+        """Whether the last header had no prefix. Only then do the kernels know which lines are notes."""
+        return not self._last_prefix
 
     def read(self) -> Puzzle:
         """The next puzzle. After an InputError, `advance` goes on to the one after it."""
         header = self._header()
         complaint = None if header else self._complaint()
-        line = self._lines.take()
+        topped, line = self._topped_syntax(), self._lines.take()
         rivals = [syntax for syntax in self._syntaxes if could_be_row(line.text, syntax)]
-        partial = self._unfinished = Partial(self._likeliest(rivals, 0, 0) or self._syntaxes[0], line.number)
+        syntax = self._likeliest(rivals, 0, 0) or topped or self._syntaxes[0]
+        partial = self._unfinished = Partial(syntax, line)
         if header:
             puzzle = self._with_header(partial, header)
         elif complaint and not self._row_syntax(line):
@@ -160,10 +124,11 @@ class Reader:
         return partial.finish(())
 
     def _continues(self, partial: Partial, line: Line) -> bool:
-        evenly_spaced = partial.stride in (0, line.number - partial.last_line)
-        return evenly_spaced and (
-            could_be_row(line.text, partial.syntax) or self._damaged_row_is_next(partial)
+        evenly_spaced = partial.stride in (0, line.place - partial.last_place)
+        is_row = could_be_row(line.text, partial.syntax) or (
+            partial.style.fits(line.text) and not partial.is_closed()
         )
+        return evenly_spaced and (is_row or self._damaged_row_is_next(partial))
 
     def _another_begins(self, partial: Partial) -> bool:
         """Whether a puzzle with no header is whole, and the rows that follow have pieces of their own."""
@@ -174,9 +139,9 @@ class Reader:
             return False
         for ahead in range(1, syntax.sides[-1]):
             line, above = self._lines.peek(ahead), self._lines.peek(ahead - 1)
-            if not line or not above or line.number - above.number != partial.stride:
+            if not line or not above or line.place - above.place != partial.stride:
                 return False
-            if not partial.style.fits(line.text, syntax):
+            if not partial.style.fits(line.text):
                 return False
             if any(piece in (partial.style.cells(line.text) or "") for piece in syntax.pieces):
                 return True
@@ -184,39 +149,43 @@ class Reader:
 
     def _damaged_row_is_next(self, partial: Partial) -> bool:
         """Whether the next line, whatever it is, lies between two rows of an unfinished puzzle."""
-        return (
-            not partial.is_closed()
-            and not header_in(self._text(0))
-            and partial.style.fits(self._text(1), partial.syntax)
-        )
+        return not partial.is_closed() and not header_in(self._text(0)) and partial.style.fits(self._text(1))
 
     def _row_is_next(self, partial: Partial, width: int) -> bool:
         text = self._text(0)
-        if partial.style.fits(text, partial.syntax, width):
-            return True
+        if partial.style.fits(text, width):
+            return not self._new_string_begins(partial)
         if not text or self._ends_rows(partial):
             return False
-        return resembles_row(text, partial.syntax) or partial.style.fits(self._text(1), partial.syntax, width)
+        return resembles_row(text, partial.syntax) or partial.style.fits(self._text(1), width)
 
     def _is_stray(self, line: Line, partial: Partial, width: int) -> bool:
-        fits = partial.style.fits(line.text, partial.syntax, width)
+        fits = partial.style.without_remarks().fits(line.text, width)
         if header_in(line.text):
             return fits and not self._opens_puzzle()
-        return fits or self._row_syntax(line) is not None
+        return fits or (
+            self._row_syntax(line) is not None and (not line.is_quoted or self._strings_hold_puzzle())
+        )
 
     def _looks_swapped(self, partial: Partial, header: Header) -> bool:
         def fits(ahead: int) -> bool:
-            return partial.style.fits(self._text(ahead), partial.syntax, header.rows)
+            return partial.style.fits(self._text(ahead), header.rows)
 
         return header.rows != header.cols and all(map(fits, range(header.cols))) and not fits(header.cols)
 
     def _skip_rest(self, partial: Partial) -> None:
         """Pass over the rows of a bad puzzle, so that it makes one error and not several."""
-        while (line := self._lines.peek()) and not self._ends_rows(partial):
-            if resembles_row(line.text, partial.syntax) or self._row_syntax(line) or self._complaint():
+        while (
+            (line := self._lines.peek())
+            and not self._ends_rows(partial)
+            and not self._new_string_begins(partial)
+        ):
+            if self._complaint() and all(piece in line.text for piece in partial.syntax.pieces):
+                belongs = partial.owed > 0  # or else it is a whole puzzle on one line
+            elif resembles_row(line.text, partial.syntax) or self._row_syntax(line) or self._complaint():
                 belongs = partial.owed > 0 or partial.touches(line)
             else:
-                belongs = partial.owed > 0 and partial.style.fits(self._text(1), partial.syntax)
+                belongs = partial.owed > 0 and partial.style.fits(self._text(1))
             if not belongs:
                 return
             partial.passed(self._lines.take())
@@ -233,12 +202,54 @@ class Reader:
         in_style = header.is_bare and header.prefix == self._last_prefix
         return header if in_style or (not below and self._resembled(self._text(1), None)) else None
 
+    def _strings_hold_puzzle(self) -> bool:
+        """Whether the string ahead begins a puzzle. Source code is full of such strings as "x" and "1 2"."""
+        if header_in(self._text(0)):
+            return self._opens_puzzle() or any(self._rows_ahead(syntax, 1) for syntax in PUZZLE_TYPES)
+        return any(
+            self._rows_ahead(syntax, 0) or hides_rows(self._text(0), self._text(1), syntax)
+            for syntax in PUZZLE_TYPES
+        )
+
+    def _rows_ahead(self, syntax: Syntax, first: int) -> bool:
+        """Whether the lines from `first` on have enough of a puzzle's marks to be one."""
+        texts = map(self._text, range(first, first + syntax.sides[-1]))
+        rows = list(
+            takewhile(
+                lambda text: resembles_row(text, syntax) and not (" " in text and header_in(text)), texts
+            )
+        )
+        cells = "".join(rows).upper()
+        pieces = [piece in cells for piece in syntax.pieces]
+        if syntax.border:
+            return any(could_be_row(row, syntax) for row in rows) and (
+                any(pieces) or len(rows) >= syntax.sides[0]
+            )
+        return all(pieces) and len(rows) > 1 - first and not cells.isalpha()
+
+    def _topped_syntax(self) -> Syntax | None:
+        """The syntax whose top border is next, with a remark after it and a row of its width below."""
+        top, below = self._text(0), self._text(1)
+        for syntax in self._syntaxes:
+            style = style_of(top, syntax)
+            if (
+                style.width
+                and style.fits(top, style.width)
+                and style.fits(below, style.width)
+                and could_be_row(below, syntax)
+            ):
+                return syntax
+        return None
+
     def _ends_rows(self, partial: Partial) -> bool:
         """Whether the next line is a header, even though rows may be due."""
         text = self._text(0)
-        return bool(header_in(text)) and (
-            self._opens_puzzle() or not partial.style.fits(text, partial.syntax)
-        )
+        return bool(header_in(text)) and (self._opens_puzzle() or not partial.style.fits(text))
+
+    def _new_string_begins(self, partial: Partial) -> bool:
+        """Whether a puzzle looks whole, and the next row is in another statement or list."""
+        line = self._lines.peek()
+        return bool(line and line.is_quoted and not partial.touches(line) and partial.is_closed())
 
     def _opens_puzzle(self) -> bool:
         """Whether a header is next, with a row under it that matches."""
@@ -246,7 +257,7 @@ class Reader:
         syntax = header and self._syntax_of(header)
         if not header or not syntax:
             return False
-        return style_of(self._text(1), syntax, header).fits(self._text(1), syntax, header.cols)
+        return style_of(self._text(1), syntax, header).fits(self._text(1), header.cols)
 
     def _complaint(self) -> str | None:
         """Why the next line, though neither a header nor a row, cannot be skipped as a note."""
@@ -268,7 +279,7 @@ class Reader:
 
         def fit(syntax: Syntax) -> tuple[int, int]:
             texts = map(self._text, range(first_row, first_row + min(rows or sys.maxsize, syntax.sides[-1])))
-            fitting = list(takewhile(lambda text: style_of(text, syntax).fits(text, syntax), texts))
+            fitting = list(takewhile(lambda text: style_of(text, syntax).fits(text), texts))
             return len(fitting), sum(piece in "".join(fitting).upper() for piece in syntax.pieces)
 
         return max(rivals, key=fit)

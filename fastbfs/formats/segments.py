@@ -1,53 +1,33 @@
-"""Splitting a stream into puzzles: clean segments_in by kernels, the rest by the forgiving reader.
-
-A kernel gives back the last clean puzzle of each segment. Only the forgiving reader can tell whether the
-line after it is a note or one row too many, so the two never disagree.
-"""
+"""Splitting a stream into puzzles: runs (fast/runs.py) by kernels, and the rest by the forgiving reader."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, BinaryIO, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 from fastbfs.core.errors import InputError
 from fastbfs.formats.lines import Lines
 from fastbfs.formats.reader import Reader
+from fastbfs.formats.windows import Window
 from fastbfs.model.puzzle import Puzzle, area, syntax_of
 from fastbfs.model.syntax import Syntax
 
 if TYPE_CHECKING:
-    from fastbfs.model.batch import Batch
+    from fastbfs.model.batch import Batch, Mixed
 
 Loose: TypeAlias = list[Puzzle | InputError]
-Segment: TypeAlias = "Batch[Puzzle] | Loose"
+Segment: TypeAlias = "Batch[Puzzle] | Mixed | Loose"
+BatchType: TypeAlias = "Callable[[Syntax], type[Batch[Puzzle]]]"
 
-
-CHUNK_BYTES = 8 * 2**20
-# Below this a clean segment is not worth a batch of its own.
-SHORTEST_CLEAN_BYTES = 512
 LONGEST_PAUSE = 64
 LOOSE_PUZZLES, LOOSE_CELLS = 2048, 2**22
 NO_PUZZLE = "there is no puzzle in the input"
 
 
-def chunks_of(file: BinaryIO, first_size: int = CHUNK_BYTES) -> Iterator[bytes]:
-    size = first_size
-    while (chunk := file.read(size)) != b"":
-        if chunk is None:  # a non-blocking pipe that is empty for now
-            import select
-
-            select.select([file], [], [])
-            continue
-        yield chunk
-        if len(chunk) < size and file.isatty():
-            return  # a terminal would wait for a second Ctrl-D
-        size = CHUNK_BYTES
-
-
 def split(
-    chunks: Iterable[bytes],
+    windows: Iterable[Window],
     syntaxes: Sequence[Syntax],
-    batch_type: Callable[[Syntax], type[Batch[Puzzle]]] | None,
+    batch_type: BatchType | None,
     *,
     keep_going: bool = False,
 ) -> Iterator[Segment]:
@@ -58,7 +38,7 @@ def split(
     """
     loose: Loose = []
     cells = 0
-    for item in _items(Lines(chunks), syntaxes, batch_type):
+    for item in _items(Lines(windows), syntaxes, batch_type):
         if isinstance(item, InputError) and not keep_going:
             yield from [loose] if loose else []
             raise item
@@ -78,24 +58,25 @@ def split(
 
 
 def _items(
-    lines: Lines, syntaxes: Sequence[Syntax], batch_type: Callable[[Syntax], type[Batch[Puzzle]]] | None
-) -> Iterator[Batch[Puzzle] | Puzzle | InputError]:
+    lines: Lines, syntaxes: Sequence[Syntax], batch_type: BatchType | None
+) -> Iterator[Batch[Puzzle] | Mixed | Puzzle | InputError]:
     reader = Reader(lines, syntaxes)
     if not reader.advance() and lines.count and not lines.fault:
         yield InputError(NO_PUZZLE)
-    pause = wait = 0  # in messy text, the kernels are tried less and less often
+    scanner = None
+    pause = wait = 0  # in text that they cannot read, the kernels are tried less and less often
     while reader.advance():
         if wait:
             wait -= 1
-        elif batch_type and (syntax := reader.syntax_ahead()):
-            from fastbfs.model.batch import inner_type, wrap
+        elif batch_type and reader.is_plain() and lines.go_back():
+            from fastbfs.formats.fast.runs import Scanner
 
-            packed, size, line_count = inner_type(batch_type(syntax)).scan(lines.raw_bytes()[:CHUNK_BYTES])
-            is_worth_it = size >= SHORTEST_CLEAN_BYTES
-            wait = pause = 0 if is_worth_it else min(2 * pause + 1, LONGEST_PAUSE)
-            if is_worth_it:
-                lines.skip(size, line_count)
-                yield wrap(batch_type(syntax), packed[:-1])
+            scanner = scanner or Scanner(syntaxes, batch_type)
+            wait = pause = min(2 * pause + 1, LONGEST_PAUSE)
+            for puzzles in scanner.take_runs(lines):
+                wait = pause = 0
+                yield puzzles
+            reader.advance()
         try:
             yield _compact(reader.read(), batch_type)
         except InputError as error:
@@ -105,8 +86,6 @@ def _items(
         yield lines.fault
 
 
-def _compact(
-    puzzle: Puzzle, batch_type: Callable[[Syntax], type[Batch[Puzzle]]] | None
-) -> Puzzle | Batch[Puzzle]:
+def _compact(puzzle: Puzzle, batch_type: BatchType | None) -> Puzzle | Batch[Puzzle]:
     """A huge puzzle becomes a batch at once, so that its rows are not held while it is searched."""
     return batch_type(syntax_of(puzzle))([puzzle]) if batch_type and area(puzzle) >= LOOSE_CELLS else puzzle

@@ -7,9 +7,11 @@ import os
 import sys
 from collections.abc import Iterator
 from itertools import chain
+from typing import BinaryIO
 
 from fastbfs.core.errors import InputError
-from fastbfs.formats.segments import chunks_of
+from fastbfs.core.files import local_path
+from fastbfs.formats.windows import Fetch, chunks_of, fetches_from, fetches_of
 
 STANDARD_INPUT = "<stdin>"
 HEAD_BYTES = 2**16
@@ -17,10 +19,19 @@ PARQUET_MARK = b"PAR1"
 
 
 class Source:
-    def __init__(self, name: str, chunks: Iterator[bytes], short_text: bytes | None = None) -> None:
+    def __init__(
+        self, name: str, chunks: Iterator[bytes], file: BinaryIO | None = None, head: bytes = b""
+    ) -> None:
         self.name = name
         self.chunks = chunks
-        self.short_text = short_text  # all of the text, where it is short
+        self._file, self._head = file, head
+
+    def is_shorter_than(self, size: int) -> bool:
+        return self._file is not None and len(self._head) < min(size, HEAD_BYTES)
+
+    def fetches(self) -> Iterator[Fetch]:
+        """In place of `chunks`: for each overlapping window, a function that any thread may call for it."""
+        return (self._file and fetches_from(self._file, self._head)) or fetches_of(self.chunks)
 
 
 def is_dataset(path: str) -> bool:
@@ -46,7 +57,7 @@ def naming(file: str) -> Iterator[None]:
 @contextlib.contextmanager
 def opened(path: str | None) -> Iterator[Source]:
     """The source at `path`, or standard input for None. Errors in the block are given its name."""
-    name = STANDARD_INPUT if path is None else path
+    name = STANDARD_INPUT if path is None else local_path(path)
     with naming(name), contextlib.ExitStack() as stack:
         if path is not None and is_dataset(path):
             from fastbfs.formats import parquet
@@ -55,8 +66,7 @@ def opened(path: str | None) -> Iterator[Source]:
             return
         if path is None and sys.stdin is None:
             raise InputError("standard input is closed")
-        chunks = chunks_of(
-            sys.stdin.buffer if path is None else stack.enter_context(open(path, "rb")), HEAD_BYTES
-        )
+        file = sys.stdin.buffer if path is None else stack.enter_context(open(path, "rb"))
+        chunks = chunks_of(file, HEAD_BYTES)
         head = next(chunks, b"")
-        yield Source(name, chain([head], chunks), head if len(head) < HEAD_BYTES else None)
+        yield Source(name, chain([head], chunks), file, head)

@@ -73,6 +73,13 @@ def folder() -> Path:
     return Path(root, "fastbfs")
 
 
+def is_writable() -> bool:
+    with contextlib.suppress(OSError, RuntimeError):
+        folder().mkdir(parents=True, exist_ok=True)
+        return os.access(folder(), os.W_OK)
+    return False
+
+
 def _entry(name: str, digest: bytes) -> Path:
     key = hashlib.sha256(digest + ascii((name, _toolchain(), _settings())).encode()).hexdigest()[:32]
     return folder() / f"{key}.kernel"

@@ -17,6 +17,7 @@ from fastbfs.core.errors import FastbfsError
 from fastbfs.jit.arrays import ArrayType, Parameter, parameters_of
 from fastbfs.jit.cache import ENTRY, RAISED, ObjectFiles
 from fastbfs.jit.inline import unregistered_helpers
+from fastbfs.jit.numba_extension import HelperPipeline
 
 # Without numba's runtime there are no reference counts to pay for, and the code needs nothing of numba
 # to run. The numpy error model drops the test for a zero divisor.
@@ -29,7 +30,9 @@ def object_files(function: Callable[..., int], machine: llvm.TargetMachine) -> O
     if numba.config.DISABLE_JIT:
         raise FastbfsError("kernels cannot run under NUMBA_DISABLE_JIT: unset it, or use the reference")
     while unregistered_helpers:
-        register_jitable(forceinline=True, **OPTIONS)(unregistered_helpers.pop())
+        register_jitable(forceinline=True, pipeline_class=HelperPipeline, **OPTIONS)(
+            unregistered_helpers.pop()
+        )
     signature = tuple(map(_numba_type, parameters_of(function).values()))
     compiled = numba.njit(types.int64(*signature), **OPTIONS)(function).overloads[signature]
     _, _, (object_file, _) = compiled.library.serialize_using_object_code()

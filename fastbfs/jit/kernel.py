@@ -22,6 +22,8 @@ from fastbfs.jit.sources import Sources
 
 P = ParamSpec("P")
 
+COMPILING = "compiling kernels, which takes a few seconds and is done once"
+
 _using_llvm = threading.RLock()
 if hasattr(os, "register_at_fork"):
     # A child forked in the middle of linking would inherit LLVM's locks, held for ever.
@@ -53,9 +55,13 @@ class Kernel(Generic[P]):
             raise IndexError(f"the kernel {self.name} failed a bounds check")
         return result
 
-    def is_compiled(self) -> bool:
+    def is_cached(self) -> bool:
         with _using_llvm:
-            return self._entry is not None or self._cached() is not None
+            return self._cached() is not None
+
+    def is_ready(self) -> bool:
+        """Whether a call would need no compiling."""
+        return self._entry is not None or self.is_cached()
 
     def link(self) -> Callable[[bytes], int]:
         """Make the kernel ready to call, from the cache or by the compiler."""
@@ -72,7 +78,7 @@ class Kernel(Generic[P]):
                 self._entry = linker.link(objects)
             if self._entry is not None:
                 return self._entry
-            progress.announce("compiling kernels, which takes a few seconds and is done once")
+            progress.announce(COMPILING)
             from fastbfs.jit import compiler
         with compiler.LOCK, _using_llvm:  # always in this order
             if self._entry is None:

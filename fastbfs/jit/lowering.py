@@ -146,8 +146,8 @@ def _gather(_array: types.Type, vector: Vector) -> Meaning:
     return vector, emit
 
 
-@lowers(vectors.view)
-def _view(vector: Vector, width: types.Type) -> Meaning:
+@lowers(vectors.reinterpret)
+def _reinterpret(vector: Vector, width: types.Type) -> Meaning:
     if not isinstance(width, types.IntegerLiteral):
         return None
     other = Vector(width.literal_value, vector.lanes * vector.width // width.literal_value)

@@ -1,11 +1,14 @@
-"""Extending numba: a vector type, and a way to give a function its meaning in LLVM instructions."""
+"""Extending numba: a vector type, primitives made of LLVM instructions, and a quicker way with helpers."""
 
+import copy
 from collections.abc import Callable, Sequence
 
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.core.base import BaseContext
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 from numba.core.datamodel import DataModelManager
 from numba.core.imputils import lower_builtin
 from numba.core.typing.templates import AbstractTemplate, Signature, infer_global
@@ -108,3 +111,33 @@ def lowers(function: Callable[..., object], *patterns: tuple[object, ...]) -> Ca
         return rule
 
     return register
+
+
+class HelperPipeline(Compiler):
+    """Compiles a helper (jit/inline.py) as far as LLVM's own language, and no further.
+
+    Left to itself, numba optimises each helper and makes machine code of it, and does that again in every
+    helper that calls it. Only the kernel ever runs, so doing it once, there, saves a third of the wait.
+    """
+
+    def compile_extra(self, function: Callable[..., object]) -> object:
+        self.state.library = _HelperLibrary(self.state.targetctx.codegen(), function.__qualname__)
+        return super().compile_extra(function)
+
+
+class _HelperLibrary(JITCodeLibrary):
+    def _optimize_functions(self, module: object) -> None:
+        pass
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+    @property
+    def codegen(self) -> object:
+        """Without `set_env`, which would write an address into machine code that does not exist."""
+        codegen = copy.copy(self._codegen)
+        codegen.set_env = lambda *_: None
+        return codegen

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import heapq
 from collections.abc import Iterable, Iterator
 from typing import Any, ClassVar, Generic, Self, TypeVar, overload
 
 import numpy as np
 
 from fastbfs.core.errors import InputError
-from fastbfs.jit.arrays import Integers, Table
+from fastbfs.jit.arrays import Integers, Ints, Table, Words
 from fastbfs.model.packed import PADDING, Packed
 from fastbfs.model.puzzle import PUZZLE_TYPES, Puzzle, trusted
 from fastbfs.model.syntax import Syntax
@@ -106,6 +107,32 @@ class Batch(Generic[P]):
     def _repr_html_(self) -> str:
         pictures = "".join(puzzle._repr_svg_() for puzzle in self[:SHOWN_IN_A_NOTEBOOK])
         return f"<p>{repr(self)[1:-1]}</p>{pictures}"
+
+
+class Mixed:
+    """Puzzles of several kinds in one order: a batch of each kind, with the places of its puzzles."""
+
+    def __init__(self, parts: list[tuple[Words, Batch[Puzzle]]]) -> None:
+        self.parts = parts
+
+    def __len__(self) -> int:
+        return sum(len(batch) for _, batch in self.parts)
+
+    def __iter__(self) -> Iterator[Puzzle]:
+        placed = (zip(places.tolist(), batch, strict=True) for places, batch in self.parts)
+        return (puzzle for _, puzzle in heapq.merge(*placed))
+
+    def order(self) -> Words:
+        """For each place, its puzzle's index if the batches were laid end to end."""
+        return np.argsort(np.concatenate([np.empty(0, np.int64), *(places for places, _ in self.parts)]))
+
+    def in_order(self, results: list[Ints]) -> Ints:
+        """One array, from a result for each batch."""
+        return (
+            results[0]
+            if len(results) == 1
+            else np.concatenate([np.empty(0, np.int32), *results])[self.order()]
+        )
 
 
 def inner(batch: Batch[Puzzle]) -> Packed:

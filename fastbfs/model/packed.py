@@ -43,7 +43,7 @@ class Packed(ABC):
 
     @staticmethod
     @abstractmethod
-    def read_clean(text: Bytes, report: Words) -> tuple[Table, Integers]:
+    def read_clean(text: Bytes, stop: int, report: Words) -> tuple[Table, Integers]:
         """Records and pool for the clean puzzles at the start of `text`, as far as SLACK before its end."""
 
     @abstractmethod
@@ -62,10 +62,15 @@ class Packed(ABC):
         return type(self)(self.records[selection], self.pool)
 
     @classmethod
-    def scan(cls, text: bytes | memoryview) -> tuple[Self, int, int]:
-        """The clean puzzles at the start of `text`, and the bytes and the lines before the last of them."""
+    def scan(cls, text: bytes | memoryview, stop: int | None = None) -> tuple[Self, int, int]:
+        """The clean puzzles at the start of `text`, and the bytes and the lines before the last of them.
+
+        The first that starts after `stop` is the last.
+        """
         report = np.zeros(3, np.int64)
-        records, pool = cls.read_clean(np.frombuffer(text, np.int8), report)
+        records, pool = cls.read_clean(
+            np.frombuffer(text, np.int8), len(text) if stop is None else stop, report
+        )
         packed = cls(records, pool[: report[POOL_USED] + cls.POOL_SLACK] if report[POOL_USED] else None)
         return packed, int(report[LAST_START]), int(report[LINES_BEFORE_LAST])
 
@@ -77,7 +82,7 @@ class Packed(ABC):
         )
         pieces, first, used = [], 0, 0
         for part in parts:
-            if len(part.pool) > cls.POOL_SLACK and (extents := part.extents()).any():
+            if part.has_pool() and (extents := part.extents()).any():
                 holders = np.flatnonzero(extents)
                 starts, extents = part.records[holders, 0], extents[holders]
                 records[first + holders, 0] = used + np.cumsum(extents) - extents
@@ -89,6 +94,9 @@ class Packed(ABC):
                 used += int(extents.sum())
             first += len(part)
         return cls(records, np.concatenate([*pieces, np.zeros(cls.POOL_SLACK, cls.POOL_TYPE)]))
+
+    def has_pool(self) -> bool:
+        return len(self.pool) > self.POOL_SLACK
 
     def areas(self) -> Words:
         rows, cols = self.sizes()

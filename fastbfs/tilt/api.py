@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any, overload
 import numpy as np
 
 from fastbfs.core.checks import move_limit
+from fastbfs.core.cores import check_threads
 from fastbfs.core.errors import InputError
 from fastbfs.core.files import PathLike
-from fastbfs.core.threads import check_threads
 from fastbfs.formats import load
 from fastbfs.jit.arrays import Bytes, Ints
 from fastbfs.model.moves import LETTERS, Paths

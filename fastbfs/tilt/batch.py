@@ -25,10 +25,10 @@ class PackedBoards(Packed):
         return np.where(is_small(rows, cols), 0, rows)
 
     @staticmethod
-    def read_clean(text: Bytes, report: Words) -> tuple[Table, Words]:
+    def read_clean(text: Bytes, stop: int, report: Words) -> tuple[Table, Words]:
         records = np.empty((len(text) // text_kernels.SHORTEST_TEXT, 2), np.int64)
         pool = np.empty(len(text) // (text_kernels.SHORTEST_SIDE + 1) + POOL_SLACK, np.int64)
-        return records[: text_kernels.scan(text, records, pool, report)], pool
+        return records[: text_kernels.scan(text, stop, records, pool, report)], pool
 
     def write(self, text: Bytes, ends: Words) -> int:
         return text_kernels.write(self.records, self.pool, text, ends)

@@ -58,8 +58,8 @@ FRAMES = np.array(
 
 
 @kernel
-def scan(text: Bytes, records: Table, pool: Words, report: Words) -> int:
-    """Read boards until one is not clean. Returns how many there were."""
+def scan(text: Bytes, stop: int, records: Table, pool: Words, report: Words) -> int:
+    """Read boards until one is not clean, or starts after `stop`. Returns how many there were."""
     count = at = lines = used = rows = cols = end_size = header_size = known = 0
     while at + LONGEST_HEADER < len(text):
         # While headers repeat, the CPU can guess where the next board starts, and read several at once.
@@ -86,6 +86,8 @@ def scan(text: Bytes, records: Table, pool: Words, report: Words) -> int:
         records[count, WALLS], records[count, METADATA] = walls, metadata
         report[LAST_START], report[LINES_BEFORE_LAST], report[POOL_USED] = at, lines, used
         count += 1
+        if at > stop:
+            break
         at, lines = skip_empty_lines(text, end, lines + 1 + rows)
     return count
 

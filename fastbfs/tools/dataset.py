@@ -11,15 +11,19 @@ from typing import TYPE_CHECKING, Any
 
 from fastbfs.core import cluster, jobs
 from fastbfs.core.checks import check_int, move_limit
+from fastbfs.core.cores import thread_count
 from fastbfs.core.errors import FastbfsError, InputError
-from fastbfs.core.files import PathLike
+from fastbfs.core.files import PathLike, local_path
+from fastbfs.core.job_folder import resuming
 from fastbfs.core.lazy import require
 from fastbfs.core.progress import Progress
-from fastbfs.core.threads import thread_count
 from fastbfs.formats import parquet
+from fastbfs.model.batch import Batch
+from fastbfs.model.moves import PackedPaths
 from fastbfs.model.options import GENERATOR_VERSION, answer_range, wall_chance
+from fastbfs.model.puzzle import Puzzle
 from fastbfs.model.rng import CERTAIN
-from fastbfs.problems import KINDS
+from fastbfs.problems import KINDS, kind_named
 from fastbfs.tools.generate import with_defaults
 
 if TYPE_CHECKING:
@@ -51,31 +55,41 @@ def write_dataset(
     jobs.check_executor(executor)
     threads = thread_count(threads)
     job = _job(puzzle, count, limit, shard_size, {"seed": seed, **options})
-    folder = os.fsdecode(folder)
+    folder = local_path(folder)
     cluster.check_workers(executor, "pyarrow")
-    name_of = functools.partial(parquet.shard_name, job)
-    finished = jobs.finished_tasks(folder, name_of, lambda path: parquet.job_in(path) == job)
-    missing = (number for number in range(parquet.shard_count(job)) if number not in finished)
-    task = functools.partial(write_shard, os.path.abspath(folder), job, os.urandom(8))
-    with Progress(count - sum(len(_rows_of(job, number)) for number in finished), " rows") as progress:
-        for number, _ in jobs.run_tasks(task, missing, executor, threads):
-            # Listing the folder makes a network file system look again.
-            if not os.path.exists(os.path.join(folder, name_of(number))) and name_of(
-                number
-            ) not in os.listdir(folder):
-                raise _not_shared(folder)
-            progress.advance(len(_rows_of(job, number)))
-    jobs.remove_drafts(folder)
+    shards, name_of = parquet.shard_count(job), functools.partial(parquet.shard_name, job)
+
+    def belongs(path: str, number: int) -> bool:
+        if parquet.job_in(path) != job:
+            return False
+        parquet.check_rows(path, job, number)
+        return True
+
+    with resuming(folder, shards, name_of, belongs) as finished:
+        missing = (number for number in range(shards) if number not in finished)
+        task = functools.partial(write_shard, os.path.abspath(folder), job, os.urandom(8))
+        done = sum(len(parquet.rows_of(job, number)) for number in finished)
+        with Progress(job["count"] - done, " rows") as progress:
+            for number, _ in jobs.run_tasks(task, missing, executor, threads):
+                name = name_of(number)
+                # Listing the folder makes a network file system look again.
+                if not os.path.exists(os.path.join(folder, name)) and name not in os.listdir(folder):
+                    raise _not_shared(folder)
+                progress.advance(len(parquet.rows_of(job, number)))
 
 
 def write_shard(folder: str, job: dict[str, Any], _run: bytes, number: int) -> None:
     """One task, on one thread. `_run` keeps Dask from taking it for a task that it has done before."""
     if not os.path.isdir(folder):
         raise _not_shared(folder)
-    kind, options, rows = KINDS[job["puzzle"]], job["options"], _rows_of(job, number)
+    if job["generator_version"] != GENERATOR_VERSION:
+        raise FastbfsError(
+            f"a worker has generator version {GENERATOR_VERSION}, not {job['generator_version']}"
+        )
+    kind, options, rows = KINDS[job["puzzle"]], job["options"], parquet.rows_of(job, number)
     group = max(ROW_GROUP_CELLS // (options["size"][0] * options["size"][1]), 1)
 
-    def blocks() -> Iterator[Any]:
+    def blocks() -> Iterator[tuple[int, Batch[Puzzle], PackedPaths]]:
         for first in rows[::group]:
             own = options | {"seed": job["seed"], "start": first, "threads": 1}
             batch = kind.generate(min(group, rows.stop - first), **own)
@@ -88,12 +102,8 @@ def _job(
     puzzle: str, count: int, limit: int | None, shard_size: int | None, given: dict[str, Any]
 ) -> dict[str, Any]:
     """All that decides the rows, spelled one way, as it is stored."""
-    if puzzle not in KINDS:
-        raise InputError(f"the puzzle must be one of {', '.join(KINDS)}, not {puzzle!r}")
-    options = with_defaults(KINDS[puzzle], count, given)
+    options = with_defaults(kind_named(puzzle, limit), count, given)
     answers = answer_range(options["answer"])
-    if limit is not None and not KINDS[puzzle].HAS_LIMIT:
-        raise InputError(f"{puzzle} has no move limit")
     if max(answers[-1:], default=0) > move_limit(limit):
         raise InputError(f"the answer {answers[-1]} is above the limit of {limit}, and would be stored as -1")
     options["answer"] = f"{answers[0]}..{answers[-1]}" if answers else None
@@ -112,11 +122,6 @@ def _job(
         "options": options,
     }
     return json.loads(json.dumps(job, default=operator.index))
-
-
-def _rows_of(job: dict[str, Any], number: int) -> range:
-    start, size = job["options"]["start"], job["shard_size"]
-    return range(start, start + job["count"])[number * size : (number + 1) * size]
 
 
 def _not_shared(folder: str) -> FastbfsError:

@@ -3,16 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 from fastbfs.core.errors import InputError
+from fastbfs.core.pipeline import Pipeline
 from fastbfs.formats.segments import NO_PUZZLE, Segment, split
 from fastbfs.formats.sources import Source
+from fastbfs.formats.windows import windows_of
 from fastbfs.model.puzzle import Puzzle
 from fastbfs.problems import KINDS, Problem, kind_of
 
 if TYPE_CHECKING:
-    from fastbfs.model.batch import Batch
+    from fastbfs.jit.arrays import Ints
+    from fastbfs.model.batch import Batch, Mixed
+    from fastbfs.model.moves import PackedPaths
+
+Puzzles: TypeAlias = "Batch[Puzzle] | Mixed | Sequence[Puzzle]"
 
 
 ENGINES = ("auto", "native", "reference")
@@ -22,13 +28,27 @@ SMALL_INPUT_BYTES = 2**14
 
 
 def segments_in(
-    source: Source, problem: Problem | None, *, native: bool, keep_going: bool = False
+    source: Source,
+    problem: Problem | None,
+    *,
+    native: bool,
+    keep_going: bool = False,
+    pipeline: Pipeline | None = None,
 ) -> Iterator[Segment]:
-    """The puzzles of a source, of which there must be one. With a `problem`, other kinds are errors."""
+    """The puzzles of a source, of which there must be one. With a `problem`, other kinds are errors.
+
+    The threads of a `pipeline` read and scan ahead.
+    """
     syntaxes = [kind.SYNTAX for kind in KINDS.values() if problem is None or problem.kind is kind]
     batch_type = (lambda syntax: KINDS[syntax.name].batch_type) if native else None
+    windows = windows_of(source.chunks)
+    if batch_type and pipeline:
+        from fastbfs.formats.fast.runs import Scanner
+
+        scanner = Scanner(syntaxes, batch_type)
+        windows = pipeline.map(lambda fetch: scanner.scan_ahead(fetch()), source.fetches())
     empty = True
-    for segment in split(source.chunks, syntaxes, batch_type, keep_going=keep_going):
+    for segment in split(windows, syntaxes, batch_type, keep_going=keep_going):
         empty = False
         yield segment
     if empty and not keep_going:
@@ -43,46 +63,57 @@ def puzzles_in(source: Source, problem: Problem | None) -> Iterator[Puzzle]:
 
 
 def is_short(source: Source) -> bool:
-    return source.short_text is not None and len(source.short_text) <= SMALL_INPUT_BYTES
+    return source.is_shorter_than(SMALL_INPUT_BYTES + 1)
 
 
 def reference_is_quicker(puzzles: Sequence[Puzzle]) -> bool:
     return sum(kind_of(puzzle).reference_seconds(puzzle) for puzzle in puzzles) <= KERNEL_START_SECONDS
 
 
-def by_kind(puzzles: Batch[Puzzle] | Sequence[Puzzle]) -> Iterator[tuple[Sequence[int], Batch[Puzzle]]]:
-    """A batch for each kind among `puzzles`, with the places that they came from."""
-    if not isinstance(puzzles, list):
-        yield range(len(puzzles)), puzzles  # type: ignore[misc]
-        return
+def by_kind(puzzles: Puzzles) -> Mixed:
+    import numpy as np
+
+    from fastbfs.model.batch import Batch, Mixed
+
+    if isinstance(puzzles, Mixed):
+        return puzzles
+    if isinstance(puzzles, Batch):
+        return Mixed([(np.arange(len(puzzles)), puzzles)])
+    parts = []
     for kind in KINDS.values():
         if places := [place for place, puzzle in enumerate(puzzles) if kind_of(puzzle) is kind]:
-            yield places, kind.batch_type(puzzles[place] for place in places)
+            parts.append((np.array(places), kind.batch_type(puzzles[place] for place in places)))
+    return Mixed(parts)
+
+
+def answers_to(puzzles: Puzzles, limit: int, threads: int | None) -> Ints:
+    mixed = by_kind(puzzles)
+    return mixed.in_order([kind_of(batch).answers(batch, limit, threads) for _, batch in mixed.parts])
+
+
+def paths_of(puzzles: Puzzles, limit: int, threads: int | None) -> PackedPaths:
+    import numpy as np
+
+    from fastbfs.model.moves import LETTERS, PackedPaths
+
+    mixed = by_kind(puzzles)
+    found = [kind_of(batch).paths(batch, limit, threads) for _, batch in mixed.parts]
+    if len(found) == 1:
+        return found[0]
+    answers = np.concatenate([np.empty(0, np.int32), *(paths.answers for paths in found)])
+    letters = np.concatenate([LETTERS[:0], *(paths.letters for paths in found)])
+    return PackedPaths(answers, letters)[mixed.order()]
 
 
 def solutions(
-    puzzles: Batch[Puzzle] | Sequence[Puzzle],
-    limit: int,
-    *,
-    native: bool,
-    moves: bool = True,
-    threads: int | None = None,
+    puzzles: Puzzles, limit: int, *, native: bool, moves: bool = True, threads: int | None = None
 ) -> list[tuple[int, str | None]]:
     """Each puzzle's answer, and its moves if they are wanted or come free."""
-    if not native:
-        paths = [kind_of(puzzle).reference_path(puzzle, limit) for puzzle in puzzles]
-        return [(len(path) if path else -1, path) for path in paths]
-    found: list[tuple[int, str | None]] = [(-1, None)] * len(puzzles)
-    for places, batch in by_kind(puzzles):
-        if moves:
-            for place, path in zip(places, kind_of(batch).paths(batch, limit, threads), strict=True):
-                found[place] = len(path) if path else -1, path
-        else:
-            for place, answer in zip(
-                places, kind_of(batch).answers(batch, limit, threads).tolist(), strict=True
-            ):
-                found[place] = answer, None
-    return found
+    if native and not moves:
+        return [(answer, None) for answer in answers_to(puzzles, limit, threads).tolist()]
+    by_reference = (kind_of(puzzle).reference_path(puzzle, limit) for puzzle in puzzles)
+    paths = paths_of(puzzles, limit, threads) if native else by_reference
+    return [(len(path) if path else -1, path) for path in paths]
 
 
 def shortest(puzzle: Puzzle, limit: int) -> str | None:

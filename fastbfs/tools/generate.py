@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import functools
 import inspect
 import random
-import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, TypeVar
 
 from fastbfs.core.checks import check_int
+from fastbfs.core.cores import thread_count
 from fastbfs.core.errors import InputError
 from fastbfs.core.files import replacing, widen_pipe
+from fastbfs.core.pipeline import Pace, Pipeline, timed
 from fastbfs.core.progress import Progress
 from fastbfs.model.batch import Batch, inner
 from fastbfs.model.options import LAST_INDEX
@@ -20,7 +22,9 @@ from fastbfs.model.packed import CELLS_AT_ONCE
 from fastbfs.model.puzzle import Puzzle, extras_of
 from fastbfs.problems import Kind, Problem
 
-FIRST_BLOCK = 64
+T = TypeVar("T")
+
+FIRST_BLOCK = 4
 BLOCK_SECONDS = 0.2
 NOT_OPTIONS = {"count", "threads"}
 
@@ -29,10 +33,12 @@ def with_defaults(kind: Kind, count: int, options: dict[str, Any]) -> dict[str, 
     """Every option of the kind's `generate`, checked."""
     parameters = inspect.signature(kind.generate).parameters
     defaults = {name: parameter.default for name, parameter in parameters.items() if name not in NOT_OPTIONS}
-    for name in options.keys() - defaults.keys():
-        raise InputError(f"{kind.SYNTAX.name} has no option {name!r}")
+    if unknown := sorted(options.keys() - defaults.keys()):
+        raise InputError(f"{kind.SYNTAX.name} has no option {unknown[0]!r}")
     kind.generate(0, **options)
     complete = defaults | options
+    # numpy's integers would overflow in the sums that follow.
+    complete["start"], complete["size"] = int(complete["start"]), tuple(map(int, complete["size"]))
     check_int("count", count, 0, LAST_INDEX - complete["start"])
     return complete
 
@@ -43,17 +49,28 @@ def check_within(problem: Problem, options: dict[str, Any]) -> None:
         raise InputError(breach)
 
 
-def blocks(kind: Kind, count: int, options: dict[str, Any]) -> Iterator[Batch[Puzzle]]:
-    """The puzzles of `generate(count, **options)`. Blocks grow while they are quick, so progress shows."""
-    largest = max(CELLS_AT_ONCE // (options["size"][0] * options["size"][1]), 1)
-    done, size = 0, min(FIRST_BLOCK, largest)
-    while done < count:
-        began = time.monotonic()
-        block = kind.generate(min(size, count - done), **options | {"start": options["start"] + done})
-        if time.monotonic() - began < BLOCK_SECONDS:
-            size = min(4 * size, largest)
-        done += len(block)
-        yield block
+def block(kind: Kind, options: dict[str, Any], indices: range) -> Batch[Puzzle]:
+    """Those puzzles of a seed, on one thread."""
+    return kind.generate(len(indices), **options | {"start": indices.start, "threads": 1})
+
+
+def per_block(options: dict[str, Any]) -> int:
+    return max(CELLS_AT_ONCE // (options["size"][0] * options["size"][1]), 1)
+
+
+def blocks(
+    kind: Kind, count: int, options: dict[str, Any], finish: Callable[[Batch[Puzzle]], T]
+) -> Iterator[T]:
+    """The puzzles of `generate(count, **options)` in order, made and finished on all cores."""
+
+    def work(indices: range) -> T:
+        batch, seconds = timed(functools.partial(block, kind, options), indices)
+        pace.note(indices, seconds)
+        return finish(batch)
+
+    pace = Pace(FIRST_BLOCK, per_block(options), BLOCK_SECONDS)
+    with Pipeline(thread_count(None)) as pipeline:
+        yield from pipeline.map(work, pace.ranges(range(options["start"], options["start"] + count)))
 
 
 def distinct_cases(problem: Problem, seed: int) -> Iterator[Puzzle]:
@@ -69,12 +86,16 @@ def suite(problem: Problem, count: int, seed: int) -> Iterator[Batch[Puzzle]]:
     return (problem.kind.batch_type([puzzle]) for puzzle in islice(distinct_cases(problem, seed), count))
 
 
-def write_text(batches: Iterable[Batch[Puzzle]], count: int, out: BinaryIO) -> None:
+def as_text(batch: Batch[Puzzle]) -> tuple[int, memoryview]:
+    return len(batch), inner(batch).text()[0].data
+
+
+def write_text(texts: Iterable[tuple[int, memoryview]], count: int, out: BinaryIO) -> None:
     widen_pipe(out)
     with Progress(count, " puzzles") as progress:
-        for batch in batches:
-            out.write(inner(batch).text()[0].data)
-            progress.advance(len(batch))
+        for puzzles, text in texts:
+            out.write(text)
+            progress.advance(puzzles)
 
 
 def write_cases(batches: Iterable[Batch[Puzzle]], numbers: range, problem: Problem, folder: Path) -> None:

@@ -22,10 +22,10 @@ class PackedGrids(Packed):
         return extent_of(*self.sizes())
 
     @staticmethod
-    def read_clean(text: Bytes, report: Words) -> tuple[Table, Bytes]:
+    def read_clean(text: Bytes, stop: int, report: Words) -> tuple[Table, Bytes]:
         records = np.empty((len(text) // text_kernels.SHORTEST_TEXT, RECORD_WORDS), np.int64)
         pool = np.empty(3 * len(text) + POOL_SLACK, np.int8)  # a grid of one row gains two rows of walls
-        return records[: text_kernels.scan(text, records, pool, report)], pool
+        return records[: text_kernels.scan(text, stop, records, pool, report)], pool
 
     def write(self, text: Bytes, ends: Words) -> int:
         return text_kernels.write(self.records, self.pool, text, ends)

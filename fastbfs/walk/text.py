@@ -29,8 +29,8 @@ SHORTEST_TEXT = len("1 2 0\nSH\n")
 
 
 @kernel
-def scan(text: Bytes, records: Table, pool: Bytes, report: Words) -> int:
-    """Read grids until one is not clean. Returns how many there were."""
+def scan(text: Bytes, stop: int, records: Table, pool: Bytes, report: Words) -> int:
+    """Read grids until one is not clean, or starts after `stop`. Returns how many there were."""
     count = at = lines = used = 0
     while at + LONGEST_HEADER < len(text):
         rows, body = read_number(text, at)
@@ -52,6 +52,8 @@ def scan(text: Bytes, records: Table, pool: Bytes, report: Words) -> int:
         used += extent_of(rows, cols)
         report[LAST_START], report[LINES_BEFORE_LAST], report[POOL_USED] = at, lines, used
         count += 1
+        if at > stop:
+            break
         at, lines = skip_empty_lines(text, end, lines + 1 + rows)
     return count
 

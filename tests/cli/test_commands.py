@@ -193,8 +193,8 @@ def test_verify_minds_the_number_of_answers_and_the_moves(stored, words, tmp_pat
 
 
 def test_verify_catches_a_wrong_kernel_on_one_small_board(monkeypatch, tmp_path, capfd):
-    right = waves.search
-    monkeypatch.setattr(waves, "search", lambda records, _, *rest: right(records, 6, *rest))
+    right = waves.search_small
+    monkeypatch.setattr(waves, "search_small", lambda records, pool, _, *rest: right(records, pool, 6, *rest))
     (tmp_path / "a.txt").write_text(GRID + BOARD)
     assert main(["verify", str(tmp_path / "a.txt")]) == 1
     assert f"puzzle 1: the reference says 7, the kernels -1\n{BOARD}" in capfd.readouterr().out

@@ -14,7 +14,7 @@ import pytest
 from support import BOARD, FASTBFS, ROOT, cli, output_of, python, refusal
 
 from fastbfs import tilt, walk
-from fastbfs.core import threads
+from fastbfs.core.cores import thread_count
 
 
 def test_many_threads_call_at_once():
@@ -45,7 +45,7 @@ print("done")
 def test_thread_settings_are_honoured(monkeypatch, name):
     monkeypatch.delenv("NUMBA_NUM_THREADS", raising=False)
     monkeypatch.setenv(name, "1")
-    assert (threads.thread_count(None), threads.thread_count(3)) == (1, 3)
+    assert (thread_count(None), thread_count(3)) == (1, 3)
 
 
 def interrupted(command, after, **options):

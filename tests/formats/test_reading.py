@@ -6,7 +6,6 @@ from readers import check_agreement, items
 from support import BOARD, DATA, GRID, HOPELESS, cli, output_of, refusal
 
 from fastbfs import InputError, tilt, walk
-from fastbfs.formats import encodings, segments
 from fastbfs.formats.reader import Reader
 
 pytestmark = pytest.mark.kernels
@@ -27,14 +26,6 @@ REFUSED = {
     "header-huge": "line 1: the size 2000000000x2000000000 is past the limit of 10000x10000",
     "empty": "there is no puzzle in the input",
 }
-
-
-@pytest.fixture
-def eager(monkeypatch):
-    """Let the kernels take even the shortest segment, and chunks be tiny from the first byte."""
-    monkeypatch.setattr(segments, "SHORTEST_CLEAN_BYTES", 1)
-    monkeypatch.setattr(segments, "LONGEST_PAUSE", 0)
-    monkeypatch.setattr(encodings, "SAMPLE_BYTES", 64)
 
 
 @pytest.mark.parametrize("path", sorted((DATA / "same").glob("*.in")), ids=lambda path: path.stem)

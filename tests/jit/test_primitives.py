@@ -64,7 +64,7 @@ def on_vectors(text: Bytes, ints: Ints, words: Words, at: int, out: Table) -> in
     store(out[4], 0, vectors.permute(a, b & 7))
     store(out[5], 0, vectors.select(a < b, a, 5))
     store(out[6], 0, vectors.select(vectors.from_bits(words[at], 64), row, 0))
-    store(out[7], 0, vectors.resize(vectors.view(vectors.view(a, 16) + 1, 32), 64))
+    store(out[7], 0, vectors.resize(vectors.reinterpret(vectors.reinterpret(a, 16) + 1, 32), 64))
     store(out[8], 0, vectors.resize(wide, 32))
     store(out[9], 0, vectors.highest_bits(a | 1))
     store(out[10], 0, vectors.highest_bits(wide | 1))

@@ -7,7 +7,7 @@ from support import BOARD, DATA, GRID, HOPELESS
 
 import fastbfs
 from fastbfs import InputError, tilt, walk
-from fastbfs.tilt.search import paths as tracing, waves
+from fastbfs.tilt.search import waves
 from fastbfs.tools.bench.measure import checksum
 from fastbfs.tools.bench.workloads import WORKLOADS
 
@@ -176,14 +176,22 @@ def test_verify_checks_a_users_function():
 
 
 def test_verify_catches_a_wrong_search(monkeypatch):
-    right = waves.search
-    monkeypatch.setattr(waves, "search", lambda records, limit, *rest: right(records, limit - 1, *rest))
+    right = waves.search_small
+    monkeypatch.setattr(
+        waves, "search_small", lambda records, pool, limit, *rest: right(records, pool, limit - 1, *rest)
+    )
     report = fastbfs.verify(tilt.generate(3, answer=(9, 11)))
     assert (report.indices.tolist(), report.expected.tolist(), report.got.tolist()) == ([1], [10], [-1])
 
 
 def test_verify_catches_wrong_moves(monkeypatch):
-    monkeypatch.setattr(tracing, "trace", lambda records, answers, ends, letters, *_: letters.fill(ord("U")))
+    def only_up(*args):
+        done = right(*args)
+        args[-1].letters.fill(ord("U"))
+        return done
+
+    right = waves.search_small
+    monkeypatch.setattr(waves, "search_small", only_up)
     assert fastbfs.verify(tilt.parse(BOARD)).indices.tolist() == [0]
 
 
@@ -203,6 +211,15 @@ CHECKSUMS = {
     "walk-corridor": "0bb80547",
     "walk-maze": "1ad7b415",
     "walk-small": "518c509e",
+    "medium": "1be0a923",
+    "largest": "5a37cfe9",
+    "walk-tiny": "9c6d7cd4",
+    "walk-narrow": "638872ba",
+    "walk-thin": "e94437cc",
+    "walk-baffles": "03278d8e",
+    "walk-combs": "c170ae48",
+    "walk-columns": "996a9596",
+    "walk-stairs": "6e5f86b0",
 }
 
 

@@ -10,13 +10,15 @@ import functools
 import json
 import os
 from collections import Counter
+from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from fastbfs.core import cluster, jobs
 from fastbfs.core.errors import InputError
-from fastbfs.core.files import PathLike, replacing
+from fastbfs.core.files import PathLike, local_path, replacing
+from fastbfs.core.job_folder import resuming
 from fastbfs.core.progress import Progress
 from fastbfs.jit.arrays import Words
 from fastbfs.jit.bits import (
@@ -36,6 +38,7 @@ from fastbfs.jit.inline import inline
 from fastbfs.jit.kernel import kernel
 from fastbfs.model.batch import wrap
 from fastbfs.model.options import UNSOLVABLE
+from fastbfs.tilt import reference
 from fastbfs.tilt.batch import Boards, PackedBoards
 from fastbfs.tilt.board import Board
 from fastbfs.tilt.packed import METADATA, WALLS
@@ -79,10 +82,7 @@ def census(
     cluster.check_workers(executor)
     job = {"format_version": FORMAT_VERSION, "census": [rows, cols]}
     floors, per_task = _floors_and_task(rows, cols)
-    path = None if folder is None else os.fsdecode(folder)
-    finished = (
-        set() if path is None else jobs.finished_tasks(path, _name_of, lambda file: _load(file)["job"] == job)
-    )
+    tasks, path = floors // per_task, None if folder is None else local_path(folder)
     counts: Counter[int] = Counter()
     hardest: tuple[int, list[str]] = (0, [])
 
@@ -91,16 +91,24 @@ def census(
         counts.update(dict(result["counts"]))
         hardest = max(hardest, (result["tilts"], result["hardest"]))  # whatever order the results come in
 
-    for number in finished:
-        add(_load(os.path.join(path or "", _name_of(number))))
-    missing = (number for number in range(floors // per_task) if number not in finished)
-    with Progress(floors - len(finished) * per_task, " floors") as progress:
-        for number, result in jobs.run_tasks(functools.partial(count_range, rows, cols), missing, executor):
-            if path is not None:
-                with replacing(os.path.join(path, _name_of(number))) as file:
-                    file.write(json.dumps({"job": job, **result}).encode())
-            add(result)
-            progress.advance(per_task)
+    def belongs(file: str, number: int) -> bool:
+        if (stored := _load(file))["job"] != job:
+            return False
+        _check_range(file, stored, rows, cols, number)
+        return True
+
+    with nullcontext(set[int]()) if path is None else resuming(path, tasks, _name_of, belongs) as finished:
+        for number in finished:
+            add(_load(os.path.join(path or "", _name_of(number))))
+        missing = (number for number in range(tasks) if number not in finished)
+        task = functools.partial(count_range, rows, cols)
+        with Progress(floors - len(finished) * per_task, " floors") as progress:
+            for number, result in jobs.run_tasks(task, missing, executor):
+                if path is not None:
+                    with replacing(os.path.join(path, _name_of(number))) as file:
+                        file.write(json.dumps({"job": job, **result}).encode())
+                add(result)
+                progress.advance(per_task)
     return Census(dict(sorted(counts.items())), Board(hardest[1]))
 
 
@@ -131,10 +139,7 @@ def count_floors(
     """Add to `counts`, by level, and keep the deepest board in `hardest`."""
     height, width, lanes = rows - 2, cols - 2, lanes_for(rows)
     for index in range(count):
-        # An odd multiplier permutes the numbers, and spreads the smallest images evenly over the tasks.
-        number, floor = wrapping_multiply(wrapping_add(first, index), SCRAMBLER), 0
-        for row in range(height):
-            floor |= (shift_down(number, row * width) & low_bits(width)) << 8 * row
+        floor = floor_at(wrapping_add(first, index), height, width)
         weight = images_if_smallest(floor, height, width)
         holes = floor if weight and count_bits(floor) >= 3 else 0
         while holes:
@@ -149,6 +154,26 @@ def count_floors(
                 )
                 hardest[DEPTH] = depth
     return 0
+
+
+@kernel
+def count_boards(rows: int, cols: int, first: int, count: int) -> int:
+    """What the counts of these floors must add up to."""
+    boards = 0
+    for index in range(count):
+        floor = floor_at(wrapping_add(first, index), rows - 2, cols - 2)
+        cells = count_bits(floor)
+        boards += images_if_smallest(floor, rows - 2, cols - 2) * cells * (cells - 1) * (cells - 2)
+    return boards
+
+
+@inline
+def floor_at(place: int, height: int, width: int) -> int:
+    """An odd multiplier permutes the numbers, and spreads the smallest images evenly over the tasks."""
+    number, floor = wrapping_multiply(place, SCRAMBLER), 0
+    for row in range(height):
+        floor |= (shift_down(number, row * width) & low_bits(width)) << 8 * row
+    return floor
 
 
 @inline
@@ -185,3 +210,23 @@ def _load(path: str) -> dict[str, Any]:
             return {name: stored[name] for name in ("job", "counts", "tilts", "hardest")}
         except (ValueError, KeyError, TypeError):
             raise InputError("this is not a finished range of a census", file=path) from None
+
+
+def _check_range(path: str, stored: dict[str, Any], rows: int, cols: int, number: int) -> None:
+    per_task = _floors_and_task(rows, cols)[1]
+    due = count_boards(rows, cols, word(number * per_task), per_task)
+    try:
+        counts, tilts = dict(stored["counts"]), stored["tilts"]
+        is_sound = (
+            all(type(answer) is type(count) is int and count > 0 for answer, count in counts.items())
+            and sum(counts.values()) == due
+            and all(answer == UNSOLVABLE or answer > 0 for answer in counts)
+            and max([0, *counts]) == tilts
+            and (not tilts or Board(stored["hardest"]).size == (rows, cols))
+            and (not tilts or reference.solve(Board(stored["hardest"]), limit=None) == tilts)
+        )
+    except (ValueError, TypeError):
+        is_sound = False
+    if not is_sound:
+        cause = f"this is not the result for its {due:,} boards: remove it, and run the census again"
+        raise InputError(cause, file=path)

@@ -11,7 +11,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from fastbfs.core.threads import even_ranges, run_ranges, thread_count
+from fastbfs.core.cores import thread_count
+from fastbfs.core.threads import even_ranges, run_ranges
 from fastbfs.jit.arrays import Bytes, Words
 from fastbfs.jit.bits import count_bits
 from fastbfs.jit.kernel import kernel

@@ -12,7 +12,7 @@ from fastbfs.model.moves import PackedPaths, letters_from
 from fastbfs.model.packed import Packed
 from fastbfs.tilt.batch import Boards, PackedBoards
 from fastbfs.tilt.board import Board
-from fastbfs.tilt.packed import POOL_SLACK, SMALL_SIDE, is_small
+from fastbfs.tilt.packed import SMALL_SIDE, is_small
 from fastbfs.tilt.search import waves
 from fastbfs.tilt.search.plan import plan_tasks
 from fastbfs.tilt.search.retrograde import own_analysis, write_distances
@@ -37,7 +37,7 @@ def paths(boards: Boards, limit: int, threads: int | None) -> PackedPaths:
 def _search(boards: Packed, limit: int, tracing: bool, threads: int | None) -> tuple[Ints, Bytes]:
     """The answers, and the letters of the moves if `tracing`."""
     found = np.empty(len(boards), np.int32)
-    if len(boards.pool) == POOL_SLACK:
+    if not boards.has_pool():
         large_in = dict.fromkeys(even_ranges(len(boards), SMALL_BOARDS_PER_TASK), 0)
     else:
         plans = np.empty((len(boards), 3), np.int64)

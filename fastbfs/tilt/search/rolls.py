@@ -15,7 +15,17 @@ import numpy as np
 from fastbfs.jit.arrays import Bytes, Table, Words
 from fastbfs.jit.bits import bit_length, transposed, unsigned, word
 from fastbfs.jit.inline import inline
-from fastbfs.jit.vectors import Vector, gather, highest_bits, load, permute, resize, select, store, view
+from fastbfs.jit.vectors import (
+    Vector,
+    gather,
+    highest_bits,
+    load,
+    permute,
+    reinterpret,
+    resize,
+    select,
+    store,
+)
 from fastbfs.tilt.packed import METADATA, WALLS, pieces_of, size_of
 from fastbfs.tilt.search.states import BLUE, BOTH, LANES, SEEN_BITS, VERTICAL, WAVE, Shape, Waves
 
@@ -69,7 +79,7 @@ def look_up_small(
     space: Waves, board_axis: Vector, lines: Vector, places: Vector, _shape: Shape, _narrow: bool
 ) -> tuple[Vector, Vector]:
     cells = lines << 3 | places | board_axis << 6 | board_axis << 6 + BLUE
-    both = view(gather(space.rolls, view(cells, 16)), 32)
+    both = reinterpret(gather(space.rolls, reinterpret(cells, 16)), 32)
     return both & 15 * BOTH, both >> 4 & 15 * BOTH
 
 

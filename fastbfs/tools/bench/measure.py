@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from fastbfs.core.threads import thread_count
+from fastbfs.core.cores import thread_count
 from fastbfs.jit.arrays import Ints
 from fastbfs.problems import kind_of
 from fastbfs.tools.bench.workloads import Workload

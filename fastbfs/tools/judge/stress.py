@@ -12,9 +12,9 @@ from concurrent.futures import ALL_COMPLETED, FIRST_COMPLETED, Future, ThreadPoo
 from itertools import chain, islice
 from typing import NamedTuple, Self
 
+from fastbfs.core.cores import thread_count
 from fastbfs.core.files import replacing
 from fastbfs.core.progress import SECONDS, Progress
-from fastbfs.core.threads import thread_count
 from fastbfs.model.puzzle import Puzzle, area
 from fastbfs.problems import Problem
 from fastbfs.tools.engines import shortest

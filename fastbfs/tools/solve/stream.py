@@ -1,21 +1,27 @@
-"""`solve`: text in, answers out, a segment at a time, so that memory does not grow with the input."""
+"""`solve`: text in, answers out. Reading, scanning, searching and formatting overlap, in flat memory."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, BinaryIO
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, BinaryIO, TypeAlias
 
+from fastbfs.core.cores import thread_count
 from fastbfs.core.errors import InputError
+from fastbfs.core.pipeline import Pipeline
 from fastbfs.core.progress import Progress
-from fastbfs.formats.segments import Loose
-from fastbfs.formats.sources import opened
+from fastbfs.formats.segments import Loose, Segment
+from fastbfs.formats.sources import Source, opened
 from fastbfs.model.puzzle import Puzzle
-from fastbfs.problems import MOVES, YES_NO, Problem, kind_of
+from fastbfs.problems import MOVES, YES_NO, Problem
 from fastbfs.tools import engines
 from fastbfs.tools.solve.formats import Format
 
 if TYPE_CHECKING:
-    from fastbfs.model.batch import Batch
+    from fastbfs.model.batch import Batch, Mixed
+
+CELLS_PER_TASK = 2**19
+Answered: TypeAlias = tuple[int, Sequence[bytes | memoryview], list[InputError]]  # puzzles, records, errors
 
 
 class Solver:
@@ -41,47 +47,65 @@ class Solver:
     def solve_all(self, paths: Sequence[str | None]) -> None:
         with Progress(None, " puzzles") as progress:
             for path in paths:
-                self._solve_source(path, progress)
+                with opened(path) as source:
+                    self._solve_source(source, progress)
 
-    def _solve_source(self, path: str | None, progress: Progress) -> None:
-        keep_going, yes_no = (
-            self._on_error is not None,
-            bool(self._problem and self._problem.output == YES_NO),
-        )
-        with opened(path) as source:
-            form = Format(self._format_name, source.name, moves=self._moves, yes_no=yes_no, errors=keep_going)
-            if not self._has_heading:
-                self._has_heading = True
-                self._out.write(form.heading.encode())
-            native = self._engine == "native" or (self._engine == "auto" and not engines.is_short(source))
-            index = 0
-            for segment in engines.segments_in(source, self._problem, native=native, keep_going=keep_going):
-                if isinstance(segment, list):
-                    self._out.write("".join(self._loose(segment, index, form, source.name, native)).encode())
-                else:
-                    self._out.writelines(self._batch(segment, index, form))
+    def _solve_source(self, source: Source, progress: Progress) -> None:
+        keep_going = self._on_error is not None
+        yes_no = bool(self._problem and self._problem.output == YES_NO)
+        form = Format(self._format_name, source.name, moves=self._moves, yes_no=yes_no, errors=keep_going)
+        if not self._has_heading:
+            self._has_heading = True
+            self._out.write(form.heading.encode())
+        native = self._engine == "native" or (self._engine == "auto" and not engines.is_short(source))
+        with Pipeline(thread_count(self._threads) if native else 1) as pipeline:
+            segments = engines.segments_in(
+                source, self._problem, native=native, keep_going=keep_going, pipeline=pipeline
+            )
+            for count, texts, errors in pipeline.map(partial(self._answer, form, native), _tasks(segments)):
+                self._out.writelines(texts)
                 self._out.flush()
-                index += len(segment)
-                progress.advance(len(segment))
+                for error in errors:
+                    assert self._on_error
+                    error.file = source.name
+                    self._on_error(error)
+                progress.advance(count)
 
-    def _batch(self, batch: Batch[Puzzle], index: int, form: Format) -> Iterable[memoryview]:
+    def _answer(self, form: Format, native: bool, task: tuple[int, Segment]) -> Answered:
+        index, segment = task
+        if isinstance(segment, list):
+            errors = [item for item in segment if isinstance(item, InputError)]
+            return len(segment), ["".join(self._loose(segment, index, form, native)).encode()], errors
         from fastbfs.tools.solve.format_kernel import records
 
-        if not form.moves:
-            return records(form, index, kind_of(batch).answers(batch, self._limit, self._threads), None)
-        paths = kind_of(batch).paths(batch, self._limit, self._threads)
-        return records(form, index, paths.answers, paths)
+        paths = engines.paths_of(segment, self._limit, 1) if form.moves else None
+        answers = paths.answers if paths else engines.answers_to(segment, self._limit, 1)
+        return len(segment), list(records(form, index, answers, paths)), []
 
-    def _loose(self, loose: Loose, first_index: int, form: Format, file: str, native: bool) -> Iterable[str]:
+    def _loose(self, loose: Loose, first_index: int, form: Format, native: bool) -> Iterator[str]:
         puzzles = [item for item in loose if not isinstance(item, InputError)]
         native = native or (self._engine == "auto" and not engines.reference_is_quicker(puzzles))
-        found = iter(
-            engines.solutions(puzzles, self._limit, native=native, moves=form.moves, threads=self._threads)
-        )
+        found = iter(engines.solutions(puzzles, self._limit, native=native, moves=form.moves, threads=1))
         for index, item in enumerate(loose, first_index):
-            if not isinstance(item, InputError):
-                yield form.record(index, *next(found))
-            elif self._on_error:
-                yield form.error(index, str(item))
-                item.file = file
-                self._on_error(item)
+            yield (
+                form.error(index, str(item))
+                if isinstance(item, InputError)
+                else form.record(index, *next(found))
+            )
+
+
+def _tasks(segments: Iterable[Segment]) -> Iterator[tuple[int, Segment]]:
+    """Each segment with its first index. Large puzzles take long, so they are shared out more finely."""
+    index = 0
+    for segment in segments:
+        for part in [segment] if isinstance(segment, list) else _portions(segment):
+            yield index, part
+            index += len(part)
+
+
+def _portions(puzzles: Batch[Puzzle] | Mixed) -> Iterable[Segment]:
+    from fastbfs.model.batch import Mixed, inner, wrap
+
+    if isinstance(puzzles, Mixed) or not inner(puzzles).has_pool():
+        return [puzzles]
+    return (wrap(type(puzzles), portion) for portion in inner(puzzles).portions(CELLS_PER_TASK))

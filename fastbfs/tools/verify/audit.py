@@ -14,12 +14,12 @@ from pathlib import Path
 from typing import Any
 
 from fastbfs.core.checks import NO_LIMIT
+from fastbfs.core.cores import thread_count
 from fastbfs.core.errors import InputError
 from fastbfs.core.progress import Progress
-from fastbfs.core.threads import thread_count
 from fastbfs.formats.encodings import tidy, without_wide_encoding
-from fastbfs.formats.segments import chunks_of
 from fastbfs.formats.sources import Source, is_dataset, naming, opened
+from fastbfs.formats.windows import chunks_of
 from fastbfs.model.puzzle import Puzzle
 from fastbfs.problems import DEFAULT_LIMIT, KINDS, Problem, kind_of, problem_for
 from fastbfs.tools.engines import segments_in, solutions

@@ -1,0 +1,25 @@
+"""Compile every kernel now, on all cores, so that no later run has to wait. Kernels are kept for this CPU,
+these versions and this user; NUMBA_CACHE_DIR says where.
+
+examples:
+  fastbfs compile
+  NUMBA_CACHE_DIR=/opt/kernels fastbfs compile
+"""
+
+from __future__ import annotations
+
+from argparse import Namespace
+
+from fastbfs.cli import arguments
+
+
+def configure(parser: arguments.Parser) -> None:
+    """It has no flags."""
+
+
+def run(args: Namespace) -> int:
+    from fastbfs.jit import cache
+    from fastbfs.tools.compile import compile_all
+
+    arguments.report(f"{compile_all()} kernels are ready in {cache.folder()}\n")
+    return 0

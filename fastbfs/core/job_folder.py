@@ -1,0 +1,110 @@
+"""The folder where a job keeps its finished tasks, to be resumed from. One job owns it at a time."""
+
+from __future__ import annotations
+
+import contextlib
+import errno
+import os
+import re
+import sys
+from collections.abc import Callable, Iterator
+
+from fastbfs.core.errors import InputError
+from fastbfs.core.files import is_draft
+
+LOCK_NAME = ".fastbfs-lock"
+
+_owned: dict[str, object] = {}  # by this process: its threads share their locks
+
+
+def is_hidden(name: str) -> bool:
+    """Names such as .DS_Store and _SUCCESS, which other tools leave, and readers of Parquet ignore."""
+    return name.startswith((".", "_")) or name.lower() in ("thumbs.db", "desktop.ini")
+
+
+@contextlib.contextmanager
+def resuming(
+    folder: str, tasks: int, name_of: Callable[[int], str], belongs: Callable[[str, int], bool]
+) -> Iterator[set[int]]:
+    """Own the folder, which is made if need be, and give the numbers of the tasks that are finished.
+
+    `belongs` says whether a task's file is of this job. Any other file has the folder refused.
+    """
+
+    def finished(known: set[int]) -> set[int]:
+        found = set()
+        for name in sorted(name for name in os.listdir(folder) if not is_hidden(name)):
+            number = int((re.findall("[0-9]+", name) or [-1])[0])
+            if name != name_of(number):
+                cause = f"the folder holds other files, such as {name}: choose an empty one"
+                raise InputError(cause, file=folder)
+            if number not in known and not (number < tasks and belongs(os.path.join(folder, name), number)):
+                raise InputError(f"the folder holds another job, in {name}: choose an empty one", file=folder)
+            found.add(number)
+        return found
+
+    os.makedirs(folder, exist_ok=True)
+    with _owning(folder):
+        at_first = finished(set())
+        _remove_drafts(folder)
+        yield at_first
+        # The workers of a job that was killed can outlive its lock.
+        if len(finished(at_first)) < tasks:
+            raise InputError("files were removed while the job ran: run its command again", file=folder)
+        _remove_drafts(folder)
+
+
+def _remove_drafts(folder: str) -> None:
+    """Remove what killed processes were writing."""
+    for name in filter(is_draft, os.listdir(folder)):
+        with contextlib.suppress(FileNotFoundError):
+            os.unlink(os.path.join(folder, name))
+
+
+@contextlib.contextmanager
+def _owning(folder: str) -> Iterator[None]:
+    """The system drops the lock when its process ends, however that comes. The file goes with the block."""
+    path, claim = os.path.join(os.path.realpath(folder), LOCK_NAME), object()
+    busy = InputError("another job is writing to this folder: wait for it, or choose another", file=folder)
+    if _owned.setdefault(path, claim) is not claim:
+        raise busy
+    with contextlib.ExitStack() as stack:
+        stack.callback(_owned.pop, path)
+        is_ours = not os.access(folder, os.W_OK)  # nothing can be spoiled there
+        while not is_ours:
+            descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o666)
+            if not _try_lock(descriptor):
+                os.close(descriptor)
+                raise busy
+            # The last owner may have removed the file since it was opened.
+            with contextlib.suppress(FileNotFoundError):
+                is_ours = os.path.samestat(os.fstat(descriptor), os.stat(path))
+            if is_ours:
+                stack.callback(_release, descriptor, path)
+            else:
+                os.close(descriptor)
+        yield
+
+
+def _try_lock(descriptor: int) -> bool:
+    try:
+        if sys.platform == "win32":
+            import msvcrt
+
+            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+        else:
+            import fcntl
+
+            fcntl.lockf(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)  # unlike flock, not passed on by a fork
+    except OSError as error:
+        return error.errno not in (errno.EACCES, errno.EAGAIN)  # anything else: this storage has no locks
+    return True
+
+
+def _release(descriptor: int, path: str) -> None:
+    if sys.platform == "win32":  # where an open file cannot be removed, by us or from under the next owner
+        os.close(descriptor)
+    with contextlib.suppress(OSError):
+        os.unlink(path)
+    if sys.platform != "win32":
+        os.close(descriptor)

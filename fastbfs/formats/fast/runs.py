@@ -1,0 +1,111 @@
+"""Stretches of text that kernels can read, without the forgiving reader.
+
+A *run* ends where the last puzzle that the kernels saw begins. Only the forgiving reader can tell whether the
+line after that puzzle is a note or one row too many, so it is left for the next run, or for that reader.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+
+from fastbfs.formats.fast.normalise import KIND, LINES_BEFORE, SHORTEST_PUZZLE, START, normalise, rules_for
+from fastbfs.formats.lines import Lines
+from fastbfs.formats.windows import OVERLAP, WINDOW_BYTES, Run, Window
+from fastbfs.jit.ascii import LONGEST_HEADER, SLACK
+from fastbfs.model.batch import Batch, Mixed, inner_type, wrap
+from fastbfs.model.puzzle import PUZZLE_TYPES, Puzzle
+from fastbfs.model.syntax import Syntax
+
+HEADER = re.compile(rb"[ \t]*+(\d{1,5})[ \t,]++(\d{1,5})([^\r\n]*)")
+# Where a puzzle may begin: at a header, or at a border that has an inner row under it.
+LIKELY_START = re.compile(rb"(?:\r*\n|\r)([ \t]*+(?:\d++[ \t,]++\d|(\W)\2\2++[ \t]*+[\r\n]++[ \t]*+\2++\S))")
+SHORTEST_RUN = 512  # bytes; less is not worth a batch of its own
+# Messy text is copied before it is checked, so each try goes this far at first, and further after a success.
+FIRST_REACH, GROWTH = 2**14, 16
+LARGEST_PUZZLE = 2**24  # bytes; the forgiving reader needs less memory for a larger one
+
+
+class Scanner:
+    def __init__(
+        self, syntaxes: Sequence[Syntax], batch_type: Callable[[Syntax], type[Batch[Puzzle]]]
+    ) -> None:
+        self._syntaxes, self._batch_type = tuple(syntaxes), batch_type
+        self._has_met_mess = False
+
+    def take_runs(self, lines: Lines) -> Iterator[Batch[Puzzle] | Mixed]:
+        """The puzzles of the runs that follow one another from here on, which `lines` then passes over."""
+        has_moved = True
+        while has_moved:
+            ready, has_moved = lines.run_ahead(), False
+            for run in [ready] if ready else self.runs(*lines.raw_bytes(bytes_needed(lines.raw_bytes(0)[0]))):
+                has_moved = True
+                lines.skip(run.size, run.lines)
+                yield run.puzzles
+
+    def scan_ahead(self, window: Window) -> Window:
+        """Find the runs from the first puzzle in the window. A wrong guess at that only wastes the work."""
+        found = LIKELY_START.search(b"\n" * (window.offset == 0) + window.text[: 2**16])
+        if found:
+            at = found.start(1) - (window.offset == 0)
+            for run in self.runs(memoryview(window.text)[at:], window.stop - window.offset - at):
+                window.runs[window.offset + at] = run
+                at += run.size
+        return window
+
+    def runs(self, text: memoryview, stop: int) -> Iterator[Run]:
+        """One after another, up to the first puzzle that starts after `stop`."""
+        reach = FIRST_REACH
+        while stop >= 0 and (needed := bytes_needed(text)):
+            run = self._clean(text[: WINDOW_BYTES + OVERLAP + needed], stop)
+            # At the end of clean text there is nothing to gain by compiling another kernel.
+            may_be_messy = self._has_met_mess or len(text) >= needed
+            if may_be_messy and (run is None or run.size < min(SHORTEST_RUN * GROWTH, stop)):
+                self._has_met_mess = True
+                run = self._messy(text[: reach + needed], stop) or run
+            if run is None or run.size < min(SHORTEST_RUN, stop):
+                return
+            yield run
+            text, stop, reach = text[run.size :], stop - run.size, min(reach * GROWTH, WINDOW_BYTES)
+
+    def _clean(self, text: memoryview, stop: int) -> Run | None:
+        header = HEADER.match(text[:LONGEST_HEADER])
+        for syntax in self._syntaxes:
+            if header and len(syntax.extras) == len(header[3].split()):
+                packed, size, lines = inner_type(self._batch_type(syntax)).scan(text, stop)
+                if size:
+                    return Run(wrap(self._batch_type(syntax), packed[:-1]), size, lines)
+        return None
+
+    def _messy(self, text: memoryview, stop: int) -> Run | None:
+        room = 2 * len(text) + SLACK + LONGEST_HEADER  # a board gains a header at most
+        starts = np.arange(len(self._syntaxes), dtype=np.int64) * room
+        clean, ends = np.empty(len(starts) * room, np.int8), starts.copy()
+        found = np.empty((len(text) // SHORTEST_PUZZLE + 1, 3), np.int64)
+        rules = rules_for(self._syntaxes, len(PUZZLE_TYPES))
+        count = normalise(np.frombuffer(text, np.int8), stop, rules, clean, ends, found)
+        parts = []
+        for kind in np.flatnonzero(ends > starts) if count > 1 else ():
+            batch_type, end = self._batch_type(self._syntaxes[kind]), ends[kind]
+            clean[end : end + SLACK + LONGEST_HEADER] = 0
+            packed = inner_type(batch_type).scan(clean[starts[kind] : end + SLACK + LONGEST_HEADER].data)[0]
+            places = np.flatnonzero(found[:count, KIND] == kind)
+            parts.append((places, wrap(batch_type, packed)))
+            count = int(places[len(packed)]) if len(packed) < len(places) else count
+        if count < 2:
+            return None
+        last = count - 1
+        kept = [
+            (places[:n], batch[:n]) for places, batch in parts if (n := int(np.searchsorted(places, last)))
+        ]
+        puzzles = kept[0][1] if len(kept) == 1 else Mixed(kept)
+        return Run(puzzles, int(found[last, START]), int(found[last, LINES_BEFORE]))
+
+
+def bytes_needed(text: memoryview) -> int:
+    """Enough for a few puzzles like the first; or 0 where that one is too large."""
+    header = HEADER.match(text[:LONGEST_HEADER])
+    size = int(header[1]) * (int(header[2]) + 4) if header else 0
+    return 3 * size + FIRST_REACH if size <= LARGEST_PUZZLE else 0

@@ -1,0 +1,92 @@
+"""Puzzles inside source code and JSON.
+
+A quoted string is text, with its escapes undone. A list of one-character strings is a row. The code round
+them is dropped, unless it could itself be part of a puzzle, as at either end of a string of many lines.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from fastbfs.formats.encodings import tidy
+from fastbfs.formats.line_styles import could_be_row, header_in, hides_rows, unwrap
+from fastbfs.model.puzzle import PUZZLE_TYPES
+
+QUOTING = re.compile(r"""["'`\\]""")
+# A whole string, or else a lone quote. The apostrophe in "don't" is neither.
+STRING = re.compile(
+    r"""(?!(?<=[A-Za-z])'[a-z])(?:("{3}|'{3})(.*?)\1|"{3}|'{3}|(["'`])((?:\\.|(?!\3).)*+)\3|["'`])"""
+)
+ESCAPE = re.compile(r"""\\(?:u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|([nrt\\/"'`]))""")
+LINE_ESCAPE = re.compile(r"\\[nr]")
+STRING_PREFIX = re.compile(r"[br]{1,2}", re.I)
+CELL_STRINGS = re.compile(r"""(?:(["'])[^"'\\]\1 *(?:, *|$))++""")
+GAP = ""  # as an empty line, it parts two puzzles that have no header
+
+
+def lines_within(text: str) -> list[str] | None:
+    """The lines that the strings in a line hold, or None where it is to be read as it stands."""
+    if not QUOTING.search(text) or not QUOTING.search(unwrap(text)) or _is_row_with_remark(text):
+        return None
+    if not STRING.search(text) and not LINE_ESCAPE.search(text):
+        return None
+    lines = list(_lines(text))
+    is_statement = len(lines) > 1 and re.match(r"""[^"'`]*\w[^"'`]*[(\[=:]""", text)
+    return [GAP, *lines] if is_statement else lines
+
+
+def listed_cells(text: str) -> str | None:
+    """The characters of a line such as `"#", ".",`, which is part of a list that spans lines."""
+    return "".join(found[4] for found in STRING.finditer(text)) if CELL_STRINGS.fullmatch(text) else None
+
+
+def _lines(text: str) -> Iterator[str]:
+    cells, at = "", 0
+    for found in [*STRING.finditer(text), None]:
+        code = text[at : found.start() if found else None]
+        at, string = (found.end(), found[2] or found[4]) if found else (at, None)
+        is_cell = string is not None and len(string) == 1
+        # A list of rows ends at one closing bracket, and a list of lists of cells at two.
+        ends_list = len(re.findall(r"[\]}]", code)) > bool(cells)
+        if cells and (not is_cell or code.strip(" ,")):
+            yield cells
+            cells = ""
+        bare = _unescaped(code) if code.strip(" ,") else []
+        if any(map(_could_be_puzzle_text, bare)):
+            yield from bare
+        elif ends_list and found:
+            yield GAP
+        if string and is_cell:
+            cells += string
+        elif string:
+            for line in _unescaped(string):
+                inner = lines_within(line)
+                yield from [line] if inner is None else inner
+
+
+def _unescaped(string: str) -> list[str]:
+    def undone(escape: re.Match[str]) -> str:
+        if escape[3]:
+            return {"n": "\n", "r": "\r", "t": " "}.get(escape[3], escape[3])
+        return chr(int(escape[1] or escape[2], 16))
+
+    return [tidy(line) for line in ESCAPE.sub(undone, string).encode(errors="replace").splitlines()]
+
+
+def _could_be_puzzle_text(code: str) -> bool:
+    if header := header_in(code):
+        return code[0].isdigit() and header.is_bare
+    return not STRING_PREFIX.fullmatch(code) and any(
+        (code.strip(".") and not syntax.invalid_cells(code.upper()))
+        or (syntax.border and could_be_row(code, syntax))
+        or hides_rows(code, code, syntax)
+        for syntax in PUZZLE_TYPES
+    )
+
+
+def _is_row_with_remark(text: str) -> bool:
+    word, _, rest = text.partition(" ")
+    is_row = len(word) > 1 and any(not syntax.invalid_cells(word.upper()) for syntax in PUZZLE_TYPES)
+    # A remark may quote a word, but not more of a puzzle.
+    return is_row and not any(len(line) > 2 and _could_be_puzzle_text(line) for line in _lines(rest))

@@ -1,0 +1,149 @@
+import json
+import random
+
+import pytest
+from messy import WORDS, messy_text
+from readers import SYNTAXES, check_agreement, items
+from support import BOARD, GRID, HOPELESS, cli, output_of
+
+from fastbfs import InputError, tilt, walk
+from fastbfs.formats.reader import Reader
+
+pytestmark = pytest.mark.kernels
+
+ROWS, LOST_ROWS = BOARD.split()[2:], HOPELESS.split()[2:]
+HABITS = {
+    "indents": lambda text: "".join(f"\t  {line}\n" for line in text.splitlines()),
+    "blanks and lower case": lambda text: text.lower().replace("\n", "  \n"),
+    "CR": lambda text: text.replace("\n", "\r"),
+    "double spacing": lambda text: text.replace("\n", "\r\r\n\n"),
+    "notes": lambda text: f"// case 12\n### Sample 2\n```\n{text}```\n\uc815\ub2f5: 4\n=> don't know\n\n",
+    "answers": lambda text: f"{text}7\nLDRRU\n-1\n",
+    "empty lines": lambda text: text + "\n" * 3000,
+}
+
+
+@pytest.fixture
+def slow_reads(monkeypatch):
+    calls, read = [], Reader.read
+    monkeypatch.setattr(Reader, "read", lambda self: calls.append(1) or read(self))
+    return calls
+
+
+@pytest.mark.parametrize("habit", HABITS)
+@pytest.mark.parametrize("texts", [[BOARD], [GRID], [BOARD, GRID, HOPELESS]], ids=["tilt", "walk", "both"])
+def test_ordinary_mess_is_read_by_kernels(habit, texts, slow_reads):
+    assert items("".join(map(HABITS[habit], texts)).encode() * 2000, fast=True) == texts * 2000
+    assert len(slow_reads) < 100
+
+
+@pytest.mark.parametrize("gap", ["", "\n", "answer: 7\n"])
+def test_boards_with_no_header_are_read_by_kernels(gap, slow_reads):
+    assert tilt.parse(("\n".join(ROWS) + "\n" + gap) * 20_000).to_text() == BOARD * 20_000
+    assert len(slow_reads) < 100
+
+
+@pytest.mark.parametrize("seed", range(150))
+def test_the_two_readers_agree_on_messy_text(seed, eager):
+    rng = random.Random(seed)
+    check_agreement(
+        messy_text(rng), rng.randint(50, 900), rng.choice([SYNTAXES, SYNTAXES, SYNTAXES[:1], SYNTAXES[1:]])
+    )
+
+
+@pytest.mark.parametrize("above", [HOPELESS.lower(), "\n" + "\n".join(LOST_ROWS) + "\n", "1 2 0\nsh\n"])
+def test_the_kernel_skips_no_pair_of_words_that_the_reader_would_not(above, eager):
+    pairs = random.Random(above).choices(WORDS, k=800)
+    notes = WORDS + [
+        gap.join(pair) for pair in zip(pairs[::2], pairs[1::2], strict=True) for gap in ("", " ")
+    ]
+    data = "".join(f"{above * 2}{note}\n{above.lstrip()}" for note in notes).encode()
+    assert items(data, fast=True) == items(data, fast=False)
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r", "\r\r\n", " \t\n", "\r\r\r\n"])
+def test_a_long_run_of_empty_lines_is_counted(end):
+    lines = 1_500_000 * (1 + (end == "\r\r\r\n"))
+    with pytest.raises(InputError) as caught:
+        walk.parse(end * 1_500_000 + "1 2 0\nS?\n")
+    assert caught.value.line == lines + 2
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        json.dumps({"a": 1, "board": ROWS}),
+        json.dumps({"board": ROWS}, separators=(",", ":")),
+        json.dumps({"board": ROWS, "name": "x"}, indent=2),
+        json.dumps([list(row) for row in ROWS]),
+        json.dumps({"board": [list(row) for row in ROWS]}, indent=1),
+        json.dumps(json.dumps({"input": BOARD})),
+        json.dumps(BOARD).replace("#", "\\u0023"),
+        f"assert solve({BOARD.encode()!r}) == '7'  # Bob's, isn't it?",
+        f'var s = @"{BOARD.rstrip()}";',
+        f'auto s = R"({BOARD.rstrip()})";',
+        BOARD.replace("\n", "\\n"),
+        "".join(f"send(`{line}`);\n" for line in BOARD.splitlines()),
+        "".join(f"w.write(b'{line}\\n')\n" for line in BOARD.splitlines()),
+        "if c == 'S' or c in \"SH\" or c == '#':\n print(\"#####\", 'x', \"1 2\")\ntags = ['h1', 'h2']\n"
+        + BOARD,
+        "5 7\n" + "".join(f"{row} // row {at}, isn't it\n" for at, row in enumerate(ROWS)),
+        "".join(f'{row} <- the "B" one\n' for row in ROWS),
+        "5 7\n" + "".join(f"{' '.join(row)}  (a row)\n" for row in ROWS),
+        "### Sample\n" + BOARD + "### (1)\n",
+    ],
+    ids=lambda text: repr(text[:24]),
+)
+def test_a_board_in_strings_or_with_remarks(text):
+    assert items((HOPELESS + "\n" + text + "\n" + GRID).encode(), fast=True) == [HOPELESS, BOARD, GRID]
+
+
+@pytest.mark.parametrize(
+    "bad",
+    [
+        repr(BOARD.replace("B", ".")),
+        repr(BOARD.replace("#.#B..#\n", "")),
+        repr(BOARD.replace("#.#B..#", "oops")),
+        f"go({[*ROWS[:2], 'oops', *ROWS[3:]]})",
+        f"go({[row.replace('B', '.') for row in ROWS]})",
+        f"go({[list(row.replace('O', '0')) for row in ROWS]})",
+        json.dumps({"k": 12, "grid": GRID.split()[3:]}),
+        json.dumps({"input": GRID.replace(" 12", "")}),
+        "3 5 ##### #ORB# #####",
+        'x = "3 5 ##### #ORB# #####"',
+        BOARD.replace("#R..#.#", "#R..#.# .#").rstrip(),
+        GRID.replace("S190", "S190 12").rstrip(),
+    ],
+    ids=lambda text: repr(text[-24:]),
+)
+def test_what_looks_like_a_puzzle_gets_exactly_one_record(bad):
+    found = items(f"{HOPELESS}\n{bad}\n{bad}\ngo({ROWS})\n{GRID}".encode(), fast=True)
+    assert [item[:6] for item in found] == [HOPELESS[:6], "error:", "error:", BOARD[:6], GRID[:6]]
+    assert 6 <= int(found[1].split()[2].rstrip(":")) <= 6 + bad.count("\n")
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+@pytest.mark.parametrize("piped", [False, True])
+def test_many_windows_keep_their_order_and_their_line_numbers(threads, piped, tmp_path):
+    boards, grids = tilt.generate(45_000), walk.generate(12, size=(600, 600))
+    few = "".join(f"{board}note\n{GRID}" for board in boards[:3000])
+    text = boards.to_text() + boards.to_text().lower() + grids.to_text() + few + boards.to_text()
+    (tmp_path / "in").write_text(text + BOARD.replace("B", "?") + BOARD)
+    done = cli(
+        "solve",
+        "--threads",
+        threads,
+        *([] if piped else [tmp_path / "in"]),
+        stdin=(tmp_path / "in").read_bytes(),
+    )
+    answers = tilt.solve(boards).tolist()
+    between = [number for answer in answers[:3000] for number in (answer, 5)]
+    assert list(map(int, done.stdout.split())) == [*answers, *answers, *walk.solve(grids), *between, *answers]
+    assert f"line {text.count(chr(10)) + 4}: column 4" in done.stderr
+
+
+def test_both_puzzles_in_one_file_get_their_own_moves():
+    printed = output_of("solve", "--path", stdin=(BOARD + GRID + HOPELESS) * 3000)
+    assert (
+        printed == f"7\n{tilt.paths(tilt.parse(BOARD))[0]}\n5\n{walk.paths(walk.parse(GRID))[0]}\n-1\n" * 3000
+    )
