@@ -7,13 +7,13 @@ import re
 import subprocess
 import sys
 import tempfile
-import time
 from importlib.metadata import version
 from pathlib import Path
 
 import baseline
 import cpuinfo
 import numpy as np
+from timing import race, rounded, table, timed
 
 from fastbfs import tilt
 from fastbfs.core.cores import thread_count
@@ -23,32 +23,11 @@ from fastbfs.tools.bench.workloads import WORKLOADS
 ROOT = Path(__file__).parent.parent
 FASTBFS = Path(sys.executable).with_name("fastbfs")
 HEADLINE = ("random", "unlimited", "walk-hazard", "walk-small", "walk-maze")
-ROUNDS = 5
-
-
-def timed(work, *args, **options):
-    began = time.perf_counter()
-    work(*args, **options)
-    return time.perf_counter() - began
-
-
-def race(*timers, rounds=ROUNDS):
-    """The best time of each, from alternating rounds."""
-    return np.min([[timer() for timer in timers] for _ in range(rounds)], axis=0)
 
 
 def process(*command, **options):
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, "check": True}
     return lambda: timed(subprocess.run, list(map(str, command)), **quiet, **options)
-
-
-def rounded(number):
-    return f"{float(f'{number:.3g}'):,g}" if number < 1000 else f"{float(f'{number:.3g}'):,.0f}"
-
-
-def table(heading, rows):
-    lines = [heading, ["---"] * 2 + ["---:"] * (len(heading) - 2), *rows]
-    return "".join(f"| {' | '.join(line)} |\n" for line in lines)
 
 
 def workload_row(workload):

@@ -8,6 +8,7 @@ from fastbfs.core.lazy import keep_for_pickles, lazy_exports
 if TYPE_CHECKING:
     from fastbfs import tilt as tilt, walk as walk
     from fastbfs.core.errors import InputError as InputError
+    from fastbfs.model.verdicts import Verdict as Verdict
     from fastbfs.tools.dataset import write_dataset as write_dataset
     from fastbfs.tools.tally import tally as tally
     from fastbfs.tools.verify.compare import verify as verify
@@ -16,6 +17,7 @@ __getattr__, __dir__, __all__ = lazy_exports(
     __name__,
     {
         "core.errors": "InputError",
+        "model.verdicts": "Verdict",
         "tilt": "tilt",
         "walk": "walk",
         "tools.dataset": "write_dataset",

@@ -18,36 +18,58 @@ if TYPE_CHECKING:
     from fastbfs.jit.arrays import Ints
     from fastbfs.model.batch import Batch
     from fastbfs.model.moves import PackedPaths
+    from fastbfs.model.packed import Pixels
+    from fastbfs.model.play import Rules
     from fastbfs.render.picture import Picture, TextFrame
 
 
 class Kind(Protocol):
-    """A kind of puzzle: the module `plugin` of its package, which imports the heavy parts on use."""
+    """A kind of puzzle: the module `plugin` of its package, which imports the heavy parts on use.
+
+    An `Any` below is that kind's own class of puzzle or of batch.
+    """
 
     SYNTAX: Syntax
     HAS_LIMIT: bool  # whether a move limit means anything; if not, it is passed and ignored
     MOVES: str  # what its moves are called
     SIMPLER_CELLS: dict[str, str]  # for shrinking: what each cell may become, the best first
+    KERNELS: list[
+        str
+    ]  # those that making and solving any of its puzzles can need, the slowest to compile first
 
     @property
     def batch_type(self) -> type[Batch[Puzzle]]: ...
     @property
     def generate(self) -> Callable[..., Batch[Puzzle]]: ...
 
+    @property
+    def RULES(self) -> Rules: ...
+
     def answers(self, batch: Any, limit: int, threads: int | None, /) -> Ints: ...
+
     def paths(self, batch: Any, limit: int, threads: int | None, /) -> PackedPaths: ...
 
     def reference_path(self, puzzle: Any, limit: int, /) -> str | None: ...
-    def reference_seconds(self, puzzle: Any, /) -> float:
-        """A rough, high guess at how long `reference_path` takes."""
+
+    def reference_seconds(self, area: int, /) -> float:
+        """A rough, high guess at how long `reference_path` takes for that many cells."""
 
     def is_solution(self, puzzle: Any, moves: str, /) -> bool: ...
+
+    def illegal_move(self, puzzle: Any, moves: str, /) -> tuple[int, str, bool] | None:
+        """The first move that loses or is forbidden: its index, what it does, and whether it can be made."""
+
+    def mistaken_answers(self, puzzle: Any, limit: int, /) -> Iterator[tuple[str, int]]:
+        """Each known mistake, worded to follow "a program that", with the answer that it leads to."""
 
     def varied_options(self, rng: Random, /) -> dict[str, Any]:
         """Options for `generate` that, over many calls, cover what the kernels treat differently."""
 
     def adversarial_cases(self, rng: Random, sides: range, limit: int, /) -> Iterator[Puzzle]:
         """Cases for a judge's sizes and move limit, the most revealing first, without end."""
+
+    @property
+    def render(self) -> Callable[..., Pixels]: ...
 
     def text_frames(self, puzzle: Any, moves: str, /) -> list[TextFrame]: ...
     def pictures(self, puzzle: Any, moves: str, /) -> list[Picture]: ...
@@ -68,13 +90,15 @@ class Problem:
         sides: range,
         extras: tuple[int, ...],
         seconds: float,
+        megabytes: int | None,
     ) -> None:
         self.number = number
         self.kind = kind
         self.limit = limit
         self.output = output
-        # The judge's limits: each side, the largest of each further number in the header, and the time.
-        self.sides, self.extras, self.seconds = sides, extras, seconds
+        # The judge's limits: each side, the largest of each further number in the header, the time and the
+        # memory, where that is known.
+        self.sides, self.extras, self.seconds, self.megabytes = sides, extras, seconds, megabytes
 
     def breach(self, size: tuple[int, int], extras: tuple[int, ...]) -> str | None:
         """How a puzzle goes past the judge's limits, if it does."""
@@ -101,11 +125,11 @@ KINDS: dict[str, Kind] = {"tilt": tilt, "walk": walk}
 PROBLEMS = {
     problem.number: problem
     for problem in (
-        Problem(13460, tilt, DEFAULT_LIMIT, COUNT, range(3, 11), (), 2),
-        Problem(13459, tilt, DEFAULT_LIMIT, YES_NO, range(3, 11), (), 2),
-        Problem(15644, tilt, DEFAULT_LIMIT, MOVES, range(3, 11), (), 2),
-        Problem(15653, tilt, NO_LIMIT, COUNT, range(3, 11), (), 2),
-        Problem(27453, walk, NO_LIMIT, COUNT, range(2, 1001), (27,), 1.5),
+        Problem(13460, tilt, DEFAULT_LIMIT, COUNT, range(3, 11), (), 2, 512),
+        Problem(13459, tilt, DEFAULT_LIMIT, YES_NO, range(3, 11), (), 2, 512),
+        Problem(15644, tilt, DEFAULT_LIMIT, MOVES, range(3, 11), (), 2, 512),
+        Problem(15653, tilt, NO_LIMIT, COUNT, range(3, 11), (), 2, None),
+        Problem(27453, walk, NO_LIMIT, COUNT, range(2, 1001), (27,), 1.5, 1024),
     )
 }
 

@@ -17,6 +17,7 @@ FASTBFS = [sys.executable, "-m", "fastbfs"]
 
 BOARD = "5 7\n#######\n#R..#.#\n#.#B..#\n#...#O#\n#######\n"  # 7 tilts
 HOPELESS = "3 5\n#####\n#ORB#\n#####\n"
+ONE_MOVE = "3 5\n#####\n#ROB#\n#####\n"
 GRID = "3 4 12\nS190\n1X21\n119H\n"  # 5 steps
 
 

@@ -11,11 +11,11 @@ from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
 
 from fastbfs.core.checks import NO_LIMIT
-from fastbfs.problems import KINDS, PROBLEMS, Problem
+from fastbfs.problems import DEFAULT_LIMIT, KINDS, PROBLEMS, Problem
 
 MISMATCH, FAILED = 1, 2
 HELP_WIDTH = 100
-GENERATE_OPTIONS = ("size", "walls", "k", "start", "answer", "shape")
+GENERATE_OPTIONS = ("size", "walls", "exact_walls", "k", "start", "answer", "shape", "split")
 
 
 class Parser(argparse.ArgumentParser):
@@ -29,6 +29,7 @@ class Parser(argparse.ArgumentParser):
             formatter_class=lambda prog: argparse.RawDescriptionHelpFormatter(prog, width=HELP_WIDTH),
         )
         self._failed = failed
+        self._negative_number_matcher = re.compile(r"-[0-9]")  # so that `--answer -1,5` is no flag
 
     def read(self, words: Sequence[str]) -> argparse.Namespace:
         """Flags may stand between files; after `--`, nothing is a flag."""
@@ -90,6 +91,19 @@ def source(word: str) -> str | None:
     return None if word == "-" else word
 
 
+def expanded(paths: list[str | None]) -> list[str | None]:
+    """The shells of Windows leave `*.in` to the program."""
+    if os.name != "nt":
+        return paths
+    import glob
+
+    def matches(path: str | None) -> Sequence[str | None]:
+        is_pattern = path is not None and re.search(r"[*?]", path)
+        return sorted(glob.glob(str(path).replace("[", "[[]"))) if is_pattern else []
+
+    return [found for path in paths for found in matches(path) or [path]]
+
+
 def add_problem(parser: argparse._ActionsContainer, text: str, *, required: bool = False) -> None:
     def problem(word: str) -> Problem:
         if not word.isdecimal() or int(word) not in PROBLEMS:
@@ -112,9 +126,28 @@ def seed_of(args: argparse.Namespace) -> int:
     return seed
 
 
-def add_limit(parser: Parser, default: int) -> None:
-    text = f"the most tilts (default: {'none' if default == NO_LIMIT else default})"
-    parser.add_argument("--limit", type=limit, default=default, metavar="N|none", help=text)
+def add_limit(parser: Parser) -> None:
+    """For commands whose default is no limit, which is None as in Python."""
+
+    def limit_or_none(word: str) -> int | None:
+        return None if limit(word) == NO_LIMIT else limit(word)
+
+    parser.add_argument(
+        "--limit", type=limit_or_none, metavar="N|none", help="the most tilts (default: none)"
+    )
+
+
+def add_rules(parser: Parser, text: str) -> None:
+    """A judge problem, or else a limit."""
+    rules = parser.add_mutually_exclusive_group()
+    add_problem(rules, text)
+    rules.add_argument(
+        "--limit", type=limit, metavar="N|none", help=f"the most tilts (default: {DEFAULT_LIMIT})"
+    )
+
+
+def limit_of(args: argparse.Namespace) -> int:
+    return args.problem.limit if args.problem else DEFAULT_LIMIT if args.limit is None else args.limit
 
 
 def add_threads(parser: Parser) -> None:
@@ -130,9 +163,11 @@ def add_generate_options(parser: Parser) -> None:
     add = parser.add_argument
     add("--size", type=size, metavar="RxC", help="rows and columns (default: tilt 10x10, walk 100x100)")
     add("--walls", type=float, metavar="P", help="each cell's chance of a wall (default: tilt 0.2, walk 0.1)")
+    add("--exact-walls", action="store_const", const=True, help="that share of walls in every puzzle")
+    add("--split", metavar="NAME", help="train, validation or test: no layout is in two of them")
     add("--k", type=int, metavar="K", help="walk: the most that three cells may add up to (default: 16)")
     add("--start", type=at_least(0), metavar="I", help="the index of the first puzzle (default: 0)")
-    add("--answer", metavar="A", help="the least number of moves: 10, a range 8..12, or -1 for never")
+    add("--answer", metavar="A", help="the least number of moves: 10, 8..12, a list 5,10,20, or -1 for never")
     add("--shape", metavar="NAME", help="walk: random (the default), maze, corridor, loop or tight")
 
 

@@ -12,7 +12,6 @@ from __future__ import annotations
 from argparse import Namespace
 
 from fastbfs.cli import arguments
-from fastbfs.core.checks import NO_LIMIT
 
 
 def configure(parser: arguments.Parser) -> None:
@@ -20,7 +19,7 @@ def configure(parser: arguments.Parser) -> None:
     add("-n", "--count", type=arguments.at_least(0), required=True, metavar="N")
     add("--seed", type=int, required=True, metavar="S")
     add("-o", "--output", required=True, metavar="DIR", help="empty, or holding part of this same job")
-    arguments.add_limit(parser, NO_LIMIT)
+    arguments.add_limit(parser)
     add(
         "--shard-size", type=arguments.at_least(1), metavar="N", help="rows a file (default: 250000 at 10x10)"
     )
@@ -38,7 +37,7 @@ def run(args: Namespace) -> int:
             args.puzzle,
             args.count,
             seed=args.seed,
-            limit=None if args.limit == NO_LIMIT else args.limit,
+            limit=args.limit,
             shard_size=args.shard_size,
             executor=executor,
             **arguments.generate_options(args),

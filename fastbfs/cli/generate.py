@@ -48,12 +48,15 @@ def run(args: Namespace) -> int:
     from pathlib import Path
 
     from fastbfs.tools import generate
+    from fastbfs.tools.compile import compile_ahead
 
     kind, options = KINDS[args.puzzle], arguments.generate_options(args)
     problem = problem_for(kind, args.problem)
     count = (SUITE_SIZE if args.suite else 1) if args.count is None else args.count
     if args.suite and options:
-        raise InputError(f"--suite chooses its own cases, which contradicts --{next(iter(options))}")
+        raise InputError(
+            f"--suite chooses its own cases, which contradicts --{next(iter(options)).replace('_', '-')}"
+        )
     options = generate.with_defaults(kind, count, options)
     if args.problem:
         generate.check_within(problem, options)
@@ -61,6 +64,7 @@ def run(args: Namespace) -> int:
 
     def made(finish: Callable[[Batch[Puzzle]], T]) -> Iterator[T]:
         if args.suite:
+            compile_ahead([kind])
             return map(finish, generate.suite(problem, count, seed))
         return generate.blocks(kind, count, options, finish)
 

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import gc
 import os
+import signal
 import sys
 from collections.abc import Sequence
 from typing import NoReturn
@@ -15,6 +16,7 @@ import fastbfs
 from fastbfs.cli.arguments import FAILED, Parser, complain
 from fastbfs.core import progress
 from fastbfs.core.errors import FastbfsError
+from fastbfs.core.files import abandon_drafts
 from fastbfs.core.lazy import load
 
 INTERRUPTED = 130
@@ -23,6 +25,7 @@ COMMANDS = {
     "generate": "make puzzles: random, with a chosen answer, or as a test set",
     "tally": "generate and solve puzzles, and count the answers",
     "verify": "check the kernels, or your own answers, against the reference",
+    "score": "judge proposed moves in a JSON Lines, CSV or Parquet file",
     "bench": "time the kernels on named workloads",
     "show": "draw a solution, in the terminal or as a picture",
     "stress": "find and shrink an input that your program gets wrong",
@@ -39,14 +42,30 @@ EXAMPLES = """examples:
   fastbfs solve --help"""
 
 
+_signals_heard: list[int] = []
+
+
 def run() -> NoReturn:
     """The entry point of the process."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy would start a thread a core, for nothing
+    for name in ("SIGTERM", "SIGHUP"):
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
+            signal.signal(getattr(signal, name), _wind_up)
     code = main(sys.argv[1:])
     if code == INTERRUPTED:
+        abandon_drafts()
+        for number in _signals_heard:
+            signal.raise_signal(number)
         os._exit(code)  # an orderly exit would wait for threads that are still at work
     gc.freeze()  # or Python would look through every object once more, on its way out
     sys.exit(code)
+
+
+def _wind_up(number: int, _frame: object) -> NoReturn:
+    """Clean up as after Ctrl-C, and then end by the signal as if it had not been caught."""
+    signal.signal(number, signal.SIG_DFL)
+    _signals_heard.append(number)
+    raise KeyboardInterrupt
 
 
 def main(words: Sequence[str]) -> int:
@@ -98,6 +117,8 @@ def _explain(error: BaseException) -> str | None:
         return f"cannot load a library: {str(error).strip().splitlines()[-1]}"
     if isinstance(error, MemoryError):
         return "there is not enough memory"
+    if isinstance(error, RuntimeError) and "can't start new thread" in str(error):
+        return "the system has no thread or memory to spare: try --threads 1"
     if isinstance(error, OSError):
         cause = error.strerror or str(error).partition("\n")[0]
         return f"{error.filename}: {cause}" if error.filename is not None else cause

@@ -3,22 +3,26 @@
 examples:
   fastbfs show board.txt
   fastbfs show board.txt --limit none -o solution.svg
+  fastbfs show board.txt --moves LDRU
+  fastbfs show boards.txt --puzzle-only -o pictures/
   fastbfs generate walk --size 30x60 --shape maze | fastbfs show -o maze.gif
 """
 
 from __future__ import annotations
 
 import os
+import re
 import shutil
-import sys
-from argparse import Namespace
-from itertools import islice
+from argparse import ArgumentTypeError, Namespace
+from collections.abc import Iterator
+from itertools import chain, islice
 
 from fastbfs.cli import arguments
 from fastbfs.core.errors import InputError
-from fastbfs.core.files import output
+from fastbfs.core.files import local_path, output, replacing
+from fastbfs.core.progress import Progress, understands_colour
 from fastbfs.formats.sources import opened
-from fastbfs.problems import DEFAULT_LIMIT
+from fastbfs.model.puzzle import Puzzle
 from fastbfs.tools import show
 from fastbfs.tools.engines import puzzles_in
 
@@ -26,34 +30,67 @@ from fastbfs.tools.engines import puzzles_in
 def configure(parser: arguments.Parser) -> None:
     add = parser.add_argument
     add("file", nargs="?", type=arguments.source, metavar="FILE", help="default: standard input")
-    arguments.add_limit(parser, DEFAULT_LIMIT)
+    arguments.add_rules(parser, "keep to this judge problem's puzzle and limit")
+    drawn = parser.add_mutually_exclusive_group()
+    drawn.add_argument(
+        "--moves", type=letters, metavar="UDLR", help="replay these, and say where they go wrong"
+    )
+    drawn.add_argument("--puzzle-only", action="store_true", help="draw no solution and no caption")
     add(
         "--index",
         type=arguments.at_least(0),
         metavar="I",
         help="only this puzzle of the file, counted from 0",
     )
-    add("-o", "--output", metavar="PICTURE", help="NAME.svg, NAME.png or NAME.gif; it shows the first puzzle")
+    add(
+        "-o",
+        "--output",
+        metavar="PICTURE",
+        help="NAME.svg, .png or .gif for one puzzle; DIR/ for a PNG of each",
+    )
+
+
+def letters(word: str) -> str:
+    if not re.fullmatch(r"[UDLR]+", moves := re.sub(r"[\s,]", "", word).upper()):
+        raise ArgumentTypeError(f"expected moves of U, D, L and R, not {word[:40]!r}")
+    return moves
 
 
 def run(args: Namespace) -> int:
-    painter = None if args.output is None else show.painter_for(args.output)
+    limit, target = arguments.limit_of(args), args.output and local_path(args.output)
+    is_folder = bool(target) and (not os.path.basename(target) or os.path.isdir(target))
+    painter = None if target is None else show.painter_for("each.png" if is_folder else target)
+
+    def scene_of(puzzle: Puzzle) -> show.Scene:
+        if args.puzzle_only:
+            return show.Scene(puzzle)
+        return show.replayed(puzzle, args.moves, limit) if args.moves else show.solved(puzzle, limit)
+
     with opened(args.file) as source:
-        puzzles = puzzles_in(source, None)
+        numbered: Iterator[tuple[int, Puzzle]] = enumerate(puzzles_in(source, args.problem))
         if args.index is not None:
-            puzzles = iter(list(islice(puzzles, args.index, args.index + 1)))
-        if (first := next(puzzles, None)) is None:
+            numbered = islice((pair for pair in numbered if pair[0] == args.index), 1)
+        if (first := next(numbered, None)) is None:
             raise InputError(f"there is no puzzle with the index {args.index}")
-        if painter:
-            if next(puzzles, None):
-                arguments.complain("drawing the first puzzle only; --index picks another")
-            with output(args.output) as out:
-                out.write(painter(first, args.limit))
-            return 0
-        colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-        width = shutil.get_terminal_size().columns
-        with output(None) as out:
-            out.write(show.as_text(first, args.limit, width, colour).encode())
-            for puzzle in puzzles:
-                out.write(b"\n" + show.as_text(puzzle, args.limit, width, colour).encode())
+        if painter and is_folder:
+            os.makedirs(target, exist_ok=True)
+            with Progress(None, " pictures") as progress:
+                for index, puzzle in chain([first], numbered):
+                    with replacing(os.path.join(target, f"{index:06}.png"), durable=False) as out:
+                        out.write(painter(scene_of(puzzle)))
+                    progress.advance(1)
+        elif painter:
+            if next(numbered, None):
+                arguments.complain(
+                    "drawing the first puzzle only; --index picks another, and -o DIR/ draws all"
+                )
+            with output(target) as out:
+                out.write(painter(scene_of(first[1])))
+        else:
+            colour, width = understands_colour(), shutil.get_terminal_size().columns
+            with output(None) as out:
+                for place, (_, puzzle) in enumerate(chain([first], numbered)):
+                    out.write(
+                        (b"\n" if place else b"") + show.as_text(scene_of(puzzle), width, colour).encode()
+                    )
     return 0

@@ -8,12 +8,13 @@ examples:
 
 from __future__ import annotations
 
+import contextlib
 from argparse import Namespace
 
 from fastbfs.cli import arguments
 from fastbfs.core.errors import InputError
 from fastbfs.core.files import output, would_replace
-from fastbfs.problems import DEFAULT_LIMIT, YES_NO
+from fastbfs.problems import YES_NO
 from fastbfs.tools.engines import ENGINES
 from fastbfs.tools.solve.formats import FORMATS
 from fastbfs.tools.solve.stream import Solver
@@ -28,9 +29,7 @@ def configure(parser: arguments.Parser) -> None:
         metavar="FILE",
         help="text or a data set (default: standard input)",
     )
-    rules = parser.add_mutually_exclusive_group()
-    arguments.add_problem(rules, "answer as this judge problem does")
-    rules.add_argument("--limit", type=arguments.limit, metavar="N|none", help="the most tilts (default: 10)")
+    arguments.add_rules(parser, "answer as this judge problem does")
     add("--path", action="store_true", help="print the moves too")
     add("--format", choices=FORMATS, default="text")
     add("--engine", choices=ENGINES, default="auto", help="auto leaves a very small input to the reference")
@@ -50,17 +49,18 @@ def run(args: Namespace) -> int:
         arguments.complain(error)
 
     replaces = would_replace(args.output)
-    with output(args.output) as out:
+    # A closed pipe is no failure, but a bad puzzle before it still is.
+    with contextlib.suppress(BrokenPipeError), output(args.output) as out:
         Solver(
             out,
             problem=args.problem,
-            limit=args.problem.limit if args.problem else DEFAULT_LIMIT if args.limit is None else args.limit,
+            limit=arguments.limit_of(args),
             moves=args.path,
             format_name=args.format,
             engine=args.engine,
             threads=args.threads,
             on_error=note if args.keep_going else None,
-        ).solve_all(args.files or [None])
+        ).solve_all(arguments.expanded(args.files) or [None])
         if errors and replaces:
             raise InputError("not replaced, because some puzzles were bad", file=args.output)
     return arguments.FAILED if errors else 0

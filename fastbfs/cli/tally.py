@@ -11,13 +11,12 @@ from __future__ import annotations
 from argparse import Namespace
 
 from fastbfs.cli import arguments
-from fastbfs.core.checks import NO_LIMIT
 
 
 def configure(parser: arguments.Parser) -> None:
     parser.add_argument("-n", "--count", type=arguments.at_least(0), required=True, metavar="N")
     arguments.add_seed(parser)
-    arguments.add_limit(parser, NO_LIMIT)
+    arguments.add_limit(parser)
     arguments.add_threads(parser)
     arguments.add_scheduler(parser)
     arguments.add_generate_options(parser)
@@ -32,7 +31,7 @@ def run(args: Namespace) -> int:
             args.puzzle,
             args.count,
             seed=arguments.seed_of(args),
-            limit=None if args.limit == NO_LIMIT else args.limit,
+            limit=args.limit,
             threads=args.threads,
             executor=executor,
             **arguments.generate_options(args),

@@ -7,10 +7,12 @@ import sys
 import time
 from typing import Any
 
+from fastbfs.core.lazy import load
+
 QUIET_SECONDS = 1.0
 SECONDS = "s"  # the unit of work that is simply given a time
 
-_enabled = False
+_enabled = _insists = False
 _announced: set[str] = set()
 
 
@@ -20,13 +22,26 @@ def enable() -> None:
 
 
 def silence() -> None:
-    global _enabled
-    _enabled = False
+    global _enabled, _insists
+    _enabled = _insists = False
+
+
+def insist() -> None:
+    """Make announcements even where standard error is no terminal, as in an editor's output pane."""
+    global _insists
+    _insists = sys.stderr is not None
+
+
+def understands_colour() -> bool:
+    """Whether standard output is a terminal that takes ANSI codes. A Windows console is asked to."""
+    if not sys.stdout.isatty() or os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
+        return False
+    return os.name != "nt" or bool(load("colorama.winterm").enable_vt_processing(sys.stdout.fileno()))
 
 
 def announce(message: str) -> None:
     """Say `message`, once."""
-    if _enabled and message not in _announced:
+    if (_enabled or _insists) and message not in _announced:
         _announced.add(message)
         print(f"fastbfs: {message}", file=sys.stderr, flush=True)
 

@@ -22,6 +22,7 @@ from fastbfs.model.puzzle import PUZZLE_TYPES, Puzzle, syntax_of
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
+A = TypeVar("A", bound=np.ndarray)
 B = TypeVar("B", bound=Batch[Puzzle])
 
 
@@ -56,6 +57,11 @@ def as_batch(batch_type: type[B], puzzles: object) -> B:
             f"{name}.parse, read and from_array make them"
         )
     return batch_type(puzzles)
+
+
+def like(puzzles: object, results: A) -> A:
+    """The results for a batch, or the only one where a single puzzle was given."""
+    return results[0] if isinstance(puzzles, Puzzle) else results
 
 
 def concatenate(batch_type: type[B], batches: Iterable[object]) -> B:

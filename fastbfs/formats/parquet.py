@@ -126,6 +126,13 @@ def text_chunks(path: str) -> Iterator[bytes]:
             yield _joined(batch["puzzle"], file)
 
 
+def cells_in(path: str, names: list[str]) -> Iterator[tuple[object, ...]]:
+    """Those columns of any Parquet file or folder, a row at a time."""
+    for file, _ in _shards(path):
+        for batch in _batches(file, list(dict.fromkeys(names))):
+            yield from zip(*(batch[name].to_pylist() for name in names), strict=True)
+
+
 def rows_in(path: str) -> Iterator[Rows]:
     for file, job in _shards(path):
         next_index = None

@@ -10,8 +10,8 @@ import numpy as np
 
 from fastbfs.core.errors import InputError
 from fastbfs.jit.arrays import Integers, Ints, Table, Words
-from fastbfs.model.packed import PADDING, Packed
-from fastbfs.model.puzzle import PUZZLE_TYPES, Puzzle, trusted
+from fastbfs.model.packed import PADDING, Packed, Pixels
+from fastbfs.model.puzzle import PUZZLE_TYPES, Puzzle, check_type, trusted
 from fastbfs.model.syntax import Syntax
 
 P = TypeVar("P", bound=Puzzle, covariant=True)
@@ -29,10 +29,7 @@ class Batch(Generic[P]):
         """A batch of single puzzles."""
         texts, wanted = [], PUZZLE_TYPES[self._syntax]
         for puzzle in puzzles:
-            if not isinstance(puzzle, wanted):
-                raise TypeError(
-                    f"expected a {self._syntax.name}.{wanted.__name__}, not {type(puzzle).__name__}"
-                )
+            check_type(puzzle, wanted)
             texts.append(str(puzzle).encode())
         count, text = len(texts), b"".join([*texts, PADDING])
         del texts
@@ -49,17 +46,26 @@ class Batch(Generic[P]):
         """The judge text of every puzzle."""
         return "".join(str(portion.text()[0].data, "ascii") for portion in self._inner.portions())
 
-    def to_array(self) -> np.ndarray[Any, np.dtype[np.uint8]]:
+    def to_array(self) -> Pixels:
         """The cells as (count, rows, columns) ASCII codes. All puzzles must have one size."""
-        if not len(self):
-            return np.empty((0, 0, 0), np.uint8)
-        rows, cols = self._inner.only_size()
-        parts, body = [], rows * (cols + 1)
-        for portion in self._inner.portions():
-            text, ends = portion.text()
-            bodies = np.lib.stride_tricks.sliding_window_view(text, body)[ends - body]
-            parts.append(bodies.reshape(-1, rows, cols + 1)[:, :, :cols])
-        return np.ascontiguousarray(np.concatenate(parts)).view(np.uint8)
+        return self._inner.cells()
+
+    def to_planes(self, out: Pixels | None = None) -> Pixels:
+        """The puzzles as uint8 [count, planes, rows, columns], for a network. All must have one size."""
+        shape = len(self), self._inner.PLANES, *self._inner.only_size()
+        if out is not None and not (isinstance(out, np.ndarray) and out.dtype == np.uint8):
+            raise TypeError(
+                f"out must be an array of uint8, not of {getattr(out, 'dtype', type(out).__name__)}"
+            )
+        if out is not None and (
+            not out.flags.writeable or (len(self) and out.shape != shape) or len(out) != len(self)
+        ):
+            raise InputError(f"out must be writable and have the shape {shape}, not {out.shape}")
+        planes = out if out is not None and out.flags.c_contiguous else np.empty(shape, np.uint8)
+        self._inner.write_planes(planes.reshape(-1).view(np.int8), shape[1])
+        if out is not None and out is not planes:
+            out[...] = planes
+        return planes if out is None else out
 
     def __len__(self) -> int:
         return len(self._inner.records)
@@ -80,6 +86,8 @@ class Batch(Generic[P]):
     def __getitem__(self, index: int | np.integer[Any] | slice | list[int] | np.ndarray) -> P | Self:
         if isinstance(index, slice):
             return wrap(type(self), self._inner[index])
+        if type(index) is int:  # the usual case, without the cost of the checks below
+            return self._one(index)
         chosen = np.asarray(index)
         chosen = chosen.astype(np.int64) if chosen.shape == (0,) else chosen
         kinds = "iub" if chosen.ndim else "iu"
@@ -87,9 +95,12 @@ class Batch(Generic[P]):
             raise TypeError(
                 "a batch is indexed by an integer, a slice, or a flat array of integers or booleans"
             )
-        if chosen.ndim:
-            return wrap(type(self), self._inner[chosen])
-        header, *rows = self._inner.text_of(int(chosen)).splitlines()
+        return wrap(type(self), self._inner[chosen]) if chosen.ndim else self._one(int(chosen))
+
+    def _one(self, index: int) -> P:
+        if not -len(self) <= index < len(self):
+            raise IndexError(f"there is no index {index} in a batch of {len(self)}")
+        header, *rows = self._inner.text_of(index).splitlines()
         return trusted(self._syntax, rows, map(int, header.split()[2:]))
 
     def __eq__(self, other: object) -> bool:

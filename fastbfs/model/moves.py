@@ -3,19 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import overload
+from typing import TYPE_CHECKING, overload
 
 import numpy as np
 
+from fastbfs.core.errors import InputError
 from fastbfs.core.threads import Range, run_ranges
 from fastbfs.jit.arrays import Bytes, Ints, Words
 from fastbfs.jit.ascii import copy
 from fastbfs.jit.kernel import kernel
 
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
 # Kernels number the directions in this order. `direction ^ 1` is the opposite one.
 LEFT, RIGHT, UP, DOWN = range(4)
 ROW_STEPS, COL_STEPS = (0, 0, -1, 1), (-1, 1, 0, 0)
+EVERY_MOVE = 15  # a bit for each
+FROM_UDLR = np.array([UP, DOWN, LEFT, RIGHT], np.int8)  # users number them so
 LETTERS = np.frombuffer(b"LRUD", np.int8)
+DIRECTIONS: dict[object, int] = {
+    key: int(FROM_UDLR[n]) for n, letter in enumerate("UDLR") for key in (n, letter)
+}
 
 
 class PackedPaths:
@@ -112,3 +121,23 @@ def copy_paths(answers: Ints, ends: Words, letters: Bytes, ordered: Bytes) -> in
 
 def inner_paths(paths: Paths) -> PackedPaths:
     return paths._inner
+
+
+def directions_of(moves: ArrayLike, count: int) -> Bytes:
+    """One for each of `count` puzzles, from letters, their ASCII codes, or their numbers in "UDLR"."""
+    if isinstance(moves, str | bytes):
+        moves = np.frombuffer(moves.encode() if isinstance(moves, str) else moves, np.uint8)
+        spellings = LETTERS[:, None]
+    else:
+        spellings = np.stack([LETTERS, FROM_UDLR.argsort()], axis=1)
+    given = np.atleast_1d(moves)
+    if given.ndim != 1 or len(given) not in (1, count):
+        raise InputError(f"{count} puzzles need one move each or one for all, not {given.size}")
+    if given.dtype.kind not in "iu":
+        spellings = LETTERS.view("S1").astype(str if given.dtype.kind in "UO" else bytes)[:, None]
+    directions = np.full(len(given), -1, np.int8)
+    for (direction, _), spelling in np.ndenumerate(spellings):
+        directions += (given == spelling) * np.int8(direction + 1)
+    if len(bad := np.flatnonzero(directions < 0)):
+        raise InputError(f"move {bad[0]} is not one of U, D, L and R, as a letter, its ASCII code, or 0 to 3")
+    return directions if len(directions) == count else directions.repeat(count)

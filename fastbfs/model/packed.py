@@ -14,19 +14,22 @@ from typing import Any, ClassVar, Self, TypeAlias
 import numpy as np
 
 from fastbfs.core.errors import InputError
-from fastbfs.core.threads import weighed_ranges
+from fastbfs.core.threads import Range, even_ranges, run_ranges, weighed_ranges
 from fastbfs.jit.arrays import Bytes, Integers, Table, Words
 from fastbfs.jit.ascii import LAST_START, LINES_BEFORE_LAST, LONGEST_HEADER, POOL_USED, SLACK
 
 CELLS_AT_ONCE = 2**22
 PADDING = bytes(SLACK + LONGEST_HEADER)
 
+Fingerprints: TypeAlias = np.ndarray[Any, np.dtype[np.uint64]]
+Pixels: TypeAlias = np.ndarray[Any, np.dtype[np.uint8]]
 Selection: TypeAlias = slice | np.ndarray
 
 
 class Packed(ABC):
     RECORD_WORDS: ClassVar[int]
     POOL_TYPE: ClassVar[type[np.signedinteger[Any]]]
+    PLANES: ClassVar[int]
     POOL_SLACK: ClassVar[int]  # elements after the last puzzle that kernels may read
 
     def __init__(self, records: Table, pool: Integers | None = None) -> None:
@@ -54,6 +57,13 @@ class Packed(ABC):
     @abstractmethod
     def area_of(record: list[int]) -> int:
         """The cells of one puzzle, without numpy's cost for a call."""
+
+    @abstractmethod
+    def write_fingerprints(self, with_starts: bool, found: Words) -> None: ...
+
+    @abstractmethod
+    def write_planes(self, planes: Bytes, count: int) -> None:
+        """Write `count` planes for each puzzle: its PLANES, and then zeros. All have one size."""
 
     def __len__(self) -> int:
         return len(self.records)
@@ -111,9 +121,35 @@ class Packed(ABC):
             raise InputError(f"an array holds one size, and this batch has {rows}x{cols} and {other}")
         return rows, cols
 
+    def ranges(self) -> list[Range]:
+        """Shares of the work for threads, each small enough to stay in the cache."""
+        if self.has_pool():
+            return weighed_ranges(self.areas(), CELLS_AT_ONCE // 4)
+        return even_ranges(len(self), CELLS_AT_ONCE // 256)
+
     def portions(self, cells: int = CELLS_AT_ONCE) -> Iterator[Self]:
         """Consecutive slices of about `cells` cells."""
         return (self[start:stop] for start, stop in weighed_ranges(self.areas(), cells))
+
+    def fingerprints(self, with_starts: bool, threads: int | None) -> Fingerprints:
+        found = np.empty(len(self), np.int64)
+        run_ranges(
+            lambda start, stop, _: self[start:stop].write_fingerprints(with_starts, found[start:stop]),
+            self.ranges(),
+            threads,
+        )
+        return found.view(np.uint64)
+
+    def cells(self) -> Pixels:
+        """As (count, rows, columns) ASCII codes."""
+        rows, cols = self.only_size()
+        cells, body, done = np.empty((len(self), rows, cols), np.uint8), rows * (cols + 1), 0
+        for portion in self.portions():
+            text, ends = portion.text()
+            bodies = np.lib.stride_tricks.sliding_window_view(text, body)[ends - body]
+            cells[done : done + len(portion)] = bodies.reshape(-1, rows, cols + 1)[:, :, :cols]
+            done += len(portion)
+        return cells
 
     def text(self) -> tuple[Bytes, Words]:
         """The judge text, and where each puzzle ends in it."""

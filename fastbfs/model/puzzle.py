@@ -81,6 +81,11 @@ class Puzzle:
         return load("fastbfs.tools.show").notebook_picture(self)
 
 
+def check_type(puzzle: object, wanted: type[Puzzle]) -> None:
+    if not isinstance(puzzle, wanted):
+        raise TypeError(f"expected one {wanted._syntax.name}.{wanted.__name__}, not {type(puzzle).__name__}")
+
+
 def find(puzzle: Puzzle, piece: str) -> tuple[int, int]:
     """The row and column of a piece."""
     return next((at, row.index(piece)) for at, row in enumerate(puzzle.rows) if piece in row)

@@ -48,3 +48,15 @@ def chance_bits(stream: int, counter: int, chance: int) -> int:
         fair = draw(stream, counter + digit)
         bits = bits | fair if has_bit(chance, digit) else bits & fair
     return -1 if chance == CERTAIN else bits
+
+
+@inline
+def is_chosen(stream: int, counter: int, wanted: int, left: int) -> bool:
+    """Whether to take the next of `left` things, so that any `wanted` of them are equally likely."""
+    return below(draw(stream, counter), left) < wanted
+
+
+@inline
+def mix(digest: int, value: int) -> int:
+    """One step of a hash. Fingerprints depend on it."""
+    return draw(digest ^ draw(INCREMENT, value), 1)

@@ -63,6 +63,18 @@ class TextFrame(NamedTuple):
     colours: dict[str, str]  # the terminal's SGR code for a character
 
 
+DISC, DIAMOND = 2, 1  # the power of the distance that draws each
+
+
+class Tile(NamedTuple):
+    """The look of one cell, for tiles.py."""
+
+    ground: str
+    shape: int = 0
+    colour: str = ""
+    ink: str = ""  # of the cell's own character, if that is to be written
+
+
 class Sheet(NamedTuple):
     """Pictures under a caption, each with its top left corner."""
 

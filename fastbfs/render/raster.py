@@ -14,7 +14,9 @@ SMOOTHING, MOST_SMOOTHED_PIXELS = 3, 1_500_000
 
 def as_png(sheet: Sheet) -> bytes:
     file = io.BytesIO()
-    _paint(sheet).save(file, "PNG")
+    _paint(sheet).save(
+        file, "PNG", compress_level=6 if sheet.width * sheet.height <= MOST_SMOOTHED_PIXELS else 1
+    )
     return file.getvalue()
 
 
@@ -36,7 +38,7 @@ def _paint(sheet: Sheet) -> Any:
     ]:
         for shape in shapes:
             _draw(image, shape, origin, scale)
-    return image.reduce(scale)
+    return image.reduce(scale) if scale > 1 else image
 
 
 def _draw(image: Any, shape: Shape, origin: Point, scale: int) -> None:

@@ -9,11 +9,15 @@ if TYPE_CHECKING:
     from fastbfs.tilt.api import (
         concatenate as concatenate,
         distances as distances,
+        fingerprints as fingerprints,
         from_array as from_array,
         generate as generate,
+        move_costs as move_costs,
         parse as parse,
         paths as paths,
         read as read,
+        render as render,
+        score as score,
         solve as solve,
         step as step,
     )
@@ -24,7 +28,8 @@ if TYPE_CHECKING:
 __getattr__, __dir__, __all__ = lazy_exports(
     __name__,
     {
-        "api": "concatenate distances from_array generate parse paths read solve step",
+        "api": "concatenate distances fingerprints from_array generate "
+        "move_costs parse paths read render score solve step",
         "batch": "Boards",
         "board": "Board",
         "records.census": "census",

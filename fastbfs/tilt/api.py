@@ -3,22 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, overload
-
-import numpy as np
+from typing import TYPE_CHECKING, overload
 
 from fastbfs.core.checks import move_limit
 from fastbfs.core.cores import check_threads
-from fastbfs.core.errors import InputError
 from fastbfs.core.files import PathLike
 from fastbfs.formats import load
 from fastbfs.jit.arrays import Bytes, Ints
-from fastbfs.model.moves import LETTERS, Paths
+from fastbfs.model import scoring
+from fastbfs.model.batch import inner, wrap
+from fastbfs.model.moves import DIRECTIONS, Paths, directions_of
 from fastbfs.model.options import Answer, check_request
+from fastbfs.model.packed import Fingerprints, Pixels
+from fastbfs.model.play import Games
+from fastbfs.model.puzzle import check_type
+from fastbfs.model.scoring import Proposals, Scores
+from fastbfs.model.splits import fill_all, includes_starts
+from fastbfs.render import tiles
+from fastbfs.tilt import drawing
 from fastbfs.tilt.batch import Boards
 from fastbfs.tilt.board import SYNTAX, Board
-from fastbfs.tilt.generators.by_answer import boards_by_answer
-from fastbfs.tilt.generators.uniform import random_boards
+from fastbfs.tilt.generators.by_answer import fill_by_answer
+from fastbfs.tilt.generators.uniform import blank_boards, fill_random
 from fastbfs.tilt.search import dispatch
 
 if TYPE_CHECKING:
@@ -50,18 +56,33 @@ def generate(
     *,
     size: tuple[int, int] = (10, 10),
     walls: float = 0.2,
+    exact_walls: bool = False,
     answer: Answer = None,
+    split: str | None = None,
     seed: int = 0,
     start: int = 0,
     threads: int | None = None,
 ) -> Boards:
     """Boards number `start` to `start + count - 1` of a seed.
 
-    `walls` is each inner cell's chance of being one. `answer` is the least number of tilts with no limit:
-    a number, -1 for never, or a range (`range(8, 13)`, `(8, 12)` or `"8..12"`), which cycles by index.
+    `walls` is each inner cell's chance of being one, or with `exact_walls` their share on every board.
+    `answer` is the least number of tilts with no limit: a number, -1 for never, or a range or a list
+    (`"8..12"`, `"5,10,20"`), which cycles by index. `split` is "train", "validation" or "test".
     """
-    order = check_request(SYNTAX, count, size, walls, answer, seed, start)
-    return (boards_by_answer if order.answers else random_boards)(order, threads)
+    request = check_request(
+        SYNTAX,
+        count,
+        size=size,
+        walls=walls,
+        exact_walls=exact_walls,
+        answer=answer,
+        split=split,
+        seed=seed,
+        start=start,
+    )
+    boards = blank_boards(request.count, request.rows, request.cols)
+    fill_all(request, boards, fill_by_answer if request.answers else fill_random, threads)
+    return wrap(Boards, boards)
 
 
 @overload
@@ -93,17 +114,20 @@ def paths(
 
 
 @overload
-def step(boards: Board, moves: str) -> tuple[Board, int]: ...
+def step(boards: Board, moves: str | int) -> tuple[Board, int]: ...
 @overload
 def step(boards: Iterable[Board], moves: ArrayLike) -> tuple[Boards, Bytes]: ...
-def step(boards: Board | Iterable[Board], moves: Any) -> tuple[Board, int] | tuple[Boards, Bytes]:
+def step(boards: Board | Iterable[Board], moves: ArrayLike) -> tuple[Board, int] | tuple[Boards, Bytes]:
     """Each board after one tilt, and the outcomes: 1 won, -1 lost, 0 play goes on.
 
-    `moves` is one of U, D, L and R for each board, or one for all. A board whose game ends is unchanged.
+    `moves` has one of "UDLR", or its number in that, for each board; or one for all. A board whose game ends
+    is unchanged.
     """
+    if isinstance(boards, Board):
+        known = DIRECTIONS.get(moves) if type(moves) in (str, int) else None
+        return dispatch.step_one(boards, int(directions_of(moves, 1)[0]) if known is None else known)
     batch = load.as_batch(Boards, boards)
-    after, outcomes = dispatch.step(batch, _directions(moves, len(batch)))
-    return (after[0], int(outcomes[0])) if isinstance(boards, Board) else (after, outcomes)
+    return dispatch.step(batch, directions_of(moves, len(batch)))
 
 
 def distances(board: Board) -> Ints:
@@ -111,19 +135,35 @@ def distances(board: Board) -> Ints:
 
     Indexed [red row, red column, blue row, blue column]; -1 where there is no win or no such start.
     """
-    if not isinstance(board, Board):
-        raise TypeError(f"expected one tilt.Board, not {type(board).__name__}")
+    check_type(board, Board)
     return dispatch.distances(board)
 
 
-def _directions(moves: Any, count: int) -> Bytes:
-    if isinstance(moves, str | bytes):
-        moves = np.frombuffer(moves.encode() if isinstance(moves, str) else moves, np.uint8)
-    given = np.atleast_1d(moves)
-    if given.ndim != 1 or len(given) not in (1, count):
-        raise InputError(f"{count} boards need one move each or one for all, not {given.size}")
-    letters = LETTERS if given.dtype.kind in "iu" else LETTERS.view("S1")
-    matches = given[:, None] == (letters.astype(str) if given.dtype.kind in "UO" else letters)
-    if len(bad := np.flatnonzero(~matches.any(axis=1))):
-        raise InputError(f"move {bad[0]} is not one of U, D, L and R, as a letter or its ASCII code")
-    return np.broadcast_to(matches.argmax(axis=1), count).astype(np.int8)
+def fingerprints(
+    boards: Board | Iterable[Board], *, by: str = "puzzle", threads: int | None = None
+) -> Fingerprints:
+    """A uint64 for each board, equal for its rotations and mirror images, and the same in every release.
+
+    `by="layout"` leaves out the marbles.
+    """
+    return load.like(boards, inner(load.as_batch(Boards, boards)).fingerprints(includes_starts(by), threads))
+
+
+def move_costs(boards: Board | Iterable[Board], *, threads: int | None = None) -> Ints:
+    """For each of "UDLR", the least moves in all if it is made first, or -1 if no win follows."""
+    return load.like(boards, _games(boards).move_costs(threads))
+
+
+def score(boards: Board | Iterable[Board], moves: Proposals, *, threads: int | None = None) -> Scores:
+    """Judge a string of moves for each board, with no limit. None or "" says that there is no solution."""
+    scores = scoring.score(_games(boards), moves, threads)
+    return scoring.only_one(scores) if isinstance(boards, Board) else scores
+
+
+def render(boards: Board | Iterable[Board], *, cell: int = 16, threads: int | None = None) -> Pixels:
+    """Pictures of boards of one size, as uint8 [count, height, width, 3], with `cell` pixels to a cell."""
+    return load.like(boards, tiles.render(inner(load.as_batch(Boards, boards)), drawing.TILES, cell, threads))
+
+
+def _games(boards: Board | Iterable[Board]) -> Games:
+    return Games(dispatch.RULES, inner(load.as_batch(Boards, boards)))

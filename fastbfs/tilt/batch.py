@@ -7,7 +7,7 @@ import numpy as np
 from fastbfs.jit.arrays import Bytes, Table, Words
 from fastbfs.model.batch import Batch
 from fastbfs.model.packed import Packed
-from fastbfs.tilt import text as text_kernels
+from fastbfs.tilt import features, text as text_kernels
 from fastbfs.tilt.board import SYNTAX, Board
 from fastbfs.tilt.packed import METADATA, POOL_SLACK, is_small, size_of
 
@@ -16,6 +16,7 @@ class PackedBoards(Packed):
     RECORD_WORDS = 2
     POOL_TYPE = np.int64
     POOL_SLACK = POOL_SLACK
+    PLANES = features.PLANES
 
     def sizes(self) -> tuple[Words, Words]:
         return size_of(self.records[:, METADATA])
@@ -32,6 +33,12 @@ class PackedBoards(Packed):
 
     def write(self, text: Bytes, ends: Words) -> int:
         return text_kernels.write(self.records, self.pool, text, ends)
+
+    def write_fingerprints(self, with_starts: bool, found: Words) -> None:
+        features.write_fingerprints(self.records, self.pool, with_starts, found, np.empty((2, 64), np.int64))
+
+    def write_planes(self, planes: Bytes, count: int) -> None:
+        features.write_planes(self.records, self.pool, planes, count)
 
     @staticmethod
     def area_of(record: list[int]) -> int:

@@ -5,6 +5,8 @@ from itertools import pairwise
 
 from fastbfs.model.puzzle import find
 from fastbfs.render.picture import (
+    DIAMOND,
+    DISC,
     MOVE_NAMES,
     PAPER,
     Cells,
@@ -13,6 +15,7 @@ from fastbfs.render.picture import (
     Picture,
     Shape,
     TextFrame,
+    Tile,
     Trail,
     centre_of,
     diamond,
@@ -23,6 +26,13 @@ from fastbfs.tilt.reference import Cell, State, replay
 FLOOR, WALL, HOLE = "#f3efe6", "#46506a", "#11141c"
 RED, BLUE, RED_TRAIL, BLUE_TRAIL = "#d6332f", "#1f6fd6", "#f0a9a2", "#9fc2f0"
 COLOURS = {"#": WALL, **dict.fromkeys(".ORB", FLOOR)}
+TILES = {
+    "#": Tile(WALL),
+    ".": Tile(FLOOR),
+    "O": Tile(FLOOR, DISC, HOLE),
+    "R": Tile(FLOOR, DISC, RED, PAPER),
+    "B": Tile(FLOOR, DIAMOND, BLUE, PAPER),
+}
 TERMINAL_COLOURS = {"#": "90", ".": "2", "O": "1;33", "R": "1;31", "B": "1;34"}
 MILLISECONDS_PER_FRAME, PAUSE, LAST_PAUSE = 50, 450, 1800
 MOST_ANIMATION_FRAMES = 300
@@ -56,14 +66,14 @@ def animation(board: Board, moves: str) -> Iterator[Picture]:
             for start, end in zip(before, ends, strict=True)
             if start
         )
-        stride = -(-longest * len(moves) // MOST_ANIMATION_FRAMES)
+        stride = max(-(-longest * len(moves) // MOST_ANIMATION_FRAMES), 1)
         for gone in range(stride, longest, stride):
             red, blue = (start and _toward(start, end, gone) for start, end in zip(before, ends, strict=True))
             yield _picture(board, side, title, before, (red, blue))._replace(
                 milliseconds=MILLISECONDS_PER_FRAME
             )
         yield _picture(board, side, title, before, after)._replace(
-            milliseconds=PAUSE if after[0] else LAST_PAUSE
+            milliseconds=PAUSE if all(after) else LAST_PAUSE
         )
 
 
@@ -92,8 +102,7 @@ def _picture(board: Board, side: int, title: str, before: State, after: State) -
     shapes.append(Disc(centre_of(hole, side), 0.44 * side, HOLE))
     red, blue = after
     shapes.append(Disc(centre_of(red or hole, side), (0.42 if red else 0.24) * side, RED))
-    if blue:
-        shapes.append(diamond(centre_of(blue, side), 0.52 * side, BLUE))
+    shapes.append(diamond(centre_of(blue or hole, side), (0.52 if blue else 0.2) * side, BLUE))
     for marble, letter in zip(after, "RB", strict=True):
         if marble and side >= 16:
             shapes.append(Label(centre_of(marble, side), letter, 0.52 * side, PAPER))

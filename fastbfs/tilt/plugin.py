@@ -6,21 +6,30 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from fastbfs.core.lazy import lazy_exports
-from fastbfs.model.puzzle import area
 from fastbfs.tilt import reference
 from fastbfs.tilt.board import SYNTAX, Board
 
 if TYPE_CHECKING:
-    from fastbfs.tilt.api import generate
+    from fastbfs.tilt.api import generate, render
     from fastbfs.tilt.batch import batch_type
     from fastbfs.tilt.drawing import animation, pictures, text_frames
     from fastbfs.tilt.generators.adversarial import adversarial_cases, varied_options
-    from fastbfs.tilt.search.dispatch import answers, paths
+    from fastbfs.tilt.generators.mistakes import illegal_move, mistaken_answers
+    from fastbfs.tilt.search.dispatch import RULES, answers, paths
 
 
 HAS_LIMIT = True
 MOVES = "tilts"
 SIMPLER_CELLS = {"#": "."}
+
+KERNELS = [
+    "search.waves:search_large",
+    "search.waves:search_small",
+    "text:write",
+    "generators.uniform:draw_small",
+    "generators.uniform:draw_large",
+    "search.plan:plan_tasks",
+]
 
 is_solution = reference.is_solution
 
@@ -29,17 +38,18 @@ def reference_path(board: Board, limit: int) -> str | None:
     return reference.path(board, limit=limit)
 
 
-def reference_seconds(board: Board) -> float:
-    return 1e-7 * area(board) ** 2
+def reference_seconds(area: int) -> float:
+    return 1e-7 * area**2
 
 
 __getattr__, __dir__, _ = lazy_exports(
     __name__,
     {
-        "api": "generate",
+        "api": "generate render",
         "batch": "batch_type",
         "drawing": "animation pictures text_frames",
-        "search.dispatch": "answers paths",
+        "search.dispatch": "RULES answers paths",
+        "generators.mistakes": "illegal_move mistaken_answers",
         "generators.adversarial": "adversarial_cases varied_options",
     },
 )

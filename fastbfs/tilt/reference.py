@@ -11,7 +11,7 @@ from __future__ import annotations
 from collections import deque
 
 from fastbfs.core.checks import move_limit
-from fastbfs.model.puzzle import find
+from fastbfs.model.puzzle import check_type, find
 from fastbfs.tilt.board import Board
 
 Cell = tuple[int, int]
@@ -20,6 +20,11 @@ State = tuple[Cell | None, Cell | None]
 STEPS = {"U": (-1, 0), "D": (1, 0), "L": (0, -1), "R": (0, 1)}
 
 __all__ = ["is_solution", "path", "replay", "solve"]
+
+
+def start_of(board: Board) -> State:
+    check_type(board, Board)
+    return find(board, "R"), find(board, "B")
 
 
 def nudge(board: Board, marble: Cell | None, other: Cell | None, move: str) -> Cell | None:
@@ -45,7 +50,7 @@ def tilt(board: Board, state: State, move: str) -> State:
 def path(board: Board, *, limit: int | None = 10) -> str | None:
     """A shortest winning sequence of at most `limit` moves, or None."""
     most = move_limit(limit)
-    start: State = find(board, "R"), find(board, "B")
+    start = start_of(board)
     queue, seen = deque([(start, "")]), {start}
     while queue and len(queue[0][1]) < most:
         state, moves = queue.popleft()
@@ -67,7 +72,7 @@ def solve(board: Board, *, limit: int | None = 10) -> int:
 
 def replay(board: Board, moves: str) -> list[State]:
     """The start, and the state after each move until the game ends."""
-    states: list[State] = [(find(board, "R"), find(board, "B"))]
+    states = [start_of(board)]
     for move in moves:
         if None in states[-1] or move not in STEPS:
             break

@@ -3,6 +3,7 @@
 import gc
 import pkgutil
 from collections.abc import Iterable
+from itertools import chain, zip_longest
 from typing import Any
 
 import fastbfs
@@ -12,6 +13,7 @@ from fastbfs.core.errors import FastbfsError
 from fastbfs.core.lazy import load
 from fastbfs.jit import cache
 from fastbfs.jit.kernel import COMPILING, Kernel
+from fastbfs.problems import Kind
 
 MOST_PROCESSES = 6  # each takes a second to start, and 200 MB
 
@@ -29,9 +31,10 @@ def compile_all() -> int:
     return len(kernels)
 
 
-def compile_ahead(names: Iterable[str]) -> None:
-    """For work that will need many kernels, which are named from the package down, the slowest first."""
-    _compile_in_parallel(f"fastbfs.{name}" for name in names)
+def compile_ahead(kinds: Iterable[Kind]) -> None:
+    """For work that will make and solve puzzles of every size."""
+    names = ([f"fastbfs.{kind.SYNTAX.name}.{name}" for name in kind.KERNELS] for kind in kinds)
+    _compile_in_parallel(filter(None, chain.from_iterable(zip_longest(*names))))
 
 
 def _compile_in_parallel(names: Iterable[str]) -> None:

@@ -20,7 +20,7 @@ from fastbfs.core.progress import Progress
 from fastbfs.formats import parquet
 from fastbfs.model.batch import Batch
 from fastbfs.model.moves import PackedPaths
-from fastbfs.model.options import GENERATOR_VERSION, answer_range, wall_chance
+from fastbfs.model.options import GENERATOR_VERSION, check_answers, exact_wall_count, inner_cells, wall_chance
 from fastbfs.model.puzzle import Puzzle
 from fastbfs.model.rng import CERTAIN
 from fastbfs.problems import KINDS, kind_named
@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 
 SHARD_CELLS, MOST_SHARD_ROWS = 25_000_000, 250_000
 ROW_GROUP_CELLS = 6_400_000
+LATER_OPTIONS = ("exact_walls", "split")  # stored only where they are used, so that older folders resume
 
 
 def write_dataset(
@@ -103,12 +104,23 @@ def _job(
 ) -> dict[str, Any]:
     """All that decides the rows, spelled one way, as it is stored."""
     options = with_defaults(kind_named(puzzle, limit), count, given)
-    answers = answer_range(options["answer"])
-    if max(answers[-1:], default=0) > move_limit(limit):
-        raise InputError(f"the answer {answers[-1]} is above the limit of {limit}, and would be stored as -1")
-    options["answer"] = f"{answers[0]}..{answers[-1]}" if answers else None
-    options["walls"] = wall_chance(options["walls"]) / CERTAIN
-    rows, cols = options["size"] = [operator.index(side) for side in options["size"]]
+    answers = check_answers(options["answer"])
+    if answers.largest() > move_limit(limit):
+        raise InputError(
+            f"the answer {answers.largest()} is above the limit of {limit}, and would be stored as -1"
+        )
+    options["answer"] = str(answers) or None
+    rows, cols = options["size"]
+    if options["exact_walls"]:
+        syntax, options["exact_walls"] = KINDS[puzzle].SYNTAX, True
+        options["walls"] = exact_wall_count(syntax, rows, cols, options["walls"]) / inner_cells(
+            syntax, rows, cols
+        )
+    else:
+        options["walls"] = wall_chance(options["walls"]) / CERTAIN
+    for name in LATER_OPTIONS:
+        if not options[name]:
+            del options[name]
     if shard_size is None:
         shard_size = min(max(SHARD_CELLS // (rows * cols), 1), MOST_SHARD_ROWS)
     job = {

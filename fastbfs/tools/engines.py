@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias, cast
 
 from fastbfs.core.errors import InputError
 from fastbfs.core.pipeline import Pipeline
-from fastbfs.formats.segments import NO_PUZZLE, Segment, split
+from fastbfs.formats.segments import NO_PUZZLE, BatchType, Segment, split
 from fastbfs.formats.sources import Source
-from fastbfs.formats.windows import windows_of
-from fastbfs.model.puzzle import Puzzle
+from fastbfs.formats.windows import Window, windows_of
+from fastbfs.model.puzzle import Puzzle, area
 from fastbfs.problems import KINDS, Problem, kind_of
 
 if TYPE_CHECKING:
@@ -41,13 +41,20 @@ def segments_in(
     """
     syntaxes = [kind.SYNTAX for kind in KINDS.values() if problem is None or problem.kind is kind]
     batch_type = (lambda syntax: KINDS[syntax.name].batch_type) if native else None
-    windows = windows_of(source.chunks)
-    if batch_type and pipeline:
+    empty = True
+
+    def scanned_ahead(pipeline: Pipeline, batch_type: BatchType) -> Iterator[Window]:
+        fetches = source.fetches()
+        while empty and (fetch := next(fetches, None)):  # what is no puzzle at all is refused without numpy
+            yield fetch()
+        if empty:
+            return
         from fastbfs.formats.fast.runs import Scanner
 
         scanner = Scanner(syntaxes, batch_type)
-        windows = pipeline.map(lambda fetch: scanner.scan_ahead(fetch()), source.fetches())
-    empty = True
+        yield from pipeline.map(lambda fetch: scanner.scan_ahead(fetch()), fetches)
+
+    windows = scanned_ahead(pipeline, batch_type) if batch_type and pipeline else windows_of(source.chunks)
     for segment in split(windows, syntaxes, batch_type, keep_going=keep_going):
         empty = False
         yield segment
@@ -59,7 +66,12 @@ def segments_in(
 
 def puzzles_in(source: Source, problem: Problem | None) -> Iterator[Puzzle]:
     for segment in segments_in(source, problem, native=False):
-        yield from segment  # type: ignore[misc]
+        yield from puzzles_of(segment)
+
+
+def puzzles_of(segment: Segment) -> Puzzles:
+    """A segment that was read without `keep_going`, and so holds no errors."""
+    return cast("Puzzles", segment)
 
 
 def is_short(source: Source) -> bool:
@@ -67,7 +79,7 @@ def is_short(source: Source) -> bool:
 
 
 def reference_is_quicker(puzzles: Sequence[Puzzle]) -> bool:
-    return sum(kind_of(puzzle).reference_seconds(puzzle) for puzzle in puzzles) <= KERNEL_START_SECONDS
+    return sum(kind_of(puzzle).reference_seconds(area(puzzle)) for puzzle in puzzles) <= KERNEL_START_SECONDS
 
 
 def by_kind(puzzles: Puzzles) -> Mixed:

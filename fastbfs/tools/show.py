@@ -1,68 +1,89 @@
 """`show`: a solved puzzle as text, SVG, PNG or GIF."""
 
 import os
+import textwrap
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby, zip_longest
+from typing import NamedTuple
 
 from fastbfs.core.checks import NO_LIMIT
 from fastbfs.core.errors import InputError
 from fastbfs.core.lazy import require
-from fastbfs.model.puzzle import Puzzle
+from fastbfs.model.puzzle import Puzzle, area
 from fastbfs.problems import kind_of
 from fastbfs.render.picture import Sheet, TextFrame, lay_out
 from fastbfs.render.raster import as_gif, as_png
 from fastbfs.render.svg import as_svg
 from fastbfs.tools.engines import shortest
+from fastbfs.tools.judge.explain import counted, where_wrong
 
 GAP = "   "
-MOST_MOVES_SPELLED = 40
+MOST_MOVES_SPELLED, MOST_COLOURED_CELLS = 40, 10**6
 
 
-def painter_for(path: str) -> Callable[[Puzzle, int], bytes]:
-    """A function from a puzzle and a move limit to a picture in the format that `path` names."""
+class Scene(NamedTuple):
+    puzzle: Puzzle
+    moves: str = ""
+    caption: str = ""
+
+
+def painter_for(path: str) -> Callable[[Scene], bytes]:
+    """A function from a scene to a picture in the format that `path` names."""
     suffix = os.path.splitext(path)[1].lower()
     if suffix == ".svg":
-        return lambda puzzle, limit: as_svg(_sheet(puzzle, limit)).encode()
+        return lambda scene: as_svg(_sheet(scene)).encode()
     if suffix not in (".png", ".gif"):
-        raise InputError("a picture's name must end in .svg, .png or .gif", file=path)
+        raise InputError("a picture's name must end in .svg, .png or .gif, and a folder's in /", file=path)
     require("PIL.Image", "pictures")
     if suffix == ".png":
-        return lambda puzzle, limit: as_png(_sheet(puzzle, limit))
-    return lambda puzzle, limit: as_gif(_film(puzzle, limit))
+        return lambda scene: as_png(_sheet(scene))
+    return lambda scene: as_gif(_film(scene))
 
 
-def as_text(puzzle: Puzzle, limit: int, width: int, colour: bool) -> str:
+def as_text(scene: Scene, width: int, colour: bool) -> str:
     """The frames side by side, in as many bands as `width` needs."""
-    moves, caption = _solved(puzzle, limit)
+    puzzle, moves, caption = scene
+    colour = colour and area(puzzle) <= MOST_COLOURED_CELLS
     frames = [part for frame in kind_of(puzzle).text_frames(puzzle, moves) for part in _sliced(frame, width)]
     across = max(max(len(frame.title), len(frame.rows[0])) for frame in frames)
     in_a_band = max((width + len(GAP)) // (across + len(GAP)), 1)
-    lines = [caption[at : at + width] for at in range(0, len(caption), width)]
+    lines = textwrap.wrap(caption, width)
     for first in range(0, len(frames), in_a_band):
         columns = [_lines(frame, across, colour) for frame in frames[first : first + in_a_band]]
         lines += ["", *(GAP.join(parts).rstrip() for parts in zip_longest(*columns, fillvalue=""))]
-    return "\n".join([*lines, ""])
+    return "\n".join([*lines, ""]).lstrip("\n")
 
 
-def _solved(puzzle: Puzzle, limit: int) -> tuple[str, str]:
-    """The moves to draw, and a caption."""
-    kind, moves = kind_of(puzzle), shortest(puzzle, NO_LIMIT)
+def solved(puzzle: Puzzle, limit: int) -> Scene:
+    moves = shortest(puzzle, NO_LIMIT)
     if moves is None:
-        return "", "no solution: this is unsolvable"
-    count = f"{len(moves)} {kind.MOVES if len(moves) > 1 else kind.MOVES[:-1]}"
-    if kind.HAS_LIMIT and len(moves) > limit:
-        return "", f"no solution within the limit of {limit}: it takes {count}"
-    return moves, count + (f": {moves}" if len(moves) <= MOST_MOVES_SPELLED else "")
+        return Scene(puzzle, "", "no solution: this is unsolvable")
+    if kind_of(puzzle).HAS_LIMIT and len(moves) > limit:
+        return Scene(
+            puzzle, "", f"no solution within the limit of {limit}: it takes {counted(puzzle, len(moves))}"
+        )
+    return Scene(puzzle, moves, _spelled(puzzle, moves))
 
 
-def _sheet(puzzle: Puzzle, limit: int) -> Sheet:
-    moves, caption = _solved(puzzle, limit)
-    return lay_out(kind_of(puzzle).pictures(puzzle, moves), caption)
+def replayed(puzzle: Puzzle, moves: str, limit: int) -> Scene:
+    """Given moves, as far as they can be played, and what goes wrong."""
+    playable, slip = where_wrong(puzzle, moves)
+    if kind_of(puzzle).HAS_LIMIT and len(moves) > limit:
+        slip = f"{slip or 'a shortest solution'}; the limit is {limit}"
+    return Scene(puzzle, moves[:playable], f"{_spelled(puzzle, moves)}; {slip or 'a shortest solution'}")
 
 
-def _film(puzzle: Puzzle, limit: int) -> Iterator[Sheet]:
-    moves, caption = _solved(puzzle, limit)
-    return (lay_out([picture], caption) for picture in kind_of(puzzle).animation(puzzle, moves))
+def _spelled(puzzle: Puzzle, moves: str) -> str:
+    return counted(puzzle, len(moves)) + (f": {moves}" if len(moves) <= MOST_MOVES_SPELLED else "")
+
+
+def _sheet(scene: Scene) -> Sheet:
+    return lay_out(kind_of(scene.puzzle).pictures(scene.puzzle, scene.moves), scene.caption)
+
+
+def _film(scene: Scene) -> Iterator[Sheet]:
+    pictures = kind_of(scene.puzzle).animation(scene.puzzle, scene.moves)
+    return (lay_out([picture], scene.caption) for picture in pictures)
 
 
 def _sliced(frame: TextFrame, width: int) -> Iterator[TextFrame]:
@@ -88,4 +109,4 @@ def _lines(frame: TextFrame, across: int, colour: bool) -> Sequence[str]:
 
 
 def notebook_picture(puzzle: Puzzle) -> str:
-    return as_svg(lay_out(kind_of(puzzle).pictures(puzzle, ""), ""))
+    return as_svg(_sheet(Scene(puzzle)))

@@ -9,11 +9,15 @@ if TYPE_CHECKING:
     from fastbfs.walk.api import (
         concatenate as concatenate,
         distances as distances,
+        fingerprints as fingerprints,
         from_array as from_array,
         generate as generate,
+        move_costs as move_costs,
         parse as parse,
         paths as paths,
         read as read,
+        render as render,
+        score as score,
         solve as solve,
     )
     from fastbfs.walk.batch import Grids as Grids
@@ -22,7 +26,8 @@ if TYPE_CHECKING:
 __getattr__, __dir__, __all__ = lazy_exports(
     __name__,
     {
-        "api": "concatenate distances from_array generate parse paths read solve",
+        "api": "concatenate distances fingerprints from_array generate "
+        "move_costs parse paths read render score solve",
         "batch": "Grids",
         "grid": "Grid",
         "reference": "reference",

@@ -10,8 +10,17 @@ from fastbfs.core.errors import InputError
 from fastbfs.core.files import PathLike
 from fastbfs.formats import load
 from fastbfs.jit.arrays import Ints
+from fastbfs.model import scoring
+from fastbfs.model.batch import inner
 from fastbfs.model.moves import Paths
 from fastbfs.model.options import Answer, check_request
+from fastbfs.model.packed import Fingerprints, Pixels
+from fastbfs.model.play import Games
+from fastbfs.model.puzzle import check_type
+from fastbfs.model.scoring import Proposals, Scores
+from fastbfs.model.splits import includes_starts
+from fastbfs.render import tiles
+from fastbfs.walk import drawing
 from fastbfs.walk.batch import Grids
 from fastbfs.walk.generators.by_shape import SHAPES, make_grids
 from fastbfs.walk.grid import SYNTAX, Grid
@@ -47,23 +56,37 @@ def generate(
     size: tuple[int, int] = (100, 100),
     k: int = 16,
     walls: float = 0.1,
+    exact_walls: bool = False,
     shape: str = "random",
     answer: Answer = None,
+    split: str | None = None,
     seed: int = 0,
     start: int = 0,
     threads: int | None = None,
 ) -> Grids:
     """Grids number `start` to `start + count - 1` of a seed.
 
-    `walls` is each cell's chance of being one. `shape` is random, maze, corridor, loop or tight.
-    `answer` is a number of steps, -1 for never, or a range (`range(8, 13)`, `(8, 12)` or `"8..12"`), which
-    cycles by index.
+    `walls` is each cell's chance of being one, or with `exact_walls` their share in every grid. `shape` is
+    random, maze, corridor, loop or tight. `answer` is a number of steps, -1 for never, or a range or a list
+    (`"8..12"`, `"5,10,20"`), which cycles by index. `split` is "train", "validation" or "test".
     """
     k = check_int("k", k, 0, SYNTAX.extras["K"])
     if shape not in SHAPES:
         raise InputError(f"shape must be one of {', '.join(SHAPES)}, not {shape!r}")
-    order = check_request(SYNTAX, count, size, walls, answer, seed, start, k, shape)
-    return make_grids(order, k, SHAPES.index(shape), threads)
+    request = check_request(
+        SYNTAX,
+        count,
+        k,
+        shape,
+        size=size,
+        walls=walls,
+        exact_walls=exact_walls,
+        answer=answer,
+        split=split,
+        seed=seed,
+        start=start,
+    )
+    return make_grids(request, k, SHAPES.index(shape), threads)
 
 
 @overload
@@ -88,6 +111,35 @@ def paths(grids: Grid | Iterable[Grid], *, threads: int | None = None) -> str | 
 
 def distances(grid: Grid) -> Ints:
     """The least steps from the start to each cell, as [row, column]; -1 for walls and cells out of reach."""
-    if not isinstance(grid, Grid):
-        raise TypeError(f"expected one walk.Grid, not {type(grid).__name__}")
+    check_type(grid, Grid)
     return dispatch.distances(grid)
+
+
+def fingerprints(
+    grids: Grid | Iterable[Grid], *, by: str = "puzzle", threads: int | None = None
+) -> Fingerprints:
+    """A uint64 for each grid, equal for its rotations and mirror images, and the same in every release.
+
+    `by="layout"` leaves out the start, home and K.
+    """
+    return load.like(grids, inner(load.as_batch(Grids, grids)).fingerprints(includes_starts(by), threads))
+
+
+def move_costs(grids: Grid | Iterable[Grid], *, threads: int | None = None) -> Ints:
+    """For each of "UDLR", the least moves in all if it is made first, or -1 if no win follows."""
+    return load.like(grids, _games(grids).move_costs(threads))
+
+
+def score(grids: Grid | Iterable[Grid], moves: Proposals, *, threads: int | None = None) -> Scores:
+    """Judge a string of moves for each grid, with no limit. None or "" says that there is no solution."""
+    scores = scoring.score(_games(grids), moves, threads)
+    return scoring.only_one(scores) if isinstance(grids, Grid) else scores
+
+
+def render(grids: Grid | Iterable[Grid], *, cell: int = 16, threads: int | None = None) -> Pixels:
+    """Pictures of grids of one size, as uint8 [count, height, width, 3], with `cell` pixels to a cell."""
+    return load.like(grids, tiles.render(inner(load.as_batch(Grids, grids)), drawing.TILES, cell, threads))
+
+
+def _games(grids: Grid | Iterable[Grid]) -> Games:
+    return Games(dispatch.RULES, inner(load.as_batch(Grids, grids)))

@@ -3,17 +3,18 @@
 import numpy as np
 
 from fastbfs.jit.arrays import Bytes, Table, Words
-from fastbfs.model.batch import Batch
+from fastbfs.model.batch import Batch, inner
 from fastbfs.model.packed import Packed
-from fastbfs.walk import text as text_kernels
+from fastbfs.walk import features, text as text_kernels
 from fastbfs.walk.grid import SYNTAX, Grid
-from fastbfs.walk.packed import COLS, POOL_SLACK, RECORD_WORDS, ROWS, extent_of
+from fastbfs.walk.packed import COLS, POOL_SLACK, RECORD_WORDS, ROWS, K, extent_of
 
 
 class PackedGrids(Packed):
     RECORD_WORDS = RECORD_WORDS
     POOL_TYPE = np.int8
     POOL_SLACK = POOL_SLACK
+    PLANES = features.PLANES
 
     def sizes(self) -> tuple[Words, Words]:
         return self.records[:, ROWS], self.records[:, COLS]
@@ -30,6 +31,16 @@ class PackedGrids(Packed):
     def write(self, text: Bytes, ends: Words) -> int:
         return text_kernels.write(self.records, self.pool, text, ends)
 
+    def write_fingerprints(self, with_starts: bool, found: Words) -> None:
+        features.write_fingerprints(self.records, self.pool, with_starts, found, features.weights())
+
+    def write_planes(self, planes: Bytes, count: int) -> None:
+        has_room = len(planes) >= len(self) * count * features.LANES
+        roomy = planes if has_room else np.empty(len(planes) + features.LANES, np.int8)
+        features.write_planes(self.records, self.pool, roomy, count)
+        if not has_room:
+            planes[:] = roomy[: len(planes)]
+
     @staticmethod
     def area_of(record: list[int]) -> int:
         return record[ROWS] * record[COLS]
@@ -40,6 +51,11 @@ class Grids(Batch[Grid]):
 
     _syntax = SYNTAX
     _inner_type = PackedGrids
+
+    @property
+    def k(self) -> Words:
+        """Each grid's K."""
+        return inner(self).records[:, K].copy()
 
 
 batch_type = Grids

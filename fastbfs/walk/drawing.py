@@ -1,10 +1,14 @@
 """Drawing the walk: hazards as shades, walls dark, and the route on top."""
 
-from collections.abc import Iterator
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
 
+import numpy as np
+
+from fastbfs.jit.arrays import Ints
 from fastbfs.model.puzzle import find
 from fastbfs.render.picture import (
+    DIAMOND,
+    DISC,
     INK,
     PAPER,
     Cells,
@@ -13,12 +17,12 @@ from fastbfs.render.picture import (
     Picture,
     Shape,
     TextFrame,
+    Tile,
     Trail,
     centre_of,
     diamond,
 )
 from fastbfs.walk.grid import Grid
-from fastbfs.walk.reference import Cell, replay
 
 SAFEST, WORST = (253, 250, 242), (232, 140, 56)
 WALL, ROUTE, START, HOME = "#46506a", "#1553d6", "#12804a", "#b3207a"
@@ -26,6 +30,12 @@ SHADES = [
     "#" + bytes(a + (b - a) * n // 9 for a, b in zip(SAFEST, WORST, strict=True)).hex() for n in range(10)
 ]
 COLOURS = {"X": WALL, "S": SHADES[0], "H": SHADES[0], **{str(n): shade for n, shade in enumerate(SHADES)}}
+TILES = {
+    "X": Tile(WALL),
+    "S": Tile(SHADES[0], DISC, START, PAPER),
+    "H": Tile(SHADES[0], DIAMOND, HOME, PAPER),
+    **{str(hazard): Tile(shade, ink=INK) for hazard, shade in enumerate(SHADES)},
+}
 ARROWS = {"U": "^", "D": "v", "L": "<", "R": ">"}
 TWICE = "+"
 TERMINAL_COLOURS = {
@@ -38,31 +48,31 @@ TERMINAL_COLOURS = {
     **dict.fromkeys([*ARROWS.values(), TWICE], "1;36"),
 }
 NO_HAZARDS = str.maketrans("0123456789", "." * 10)
-PIXELS, LARGEST_SIDE, SIDE_FOR_DIGITS = 1000, 56, 20
-ANIMATION_FRAMES, ANIMATION_PIXELS, LAST_PAUSE = 48, 10**8, 2000
+PIXELS, LARGEST_SIDE, SIDE_FOR_DIGITS, SIDE_FOR_PAINTING = 1000, 56, 20, 2
+ANIMATION_FRAMES, ANIMATION_PIXELS, LAST_PAUSE = 48, 2 * 10**7, 2000
 
 
 def text_frames(grid: Grid, moves: str) -> list[TextFrame]:
     """The grid, and beside it the route: an arrow where the walk leaves a cell, and + where it does twice."""
     frames = [TextFrame(f"K = {grid.k}", grid.rows, TERMINAL_COLOURS)]
     if moves:
-        rows = [bytearray(row.translate(NO_HAZARDS), "ascii") for row in grid.rows]
-        for (row, col), move in zip(replay(grid, moves)[1:], moves[1:], strict=False):
-            rows[row][col] = ord(ARROWS[move] if rows[row][col] == ord(".") else TWICE)
-        frames.append(TextFrame("route", [row.decode() for row in rows], TERMINAL_COLOURS))
+        rows = _with_route(
+            [row.translate(NO_HAZARDS) for row in grid.rows], _route(grid, moves), moves, ARROWS, TWICE
+        )
+        frames.append(TextFrame("route", rows, TERMINAL_COLOURS))
     return frames
 
 
 def pictures(grid: Grid, moves: str) -> list[Picture]:
-    return [_picture(grid, replay(grid, moves), f"K = {grid.k}")]
+    return [_picture(grid, moves, f"K = {grid.k}")]
 
 
 def animation(grid: Grid, moves: str) -> Iterator[Picture]:
-    route, (rows, cols) = replay(grid, moves), grid.size
+    rows, cols = grid.size
     frames = min(len(moves), ANIMATION_FRAMES, max(ANIMATION_PIXELS // (rows * cols * _side(grid) ** 2), 1))
     for frame in range(frames + 1):
         steps = len(moves) * frame // max(frames, 1)
-        picture = _picture(grid, route[: steps + 1], f"K = {grid.k}, step {steps}")
+        picture = _picture(grid, moves[:steps], f"K = {grid.k}, step {steps}")
         yield picture._replace(
             milliseconds=LAST_PAUSE if frame == frames else 300 if len(moves) < 20 else 100
         )
@@ -73,28 +83,40 @@ def _side(grid: Grid) -> int:
     return min(max(PIXELS // longest, 2 if longest <= PIXELS else 1), LARGEST_SIDE)
 
 
-def _corners(route: list[Cell]) -> list[Cell]:
-    steps = [(b[0] - a[0], b[1] - a[1]) for a, b in pairwise(route)]
-    return [
-        route[0],
-        *(cell for cell, (a, b) in zip(route[1:], pairwise(steps), strict=False) if a != b),
-        route[-1],
-    ]
+def _route(grid: Grid, moves: str) -> Ints:
+    """The start and the cell after each move, as `row * columns + column`. The moves are all allowed."""
+    (row, col), cols = find(grid, "S"), grid.size[1]
+    steps, route = np.zeros(128, np.int32), np.empty(len(moves) + 1, np.int32)
+    steps[list(b"UDLR")] = -cols, cols, -1, 1
+    route[0], route[1:] = row * cols + col, steps[np.frombuffer(moves.encode(), np.uint8)]
+    return route.cumsum(out=route)
 
 
-def _picture(grid: Grid, route: list[Cell], title: str) -> Picture:
-    side, (rows, cols) = _side(grid), grid.size
+def _with_route(rows: Sequence[str], route: Ints, moves: str, marks: dict[str, str], twice: str) -> list[str]:
+    """The rows with a mark on each cell that the walk leaves, but for the start."""
+    cells = np.frombuffer(bytearray("".join(rows), "ascii"), np.uint8)
+    passed, left_by = route[1:-1], np.frombuffer(moves[1:].translate(str.maketrans(marks)).encode(), np.uint8)
+    cells[passed] = left_by
+    # No cell is left twice in one direction by a shortest walk, so a second visit has overwritten the mark.
+    cells[passed[cells[passed] != left_by]] = ord(twice)
+    return [row.tobytes().decode() for row in cells.reshape(len(rows), -1)]
+
+
+def _picture(grid: Grid, moves: str, title: str) -> Picture:
+    side, (rows, cols), route = _side(grid), grid.size, _route(grid, moves)
     shapes: list[Shape] = [Cells(grid.rows, COLOURS, side)]
-    longest = max(rows, cols) * side
-    if len(route) > 1:
-        points = [centre_of(cell, side) for cell in _corners(route)]
+    longest, fills_grid = max(rows, cols) * side, 50 * len(route) > rows * cols
+    if fills_grid and side <= SIDE_FOR_PAINTING:  # far quicker than a line with so many corners
+        painted = _with_route(grid.rows, route, moves, dict.fromkeys(ARROWS, TWICE), TWICE)
+        shapes = [Cells(painted, COLOURS | {TWICE: ROUTE}, side)]
+    elif moves:
+        corners = [route[0], *route[1:-1][np.diff(route, 2) != 0], route[-1]]
+        points = [centre_of(divmod(int(cell), cols), side) for cell in corners]
         # A thin route needs a broad pen to be seen, but one that fills the grid would then hide it.
-        width = (
-            0.18 * side
-            if side >= 16
-            else max(side / 2, 1 if 50 * len(route) > rows * cols else longest / 350)
-        )
-        shapes += [Trail(points, 1.9 * width, PAPER)] * (width > side) + [Trail(points, width, ROUTE)]
+        width = 0.18 * side if side >= 16 else max(side / 2, 1 if fills_grid else longest / 350)
+        if width > side:
+            shapes.append(Trail(points, 1.9 * width, PAPER))
+        shapes.append(Trail(points, width, ROUTE))
     for row, cells in enumerate(grid.rows if side >= SIDE_FOR_DIGITS else ()):
         for col, cell in enumerate(cells):
             if cell.isdigit():

@@ -11,7 +11,8 @@ lies above and below, so no step needs a test for the edge:
 
 from typing import Any
 
-from fastbfs.jit.arrays import Words
+from fastbfs.jit.arrays import Bytes, Words
+from fastbfs.jit.bits import unsigned
 from fastbfs.jit.inline import inline
 
 OFFSET, ROWS, COLS, K, START, HOME = range(6)
@@ -49,3 +50,12 @@ def step_of(direction: int, pitch: int) -> int:
 @inline
 def hazard_limit(record: Words) -> int:
     return min(record[K], WORST_SUM)
+
+
+@inline
+def safe_steps(pool: Bytes, at: int, pitch: int, room: int) -> int:
+    """A bit for each direction in which the neighbour of `pool[at]` has a hazard of `room` or less."""
+    safe = 0
+    for direction in range(4):
+        safe |= (pool[unsigned(at + step_of(direction, pitch))] <= room) << direction
+    return safe

@@ -6,21 +6,32 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from fastbfs.core.lazy import lazy_exports
-from fastbfs.model.puzzle import area
 from fastbfs.walk import reference
 from fastbfs.walk.grid import SYNTAX, Grid
 
 if TYPE_CHECKING:
-    from fastbfs.walk.api import generate
+    from fastbfs.walk.api import generate, render
     from fastbfs.walk.batch import batch_type
     from fastbfs.walk.drawing import animation, pictures, text_frames
     from fastbfs.walk.generators.adversarial import adversarial_cases, varied_options
-    from fastbfs.walk.search.dispatch import answers, paths
+    from fastbfs.walk.generators.mistakes import illegal_move, mistaken_answers
+    from fastbfs.walk.search.dispatch import RULES, answers, paths
 
 
 HAS_LIMIT = False
 MOVES = "steps"
 SIMPLER_CELLS = {"X": "0", "1": "0", **{str(hazard): f"0{hazard - 1}" for hazard in range(2, 10)}}
+
+KERNELS = [
+    "generators.by_shape:fill",
+    "search.hadlock:search_hadlock",
+    "search.plain:search_plain",
+    "search.near:search_near",
+    "search.tiny:search_tiny",
+    "text:write",
+    "generators.by_shape:fill_random",
+    "search.plan:plan_tasks",
+]
 
 is_solution = reference.is_solution
 
@@ -29,17 +40,18 @@ def reference_path(grid: Grid, limit: int) -> str | None:
     return reference.path(grid)
 
 
-def reference_seconds(grid: Grid) -> float:
-    return 2e-5 * area(grid)
+def reference_seconds(area: int) -> float:
+    return 2e-5 * area
 
 
 __getattr__, __dir__, _ = lazy_exports(
     __name__,
     {
-        "api": "generate",
+        "api": "generate render",
         "batch": "batch_type",
         "drawing": "animation pictures text_frames",
-        "search.dispatch": "answers paths",
+        "search.dispatch": "RULES answers paths",
+        "generators.mistakes": "illegal_move mistaken_answers",
         "generators.adversarial": "adversarial_cases varied_options",
     },
 )

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections import deque
 
-from fastbfs.model.puzzle import find
+from fastbfs.model.puzzle import check_type, find
 from fastbfs.walk.grid import Grid
 
 Cell = tuple[int, int]
@@ -18,6 +18,11 @@ State = tuple[Cell | None, Cell]
 STEPS = {"U": (-1, 0), "D": (1, 0), "L": (0, -1), "R": (0, 1)}
 
 __all__ = ["is_solution", "path", "replay", "solve"]
+
+
+def start_of(grid: Grid) -> State:
+    check_type(grid, Grid)
+    return None, find(grid, "S")
 
 
 def hazard(grid: Grid, cell: Cell | None) -> int:
@@ -39,7 +44,7 @@ def step(grid: Grid, state: State, move: str) -> State | None:
 
 def path(grid: Grid) -> str | None:
     """A shortest sequence of moves from the start to home, or None."""
-    start: State = None, find(grid, "S")
+    start = start_of(grid)
     home = find(grid, "H")
     queue = deque([start])
     came_by: dict[State, tuple[State, str]] = {}
@@ -67,7 +72,7 @@ def solve(grid: Grid) -> int:
 
 def replay(grid: Grid, moves: str) -> list[Cell]:
     """The start, and the cell after each move, up to the first that is forbidden."""
-    state: State = None, find(grid, "S")
+    state = start_of(grid)
     cells = [state[1]]
     for move in moves:
         if move not in STEPS or (after := step(grid, state, move)) is None:

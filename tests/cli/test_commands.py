@@ -5,13 +5,11 @@ import os
 import subprocess
 
 import pytest
-from support import BOARD, FASTBFS, GRID, HOPELESS, cli, output_of, python, refusal
+from support import BOARD, FASTBFS, HOPELESS, ONE_MOVE, cli, output_of, python, refusal
 
 from fastbfs import tilt, walk
-from fastbfs.cli.main import COMMANDS, main
-from fastbfs.tilt.search import waves
+from fastbfs.cli.main import COMMANDS
 
-ONE_MOVE = "3 5\n#####\n#ROB#\n#####\n"
 DEEP = "6 6\n######\n#..#.#\n##.O.#\n#B...#\n#R.###\n######\n"  # 17 tilts
 BAD = BOARD.replace("B", ".")
 
@@ -164,42 +162,6 @@ def test_cases_are_right_and_never_overwritten(puzzle, problem, tmp_path):
     assert len(os.listdir(tmp_path)) == 24
 
 
-def test_verify_random():
-    assert "puzzles: 1500" in output_of("verify", "--random", 1500, "--seed", 1)
-
-
-def test_verify_prints_the_first_wrong_board_of_many(tmp_path):
-    boards = tilt.generate(300_000)
-    answers = tilt.solve(boards)
-    answers[[250_000, 290_000]] += 20
-    (tmp_path / "many.in").write_text(boards.to_text())
-    (tmp_path / "many.out").write_text("\r\n".join(map(str, answers)), encoding="utf-16")
-    done = cli("verify", tmp_path / "many.in")
-    assert done.returncode == 1
-    assert (
-        f"puzzle 250000: expected {answers[250_000] - 20}, got {answers[250_000]}\n{boards[250_000]}"
-        in done.stdout
-    )
-
-
-@pytest.mark.parametrize(
-    ("stored", "words"), [("1\nR", "found nothing"), ("1 R -1 5", "'5' follows"), ("1 L -1", "do not solve")]
-)
-def test_verify_minds_the_number_of_answers_and_the_moves(stored, words, tmp_path):
-    (tmp_path / "a.in").write_text(ONE_MOVE + HOPELESS)
-    (tmp_path / "a.out").write_text(stored)
-    done = cli("verify", tmp_path, "--problem", 15644)
-    assert (done.returncode, words in done.stdout) == (1, True)
-
-
-def test_verify_catches_a_wrong_kernel_on_one_small_board(monkeypatch, tmp_path, capfd):
-    right = waves.search_small
-    monkeypatch.setattr(waves, "search_small", lambda records, pool, _, *rest: right(records, pool, 6, *rest))
-    (tmp_path / "a.txt").write_text(GRID + BOARD)
-    assert main(["verify", str(tmp_path / "a.txt")]) == 1
-    assert f"puzzle 1: the reference says 7, the kernels -1\n{BOARD}" in capfd.readouterr().out
-
-
 def test_bench():
     (result,) = json.loads(output_of("bench", "small", "--json"))
     assert result["checksum"] in output_of("bench", "small")
@@ -225,82 +187,3 @@ def test_hardest_finds_the_proven_record_of_a_small_size():
         7,
         "fastbfs: this board needs 7 tilts\n",
     )
-
-
-@pytest.mark.parametrize(
-    ("problem", "printed", "code"),
-    [
-        (13460, "7\n", 0),
-        (13460, "\ufeff 7\r\n\r\n", 0),
-        (13460, "8", 1),
-        (13460, "", 2),
-        (13460, "seven", 2),
-        (13460, "07", 2),
-        (13460, "7 7", 2),
-        (13459, "1", 0),
-        (13459, "7", 1),
-        (15644, "7\nPATH\n", 0),
-        (15644, "7\nUUUUUUU", 1),
-        (15644, "7\nPATHU", 1),
-        (15644, "-1", 1),
-        (15644, "7", 2),
-        (15644, "7\nxyz", 2),
-    ],
-)
-def test_check_judges_an_output(problem, printed, code, tmp_path):
-    (tmp_path / "in").write_text(BOARD)
-    (tmp_path / "out").write_text(printed.replace("PATH", tilt.reference.path(tilt.parse(BOARD)[0])))
-    (tmp_path / "jury").write_text(output_of("solve", "--problem", problem, stdin=BOARD))
-    assert cli("check", "--problem", problem, "in", "out", "jury", "report", cwd=tmp_path).returncode == code
-    assert (tmp_path / "report").read_text().startswith(("ok", "wrong answer", "wrong output format")[code])
-
-
-def test_check_accepts_any_shortest_moves(tmp_path):
-    (tmp_path / "in").write_text("5 6\n######\n#R.#B#\n#..###\n#.O###\n######\n")
-    for name in ("RD", "DR"):
-        (tmp_path / name).write_text(f"2\n{name}\n")
-    output_of("check", "--problem", 15644, "in", "RD", "DR", cwd=tmp_path)
-
-
-@pytest.mark.parametrize(
-    "words",
-    [
-        "",
-        "in",
-        "--problem 1 in",
-        "--problem 13460 none",
-        "--problem 27453 in",
-        "--problem 13460 in right wrong",
-        "--problem 13460 in right none",
-    ],
-)
-def test_checks_own_failures_are_3(words, tmp_path):
-    for name, text in (("in", BOARD), ("right", "7"), ("wrong", "8")):
-        (tmp_path / name).write_text(text)
-    refusal("check", *words.split(), code=3, cwd=tmp_path)
-
-
-@pytest.mark.parametrize(
-    ("problem", "text", "code"),
-    [
-        (13460, BOARD, 0),
-        (27453, GRID, 0),
-        *(
-            (13460, text, 3)
-            for text in (
-                BOARD[:-1],
-                BOARD + "\n",
-                BOARD.lower(),
-                BOARD.replace("\n", "\r\n"),
-                BOARD * 2,
-                "0" + BOARD,
-                "",
-            )
-        ),
-        (13460, "3 11\n###########\n#R..#.O..B#\n###########\n", 3),
-        (27453, GRID.replace("12", "28"), 3),
-        (27453, "1 2 0\nSH\n", 3),
-    ],
-)
-def test_check_validates_strictly(problem, text, code):
-    assert cli("check", "--problem", problem, "-", stdin=text).returncode == code

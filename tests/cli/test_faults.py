@@ -11,10 +11,10 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from support import BOARD, FASTBFS, ROOT, cli, output_of, python, refusal
+from support import BOARD, FASTBFS, ROOT, cli, output_of, python, refusal, wait_until
 
 from fastbfs import tilt, walk
-from fastbfs.core.cores import thread_count
+from fastbfs.core.cores import cgroup_quota, thread_count
 
 
 def test_many_threads_call_at_once():
@@ -228,3 +228,66 @@ def test_colour_is_for_terminals_that_want_it(tmp_path):
     assert "\x1b" not in on_a_terminal(words, "stdout", env=env | {"NO_COLOR": "1"}) + output_of(
         *words, env=env
     )
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "dataset tilt -n 1 --seed 1 -o",
+        "census 4x4 -o",
+        "generate tilt --seed 1 -o",
+        "generate tilt --seed 1 --cases",
+        "solve",
+        "solve -o",
+        "verify",
+        "score",
+        "show -o",
+    ],
+)
+def test_a_url_is_no_path(words, tmp_path):
+    assert "URL" in refusal(*words.split(), "s3://bucket/x.svg", stdin=BOARD, cwd=tmp_path)
+    assert not any(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP])
+@pytest.mark.parametrize("words", ["generate tilt -n 999999999 --answer 9 --seed 1 -o out", "solve -o out"])
+def test_a_signal_to_end_leaves_no_draft(words, number, tmp_path):
+    default = lambda: signal.signal(number, signal.SIG_DFL)  # noqa: E731
+    with subprocess.Popen(
+        [*FASTBFS, *words.split()], cwd=tmp_path, stdin=subprocess.PIPE, preexec_fn=default
+    ) as run:
+        wait_until(lambda: any(tmp_path.iterdir()))
+        run.send_signal(number)
+        assert (run.wait(), os.listdir(tmp_path)) == (-number, [])
+
+
+def test_a_slow_reader_of_a_non_blocking_pipe_gets_everything():
+    ours, theirs = os.pipe()
+    os.set_blocking(theirs, False)
+    with subprocess.Popen([*FASTBFS, "generate", "tilt", "-n", "50000", "--seed", "1"], stdout=theirs) as run:
+        os.close(theirs)
+        with open(ours, "rb") as pipe:
+            first = pipe.read(1)
+            time.sleep(0.3)
+            assert (first + pipe.read()).decode() == tilt.generate(50_000, seed=1).to_text()
+    assert run.returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("membership", "files", "cores"),
+    [
+        ("0::/a/b", {"a/cpu.max": "250000 100000", "a/b/cpu.max": "max 100000"}, 3),
+        ("0::/a/b", {"cpu.max": "800000 100000", "a/b/cpu.max": "100000 100000"}, 1),
+        (
+            "3:cpu,cpuacct:/a\n2:memory:/b",
+            {"cpu/a/cpu.cfs_quota_us": "20", "cpu/a/cpu.cfs_period_us": "10"},
+            2,
+        ),
+        ("3:cpu:/", {"cpu/cpu.cfs_quota_us": "-1", "cpu/cpu.cfs_period_us": "100000"}, None),
+    ],
+)
+def test_nested_quotas(membership, files, cores, tmp_path):
+    for name, text in (files | {"membership": membership}).items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text + "\n")
+    assert cgroup_quota(str(tmp_path / "membership"), str(tmp_path)) == cores

@@ -10,7 +10,7 @@ import sys
 import pyarrow.parquet as pq
 import pytest
 from distributed import Client
-from support import FASTBFS, output_of, refusal, wait_until
+from support import FASTBFS, output_of, python, refusal, wait_until
 
 import fastbfs
 from fastbfs import tilt
@@ -70,6 +70,10 @@ def test_a_cluster_gives_one_machines_results_though_a_worker_dies(client, tmp_p
         fastbfs.write_dataset(tmp_path / "api", "tilt", 30, shard_size=7, executor=client.get_executor())
         assert tilt.read(tmp_path / "api") == tilt.generate(30)
         assert tilt.census((5, 5), executor=client.get_executor()) == tilt.census((5, 5))
+        assert output_of("tally", "tilt", "-n", 9999, "--seed", 1, "--scheduler", address) == output_of(
+            "tally", "tilt", "-n", 9999, "--seed", 1
+        )
+        assert "puzzles: 30;" in output_of("verify", tmp_path / "api", "--scheduler", address)
         impossible = (
             "dataset",
             "tilt",
@@ -110,3 +114,16 @@ def test_an_unreachable_scheduler():
         assert "cannot reach" in refusal(
             "census", "5x5", "--scheduler", f"tcp://127.0.0.1:{ours.getsockname()[1]}"
         )
+
+
+def test_a_local_cluster_does_not_take_this_processs_threads():
+    program = """
+import os
+from distributed import LocalCluster
+from fastbfs.core.cores import thread_count
+os.sched_getaffinity = lambda _: {0, 1}
+with LocalCluster(n_workers=1, host="127.0.0.1", dashboard_address=None):
+    print(os.environ["OMP_NUM_THREADS"], thread_count(None))
+"""
+    env = {name: value for name, value in os.environ.items() if not name.endswith("NUM_THREADS")}
+    assert python(program, env=env) == "1 2\n"

@@ -155,6 +155,9 @@ def test_a_bad_value_is_named(call, words):
         lambda: tilt.parse(None),
         lambda: tilt.Board(BOARD),
         lambda: fastbfs.verify(BOARD),
+        lambda: tilt.reference.solve(walk.parse(GRID)[0]),
+        lambda: tilt.reference.is_solution(tilt.parse(BOARD), "U"),
+        lambda: walk.reference.replay(tilt.parse(BOARD)[0], "U"),
     ],
 )
 def test_a_wrong_type_never_reaches_a_kernel(call):

@@ -6,6 +6,7 @@ STEPS = {"L": (0, -1), "R": (0, 1), "U": (-1, 0), "D": (1, 0)}
 MISTAKES = [
     "limit-9",
     "limit-11",
+    "tests-limit-late",
     "gives-up",
     "misses-blue",
     "visited-either",
@@ -18,7 +19,9 @@ MISTAKES = [
 def solve(text, problem, mistake):
     rows = text.split()[2:]
     red, blue, hole = (next((y, row.index(c)) for y, row in enumerate(rows) if c in row) for c in "RBO")
-    limit = {"limit-9": 9, "limit-11": 11}.get(mistake, 9999 if problem == 15653 else 10)
+    limit = {"limit-9": 9, "limit-11": 11, "tests-limit-late": 10}.get(
+        mistake, 9999 if problem == 15653 else 10
+    )
 
     def roll(cell, step, other=None):
         distance = 0
@@ -31,7 +34,7 @@ def solve(text, problem, mistake):
 
     queue, seen, reds, blues = [(red, blue, "")], {(red, blue)}, {red}, {blue}
     for red_from, blue_from, moves in queue:
-        for move, step in STEPS.items() if len(moves) < limit else ():
+        for move, step in STEPS.items() if len(moves) < limit + (mistake == "tests-limit-late") else ():
             red, red_way = roll(red_from, step, blue_from if mistake == "red-first" else None)
             blue, blue_way = roll(blue_from, step, red if mistake == "red-first" else None)
             if red == hole and (blue != hole or (mistake == "misses-blue" and red_way < blue_way)):
@@ -52,6 +55,8 @@ def solve(text, problem, mistake):
                 reds.add(red)
                 blues.add(blue)
                 queue.append((red, blue, moves + move))
+        if len(moves) == limit:
+            break
     return None
 
 

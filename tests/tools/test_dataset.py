@@ -6,6 +6,7 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from multiprocessing import get_context
 
 import duckdb
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -194,3 +195,112 @@ def test_version_1_census_ranges_still_count(tmp_path):
     with Counting() as executor:
         assert tilt.census((5, 6), folder=tmp_path, executor=executor) == tilt.census((5, 6))
     assert len(executor.futures) == 3
+
+
+def test_new_options_are_stored_only_where_they_are_used(small, tmp_path):
+    options = {"answer": "3,5..6", "split": "test", "exact_walls": True, "walls": 0.2265, "size": (12, 10)}
+    fastbfs.write_dataset(
+        tmp_path / "new", "tilt", np.int8(9), shard_size=np.int8(4), start=np.int8(125), **options
+    )
+    assert tilt.read(tmp_path / "new") == tilt.generate(9, start=125, **options)
+    with pytest.raises(InputError, match="another job"):
+        fastbfs.write_dataset(small, "tilt", 250, seed=1, shard_size=100, split="train")
+
+
+@pytest.mark.parametrize(("kind", "options"), [(tilt, {}), (walk, {"size": (4, 5)})])
+def test_version_1_data_sets_still_resume(kind, options, tmp_path):
+    name = kind.__name__.split(".")[1]
+    first, *others = sorted((DATA / "version-1" / name).iterdir())
+    job = json.loads(pq.read_schema(first).metadata[b"fastbfs"])
+    for shard in [first, *others[1:]]:
+        (tmp_path / shard.name).write_bytes(shard.read_bytes())
+    fastbfs.write_dataset(
+        tmp_path, name, 6, seed=1, shard_size=job["shard_size"], limit=job["limit"], **options
+    )
+    assert pq.read_table(tmp_path) == pq.read_table(first.parent)
+
+
+class Waiting(ThreadPoolExecutor):
+    """Calls `meanwhile` while its job owns the folder."""
+
+    def __init__(self, meanwhile):
+        super().__init__(1)
+        self.meanwhile = [meanwhile]
+
+    def submit(self, *args):
+        while self.meanwhile:
+            self.meanwhile.pop()()
+        return super().submit(*args)
+
+
+def test_one_job_owns_a_folder_at_a_time(tmp_path):
+    def rivals():
+        (tmp_path / ".fastbfs-0.draft").touch()
+        for words in (
+            ["dataset", "tilt", "-n", 9, "--seed", 2],
+            ["dataset", "tilt", "-n", 9, "--seed", 0],
+            ["census", "4x4"],
+        ):
+            assert "another job is writing" in refusal(*words, "-o", tmp_path)
+        with pytest.raises(InputError, match="another job is writing"):
+            tilt.census((4, 4), folder=tmp_path)
+        assert "another job is writing" in refusal("census", "4x4", "-o", tmp_path)
+        assert (tmp_path / ".fastbfs-0.draft").exists()
+
+    with Waiting(rivals) as executor:
+        fastbfs.write_dataset(tmp_path, "tilt", 9, executor=executor)
+    assert (executor.meanwhile, os.listdir(tmp_path)) == ([], ["part-00000.parquet"])
+
+
+def test_a_shard_under_anothers_name_is_refused(small):
+    (small / "part-00001.parquet").write_bytes((small / "part-00000.parquet").read_bytes())
+    resume = "dataset", "tilt", "-n", 250, "--seed", 1, "--shard-size", 100, "-o"
+    for words in (["verify"], ["solve"], resume):
+        assert "part-00001.parquet: this holds 100 rows from index 0" in refusal(*words, small)
+
+
+def test_a_repeated_row_is_refused(small):
+    table = pq.read_table(small / "part-00001.parquet")
+    pq.write_table(table.take([0, 1, 1, *range(3, 100)]), small / "part-00001.parquet")
+    assert "missing or repeated" in refusal("verify", small)
+
+
+@pytest.mark.parametrize("job", ['{"format_version": 1}', "[]", "{", '{"format_version": 1, "count": "9"}'])
+def test_a_damaged_footer_is_named(small, job):
+    path = small / "part-00000.parquet"
+    pq.write_table(pq.read_table(path).replace_schema_metadata({"fastbfs": job}), path)
+    assert "not a readable shard" in refusal("verify", small)
+
+
+@pytest.mark.parametrize("spoil", ["count", "tilts", "hardest", "copy", "type"])
+def test_an_altered_census_range_is_refused(spoil, tmp_path):
+    tilt.census((5, 6), folder=tmp_path)
+    stored = json.loads((tmp_path / "range-00001.json").read_text())
+    stored["counts"][1][1] += spoil == "count"
+    stored |= {
+        "tilts": {"tilts": 99},
+        "hardest": {"hardest": ["#####", "#ROB#", "#####"]},
+        "copy": json.loads((tmp_path / "range-00000.json").read_text()),
+        "type": {"counts": 5},
+    }.get(spoil, {})
+    (tmp_path / "range-00001.json").write_text(json.dumps(stored))
+    with pytest.raises(InputError, match=r"range-00001\.json: this is not the result"):
+        tilt.census((5, 6), folder=tmp_path)
+
+
+def test_what_other_tools_leave_in_a_folder_is_ignored(small):
+    for name in (".DS_Store", "_SUCCESS", "._part-00000.parquet"):
+        (small / name).touch()
+    (small / ".ipynb_checkpoints").mkdir()
+    (small / "part-00002.parquet").unlink()
+    fastbfs.write_dataset(small, "tilt", 250, seed=1, shard_size=100)
+    assert tilt.read(small) == tilt.generate(250, seed=1)
+
+
+def test_a_task_checks_the_version_where_it_runs(tmp_path, monkeypatch):
+    with (
+        Waiting(lambda: monkeypatch.setattr(fastbfs, "__version__", "0.1")) as late,
+        pytest.raises(Exception, match=r"has fastbfs 0\.1"),
+    ):
+        fastbfs.write_dataset(tmp_path, "tilt", 9, executor=late)
+    assert not any(tmp_path.iterdir())

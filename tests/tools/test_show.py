@@ -2,9 +2,10 @@ from xml.etree import ElementTree
 
 import pytest
 from PIL import Image
-from support import BOARD, GRID, HOPELESS, output_of, python, refusal
+from support import BOARD, GRID, HOPELESS, ONE_MOVE, output_of, python, refusal
 
 from fastbfs import tilt, walk
+from fastbfs.cli.main import main
 from fastbfs.walk.drawing import ROUTE
 
 SVG = "{http://www.w3.org/2000/svg}"
@@ -83,3 +84,42 @@ assert main({words.split()}) == 2
 """
     assert f"extra '{extra}'" in python(program, input=BOARD, cwd=tmp_path)
     assert not any(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("text", "moves", "words"),
+    [
+        (HOPELESS, "l", "move 1 (L) drops blue into the hole, with red"),
+        (HOPELESS, "R", "no moves can win here"),
+        (ONE_MOVE, "R", "a shortest solution"),
+        (ONE_MOVE, "r,u", "move 2 (U) comes after the win"),
+        (ONE_MOVE, "UR", "this wins, but 1 would do: move 1 (U) is on no shortest solution"),
+        (GRID, "D", "this stops before the win"),
+        (GRID, "U", "move 1 (U) leaves the grid"),
+        (GRID, "RD", "move 2 (D) walks into a wall"),
+        (GRID, "DU", "move 2 (U) steps straight back"),
+        (GRID.replace("12", "9"), "RR", "move 2 (R) makes the hazards 0 + 1 + 9, which is more than K = 9"),
+        ("1 3 0\nSH0\n", "RR", "move 2 (R) comes after the win"),
+    ],
+)
+def test_given_moves_are_replayed_and_explained(text, moves, words, tmp_path, capfd, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "200")
+    (tmp_path / "in").write_text(text)
+    for flags in ([], ["-o", str(tmp_path / "a.gif")]):
+        assert main(["show", str(tmp_path / "in"), "--moves", moves, *flags]) == 0
+    assert words in capfd.readouterr().out
+
+
+def test_a_puzzle_alone_gives_nothing_away(tmp_path):
+    assert output_of("show", "--puzzle-only", stdin=BOARD).split() == ["start", *BOARD.split()[2:]]
+    output_of("show", "--puzzle-only", "-o", tmp_path / "a.svg", stdin=BOARD)
+    assert "tilt" not in (tmp_path / "a.svg").read_text()
+    output_of("show", "--puzzle-only", "-o", f"{tmp_path}/all/", stdin=BOARD + GRID + HOPELESS)
+    assert sorted(path.name for path in (tmp_path / "all").iterdir()) == [f"00000{n}.png" for n in range(3)]
+
+
+def test_a_problem_sets_the_puzzle_and_the_limit():
+    deep = output_of("generate", "tilt", "--answer", 12, "--seed", 1)
+    assert output_of("show", "--problem", 15653, stdin=deep).startswith("12 tilts")
+    assert "not a walk grid" in refusal("show", "--problem", 27453, stdin=deep)
+    assert "no puzzle with the index" in refusal("show", "--index", "9" * 20, stdin=deep)

@@ -1,18 +1,24 @@
+import re
 import shlex
+import signal
 import sys
+import tempfile
 import time
-from itertools import islice
+from itertools import islice, permutations
 from pathlib import Path
 
 import pytest
 from programs import tilt_solver, walk_solver
-from support import cli, output_of, refusal
+from support import FASTBFS, cli, output_of, refusal
 
-from fastbfs import InputError
+from fastbfs import InputError, walk
+from fastbfs.cli.main import main
 from fastbfs.model.puzzle import PUZZLE_TYPES, area
 from fastbfs.problems import PROBLEMS
 from fastbfs.tools.engines import shortest
 from fastbfs.tools.generate import distinct_cases
+from fastbfs.tools.judge import stress as stress_module
+from fastbfs.tools.judge.stress import CORE_SIZE, core_cases
 from fastbfs.tools.judge.verdict import WrongAnswer, judge
 
 PYTHON = [sys.executable, "-S", "-E"]
@@ -75,6 +81,7 @@ def test_a_mistake_is_found_and_shrunk(number, mistake, tmp_path):
     assert (done.returncode, done.stdout.split(":")[0]) == (1, "wrong answer")
     text = (tmp_path / "counterexample.in").read_text()
     assert text in done.stdout
+    assert "is what a program prints that" in done.stdout
     output_of("check", "--problem", number, "-", stdin=text)
     output_of("verify", tmp_path, "--problem", number)
     header, *rows = text.splitlines()
@@ -97,9 +104,15 @@ def test_the_printed_command_finds_the_same_again():
 
 @pytest.mark.parametrize("number", PROBLEMS)
 def test_a_right_program_is_not_accused(number):
-    done = stress(number, *PYTHON, solver_for(number).__file__, number, seconds=2)
+    command = [*PYTHON, solver_for(number).__file__, number]
+    if number == 27453:  # plain Python would take most of a minute over the heaviest grids
+        swap = f"[ $((n * m)) -gt 99999 ] && set -- {shlex.join(FASTBFS)} solve"
+        command = ["sh", "-c", f'read n m k; {swap}; {{ echo $n $m $k; cat; }} | "$@"', "sh", *command]
+    done = stress(number, *command, seconds=0.2)
     assert (done.returncode, done.stdout.split(":")[0]) == (0, "no failure found")
-    assert int(done.stdout.split()[3]) > 0
+    assert int(done.stdout.split()[3]) >= CORE_SIZE
+    assert ("3 of them heavy" in done.stdout) == (number == 27453)
+    assert "within the judge's" in done.stdout and "still running" not in done.stdout
 
 
 @pytest.mark.parametrize(
@@ -119,7 +132,7 @@ def test_a_right_program_is_not_accused(number):
     ],
 )
 def test_verdicts(program, words):
-    done = stress(13460, *PYTHON, "-c", program, flags=("--time-limit", 0.5), seconds=2)
+    done = stress(13460, *PYTHON, "-c", program, flags=("--time-limit", 0.5), seconds=0.5)
     assert done.returncode == 1
     assert all(word in done.stdout for word in words), done.stdout
     assert len(done.stdout) < 4000
@@ -133,17 +146,107 @@ def test_the_search_goes_on_after_a_time_out():
 
 def test_a_time_out_that_does_not_happen_again_is_no_verdict(tmp_path):
     script = f"mkdir {tmp_path}/once 2>/dev/null && sleep 99; exec {RIGHT}"
-    assert stress(13460, "sh", "-c", script, flags=("--time-limit", 1), seconds=3).returncode == 0
+    assert stress(13460, "sh", "-c", script, flags=("--time-limit", 1), seconds=0.1).returncode == 0
 
 
-def test_a_case_still_running_at_the_end_gets_no_verdict():
-    done = stress(13460, "sleep", 99, seconds=0.5)
-    assert (done.returncode, "no verdict" in done.stdout) == (0, True)
+def test_a_program_that_never_answers_does_not_pass():
+    done = stress(13460, "sleep", 99, flags=("--time-limit", 0.2), seconds=0.1)
+    assert (done.returncode, done.stdout.split(":")[0]) == (1, "time limit")
+
+
+def test_a_program_that_is_slow_on_heavy_grids_alone_does_not_pass(tmp_path, monkeypatch, capfd):
+    monkeypatch.setattr(stress_module, "SHRINK_SECONDS", 0)
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    monkeypatch.setattr(signal, "signal", lambda *_: None)
+    right = shlex.join([*PYTHON, walk_solver.__file__, "27453"])
+    script = f"read n m k; while [ $((n * m)) -gt 99999 ]; do :; done; {{ echo $n $m $k; cat; }} | {right}"
+    assert (
+        main(
+            [
+                *[
+                    "stress",
+                    "--problem",
+                    "27453",
+                    "--seed",
+                    "1",
+                    "--seconds",
+                    "0.01",
+                    "--time-limit",
+                    "0.5",
+                    "--",
+                    "sh",
+                    "-c",
+                ],
+                script,
+            ]
+        )
+        == 1
+    )
+    (saved,) = tmp_path.glob("*/counterexample.in")
+    printed = capfd.readouterr().out
+    assert printed.startswith("time limit: more than 0.5 s of CPU time") and str(saved) in printed
+    assert walk.read(saved)[0].size == (1000, 1000)
+
+
+@pytest.mark.parametrize("order", ["".join(order) for order in permutations("UDLR")])
+def test_the_core_set_has_a_forced_line_just_past_the_limit(order, monkeypatch, core):
+    monkeypatch.setattr(tilt_solver, "STEPS", {move: tilt_solver.STEPS[move] for move in order})
+    assert sum(defeats(case, 13460, "tests-limit-late") for case in core) >= 8
+
+
+@pytest.fixture(scope="module")
+def core():
+    return core_cases(PROBLEMS[13460])
+
+
+def test_waiting_is_not_cpu_time(tmp_path):
+    script = f"mkdir {tmp_path}/once 2>/dev/null && sleep 0.7; exec {RIGHT}"
+    done = stress(13460, "sh", "-c", script, flags=("--time-limit", 0.5), seconds=0.1)
+    assert done.returncode == 0
+    assert float(re.search(r"CPU time: (\S+) s", done.stdout)[1]) < 0.5
+    assert 1 < int(re.search(r"memory: (\S+) MB, within the judge's 512", done.stdout)[1]) < 40
+
+
+def test_too_much_memory_in_a_child():
+    greedy = shlex.join([*PYTHON, "-c", "import time; input(); x = b'x' * 2**26; time.sleep(9)"])
+    done = stress(13460, "sh", "-c", f"{greedy}; :", flags=("--memory-limit", 40))
+    assert (done.returncode, done.stdout.split("\n")[0]) == (1, "memory limit: more than 40 MB")
+
+
+@pytest.mark.parametrize(
+    ("program", "hint"),
+    [
+        ("print(1)", "never read standard input"),
+        ("open('input.txt')", "never read standard input"),
+        ("int(input())", "failed on every input"),
+        ("input(); print('answer: 1')", "failed on every input"),
+        ("open('/dev/stdin').read(); print(1)", None),
+    ],
+)
+def test_a_hint_takes_the_place_of_a_counterexample_that_is_none(program, hint):
+    done = stress(13460, *PYTHON, "-c", program)
+    assert done.returncode == 1
+    assert ("\ninput:" in done.stdout, (hint or "expected") in done.stdout) == (hint is None, True)
+
+
+@pytest.mark.parametrize(
+    ("name", "hint"),
+    [
+        ("mine.py", "python3 mine.py"),
+        ("./mine.cpp", "compile it"),
+        ("python3 mine.py", "quotes"),
+        ("a.out", "./a.out"),
+    ],
+)
+def test_a_command_that_cannot_start_gets_a_hint(name, hint, tmp_path):
+    for file in ("mine.py", "mine.cpp", "a.out"):
+        (tmp_path / file).touch()
+    assert hint in refusal("stress", "--problem", 13460, "--", name, cwd=tmp_path)
 
 
 def test_children_left_behind_are_ended(tmp_path):
     script = f"sleep 99 & echo $! >> {tmp_path}/children; exec {RIGHT}"
-    assert stress(13460, "sh", "-c", script, seconds=1).returncode == 0
+    assert stress(13460, "sh", "-c", script, seconds=0.1).returncode == 0
     time.sleep(0.2)
     children = [Path("/proc", pid, "cmdline") for pid in (tmp_path / "children").read_text().split()]
     assert children

@@ -6,10 +6,13 @@ from itertools import permutations
 from random import Random
 from typing import Any
 
+import numpy as np
+
 from fastbfs.core.checks import NO_LIMIT
 from fastbfs.core.errors import InputError
 from fastbfs.model.round_robin import round_robin
 from fastbfs.tilt import api
+from fastbfs.tilt.batch import Boards
 from fastbfs.tilt.board import Board
 from fastbfs.tilt.generators import mistakes
 
@@ -36,6 +39,7 @@ def adversarial_cases(rng: Random, sides: range, limit: int) -> Iterator[Board]:
             _smallest(),
             _with_answer(rng, side, edge),
             _with_answer(rng, side, edge + 1),
+            *(iter([board]) for tilts in (edge, edge + 1) for board in _forced_lines(tilts)),
             _hardest_of_many(rng, (side, side)),
             _with_answer(rng, side, -1),
             *(_exposing(rng, side, limit, mistake) for mistake in mistakes.MISTAKES),
@@ -60,7 +64,19 @@ def _smallest() -> Iterator[Board]:
         yield Board(["####", "#{}{}#".format(*cells[:2]), "#{}{}#".format(*cells[2:]), "####"])
 
 
-def _drawn(rng: Random, count: int, size: tuple[int, int] | None, **options: Any) -> Any:
+def _forced_lines(tilts: int) -> Iterator[Board]:
+    """A staircase in all eight orientations. It shows a limit that is tested too late.
+
+    Each level of its search is one state, so the win is the first of its level in any order of moves.
+    """
+    cells = np.full((tilts // 2 + 3, (tilts + 1) // 2 + 3), "#")
+    for step in range(tilts + 1):
+        cells[1 + step // 2, 1 + (step + 1) // 2] = "R" if step == 0 else "O" if step == tilts else "."
+    cells[-2, 1] = "B"
+    return (Board(map("".join, np.rot90(side, turns))) for side in (cells, cells.T) for turns in range(4))
+
+
+def _drawn(rng: Random, count: int, size: tuple[int, int] | None, **options: Any) -> Boards:
     while size is None or (size[0] - 2) * (size[1] - 2) < 3:
         size = rng.randint(3, 10), rng.randint(3, 10)
     return api.generate(
@@ -83,7 +99,7 @@ def _with_answer(rng: Random, side: int, answer: int) -> Iterator[Board]:
 def _hardest_of_many(rng: Random, size: tuple[int, int]) -> Iterator[Board]:
     while True:
         boards = _drawn(rng, DRAWS, size)
-        yield boards[api.solve(boards, limit=None, threads=1).argmax()]
+        yield boards[int(api.solve(boards, limit=None, threads=1).argmax())]
 
 
 def _most_states(rng: Random, side: int, limit: int) -> Iterator[Board]:
@@ -99,7 +115,8 @@ def _exposing(rng: Random, side: int, limit: int, mistake: str) -> Iterator[Boar
     """Boards on which the mistake changes even whether there is a win."""
     while True:
         for _ in range(SEARCHES_FOR_A_MISTAKE // 20):
-            boards = _drawn(rng, DRAWS // 10, (rng.randint(5, side), rng.randint(5, side)))
+            least = side if mistake == mistakes.SHORT_QUEUE else 5
+            boards = _drawn(rng, DRAWS // 10, (rng.randint(least, side), rng.randint(least, side)))
             answers = api.solve(boards, limit=limit, threads=1)
             order = answers.argsort(kind="stable")
             picks = [*order[:10], *order[-10:]]  # those not won, and those won the latest

@@ -7,17 +7,25 @@ import numpy as np
 
 from fastbfs.core.checks import NO_LIMIT
 from fastbfs.core.threads import even_ranges, run_ranges
-from fastbfs.jit.arrays import Bytes, Table
+from fastbfs.jit.arrays import Bytes, Table, Words
 from fastbfs.jit.bits import is_raised
 from fastbfs.jit.kernel import kernel
-from fastbfs.model.batch import wrap
-from fastbfs.model.options import UNSOLVABLE, Request, answer_for
+from fastbfs.model.batch import inner, wrap
+from fastbfs.model.options import BY_CHANCE, UNSOLVABLE, Request, inner_cells
+from fastbfs.model.packed import Packed
 from fastbfs.model.puzzle import trusted
 from fastbfs.model.rng import below, draw, key_of
-from fastbfs.tilt.batch import Boards, PackedBoards
+from fastbfs.tilt.batch import Boards
 from fastbfs.tilt.board import SYNTAX, Board
-from fastbfs.tilt.generators.mutate import POINTS_PER_TILT, fresh_layout, tolerance, vary
-from fastbfs.tilt.generators.uniform import random_boards
+from fastbfs.tilt.generators.mutate import (
+    POINTS_PER_TILT,
+    exact_layout,
+    fresh_layout,
+    tolerance,
+    vary,
+    vary_exactly,
+)
+from fastbfs.tilt.generators.uniform import blank_boards, fill_random
 from fastbfs.tilt.packed import METADATA, WALLS, inside_of, is_small
 from fastbfs.tilt.search import dispatch
 from fastbfs.tilt.search.retrograde import (
@@ -40,36 +48,37 @@ LARGE_DRAWS, LARGE_ROUNDS = 32, 8
 LARGE_STATES = 2 * 10**8  # searched in all for one large board before giving up
 
 
-def boards_by_answer(request: Request, threads: int | None) -> Boards:
-    inside = (request.rows - 2) * (request.cols - 2)
-    if request.answers[-1] >= inside * inside:
-        raise request.unmet(request.answers[-1], "it does not have that many states")
-    return (_small_boards if is_small(request.rows, request.cols) else _large_boards)(request, threads)
+def fill_by_answer(request: Request, indices: Words, boards: Packed, threads: int | None) -> None:
+    if request.answers.largest() >= inner_cells(SYNTAX, request.rows, request.cols) ** 2:
+        raise request.unmet(request.answers.largest(), "it does not have that many states")
+    (_fill_small if is_small(request.rows, request.cols) else _fill_large)(request, indices, boards, threads)
 
 
-def _small_boards(request: Request, threads: int | None) -> Boards:
-    records = np.empty((request.count, 2), np.int64)
-    options = request.rows, request.cols, request.chance, request.answers[0], len(request.answers)
+def _fill_small(request: Request, indices: Words, boards: Packed, threads: int | None) -> None:
+    options = request.key, request.rows, request.cols, request.chance, request.wall_count
 
     def work(start: int, stop: int, cancel: Bytes) -> None:
-        made = fill(request.key, request.start + start, *options, records[start:stop], cancel, own_analysis())
+        answers = request.answers.at(indices[start:stop])
+        made = fill(
+            *options, indices[start:stop], answers, boards.records[start:stop], cancel, own_analysis()
+        )
         if made < stop - start and not cancel[0]:
-            answer = answer_for(request.start + start + made, request.answers[0], len(request.answers))
-            raise request.unmet(answer, f"none of {MOST_LAYOUTS:,} layouts tried had such a start")
+            raise request.unmet(answers[made], f"none of {MOST_LAYOUTS:,} layouts tried had such a start")
 
-    run_ranges(work, even_ranges(request.count, 256 if request.answers[-1] < 20 else 4), threads, slow=True)
-    return wrap(Boards, PackedBoards(records))
+    run_ranges(
+        work, even_ranges(len(indices), 256 if request.answers.largest() < 20 else 4), threads, slow=True
+    )
 
 
 @kernel
 def fill(
     key: int,
-    start: int,
     rows: int,
     cols: int,
     chance: int,
-    first_answer: int,
-    answer_count: int,
+    wall_count: int,
+    indices: Words,
+    answers: Words,
     records: Table,
     cancel: Bytes,
     space: Analysis,
@@ -77,18 +86,22 @@ def fill(
     """Returns how many boards were made before one could not be."""
     inside, lanes = inside_of(rows, cols), lanes_for(rows)
     for index in range(len(records)):
-        answer = answer_for(start + index, first_answer, answer_count)
+        answer = answers[index]
         level, limit = (UNREACHED, MOST_LEVELS) if answer == UNSOLVABLE else (answer, answer)
         kept_walls = kept_hole = kept_depth = 0
         for attempt in range(MOST_LAYOUTS + 1):
             if attempt == MOST_LAYOUTS or is_raised(cancel):
                 return index
-            stream = draw(draw(key, start + index), attempt)
+            stream = draw(draw(key, indices[index]), attempt)
             fresh = attempt % RESTART_AFTER < FRESH_LAYOUTS
-            if fresh:
+            if fresh and wall_count == BY_CHANCE:
                 walls, hole = fresh_layout(inside, chance, stream)
-            else:
+            elif fresh:
+                walls, hole = exact_layout(inside, wall_count, stream)
+            elif wall_count == BY_CHANCE:
                 walls, hole = vary(kept_walls, kept_hole, inside, stream)
+            else:
+                walls, hole = vary_exactly(kept_walls, kept_hole, inside, stream)
             depth = analyse(walls, hole, lanes, limit, space)
             starts = count_starts(space.levels, level, lanes) if depth >= level else 0
             if starts:
@@ -104,23 +117,27 @@ def fill(
     return len(records)
 
 
-def _large_boards(request: Request, threads: int | None) -> Boards:
+def _fill_large(request: Request, indices: Words, boards: Packed, threads: int | None) -> None:
     """A search takes long enough here that Python can do the steering."""
-    boards: dict[int, Board] = {}
+    answers, rows = request.answers.at(indices).tolist(), request.rows
 
-    def work(index: int, _stop: int, cancel: Bytes) -> None:
-        answer = answer_for(request.start + index, request.answers[0], len(request.answers))
-        own = dataclasses.replace(request, key=key_of(request.key, request.start + index), count=LARGE_DRAWS)
-        for round_ in range(LARGE_ROUNDS):
-            drawn = random_boards(dataclasses.replace(own, start=round_ * LARGE_DRAWS), 1)
-            hits = drawn[dispatch.answers(drawn, NO_LIMIT if answer == UNSOLVABLE else answer, 1) == answer]
-            if len(hits):
-                boards[index] = hits[0]
-                return
-        boards[index] = _climb(own, drawn[0], answer, cancel)
+    def work(at: int, _stop: int, cancel: Bytes) -> None:
+        own = dataclasses.replace(request, key=key_of(request.key, int(indices[at])))
+        found, place = inner(_large_board(own, answers[at], cancel)), boards.records[at, WALLS]
+        boards.pool[place : place + rows] = found.pool[found.records[0, WALLS] :][:rows]
+        boards.records[at, METADATA] = found.records[0, METADATA]
 
-    run_ranges(work, even_ranges(request.count, 1), threads, slow=True)
-    return Boards(boards[index] for index in range(request.count))
+    run_ranges(work, even_ranges(len(indices), 1), threads, slow=True)
+
+
+def _large_board(request: Request, answer: int, cancel: Bytes) -> Boards:
+    drawn = wrap(Boards, blank_boards(LARGE_DRAWS, request.rows, request.cols))
+    for indices in np.arange(LARGE_ROUNDS * LARGE_DRAWS, dtype=np.int64).reshape(LARGE_ROUNDS, -1):
+        fill_random(request, indices, inner(drawn), 1)
+        hits = drawn[dispatch.answers(drawn, NO_LIMIT if answer == UNSOLVABLE else answer, 1) == answer]
+        if len(hits):
+            return hits
+    return Boards([_climb(request, drawn[0], answer, cancel)])
 
 
 def _climb(request: Request, board: Board, answer: int, cancel: Bytes) -> Board:
@@ -144,11 +161,20 @@ def _climb(request: Request, board: Board, answer: int, cancel: Bytes) -> Board:
             cells[red_row, red_col], cells[blue_row, blue_col] = b"RB"
             return _as_board(cells)
         cells = kept.copy()
-        spot = rng.randrange(1, request.rows - 1), rng.randrange(1, request.cols - 1)
-        cells[spot] = {ord("#"): ord("."), ord("."): ord("#")}.get(cells[spot], cells[spot])
+        _change_walls(cells[1:-1, 1:-1], request.wall_count != BY_CHANCE, rng)
     if cancel[0]:
         return board
     raise request.unmet(answer, f"none of {attempts:,} layouts tried had such a start")
+
+
+def _change_walls(inside: np.ndarray, keeps_count: bool, rng: random.Random) -> None:
+    wall, floor = b"#."
+    if not keeps_count:
+        spot = rng.randrange(inside.shape[0]), rng.randrange(inside.shape[1])
+        inside[spot] = {wall: floor, floor: wall}.get(inside[spot], inside[spot])
+    elif wall in inside and floor in inside:
+        source, target = (tuple(rng.choice(np.argwhere(inside == cell).tolist())) for cell in (wall, floor))
+        inside[source], inside[target] = floor, wall
 
 
 def _as_board(cells: np.ndarray) -> Board:

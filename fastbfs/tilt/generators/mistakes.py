@@ -1,22 +1,56 @@
-"""A search that makes one of the mistakes that people make, so that boards which expose it can be picked."""
+"""The mistakes that people make: to pick boards that expose them, and to name them afterwards."""
 
 from collections import deque
+from collections.abc import Iterator
 
+from fastbfs.core.checks import NO_LIMIT
+from fastbfs.tilt import reference
 from fastbfs.tilt.board import Board
 
+GIVES_UP = "gives up the whole search when blue drops"
+MISSES_BLUE = "misses that blue falls in after red"
+VISITED_EITHER = "counts a state as visited if either marble has been there"
+VISITED_BOTH = "keeps a separate visited table for each marble"
+VISITED_RED = "marks states as visited by red alone"
+SKIPS_STILL_RED = "skips tilts that leave red still"
+SKIPS_STILL_BLUE = "skips tilts that leave blue still"
+RED_FIRST = "always rolls red first"
+BLUE_FIRST = "always rolls blue first"
+PASS_THROUGH = "lets the marbles pass through each other"
+PLAYS_ON = "plays on after blue drops"
+SHORT_QUEUE = "has room for only 100 states in its queue"
 MISTAKES = (
-    "gives up when blue drops",
-    "misses blue dropping after red",
-    "visited if either marble has been there",
-    "visited if both marbles have been there",
-    "visited by red alone",
-    "skips tilts that leave red still",
-    "skips tilts that leave blue still",
-    "red always first",
-    "blue always first",
-    "marbles pass through each other",
-    "plays on after blue drops",
+    GIVES_UP,
+    MISSES_BLUE,
+    VISITED_EITHER,
+    VISITED_BOTH,
+    VISITED_RED,
+    SKIPS_STILL_RED,
+    SKIPS_STILL_BLUE,
+    RED_FIRST,
+    BLUE_FIRST,
+    PASS_THROUGH,
+    PLAYS_ON,
+    SHORT_QUEUE,
 )
+
+
+def mistaken_answers(board: Board, limit: int) -> Iterator[tuple[str, int]]:
+    if limit == NO_LIMIT:
+        yield "stops at 10 tilts, which this problem does not", search(board, 10)[0]
+    else:
+        yield f"allows more than {limit} tilts", search(board, NO_LIMIT)[0]
+        yield f"stops before tilt {limit}", search(board, limit - 1)[0]
+    for mistake in MISTAKES:
+        yield mistake, search(board, limit, mistake)[0]
+
+
+def illegal_move(board: Board, moves: str) -> tuple[int, str, bool] | None:
+    states = reference.replay(board, moves)
+    made, (red, blue) = len(states) - 1, states[-1]
+    if blue is None:
+        return made - 1, "drops blue into the hole" + (", with red" if red is None else ""), True
+    return (made, "comes after the win", False) if made < len(moves) else None
 
 
 def search(board: Board, limit: int, mistake: str = "") -> tuple[int, int]:
@@ -25,7 +59,7 @@ def search(board: Board, limit: int, mistake: str = "") -> tuple[int, int]:
     red, blue, hole = (cells.index(piece) for piece in "RBO")
 
     def roll(marble: int, other: int, step: int) -> int:
-        blocks = other != hole and mistake != "marbles pass through each other"
+        blocks = other != hole and mistake != PASS_THROUGH
         while marble != hole and cells[marble + step] != "#" and not (blocks and marble + step == other):
             marble += step
         return marble
@@ -35,25 +69,26 @@ def search(board: Board, limit: int, mistake: str = "") -> tuple[int, int]:
         red_from, blue_from, depth = queue.popleft()
         for step in (-width, width, -1, 1):
             red_leads = (red_from > blue_from) == (step > 0)
-            if mistake == "red always first" or (red_leads and mistake != "blue always first"):
+            if mistake == RED_FIRST or (red_leads and mistake != BLUE_FIRST):
                 red = roll(red_from, blue_from, step)
                 blue = roll(blue_from, red, step)
             else:
                 blue = roll(blue_from, red_from, step)
                 red = roll(red_from, blue, step)
-            missed = mistake == "misses blue dropping after red" and red_leads
+            missed = mistake == MISSES_BLUE and red_leads
             if red == hole and (blue != hole or missed or (blue_from == hole)):
                 return depth, len(seen)
-            if blue == hole and mistake == "gives up when blue drops":
+            if blue == hole and mistake == GIVES_UP:
                 return -1, len(seen)
             skipped = {
-                "visited if either marble has been there": red in reds or blue in blues,
-                "visited if both marbles have been there": red in reds and blue in blues,
-                "visited by red alone": red in reds,
-                "skips tilts that leave red still": red == red_from,
-                "skips tilts that leave blue still": blue == blue_from,
+                VISITED_EITHER: red in reds or blue in blues,
+                VISITED_BOTH: red in reds and blue in blues,
+                VISITED_RED: red in reds,
+                SHORT_QUEUE: len(seen) >= 100,
+                SKIPS_STILL_RED: red == red_from,
+                SKIPS_STILL_BLUE: blue == blue_from,
             }.get(mistake, False)
-            lost = red == hole or (blue == hole and mistake != "plays on after blue drops")
+            lost = red == hole or (blue == hole and mistake != PLAYS_ON)
             if not (skipped or lost or (red, blue) in seen):
                 seen.add((red, blue))
                 reds.add(red)

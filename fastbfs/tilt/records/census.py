@@ -25,10 +25,7 @@ from fastbfs.jit.bits import (
     count_bits,
     low_bits,
     lowest_bit,
-    reverse_bits,
-    reverse_bytes,
     shift_down,
-    transposed,
     without_lowest,
     word,
     wrapping_add,
@@ -41,6 +38,7 @@ from fastbfs.model.options import UNSOLVABLE
 from fastbfs.tilt import reference
 from fastbfs.tilt.batch import Boards, PackedBoards
 from fastbfs.tilt.board import Board
+from fastbfs.tilt.features import small_image
 from fastbfs.tilt.packed import METADATA, WALLS
 from fastbfs.tilt.search.retrograde import (
     MOST_LEVELS,
@@ -179,19 +177,13 @@ def floor_at(place: int, height: int, width: int) -> int:
 @inline
 def images_if_smallest(floor: int, height: int, width: int) -> int:
     """How many different images the floor has, or 0 if one of them is smaller."""
-    turns = 2 if height == width else 1
-    image, same = floor, 0
-    for _ in range(turns):
-        for flip in range(4):
-            if flip & 1:
-                image = shift_down(reverse_bytes(image), 64 - 8 * height)
-            else:
-                image = shift_down(reverse_bits(reverse_bytes(image)), 8 - width)
-            if image < floor:
-                return 0
-            same += image == floor
-        image = transposed(image)
-    return 4 * turns // same
+    images, same = 8 if height == width else 4, 0
+    for image in range(images):
+        other = small_image(floor, height, width, image)
+        if other < floor:
+            return 0
+        same += other == floor
+    return images // same
 
 
 def _floors_and_task(rows: int, cols: int) -> tuple[int, int]:

@@ -4,22 +4,25 @@ from collections.abc import Callable
 
 import numpy as np
 
+from fastbfs.core.checks import NO_LIMIT
 from fastbfs.core.threads import even_ranges, run_ranges
 from fastbfs.jit.arrays import Bytes, Ints, Table
 from fastbfs.jit.ascii import SLACK
 from fastbfs.model.batch import inner, wrap
 from fastbfs.model.moves import PackedPaths, letters_from
 from fastbfs.model.packed import Packed
-from fastbfs.tilt.batch import Boards, PackedBoards
-from fastbfs.tilt.board import Board
-from fastbfs.tilt.packed import SMALL_SIDE, is_small
+from fastbfs.model.play import PLAYS_ON, Games, Rules, one_each
+from fastbfs.model.puzzle import trusted
+from fastbfs.tilt.batch import Boards
+from fastbfs.tilt.board import SYNTAX, Board
+from fastbfs.tilt.packed import METADATA, SMALL_SIDE, is_small
 from fastbfs.tilt.search import waves
 from fastbfs.tilt.search.plan import plan_tasks
 from fastbfs.tilt.search.retrograde import own_analysis, write_distances
 from fastbfs.tilt.search.retrograde_large import backward_for, search_backward
 from fastbfs.tilt.search.single import own_single, search_text
 from fastbfs.tilt.search.states import own_waves, waves_for
-from fastbfs.tilt.search.step import step_each
+from fastbfs.tilt.search.step import play, tilt_text
 
 SMALL_BOARDS_PER_TASK = 2**14
 # Above this area, the states of one layout can take long enough to keep Ctrl-C waiting.
@@ -93,14 +96,28 @@ def _text_of(board: Board) -> bytes:
     return "\n".join(board.rows).ljust(SLACK, "\n").encode()
 
 
+RULES = Rules(
+    play, lambda boards, _allowed, threads: _search(boards, NO_LIMIT, False, threads)[0], (1, 1, 1, 1)
+)
+
+
 def step(boards: Boards, directions: Bytes) -> tuple[Boards, Bytes]:
-    packed = inner(boards)
-    records, outcomes = packed.records.copy(), np.empty(len(boards), np.int8)
-    for start, stop in even_ranges(len(boards), 16 * SMALL_BOARDS_PER_TASK):
-        step_each(
-            records[start:stop], packed.pool, directions[start:stop], outcomes[start:stop], own_waves().lines
-        )
-    return wrap(Boards, PackedBoards(records, packed.pool)), outcomes
+    before = inner(boards)
+    games = Games(RULES, before)[np.arange(len(before))]
+    outcomes = games.play(one_each(directions)).outcomes
+    np.copyto(games.puzzles.records[:, METADATA], before.records[:, METADATA], where=outcomes != PLAYS_ON)
+    return wrap(Boards, games.puzzles), outcomes
+
+
+def step_one(board: Board, direction: int) -> tuple[Board, int]:
+    """As `solve_one`."""
+    rows, cols = board.size
+    if not is_small(rows, cols):
+        after, outcomes = step(Boards([board]), np.full(1, direction, np.int8))
+        return after[0], int(outcomes[0])
+    text = np.frombuffer(bytearray(_text_of(board)), np.int8)
+    outcome = tilt_text(text, rows, cols, direction, own_waves().lines)
+    return trusted(SYNTAX, text.tobytes().decode().split()), outcome
 
 
 def distances(board: Board) -> Ints:

@@ -1,22 +1,29 @@
 """Running someone's program on one input, and ending it whatever it does."""
 
-import contextlib
 import os
-import selectors
-import signal
-import subprocess
 import tempfile
 import threading
 import time
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
-from fastbfs.core.errors import FastbfsError
+from fastbfs.tools.judge.tree import Tree
 from fastbfs.tools.judge.verdict import LONGEST_OUTPUT
 
 KEPT_ERRORS = 2000
-POLL_SECONDS = 0.02
-EXITED, TIMED_OUT, FLOODED, CALLED_OFF = range(4)
+SHORTEST_POLL, LONGEST_POLL = 0.001, 0.03
+IDLE_SECONDS, DRAIN_SECONDS = 1, 2
+WALL_CLOCK_CAP = 3  # times the limit, for a program that keeps working but gets little of a core
+MEGABYTE = 2**20
+FITS_ANY_PIPE = 2048
+EXITED, TIMED_OUT, STALLED, TOO_LARGE, FLOODED, CALLED_OFF = range(6)
+
+
+class Limits(NamedTuple):
+    seconds: float  # of CPU time
+    megabytes: int | None
+    deadline: float  # a run is CALLED_OFF then, or when `stop` is set
+    stop: threading.Event
 
 
 class Run(NamedTuple):
@@ -25,64 +32,80 @@ class Run(NamedTuple):
     output: bytes
     errors: bytes  # the end of standard error
     seconds: float
+    cpu_seconds: float
+    megabytes: float
+    has_read: bool = True  # if not, it may still have opened /dev/stdin for itself
 
 
-def run(
-    command: Sequence[str], text: bytes, time_limit: float, deadline: float, stop: threading.Event
-) -> Run:
-    """It is CALLED_OFF at `deadline` or when `stop` is set. Its whole process group ends with it."""
-    if not hasattr(os, "killpg"):
-        raise FastbfsError("running programs needs process groups, which Windows lacks: use WSL")
-    # A file, not a pipe, so that a program that never reads cannot block anything.
-    with tempfile.TemporaryFile() as given:
+def run(command: Sequence[str], text: bytes, limits: Limits) -> Run:
+    # A file, as on a judge, and so a program that never reads cannot block anything.
+    with tempfile.TemporaryFile(buffering=0) as given:
         given.write(text)
         given.seek(0)
-        pipe = subprocess.PIPE
-        with subprocess.Popen(
-            command, stdin=given, stdout=pipe, stderr=pipe, start_new_session=True
-        ) as process:
-            began = time.monotonic()
-            try:
-                ending, output, errors = _watch(process, began + time_limit, deadline, stop)
-            finally:
-                _end(process)
-    return Run(ending, process.returncode, bytes(output), bytes(errors), time.monotonic() - began)
+        return _run(command, given, limits)._replace(has_read=given.tell() > 0)
 
 
-def _end(process: subprocess.Popen[bytes]) -> None:
-    with contextlib.suppress(ProcessLookupError, PermissionError):
-        os.killpg(process.pid, signal.SIGKILL)
+def reads_input(command: Sequence[str], text: bytes, limits: Limits) -> bool:
+    """Whether it takes anything from a pipe. That shows however it opens its input."""
+    theirs, ours = os.pipe()
+    with open(theirs, "rb") as given:
+        size = os.write(ours, text[:FITS_ANY_PIPE])
+        os.close(ours)
+        _run(command, given, limits)
+        return len(given.read()) < size
 
 
-def _watch(
-    process: subprocess.Popen[bytes], time_up: float, deadline: float, stop: threading.Event
-) -> tuple[int, bytearray, bytearray]:
+def _run(command: Sequence[str], given: IO[bytes], limits: Limits) -> Run:
+    tree, began = Tree(command, given), time.monotonic()
     output, errors = bytearray(), bytearray()
-    with selectors.DefaultSelector() as pipes:
-        for pipe, kept in ((process.stdout, output), (process.stderr, errors)):
-            assert pipe
-            pipes.register(pipe, selectors.EVENT_READ, kept)
-        while True:
-            # Children may hold the pipes open for ever, so the end is the exit, with nothing left to read.
-            exited = process.poll() is not None
-            if exited:
-                _end(process)
-            ready = pipes.select(0 if exited else POLL_SECONDS) if pipes.get_map() else []
-            for key, _ in ready:
-                if chunk := os.read(key.fd, 2**16):
-                    key.data.extend(chunk)
-                else:
-                    pipes.unregister(key.fileobj)
-            del errors[:-KEPT_ERRORS]
-            if len(output) > LONGEST_OUTPUT:
-                return FLOODED, output, errors
-            late = time.monotonic() > time_up
-            if exited and (late or not ready):
-                return EXITED, output, errors
-            if stop.is_set() or (time.monotonic() > deadline and deadline < time_up):
-                return CALLED_OFF, output, errors
-            if late and process.poll() is None:
-                return TIMED_OUT, output, errors
-            if not pipes.get_map():
-                with contextlib.suppress(subprocess.TimeoutExpired):
-                    process.wait(POLL_SECONDS)
+    readers = [
+        threading.Thread(target=_read, args=stream, daemon=True)
+        for stream in ((tree.process.stdout, output, False), (tree.process.stderr, errors, True))
+    ]
+    try:
+        for reader in readers:
+            reader.start()
+        ending = _watch(tree, output, began, limits)
+    finally:
+        tree.end()
+    seconds, megabytes = time.monotonic() - began, tree.peak_bytes / MEGABYTE
+    for reader in readers:
+        reader.join(DRAIN_SECONDS)  # a child that got away may hold the pipes open for ever
+    ending = _breach(tree, output, limits) or ending
+    return Run(
+        ending, tree.process.returncode, bytes(output), bytes(errors), seconds, tree.cpu_seconds, megabytes
+    )
+
+
+def _read(pipe: IO[bytes], kept: bytearray, only_the_end: bool) -> None:
+    with pipe:
+        while len(kept) <= LONGEST_OUTPUT and (chunk := pipe.read(2**16)):
+            kept += chunk
+            if only_the_end:
+                del kept[:-KEPT_ERRORS]
+
+
+def _watch(tree: Tree, output: bytearray, began: float, limits: Limits) -> int:
+    last_worked, cpu_seconds = began, 0.0
+    while True:
+        tree.measure(age := time.monotonic() - began)
+        if tree.has_exited():
+            return EXITED
+        if breach := _breach(tree, output, limits):
+            return breach
+        now = time.monotonic()
+        if tree.cpu_seconds > cpu_seconds:
+            last_worked, cpu_seconds = now, tree.cpu_seconds
+        is_idle = now - last_worked > IDLE_SECONDS
+        if age > limits.seconds * (1 if is_idle else WALL_CLOCK_CAP) and age > IDLE_SECONDS:
+            return STALLED
+        if now > limits.deadline or limits.stop.wait(min(max(age / 8, SHORTEST_POLL), LONGEST_POLL)):
+            return CALLED_OFF
+
+
+def _breach(tree: Tree, output: bytearray, limits: Limits) -> int | None:
+    if len(output) > LONGEST_OUTPUT:
+        return FLOODED
+    if limits.megabytes and tree.peak_bytes > limits.megabytes * MEGABYTE:
+        return TOO_LARGE
+    return TIMED_OUT if tree.cpu_seconds > limits.seconds else None

@@ -1,14 +1,15 @@
 """`check`: a validator and a checker in the manner of testlib."""
 
+import os
 from itertools import islice, zip_longest
-from pathlib import Path
 
 from fastbfs.core.errors import InputError
+from fastbfs.core.files import local_path
 from fastbfs.formats.sources import Source, opened
 from fastbfs.model.puzzle import Puzzle, extras_of
 from fastbfs.problems import Problem
 from fastbfs.tools.engines import puzzles_in, shortest
-from fastbfs.tools.judge.verdict import LONGEST_OUTPUT, Unreadable, WrongAnswer, judge
+from fastbfs.tools.judge.verdict import LONGEST_OUTPUT, Unreadable, WrongAnswer, explained, judge
 
 
 def validate(problem: Problem, path: str | None) -> None:
@@ -43,7 +44,10 @@ def check(problem: Problem, path: str | None, output: str, jury: str | None) -> 
         printed = _head(output)
     except OSError as error:
         raise Unreadable(f"{output}: {error.strerror}") from None
-    judge(problem, puzzle, answer, printed)
+    try:
+        judge(problem, puzzle, answer, printed)
+    except WrongAnswer as fault:
+        raise type(fault)(explained(fault, problem, puzzle)) from None
 
 
 def _only_puzzle(source: Source, problem: Problem) -> Puzzle:
@@ -54,8 +58,19 @@ def _only_puzzle(source: Source, problem: Problem) -> Puzzle:
 
 
 def _head(path: str) -> bytes:
-    with Path(path).open("rb") as file:
+    with open(local_path(path), "rb") as file:
         text = file.read(LONGEST_OUTPUT + 1)
     if len(text) > LONGEST_OUTPUT:
         raise Unreadable("the output is longer than 1 MB")
     return text
+
+
+def report_of(outcome: str, message: str, as_xml: bool) -> bytes:
+    """What testlib puts in its report file: the message alone, or with -appes, XML."""
+    if not as_xml:
+        return os.fsencode(message + "\n")
+    from html import escape
+
+    printable = "".join(character if character.isprintable() else "." for character in message)
+    result = f'<result outcome = "{outcome}">{escape(printable)}</result>'
+    return f'<?xml version="1.0" encoding="windows-1251"?>{result}\n'.encode("ascii", "xmlcharrefreplace")

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from fastbfs.formats.encodings import tidy, without_wide_encoding
 from fastbfs.model.puzzle import Puzzle
 from fastbfs.problems import MOVES, YES_NO, Problem, kind_of
+from fastbfs.tools.judge.explain import where_wrong, why_wrong
 
 LONGEST_OUTPUT = 2**20
 NUMBER = re.compile(r"0|-?[1-9][0-9]{0,17}")
@@ -13,7 +14,11 @@ LETTERS = re.compile(r"[UDLR]+")
 
 
 class WrongAnswer(Exception):
-    """The output can be read, and is wrong."""
+    """The output can be read, and is wrong. `claim` is its number, if that is what is wrong."""
+
+    def __init__(self, fault: str, claim: int | None = None) -> None:
+        super().__init__(fault)
+        self.claim = claim
 
 
 class Unreadable(WrongAnswer):
@@ -30,9 +35,7 @@ def judge(problem: Problem, puzzle: Puzzle, answer: int, output: bytes) -> None:
     claim, moves = read_claim(problem, words)
     if (extra := next(words, None)) is not None:
         raise Unreadable(f"{_quoted(extra)} follows the answer")
-    judge_claim(problem, answer, claim)
-    if moves is not None:
-        judge_moves(puzzle, answer, moves)
+    judge_claim(problem, puzzle, answer, claim, moves)
 
 
 def read_claim(problem: Problem, words: Iterator[str]) -> tuple[int, str | None]:
@@ -48,17 +51,28 @@ def read_claim(problem: Problem, words: Iterator[str]) -> tuple[int, str | None]
     return int(word), moves
 
 
-def judge_claim(problem: Problem, answer: int, claim: int) -> None:
+def judge_claim(problem: Problem, puzzle: Puzzle, answer: int, claim: int, moves: str | None) -> None:
     expected = int(answer >= 0) if problem.output == YES_NO else answer
     if claim != expected:
-        raise WrongAnswer(f"expected {expected}, got {claim}")
+        slip = where_wrong(puzzle, moves)[1] if moves else None
+        raise WrongAnswer(f"expected {expected}, got {claim}" + (f": {slip}" if slip else ""), claim)
+    if moves is not None:
+        judge_moves(puzzle, answer, moves)
 
 
 def judge_moves(puzzle: Puzzle, answer: int, moves: str) -> None:
-    if len(moves) != answer:
-        raise WrongAnswer(f"expected {answer} moves, got {len(moves)}")
-    if not kind_of(puzzle).is_solution(puzzle, moves):
-        raise WrongAnswer(f"the moves {_quoted(moves)} do not solve it")
+    if len(moves) == answer and kind_of(puzzle).is_solution(puzzle, moves):
+        return
+    slip = where_wrong(puzzle, moves)[1] if LETTERS.fullmatch(moves) else None
+    fault = f"the moves {_quoted(moves)} do not solve it" if len(moves) == answer else None
+    raise WrongAnswer((fault or f"expected {answer} moves, got {len(moves)}") + (f": {slip}" if slip else ""))
+
+
+def explained(fault: WrongAnswer, problem: Problem, puzzle: Puzzle, between: str = "; ") -> str:
+    """The fault and its likely causes, which take a while to find."""
+    return between.join(
+        [str(fault), *([] if fault.claim is None else why_wrong(problem, puzzle, fault.claim))]
+    )
 
 
 def _quoted(word: str | None) -> str:

@@ -26,7 +26,7 @@ class Format:
             self.no_moves = ', "moves": null}\n' if moves else "}\n"
         elif name == "csv":
             self.heading = f"file,index,answer{',moves' * moves}{',error' * errors}\n"
-            self.opening, self.middle = f"{_csv(file)},", ","
+            self.opening, self.middle = f"{csv_cell(file)},", ","
             self.before_moves, self.after_moves = ",", f"{',' * errors}\n"
             self.no_moves = "," * moves + self.after_moves
 
@@ -39,7 +39,7 @@ class Format:
         start, message = f"{self.opening}{index}{self.middle}", _printable(message)
         if self.name == "jsonl":
             return f'{start}null, "error": {_json(message)}}}\n'
-        return f"{start}{',' * self.moves},{_csv(message)}\n" if self.name == "csv" else "error\n"
+        return f"{start}{',' * self.moves},{csv_cell(message)}\n" if self.name == "csv" else "error\n"
 
 
 def _printable(text: str) -> str:
@@ -53,7 +53,7 @@ def _json(text: str) -> str:
     return json.dumps(text)
 
 
-def _csv(text: str) -> str:
+def csv_cell(text: str) -> str:
     if re.fullmatch(NOT_TEXT_IN_A_SPREADSHEET, text):
         text = "'" + text
     return '"' + text.replace('"', '""') + '"' if re.search(r'[",;\t\r\n]', text) else text

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -13,10 +13,13 @@ from fastbfs.core.checks import move_limit
 from fastbfs.model.batch import Batch
 from fastbfs.model.puzzle import Puzzle
 from fastbfs.problems import kind_of
-from fastbfs.tools.engines import solutions
+from fastbfs.tools.engines import Puzzles, answers_to, paths_of
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
+
+
+SHOWN_CHARACTERS = 5000
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,11 +70,13 @@ def verify(
     listed, most = _listed(puzzles), move_limit(limit)
     if solver is None:
         found = [
-            (bad.claim.place, bad.expected, bad.claim.answer) for bad in refute(claims(listed, most), most)
+            (bad.claim.place, bad.expected, bad.claim.answer)
+            for bad in refute(claims(listed, most, range(len(listed)), None), most)
         ]
     else:
-        right = (answer for answer, _ in solutions(listed, most, native=True, moves=False))
-        results = zip(range(len(listed)), right, map(solver, listed), strict=True)
+        results = zip(
+            range(len(listed)), answers_to(listed, most, None).tolist(), _asked(solver, listed), strict=True
+        )
         found = [(index, answer, got) for index, answer, got in results if _as_number(got) != answer]
     indices, expected, got = zip(*found, strict=True) if found else ((), (), ())
     numbers = all(_as_number(value) is not None and abs(value) < 2**63 for value in got)
@@ -79,13 +84,10 @@ def verify(
     return Report(np.array(indices, np.int64), np.array(expected, np.int64), got_array)
 
 
-def claims(puzzles: Batch[Puzzle] | Sequence[Puzzle], limit: int, first_place: int = 0) -> Iterable[Claim]:
-    """Answers and moves come from separate calls, because different kernels make them."""
-    answers, paths = (solutions(puzzles, limit, native=True, moves=moves) for moves in (False, True))
-    for place, (puzzle, (answer, _), (_, moves)) in enumerate(
-        zip(puzzles, answers, paths, strict=True), first_place
-    ):
-        yield Claim(place, puzzle, answer, moves)
+def claims(puzzles: Puzzles, limit: int, places: Iterable[int], threads: int | None) -> Iterable[Claim]:
+    """Answers and moves come from separate calls, because the search differs when it keeps its moves."""
+    answers, paths = answers_to(puzzles, limit, threads).tolist(), paths_of(puzzles, limit, threads)
+    return map(Claim._make, zip(places, puzzles, answers, paths, strict=True))
 
 
 def refute(claims: Iterable[Claim], limit: int) -> list[Mismatch]:
@@ -105,17 +107,29 @@ def refute(claims: Iterable[Claim], limit: int) -> list[Mismatch]:
     return mismatches
 
 
-def _listed(puzzles: Any) -> Batch[Puzzle] | list[Puzzle]:
+def _asked(solver: Callable[[Any], object], puzzles: Iterable[Puzzle]) -> Iterator[Any]:
+    for index, puzzle in enumerate(puzzles):
+        try:
+            answer = solver(puzzle)
+        except Exception as error:
+            error.add_note(f"the solver raised this on puzzle {index}:\n{str(puzzle)[:SHOWN_CHARACTERS]}")
+            raise
+        yield answer
+
+
+def _listed(puzzles: object) -> Batch[Puzzle] | list[Puzzle]:
     if isinstance(puzzles, Batch):
         return puzzles
-    listed = list(puzzles) if isinstance(puzzles, Iterable) and not isinstance(puzzles, str) else [puzzles]
+    listed: list[Any] = (
+        list(puzzles) if isinstance(puzzles, Iterable) and not isinstance(puzzles, str) else [puzzles]
+    )
     for puzzle in listed:
         if not isinstance(puzzle, Puzzle):
             raise TypeError(f"expected puzzles, as parse or generate makes them, not {type(puzzle).__name__}")
     return listed
 
 
-def _as_number(value: Any) -> int | None:
+def _as_number(value: object) -> int | None:
     return (
         operator.index(value) if isinstance(value, int | np.integer) and not isinstance(value, bool) else None
     )

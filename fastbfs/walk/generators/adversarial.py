@@ -11,6 +11,7 @@ from fastbfs.core.errors import InputError
 from fastbfs.model.puzzle import find
 from fastbfs.model.round_robin import round_robin
 from fastbfs.walk import api
+from fastbfs.walk.batch import Grids
 from fastbfs.walk.generators.by_shape import SHAPES
 from fastbfs.walk.grid import Grid
 from fastbfs.walk.packed import WORST_SUM
@@ -71,7 +72,7 @@ def _smallest(rng: Random) -> Iterator[Grid]:
         yield Grid(["".join(cells[:2]), "".join(cells[2:])], rng.choice((0, 4, 5, 8, 9)))
 
 
-def _drawn(rng: Random, number: int, size: tuple[int, int], **options: Any) -> Any:
+def _drawn(rng: Random, number: int, size: tuple[int, int], **options: Any) -> Grids:
     options.setdefault("walls", rng.choice(DENSITIES))
     return api.generate(number, size=size, seed=rng.getrandbits(62), threads=1, **options)
 
@@ -115,7 +116,7 @@ def _lopsided(rng: Random, side: int) -> Iterator[Grid]:
 
 
 def _largest(rng: Random, side: int) -> Iterator[Grid]:
-    """A distance past 16 bits, a search of every state, and each shape. Between them come middling ones."""
+    """A distance past 16 bits, the farthest corner, a search of every state, and then each shape in turn."""
     size = side, side
     for round_ in count():
         if round_ > 2 and round_ % LARGE_EVERY:
@@ -124,6 +125,8 @@ def _largest(rng: Random, side: int) -> Iterator[Grid]:
                     rng, rng.choice(("random", "maze", "loop", "tight")), 40, 100, ks=range(14, WORST_SUM)
                 )
             )
+        elif round_ == 2:
+            yield _corner_to_corner(_drawn(rng, 1, size, k=WORST_SUM, walls=0)[0], "X")
         elif round_ % 3 == 1:
             grid = _drawn(rng, 1, size, k=rng.randint(17, WORST_SUM), walls=0)[0]
             yield _corner_to_corner(grid)
@@ -132,10 +135,11 @@ def _largest(rng: Random, side: int) -> Iterator[Grid]:
             yield _drawn(rng, 1, size, k=rng.randint(14, WORST_SUM - 1), shape=shape)[0]
 
 
-def _corner_to_corner(grid: Grid) -> Grid:
+def _corner_to_corner(grid: Grid, beside_home: str = "0") -> Grid:
     rows = list(grid.rows)
     for piece in "SH":
         at = find(grid, piece)[0]
         rows[at] = rows[at].replace(piece, "0")
-    rows[0], rows[-1] = "S00" + rows[0][3:], rows[-1][:-3] + "00H"
+    rows[0], rows[-1] = "S00" + rows[0][3:], rows[-1][:-3] + f"0{beside_home}H"
+    rows[-2] = rows[-2][:-1] + beside_home
     return Grid(rows, grid.k)

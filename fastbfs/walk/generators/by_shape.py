@@ -1,4 +1,6 @@
-"""Grids to request: of a shape (walk/generators/shapes.py), and with a chosen answer."""
+"""Grids to order: of a shape (walk/generators/shapes.py), and with a chosen answer."""
+
+import functools
 
 import numpy as np
 
@@ -6,12 +8,14 @@ from fastbfs.core.checks import NO_LIMIT
 from fastbfs.core.errors import InputError
 from fastbfs.core.threads import even_ranges, run_ranges
 from fastbfs.jit.arrays import Bytes, Ints, Table, Words
-from fastbfs.jit.bits import is_raised
+from fastbfs.jit.bits import choose, is_raised
 from fastbfs.jit.inline import inline
 from fastbfs.jit.kernel import kernel
 from fastbfs.model.batch import wrap
-from fastbfs.model.options import UNSOLVABLE, Request, answer_for
-from fastbfs.model.rng import CERTAIN, below, draw
+from fastbfs.model.options import BY_CHANCE, UNSOLVABLE, Request
+from fastbfs.model.packed import Packed
+from fastbfs.model.rng import CERTAIN, below, draw, is_chosen
+from fastbfs.model.splits import fill_all
 from fastbfs.walk.batch import Grids, PackedGrids
 from fastbfs.walk.generators import shapes
 from fastbfs.walk.generators.shapes import LOOP_SIDE, canvas_of, corridor_steps, scatter
@@ -39,6 +43,7 @@ SHAPES = ("random", "maze", "corridor", "loop", "tight")
 RANDOM, MAZE, CORRIDOR, LOOP, TIGHT = range(5)
 
 CELLS_PER_TASK = 2**20
+EXACT_PATIENCE = 16  # times as many draws, where no other shape can stand in
 # Draws of one shape for one grid with a chosen answer: as many as these cells pay for, within these bounds.
 CELLS_TO_TRY, FEWEST_DRAWS, MOST_DRAWS = 2**22, 1, 32
 MOST_BLIND_DRAWS = 20_000  # where home cannot be moved, and the answer has to come by luck
@@ -50,27 +55,35 @@ def make_grids(request: Request, k: int, shape: int, threads: int | None) -> Gri
     records = np.empty((request.count, RECORD_WORDS), np.int64)
     records[:, OFFSET] = np.arange(request.count) * extent
     records[:, ROWS], records[:, COLS], records[:, K] = request.rows, request.cols, k
-    pool = np.zeros(request.count * extent + POOL_SLACK, np.int8)
+    grids = PackedGrids(records, np.zeros(request.count * extent + POOL_SLACK, np.int8))
+    fill_all(request, grids, functools.partial(_fill_shaped, shape), threads)
+    return wrap(Grids, grids)
+
+
+def _fill_shaped(shape: int, request: Request, indices: Words, grids: Packed, threads: int | None) -> None:
+    extent = extent_of(request.rows, request.cols)
 
     def work(start: int, stop: int, cancel: Bytes) -> None:
-        options = request.key, request.start + start, request.chance, records[start:stop], pool
+        part = slice(start, stop)
+        options = (
+            request.key,
+            indices[part],
+            request.chance,
+            request.wall_count,
+            grids.records[part],
+            grids.pool,
+        )
         if shape == RANDOM and not request.answers:
             fill_random(*options)
             return
-        first, count = request.answers.start, len(request.answers)
-        made = fill(*options, shape, first, count, cancel, distances.levels_for(extent if count else 0))
+        answers = request.answers.at(indices[part])
+        made = fill(*options, shape, answers, cancel, distances.levels_for(extent if request.answers else 0))
         if made < stop - start and not cancel[0]:
-            answer = answer_for(request.start + start + made, first, count)
-            raise request.unmet(answer, f"no {SHAPES[shape]} grid that was tried had room for it")
+            raise request.unmet(answers[made], f"no {SHAPES[shape]} grid that was tried had room for it")
 
     per_task = max(CELLS_PER_TASK // extent // (16 if request.answers else 1), 1)
-    run_ranges(
-        work,
-        even_ranges(request.count, per_task),
-        threads,
-        slow=extent > CELLS_PER_TASK or bool(request.answers),
-    )
-    return wrap(Grids, PackedGrids(records, pool))
+    is_slow = extent > CELLS_PER_TASK or bool(request.answers)
+    run_ranges(work, even_ranges(len(indices), per_task), threads, slow=is_slow)
 
 
 def _check_possible(request: Request, k: int, shape: int) -> None:
@@ -92,46 +105,54 @@ def _check_possible(request: Request, k: int, shape: int) -> None:
         )
     if shape != RANDOM and UNSOLVABLE in request.answers:
         raise request.unmet(UNSOLVABLE, f"a {SHAPES[shape]} grid always has one")
-    if request.answers and request.answers[-1] >= 4 * narrow * wide:
-        raise request.unmet(request.answers[-1], "it does not have that many states")
+    if shape != RANDOM and request.wall_count != BY_CHANCE:
+        raise InputError(f"exact walls need the shape random: a {SHAPES[shape]} grid sets its own walls")
+    if request.answers.largest() >= 4 * narrow * wide:
+        raise request.unmet(request.answers.largest(), "it does not have that many states")
 
 
 @kernel
-def fill_random(key: int, start: int, chance: int, records: Table, pool: Bytes) -> int:
+def fill_random(key: int, indices: Words, chance: int, wall_count: int, records: Table, pool: Bytes) -> int:
     for index in range(len(records)):
-        record, stream = records[index], draw(key, start + index)
-        scatter(pool, record[OFFSET], record[ROWS], record[COLS], stream, chance)
-        place(record, pool, shapes.draw_random(record[OFFSET], record[ROWS], record[COLS], stream))
+        place(
+            records[index],
+            pool,
+            draw_random(records[index], pool, draw(key, indices[index]), chance, wall_count),
+        )
     return 0
 
 
 @kernel
 def fill(
     key: int,
-    start: int,
+    indices: Words,
     chance: int,
+    wall_count: int,
     records: Table,
     pool: Bytes,
     shape: int,
-    first_answer: int,
-    answer_count: int,
+    answers: Words,
     cancel: Bytes,
     space: Levels,
 ) -> int:
     """Returns how many grids were made before one could not be.
 
     Where random grids are too open or too closed for the answer, mazes are tried, and then a corridor.
+    With an exact number of walls, only more random grids can be.
     """
     for index in range(len(records)):
-        record = records[index]
-        answer = answer_for(start + index, first_answer, answer_count) if answer_count else 0
+        record, answer, is_exact = records[index], answers[index], wall_count != BY_CHANCE
         affordable = max(CELLS_TO_TRY // (record[ROWS] * record[COLS]), FEWEST_DRAWS)
         draws = min(affordable, MOST_BLIND_DRAWS if shape >= LOOP else MOST_DRAWS)
+        draws = min(EXACT_PATIENCE * affordable, MOST_BLIND_DRAWS) if is_exact else draws
         made = False
-        for attempt in range(2 * draws + 1 if shape == RANDOM else draws):
-            stream = draw(draw(key, start + index), attempt)
+        for attempt in range(2 * draws + 1 if shape == RANDOM and not is_exact else draws):
+            stream = draw(draw(key, indices[index]), attempt)
             drawn = attempt // draws if shape == RANDOM else shape
-            ends = draw_shape(record, pool, drawn, stream, chance, cancel)
+            if drawn == RANDOM:
+                ends = draw_random(record, pool, stream, chance, wall_count)
+            else:
+                ends = draw_shape(record, pool, drawn, stream, chance, cancel)
             if answer == 0:
                 made = True
                 place(record, pool, ends)
@@ -143,7 +164,9 @@ def fill(
                 if shape >= LOOP:
                     made = space.steps[record[HOME]] == answer
                 else:
-                    made = move_home(record, pool, answer, space.steps, stream, attempt + 1 >= draws)
+                    made = move_home(
+                        record, pool, answer, space.steps, stream, attempt + 1 >= draws and not is_exact
+                    )
             if made or is_raised(cancel):
                 break
         if not made:
@@ -152,13 +175,24 @@ def fill(
 
 
 @inline
+def draw_random(record: Words, pool: Bytes, stream: int, chance: int, wall_count: int) -> tuple[int, int]:
+    offset, rows, cols = record[OFFSET], record[ROWS], record[COLS]
+    scatter(pool, offset, rows, cols, stream, chance if wall_count == BY_CHANCE else 0)
+    start, home = shapes.draw_ends(offset, rows, cols, stream)
+    left, choices = rows * cols - 2, draw(stream, shapes.ROUTE)
+    for cell in range(offset, offset + extent_of(rows, cols) if wall_count > 0 else offset):
+        if pool[cell] != WALL and cell != start and cell != home:
+            is_wall = is_chosen(choices, left, wall_count, left)
+            pool[cell], wall_count, left = choose(is_wall, WALL, pool[cell]), wall_count - is_wall, left - 1
+    return start, home
+
+
+@inline
 def draw_shape(
     record: Words, pool: Bytes, shape: int, stream: int, chance: int, cancel: Bytes
 ) -> tuple[int, int]:
     offset, rows, cols, k = record[OFFSET], record[ROWS], record[COLS], hazard_limit(record)
     scatter(pool, offset, rows, cols, stream, CERTAIN if MAZE <= shape <= CORRIDOR else chance)
-    if shape == RANDOM:
-        return shapes.draw_random(offset, rows, cols, stream)
     turned = draw(stream, shapes.TURN) < 0
     if shape == CORRIDOR:
         turned = corridor_steps(cols, rows) > corridor_steps(rows, cols)

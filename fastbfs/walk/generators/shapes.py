@@ -1,4 +1,4 @@
-"""Drawing one grid of each shape. Users' seeds depend on every draw that `scatter` and `draw_random` make.
+"""Drawing one grid of each shape. Users' seeds depend on every draw that `scatter` and `draw_ends` make.
 
 Shapes are drawn on a *canvas*, (origin, down, across, rows, cols): the grid seen flipped or turned, so
 that one drawing serves all orientations. Each returns the start and home as indices in the pool.
@@ -53,7 +53,7 @@ def pave(pool: Bytes, at: int, stream: int, k: int, salt: int) -> None:
 
 
 @inline
-def draw_random(offset: int, rows: int, cols: int, stream: int) -> tuple[int, int]:
+def draw_ends(offset: int, rows: int, cols: int, stream: int) -> tuple[int, int]:
     start, home = below(draw(stream, FIRST), rows * cols), below(draw(stream, SECOND), rows * cols - 1)
     home += home >= start
     first = offset + cols + 1

@@ -5,18 +5,21 @@ import numpy as np
 from fastbfs.core.threads import per_thread, run_ranges
 from fastbfs.jit.arrays import Bytes, Ints
 from fastbfs.model.batch import inner
-from fastbfs.model.moves import PackedPaths, letters_from, letters_in_order
+from fastbfs.model.moves import EVERY_MOVE, PackedPaths, letters_from, letters_in_order
 from fastbfs.model.packed import Packed
+from fastbfs.model.play import Rules
 from fastbfs.walk.batch import Grids
+from fastbfs.walk.features import BRIGHTEST, mark_last_steps
 from fastbfs.walk.grid import Grid
 from fastbfs.walk.packed import extent_of
+from fastbfs.walk.play import play
 from fastbfs.walk.search import distances as spreading
 from fastbfs.walk.search.hadlock import search_hadlock
 from fastbfs.walk.search.near import own_near, search_near
 from fastbfs.walk.search.plain import plain_for, search_plain
 from fastbfs.walk.search.plan import PLAN_WORDS, Plan, plan_tasks
 from fastbfs.walk.search.strips import sweeps_for
-from fastbfs.walk.search.task import EVERY_MOVE, NEW, STALLED, THIN, TINY, WIDE, Task, bit_for
+from fastbfs.walk.search.task import NEW, STALLED, THIN, TINY, WIDE, Task, bit_for
 from fastbfs.walk.search.tiny import search_tiny
 
 # Above this many cells, one grid can take long enough to keep Ctrl-C waiting, and gets its own workspace.
@@ -56,6 +59,14 @@ def search(
 
     slow = any(plan.slots > KEPT_SLOTS for plan in plans.values())
     return found, letters_from(work, [plan[:2] for plan in plans.values()], threads, slow=slow)
+
+
+RULES = Rules(
+    play,
+    lambda grids, allowed, threads: search(grids, allowed, False, threads)[0],
+    BRIGHTEST,
+    mark_last_steps,
+)
 
 
 def _run_stages(task: Task, plan: Plan) -> None:

@@ -15,10 +15,9 @@ from fastbfs.jit.arrays import Bytes, Words, Workspace, scratch
 from fastbfs.jit.bits import choose, has_bit, low_bits, unsigned
 from fastbfs.jit.inline import inline
 from fastbfs.jit.kernel import kernel
-from fastbfs.model.moves import LETTERS
-from fastbfs.walk.packed import COLS, HOME, OFFSET, ROWS, START, hazard_limit, step_of
+from fastbfs.model.moves import EVERY_MOVE, LETTERS
+from fastbfs.walk.packed import COLS, HOME, OFFSET, ROWS, START, hazard_limit, safe_steps, step_of
 from fastbfs.walk.search.task import (
-    EVERY_MOVE,
     STALLED,
     THIN,
     TINY,
@@ -26,7 +25,6 @@ from fastbfs.walk.search.task import (
     Task,
     bit_for,
     room_for_moves,
-    safe_steps,
 )
 from fastbfs.walk.search.tiny import TINY_SIDE
 

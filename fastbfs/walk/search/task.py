@@ -12,12 +12,10 @@ Until a grid is solved, its answer holds a *stage*, which says what is to be tri
 from dataclasses import dataclass
 
 from fastbfs.jit.arrays import Bytes, Ints, Table, Words, Workspace
-from fastbfs.jit.bits import unsigned
 from fastbfs.jit.inline import inline
-from fastbfs.walk.packed import COLS, OFFSET, START, hazard_limit, step_of
+from fastbfs.walk.packed import COLS, OFFSET, START, hazard_limit, safe_steps
 
 NEW, TINY, WIDE, STALLED, THIN = range(-2, -7, -1)
-EVERY_MOVE = 15
 
 
 @dataclass(frozen=True)
@@ -36,15 +34,6 @@ class Task(Workspace):
 def bit_for(stage: int) -> int:
     """For a set of stages. An answer has a bit too, which means nothing."""
     return 1 << max(-stage, 0)
-
-
-@inline
-def safe_steps(pool: Bytes, at: int, pitch: int, room: int) -> int:
-    """A bit for each direction in which the neighbour of `pool[at]` has a hazard of `room` or less."""
-    safe = 0
-    for direction in range(4):
-        safe |= (pool[unsigned(at + step_of(direction, pitch))] <= room) << direction
-    return safe
 
 
 @inline

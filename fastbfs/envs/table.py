@@ -1,0 +1,78 @@
+"""Many games of one size side by side, each in a place of its own. This part knows nothing of Gymnasium."""
+
+import numpy as np
+
+from fastbfs.envs.deck import Deck
+from fastbfs.jit.arrays import Bytes, Ints, Words
+from fastbfs.model.batch import inner_type
+from fastbfs.model.moves import EVERY_MOVE
+from fastbfs.model.packed import Pixels
+from fastbfs.model.play import FORBIDDEN, LOST, NO_STEP, PLAYS_ON, WON, Games, one_each
+from fastbfs.problems import Kind
+
+
+class Table:
+    def __init__(self, kind: Kind, deck: Deck, count: int) -> None:
+        self._deck, packed_type = deck, inner_type(kind.batch_type)
+        self._extent = int(deck.deal(1).extents()[0])
+        pool = np.zeros(count * self._extent + packed_type.POOL_SLACK, packed_type.POOL_TYPE)
+        self.games = Games(
+            kind.RULES, packed_type(np.zeros((count, packed_type.RECORD_WORDS), np.int64), pool)
+        )
+        self.shape = (len(kind.RULES.brightest), *deck.size)
+        self.outcomes: Bytes = np.zeros(count, np.int8)
+        self._moves = one_each(np.zeros(count, np.int8))
+        self._last_steps = np.full(count, NO_STEP, np.int8)
+
+    def deal(self, places: Words) -> None:
+        """Start new games there."""
+        puzzles = self.games.puzzles
+        self.games.allowed[places], self.outcomes[places], self._last_steps[places] = (
+            EVERY_MOVE,
+            PLAYS_ON,
+            NO_STEP,
+        )
+        while len(places):
+            dealt = self._deck.deal(len(places))
+            filled, places = places[: len(dealt)], places[len(dealt) :]
+            puzzles.records[filled] = dealt.records
+            if extent := self._extent:
+                puzzles.records[filled, 0] = filled * extent
+                sources = np.lib.stride_tricks.sliding_window_view(dealt.pool, extent)
+                puzzles.pool[: len(puzzles) * extent].reshape(-1, extent)[filled] = sources[
+                    dealt.records[:, 0]
+                ]
+
+    def step(self, directions: Bytes, ended: Words) -> None:
+        """Make a move in each game, except those that have `ended`: they are dealt anew.
+
+        A forbidden move changes nothing, and a game with no move left is lost.
+        """
+        moves = self._moves
+        moves.directions[:], moves.counts[ended] = directions, 0
+        self.deal(ended)
+        self.games.play(moves)
+        moves.counts[ended] = 1
+        np.copyto(self._last_steps, directions, where=moves.made > 0)
+        self.outcomes = np.where(moves.outcomes == FORBIDDEN, PLAYS_ON, moves.outcomes)
+        self.outcomes[(self.games.allowed == 0) & (self.outcomes == PLAYS_ON) & (moves.made > 0)] = LOST
+
+    def observe(self) -> Pixels:
+        planes = np.empty((len(self.outcomes), *self.shape), np.uint8)
+        self.games.puzzles.write_planes(planes.reshape(-1).view(np.int8), self.shape[0])
+        if self.games.rules.mark_last_steps:
+            self.games.rules.mark_last_steps(
+                self.games.puzzles.records, self._last_steps, planes.reshape(-1).view(np.int8)
+            )
+        return planes
+
+    def hints(self, threads: int | None) -> tuple[Ints, Ints]:
+        """The least moves to the win, which are 0 once it is won, and the cost of each move."""
+        costs, going = (
+            np.full((len(self.outcomes), 4), -1, np.int32),
+            np.flatnonzero(self.outcomes == PLAYS_ON),
+        )
+        costs[going] = self.games[going].move_costs(threads)
+        distances = costs.view(np.uint32).min(axis=1).view(np.int32)  # unsigned, -1 is the largest
+        distances[self.outcomes == WON] = 0
+        return distances, costs

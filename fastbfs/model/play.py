@@ -1,0 +1,88 @@
+"""Games in progress, for either puzzle: making moves, and how far the win then is."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from fastbfs.core.threads import run_ranges
+from fastbfs.jit.arrays import Bytes, Ints, Table, Words, Workspace
+from fastbfs.model.moves import EVERY_MOVE, FROM_UDLR
+from fastbfs.model.packed import Packed
+
+WON, PLAYS_ON, LOST, FORBIDDEN = 1, 0, -1, -2
+NO_STEP = -1  # in place of a direction
+
+
+@dataclass(frozen=True)
+class Moves(Workspace):
+    """Game i is to make the `counts[i]` moves from `directions[starts[i]]` on, or as many as it can."""
+
+    directions: Bytes
+    starts: Words
+    counts: Ints
+    made: Ints  # results: the moves made, a winning or losing one included
+    outcomes: Bytes
+
+
+def moves_of(directions: Bytes, starts: Words, counts: Ints) -> Moves:
+    return Moves(directions, starts, counts, np.empty(len(counts), np.int32), np.empty(len(counts), np.int8))
+
+
+def one_each(directions: Bytes) -> Moves:
+    return moves_of(
+        directions, np.arange(len(directions), dtype=np.int64), np.ones(len(directions), np.int32)
+    )
+
+
+class Rules(NamedTuple):
+    play: Callable[[Table, np.ndarray, Bytes, Moves], int]  # records, pool and `allowed`, changed in place
+    distances: Callable[[Packed, Bytes, int | None], Ints]
+    brightest: tuple[int, ...]  # the largest value in each plane of a game in progress
+    # Where the rules depend on the last move, this shows it in the last plane: from records, moves and
+    # planes.
+    mark_last_steps: Callable[[Table, Bytes, Bytes], int] | None = None
+
+
+class Games:
+    """Puzzles whose pieces move. `allowed` has a bit for each direction that the moves so far leave open."""
+
+    def __init__(self, rules: Rules, puzzles: Packed, allowed: Bytes | None = None) -> None:
+        self.rules = rules
+        self.puzzles = puzzles
+        self.allowed = np.full(len(puzzles), EVERY_MOVE, np.int8) if allowed is None else allowed
+
+    def __getitem__(self, places: Words) -> Games:
+        """A copy. Only a copy may be played on, because a batch never changes."""
+        records = self.puzzles.records.take(places, axis=0)
+        return Games(self.rules, type(self.puzzles)(records, self.puzzles.pool), self.allowed.take(places))
+
+    def play(self, moves: Moves) -> Moves:
+        self.rules.play(self.puzzles.records, self.puzzles.pool, self.allowed, moves)
+        return moves
+
+    def distances(self, threads: int | None) -> Ints:
+        """The least moves to the win, with no limit. No game may have ended."""
+        return self.rules.distances(self.puzzles, self.allowed, threads)
+
+    def distances_after(self, moves: Moves, threads: int | None) -> Ints:
+        """Make the moves. 0 is a win, and -1 a game that cannot be won."""
+        outcomes = self.play(moves).outcomes
+        found, going = (outcomes == WON).astype(np.int32) - 1, np.flatnonzero(outcomes == PLAYS_ON)
+        found[going] = self[going].distances(threads)
+        return found
+
+    def move_costs(self, threads: int | None) -> Ints:
+        """For each of "UDLR", the least moves in all if that one is made first, or -1."""
+        costs = np.empty((len(self.allowed), 4), np.int32)
+
+        def work(start: int, stop: int, _: Bytes) -> None:
+            each_four_times = self[np.arange(start, stop).repeat(4)]
+            left = each_four_times.distances_after(one_each(np.tile(FROM_UDLR, stop - start)), 1)
+            costs[start:stop] = (left + (left >= 0)).reshape(-1, 4)
+
+        run_ranges(work, self.puzzles.ranges(), threads)
+        return costs

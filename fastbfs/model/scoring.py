@@ -1,0 +1,109 @@
+"""Judging proposed moves, for either puzzle."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from fastbfs.core.errors import InputError
+from fastbfs.core.threads import run_ranges
+from fastbfs.jit.arrays import Bytes, Ints, Text, Words
+from fastbfs.jit.kernel import kernel
+from fastbfs.model.moves import LETTERS, Paths, inner_paths
+from fastbfs.model.play import PLAYS_ON, WON, Games, moves_of
+from fastbfs.model.verdicts import Verdict
+
+Proposals: TypeAlias = Iterable[str | None] | str | None
+
+SKIPPED, NOT_A_MOVE = 4, 5
+MEANINGS = np.full(256, NOT_A_MOVE, np.int8)
+MEANINGS[list(b" \t\r\n,")] = SKIPPED
+MEANINGS[LETTERS] = MEANINGS[LETTERS | 32] = np.arange(4)
+
+
+class Scores(NamedTuple):
+    """`verdicts` are values of `Verdict`. A first mistake is the index of a move that is on no shortest
+    solution, or -1. Moves that cannot be read have the length 0."""
+
+    verdicts: Bytes
+    answers: Ints
+    lengths: Ints
+    first_mistakes: Ints
+
+
+def score(games: Games, proposals: Proposals, threads: int | None) -> Scores:
+    count = len(games.allowed)
+    text, ends = _joined(proposals)
+    if len(ends) != count:
+        raise InputError(f"{count} puzzles need {count} strings of moves, not {len(ends)}")
+    scores = Scores(np.empty(count, np.int8), *np.empty((3, count), np.int32))
+    directions, starts = np.empty(len(text), np.int8), np.empty(count, np.int64)
+    read_moves(text, ends, directions, starts, scores.lengths)
+
+    def work(start: int, stop: int, _: Bytes) -> None:
+        part = Scores._make(field[start:stop] for field in scores)
+        _judge(games[np.arange(start, stop)], directions, starts[start:stop], part)
+
+    run_ranges(work, games.puzzles.ranges(), threads)
+    return scores
+
+
+def only_one(scores: Scores) -> Scores:
+    verdict, *numbers = (int(field[0]) for field in scores)
+    return Scores._make([Verdict(verdict), *numbers])
+
+
+def _judge(games: Games, directions: Bytes, starts: Words, scores: Scores) -> None:
+    verdicts, answers, lengths, first_mistakes = scores
+    is_unreadable = lengths < 0
+    answers[:], lengths[is_unreadable] = games.distances(1), 0
+    played = games[np.arange(len(answers))].play(moves_of(directions, starts, lengths))
+    has_won, plays_on = played.outcomes == WON, played.outcomes == PLAYS_ON
+    is_shortest = has_won & (played.made == answers)
+    verdicts[:] = np.select(
+        [is_unreadable, (played.made < lengths) | ~(has_won | plays_on), is_shortest, has_won],
+        [Verdict.UNREADABLE, Verdict.ILLEGAL, Verdict.OPTIMAL, Verdict.LONGER],
+        np.where((lengths == 0) & (answers < 0), Verdict.OPTIMAL, Verdict.UNFINISHED),
+    )
+    # Each start of a shortest solution is one too, so the longest is found by halving.
+    right = np.where(is_shortest, answers, 0)
+    wrong = np.where(is_shortest, answers + 1, np.minimum(played.made + 1, np.maximum(answers, 1)))
+    while len(open_ := np.flatnonzero(wrong - right > 1)):
+        tried = (right[open_] + wrong[open_]) // 2
+        left = games[open_].distances_after(moves_of(directions, starts[open_], tried), 1)
+        holds = left == answers[open_] - tried
+        right[open_[holds]], wrong[open_[~holds]] = tried[holds], tried[~holds]
+    first_mistakes[:] = np.where(right < lengths, right, -1)
+
+
+def _joined(proposals: Proposals) -> tuple[Text, Words]:
+    """All characters, a byte each, and where each string ends."""
+    if isinstance(proposals, Paths):
+        return inner_paths(proposals).letters, inner_paths(proposals).ends
+    given = [proposals] if proposals is None or isinstance(proposals, str) else proposals
+    strings = [one if type(one) is str else _as_string(one) for one in given]
+    ends = np.fromiter(map(len, strings), np.int64, len(strings)).cumsum()
+    return "".join(strings).encode("ascii", "replace"), ends
+
+
+def _as_string(proposal: object) -> str:
+    if isinstance(proposal, str):
+        return proposal
+    if proposal is None or str(proposal) in ("nan", "<NA>"):  # as pandas gives a null
+        return ""
+    raise TypeError(f"each puzzle's moves must be a str or None, not {type(proposal).__name__}")
+
+
+@kernel
+def read_moves(text: Text, ends: Words, directions: Bytes, starts: Words, lengths: Ints) -> int:
+    """A string that cannot be read gets the length -1."""
+    at = count = 0
+    for index in range(len(ends)):
+        starts[index], worst = count, 0
+        while at < ends[index]:
+            meaning = directions[count] = MEANINGS[text[at] & 255]
+            at, count, worst = at + 1, count + (meaning < SKIPPED), max(worst, meaning)
+        lengths[index] = -1 if worst == NOT_A_MOVE else count - starts[index]
+    return count

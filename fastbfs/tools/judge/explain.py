@@ -1,0 +1,50 @@
+"""Saying why an answer or a line of moves is wrong."""
+
+from itertools import islice
+
+from fastbfs.core.checks import NO_LIMIT
+from fastbfs.model.puzzle import Puzzle
+from fastbfs.problems import YES_NO, Problem, kind_of
+from fastbfs.tools.engines import shortest
+
+MOST_MISTAKES_NAMED = 3
+
+
+def counted(puzzle: Puzzle, moves: int) -> str:
+    name = kind_of(puzzle).MOVES
+    return f"{moves} {name[:-1] if moves == 1 else name}"
+
+
+def why_wrong(problem: Problem, puzzle: Puzzle, claim: int) -> list[str]:
+    """For a wrong number: whether the win is past the limit, and the known mistakes that give it."""
+    reasons, moves = [], shortest(puzzle, NO_LIMIT)
+    if moves and len(moves) > problem.limit:
+        reasons.append(f"it takes {counted(puzzle, len(moves))}, and the limit is {problem.limit}")
+    printed = (
+        mistake
+        for mistake, answer in problem.kind.mistaken_answers(puzzle, problem.limit)
+        if claim == (int(answer >= 0) if problem.output == YES_NO else answer)
+    )
+    if mistakes := list(islice(printed, MOST_MISTAKES_NAMED)):
+        reasons.append(f"{claim} is what a program prints that {', or that '.join(mistakes)}")
+    return reasons
+
+
+def where_wrong(puzzle: Puzzle, moves: str) -> tuple[int, str | None]:
+    """How many of the moves can be played, and what goes wrong; None for a shortest win. They are "UDLR"."""
+    kind, best = kind_of(puzzle), shortest(puzzle, NO_LIMIT)
+    if illegal := kind.illegal_move(puzzle, moves):
+        at, what, is_made = illegal
+        return at + is_made, f"move {at + 1} ({moves[at]}) {what}"
+    wins = kind.is_solution(puzzle, moves)
+    if best is None:
+        return len(moves), "no moves can win here" if moves else None
+    if wins and len(moves) == len(best):
+        return len(moves), None
+    from fastbfs.tools.score.batches import score_batch
+
+    at = int(score_batch(kind.batch_type([puzzle]), [moves]).first_mistakes[0])
+    result = f"this wins, but {len(best)} would do" if wins else "this stops before the win"
+    return len(moves), result + (
+        f": move {at + 1} ({moves[at]}) is on no shortest solution" if at >= 0 else ""
+    )

@@ -1,0 +1,109 @@
+"""A program with all that it starts: measuring them, and ending them."""
+
+import contextlib
+import os
+import re
+import signal
+import subprocess
+import sys
+from collections.abc import Sequence
+from typing import IO
+
+import psutil
+
+CREATE_SUSPENDED = 4
+ONLY_CHILD_SECONDS = 0.02  # looking for children takes longer than most programs run
+
+
+class Tree:
+    """On Unix it is a process group, and on Windows a job object."""
+
+    def __init__(self, command: Sequence[str], given: IO[bytes] | int) -> None:
+        self.cpu_seconds, self.peak_bytes = 0.0, 0
+        self._seconds_by_process: dict[int, float] = {}
+        self._members: set[psutil.Process] = set()
+        pipe, flags = subprocess.PIPE, CREATE_SUSPENDED if sys.platform == "win32" else 0
+        self.process = subprocess.Popen(
+            command,
+            bufsize=0,
+            stdin=given,
+            stdout=pipe,
+            stderr=pipe,
+            start_new_session=True,
+            creationflags=flags,
+        )
+        with contextlib.suppress(psutil.Error):
+            self._members.add(psutil.Process(self.process.pid))
+        if sys.platform == "win32":
+            self._job = _job_with(self.process)
+            psutil.Process(self.process.pid).resume()
+
+    def measure(self, age: float) -> None:
+        """Take a sample. A process that begins and ends between two is missed."""
+        for member in list(self._members) if age > ONLY_CHILD_SECONDS else ():
+            with contextlib.suppress(psutil.Error):
+                self._members.update(
+                    member.children(recursive=True) if member.pid == self.process.pid else ()
+                )
+        together = 0
+        for member in self._members:
+            with contextlib.suppress(psutil.Error, OSError):
+                times, memory = member.cpu_times(), member.memory_info()
+                self._seconds_by_process[member.pid] = times.user + times.system
+                together += memory.rss
+                self.peak_bytes = max(
+                    self.peak_bytes, together, getattr(memory, "peak_wset", 0), _peak_of(member.pid)
+                )
+        self.cpu_seconds = max(self.cpu_seconds, sum(self._seconds_by_process.values()))
+
+    def has_exited(self) -> bool:
+        if sys.platform == "win32" or self.process.returncode is not None:
+            return self.process.poll() is not None
+        import resource
+
+        finished, status, usage = os.wait4(self.process.pid, os.WNOHANG)
+        if finished:
+            self.process.returncode = os.waitstatus_to_exitcode(status)
+            self.cpu_seconds = max(self.cpu_seconds, usage.ru_utime + usage.ru_stime)
+            # A new process inherits its parent's peak, so only a higher one is its own.
+            if usage.ru_maxrss > resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 9 // 8:
+                self.peak_bytes = max(
+                    self.peak_bytes, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+                )
+        return bool(finished)
+
+    def end(self) -> None:
+        if sys.platform == "win32":
+            _end_job(self._job)
+        else:
+            with contextlib.suppress(ProcessLookupError, PermissionError):
+                os.killpg(self.process.pid, signal.SIGKILL)
+        for member in self._members:  # one that has left the group
+            with contextlib.suppress(psutil.Error):
+                member.kill()
+        self.process.wait()
+
+
+def _peak_of(pid: int) -> int:
+    """Linux keeps it, and psutil does not tell."""
+    with contextlib.suppress(OSError), open(f"/proc/{pid}/status", "rb") as status:
+        if sys.platform == "linux" and (found := re.search(rb"VmHWM:\s*(\d+)", status.read())):
+            return int(found[1]) * 1024
+    return 0
+
+
+if sys.platform == "win32":
+    import ctypes
+    from ctypes.wintypes import HANDLE
+
+    _kernel32 = ctypes.WinDLL("kernel32")
+    _kernel32.CreateJobObjectW.restype = HANDLE
+
+    def _job_with(process: subprocess.Popen[bytes]) -> HANDLE:
+        job = HANDLE(_kernel32.CreateJobObjectW(None, None))
+        _kernel32.AssignProcessToJobObject(job, HANDLE(process._handle))
+        return job
+
+    def _end_job(job: HANDLE) -> None:
+        _kernel32.TerminateJobObject(job, 1)
+        _kernel32.CloseHandle(job)

@@ -1,0 +1,70 @@
+from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+
+import numpy as np
+import pytest
+from support import output_of, python, refusal
+
+import fastbfs
+from fastbfs import tilt, walk
+from fastbfs.core.pipeline import Pipeline
+
+
+def counted(answers):
+    return dict(sorted(Counter(answers.tolist()).items()))
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_a_tally_counts_what_generate_and_solve_give(threads):
+    boards = tilt.generate(200_000, seed=4, start=9)
+    assert list(fastbfs.tally("tilt", 200_000, seed=4, start=9, threads=threads).items()) == list(
+        counted(tilt.solve(boards, limit=None)).items()
+    )
+    options = {"size": (7, 9), "k": 12, "split": "test"}
+    assert fastbfs.tally("walk", np.int8(99), threads=threads, **options) == counted(
+        walk.solve(walk.generate(99, **options))
+    )
+    assert fastbfs.tally("tilt", 0) == {}
+
+
+def test_the_command_and_any_executor_agree():
+    expected = counted(tilt.solve(tilt.generate(5000, seed=1, size=(7, 7)), limit=3))
+    printed = output_of("tally", "tilt", "-n", 5000, "--seed", 1, "--size", "7x7", "--limit", 3)
+    assert printed == "".join(f"{answer} {count}\n" for answer, count in expected.items())
+    with ProcessPoolExecutor(1, get_context("spawn")) as executor:
+        assert fastbfs.tally("tilt", 5000, seed=1, size=(7, 7), limit=3, executor=executor) == expected
+    assert (
+        output_of("tally", "tilt", "-n", 4, "--seed", 1, "--answer", "-1,5", "--exact-walls") == "-1 2\n5 2\n"
+    )
+    assert "no move limit" in refusal("tally", "walk", "-n", 1, "--seed", 1, "--limit", 3)
+
+
+def test_a_pipeline_holds_little_and_raises_after_the_results_before():
+    taken, results = [], []
+
+    def items():
+        for item in range(50):
+            taken.append(item)
+            yield item
+        raise KeyError
+
+    with Pipeline(3) as pipeline, pytest.raises(KeyError):
+        for result in pipeline.map(str, pipeline.map(abs, items())):
+            results.append(result)
+            assert len(taken) - len(results) <= 10
+    assert results == list(map(str, range(50)))
+
+
+def test_after_compile_nothing_needs_numba():
+    assert "kernels are ready" in output_of("compile")
+    program = """
+import sys, fastbfs
+from fastbfs import tilt, walk
+for kind in (tilt, walk):
+    batch = kind.parse(kind.generate(500, size=(12, 12), exact_walls=True).to_text().lower())
+    kind.score(batch, kind.paths(batch)), kind.render(batch)
+    kind.distances(batch[0]), kind.fingerprints(batch)
+print("numba" in sys.modules)
+"""
+    assert python(program) == "False\n"
