@@ -13,7 +13,8 @@ from fastbfs import tilt
 
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests" / "data"
-FASTBFS = [sys.executable, "-m", "fastbfs"]
+PYTHON = os.environ.get("TEST_PYTHON", sys.executable)  # under emulation, a script that starts it
+FASTBFS = [PYTHON, "-m", "fastbfs"]
 
 BOARD = "5 7\n#######\n#R..#.#\n#.#B..#\n#...#O#\n#######\n"  # 7 tilts
 HOPELESS = "3 5\n#####\n#ORB#\n#####\n"
@@ -49,9 +50,7 @@ def refusal(*words, code=2, **options):
 
 
 def python(program, **options):
-    done = subprocess.run(
-        [sys.executable, "-c", program], capture_output=True, text=True, timeout=300, **options
-    )
+    done = subprocess.run([PYTHON, "-c", program], capture_output=True, text=True, timeout=300, **options)
     assert done.returncode == 0, done.stderr
     return done.stdout
 

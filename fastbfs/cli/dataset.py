@@ -12,6 +12,7 @@ from __future__ import annotations
 from argparse import Namespace
 
 from fastbfs.cli import arguments
+from fastbfs.problems import KINDS
 
 
 def configure(parser: arguments.Parser) -> None:
@@ -29,8 +30,11 @@ def configure(parser: arguments.Parser) -> None:
 
 def run(args: Namespace) -> int:
     from fastbfs.core.cluster import connected
+    from fastbfs.tools.compile import compile_ahead
     from fastbfs.tools.dataset import write_dataset
 
+    if args.scheduler is None:
+        compile_ahead([KINDS[args.puzzle]])
     with connected(args.scheduler) as executor:
         write_dataset(
             args.output,

@@ -7,7 +7,7 @@ from fastbfs.jit.arrays import Bytes, Ints, Words
 from fastbfs.model.batch import inner_type
 from fastbfs.model.moves import EVERY_MOVE
 from fastbfs.model.packed import Pixels
-from fastbfs.model.play import FORBIDDEN, LOST, NO_STEP, PLAYS_ON, WON, Games, one_each
+from fastbfs.model.play import LOST, NO_STEP, PLAYS_ON, WON, Games, one_each
 from fastbfs.problems import Kind
 
 
@@ -38,7 +38,8 @@ class Table:
             puzzles.records[filled] = dealt.records
             if extent := self._extent:
                 puzzles.records[filled, 0] = filled * extent
-                sources = np.lib.stride_tricks.sliding_window_view(dealt.pool, extent)
+                pool, step = dealt.pool, dealt.pool.itemsize
+                sources = np.ndarray((len(pool) - extent, extent), pool.dtype, pool, strides=(step, step))
                 puzzles.pool[: len(puzzles) * extent].reshape(-1, extent)[filled] = sources[
                     dealt.records[:, 0]
                 ]
@@ -53,9 +54,11 @@ class Table:
         self.deal(ended)
         self.games.play(moves)
         moves.counts[ended] = 1
-        np.copyto(self._last_steps, directions, where=moves.made > 0)
-        self.outcomes = np.where(moves.outcomes == FORBIDDEN, PLAYS_ON, moves.outcomes)
-        self.outcomes[(self.games.allowed == 0) & (self.outcomes == PLAYS_ON) & (moves.made > 0)] = LOST
+        # Sums, because numpy is slow to choose by a mask that it cannot guess.
+        has_moved = moves.made > 0
+        self._last_steps += has_moved * (directions - self._last_steps)
+        is_stuck = has_moved & (self.games.allowed == 0) & (moves.outcomes == PLAYS_ON)
+        self.outcomes = moves.outcomes * has_moved + is_stuck * np.int8(LOST)
 
     def observe(self) -> Pixels:
         planes = np.empty((len(self.outcomes), *self.shape), np.uint8)

@@ -1,6 +1,6 @@
 """Numbers and line ends in text, for kernels. Each helper takes a position and returns the one after."""
 
-from fastbfs.jit.arrays import Bytes
+from fastbfs.jit.arrays import Bytes, Text
 from fastbfs.jit.bits import unsigned
 from fastbfs.jit.inline import inline
 
@@ -31,7 +31,7 @@ def read_next_number(text: Bytes, at: int) -> tuple[int, int]:
 
 
 @inline
-def line_end_size(text: Bytes, at: int) -> int:
+def line_end_size(text: Text, at: int) -> int:
     """1 for LF, 2 for CRLF, 0 for anything else."""
     if text[at] == NEWLINE:
         return 1

@@ -1,5 +1,6 @@
 """From a Python function to an object file, by numba. Imported only when the cache misses."""
 
+import gc
 import itertools
 from collections import namedtuple
 from collections.abc import Callable, Iterable, Iterator
@@ -17,7 +18,7 @@ from fastbfs.core.errors import FastbfsError
 from fastbfs.jit.arrays import ArrayType, Parameter, parameters_of
 from fastbfs.jit.cache import ENTRY, RAISED, ObjectFiles
 from fastbfs.jit.inline import unregistered_helpers
-from fastbfs.jit.numba_extension import HelperPipeline
+from fastbfs.jit.numba_extension import HelperPipeline, KernelPipeline
 
 # Without numba's runtime there are no reference counts to pay for, and the code needs nothing of numba
 # to run. The numpy error model drops the test for a zero divisor.
@@ -34,7 +35,14 @@ def object_files(function: Callable[..., int], machine: llvm.TargetMachine) -> O
             unregistered_helpers.pop()
         )
     signature = tuple(map(_numba_type, parameters_of(function).values()))
-    compiled = numba.njit(types.int64(*signature), **OPTIONS)(function).overloads[signature]
+    collects = gc.isenabled()
+    gc.disable()  # numba makes millions of objects, and looking through them takes a sixth of its time
+    try:
+        dispatcher = numba.njit(types.int64(*signature), pipeline_class=KernelPipeline, **OPTIONS)(function)
+    finally:
+        if collects:
+            gc.enable()
+    compiled = dispatcher.overloads[signature]
     _, _, (object_file, _) = compiled.library.serialize_using_object_code()
     return ObjectFiles(object_file, machine.emit_object(llvm.parse_assembly(str(_entry_point(compiled)))))
 

@@ -17,6 +17,7 @@ from numba.extending import models, register_model
 Emit = Callable[..., ir.Value]
 Meaning = tuple[types.Type, Emit] | None  # None where the arguments do not fit
 Rule = Callable[..., Meaning]
+NEEDLESS_PASSES = ("inline_closure_likes", "nopython_rewrites")
 I1, I8, I32, I64, I128 = (ir.IntType(width) for width in (1, 8, 32, 64, 128))
 
 
@@ -113,7 +114,16 @@ def lowers(function: Callable[..., object], *patterns: tuple[object, ...]) -> Ca
     return register
 
 
-class HelperPipeline(Compiler):
+class KernelPipeline(Compiler):
+    """Leaves out passes that are for closures and array expressions, which kernels do not have."""
+
+    def define_pipelines(self) -> list[object]:
+        (manager,) = super().define_pipelines()
+        manager.passes = [step for step in manager.passes if step[0].name() not in NEEDLESS_PASSES]
+        return [manager]
+
+
+class HelperPipeline(KernelPipeline):
     """Compiles a helper (jit/inline.py) as far as LLVM's own language, and no further.
 
     Left to itself, numba optimises each helper and makes machine code of it, and does that again in every

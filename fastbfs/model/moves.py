@@ -22,6 +22,8 @@ ROW_STEPS, COL_STEPS = (0, 0, -1, 1), (-1, 1, 0, 0)
 EVERY_MOVE = 15  # a bit for each
 FROM_UDLR = np.array([UP, DOWN, LEFT, RIGHT], np.int8)  # users number them so
 LETTERS = np.frombuffer(b"LRUD", np.int8)
+BY_CODE = np.full(128, -1, np.int8)
+BY_CODE[:4], BY_CODE[LETTERS] = FROM_UDLR, range(4)
 DIRECTIONS: dict[object, int] = {
     key: int(FROM_UDLR[n]) for n, letter in enumerate("UDLR") for key in (n, letter)
 }
@@ -125,19 +127,19 @@ def inner_paths(paths: Paths) -> PackedPaths:
 
 def directions_of(moves: ArrayLike, count: int) -> Bytes:
     """One for each of `count` puzzles, from letters, their ASCII codes, or their numbers in "UDLR"."""
+    is_text = isinstance(moves, str | bytes)
     if isinstance(moves, str | bytes):
         moves = np.frombuffer(moves.encode() if isinstance(moves, str) else moves, np.uint8)
-        spellings = LETTERS[:, None]
-    else:
-        spellings = np.stack([LETTERS, FROM_UDLR.argsort()], axis=1)
     given = np.atleast_1d(moves)
     if given.ndim != 1 or len(given) not in (1, count):
         raise InputError(f"{count} puzzles need one move each or one for all, not {given.size}")
-    if given.dtype.kind not in "iu":
-        spellings = LETTERS.view("S1").astype(str if given.dtype.kind in "UO" else bytes)[:, None]
-    directions = np.full(len(given), -1, np.int8)
-    for (direction, _), spelling in np.ndenumerate(spellings):
-        directions += (given == spelling) * np.int8(direction + 1)
+    if given.dtype.kind in "iu":
+        codes = np.where((given >= (4 if is_text else 0)) & (given < 127), given, 127).astype(np.intp)
+        directions = BY_CODE.take(codes)
+    else:
+        letters = LETTERS.view("S1")
+        matches = given[:, None] == (letters.astype(str) if given.dtype.kind in "UO" else letters)
+        directions = np.where(matches.any(axis=1), matches.argmax(axis=1), -1).astype(np.int8)
     if len(bad := np.flatnonzero(directions < 0)):
         raise InputError(f"move {bad[0]} is not one of U, D, L and R, as a letter, its ASCII code, or 0 to 3")
     return directions if len(directions) == count else directions.repeat(count)

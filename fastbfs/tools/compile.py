@@ -47,7 +47,7 @@ def _compile_in_parallel(names: Iterable[str]) -> None:
 
 
 def _compile(name: str) -> None:
-    gc.disable()  # this process soon ends, and numba leaves much to look through
+    gc.disable()  # for good: this process soon ends
     _kernel(name).link()
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, overload
 
 from fastbfs.core.checks import NO_LIMIT, check_int
+from fastbfs.core.cores import check_threads
 from fastbfs.core.errors import InputError
 from fastbfs.core.files import PathLike
 from fastbfs.formats import load
@@ -95,8 +96,10 @@ def solve(grids: Grid, *, threads: int | None = None) -> int: ...
 def solve(grids: Iterable[Grid], *, threads: int | None = None) -> Ints: ...
 def solve(grids: Grid | Iterable[Grid], *, threads: int | None = None) -> int | Ints:
     """The least number of steps from the start to home on each grid, or -1 where there is no way."""
-    answers = dispatch.answers(load.as_batch(Grids, grids), NO_LIMIT, threads)
-    return int(answers[0]) if isinstance(grids, Grid) else answers
+    if isinstance(grids, Grid):
+        check_threads(threads)
+        return dispatch.solve_one(grids, False)[0]
+    return dispatch.answers(load.as_batch(Grids, grids), NO_LIMIT, threads)
 
 
 @overload
@@ -105,8 +108,10 @@ def paths(grids: Grid, *, threads: int | None = None) -> str | None: ...
 def paths(grids: Iterable[Grid], *, threads: int | None = None) -> Paths: ...
 def paths(grids: Grid | Iterable[Grid], *, threads: int | None = None) -> str | Paths | None:
     """A shortest sequence of moves for each grid, or None where there is no way."""
-    found = dispatch.paths(load.as_batch(Grids, grids), NO_LIMIT, threads)
-    return found.path(0) if isinstance(grids, Grid) else Paths(found)
+    if isinstance(grids, Grid):
+        check_threads(threads)
+        return dispatch.solve_one(grids, True)[1]
+    return Paths(dispatch.paths(load.as_batch(Grids, grids), NO_LIMIT, threads))
 
 
 def distances(grid: Grid) -> Ints:

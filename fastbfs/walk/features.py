@@ -127,21 +127,30 @@ def weighted_sum(record: Words, pool: Bytes, image: int, weights: Table) -> int:
 
 @kernel
 def write_planes(records: Table, pool: Bytes, planes: Bytes, count: int) -> int:
-    """A row's vector runs over into what is written next, so `planes` needs LANES bytes after the hazards."""
+    """A vector runs over into what is written next, so the smallest grids need LANES more bytes."""
     at = 0
     for index in range(len(records)):
         record = records[index]
         rows, cols, area = record[ROWS], record[COLS], record[ROWS] * record[COLS]
+        first, k = record[OFFSET] + cell_at(0, 0, cols + 1), hazard_limit(record)
         for plane in range(2):
             for row in range(rows):
-                for col in range(0, cols, LANES):
-                    cells = load(pool, record[OFFSET] + cell_at(row, col, cols + 1), LANES)
-                    values = select(cells == WALL, 0, cells) if plane else resize(cells == WALL, 8)
-                    store(planes, at + plane * area + row * cols + col, values)
+                source, target, col = first + row * (cols + 1), at + plane * area + row * cols, 0
+                while True:
+                    cells = load(pool, source + col, LANES)
+                    store(
+                        planes,
+                        target + col,
+                        select(cells == WALL, 0, cells) if plane else resize(cells == WALL, 8),
+                    )
+                    col += LANES
+                    if col >= cols:
+                        break
         for plane in range(2, count):
-            value = hazard_limit(record) if plane == PLANES - 1 else 0
-            for cell in range(at + plane * area, at + (plane + 1) * area):
-                planes[unsigned(cell)] = value
+            values = load(pool, first, LANES) & 0 | (k if plane == PLANES - 1 else 0)
+            for cell in range(0, area - LANES, LANES):
+                store(planes, at + plane * area + cell, values)
+            store(planes, at + plane * area + max(area - LANES, 0), values)
         for plane, end in ((2, START), (3, HOME)):
             row, col = place_of(record[end], cols + 1)
             planes[unsigned(at + plane * area + row * cols + col)] = 1

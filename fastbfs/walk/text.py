@@ -1,6 +1,8 @@
 """Clean judge text to records and back."""
 
-from fastbfs.jit.arrays import Bytes, Table, Words
+from dataclasses import dataclass
+
+from fastbfs.jit.arrays import Bytes, Table, Text, Words, Workspace
 from fastbfs.jit.ascii import (
     LAST_START,
     LINES_BEFORE_LAST,
@@ -26,6 +28,12 @@ from fastbfs.walk.packed import COLS, HOME, OFFSET, ROWS, START, WALL, WORST_HAZ
 WALL_LETTER, START_LETTER, HOME_LETTER = b"XSH"
 LONGEST_SIDE, LARGEST_K = SYNTAX.sides[-1], SYNTAX.extras["K"]
 SHORTEST_TEXT = len("1 2 0\nSH\n")
+
+
+@dataclass(frozen=True)
+class OneGrid(Workspace):
+    records: Table
+    pool: Bytes
 
 
 @kernel
@@ -60,7 +68,7 @@ def scan(text: Bytes, stop: int, records: Table, pool: Bytes, report: Words) -> 
 
 @inline
 def scan_cells(
-    text: Bytes, at: int, rows: int, cols: int, end_size: int, pool: Bytes, offset: int
+    text: Text, at: int, rows: int, cols: int, end_size: int, pool: Bytes, offset: int
 ) -> tuple[int, int]:
     """Fill the pool, 64 cells at a time. Returns the start and home, of which one is 0 on any fault."""
     pitch = cols + 1
@@ -109,3 +117,12 @@ def write(records: Table, pool: Bytes, text: Bytes, ends: Words) -> int:
         text[origin + record[START]], text[origin + record[HOME]] = START_LETTER, HOME_LETTER
         at = ends[index] = at + rows * pitch
     return at
+
+
+@kernel
+def scan_one(text: Text, rows: int, cols: int, k: int, space: OneGrid) -> int:
+    """Pack the rows of one valid grid."""
+    record = space.records[0]
+    record[OFFSET], record[ROWS], record[COLS], record[K] = 0, rows, cols, k
+    record[START], record[HOME] = scan_cells(text, 0, rows, cols, 1, space.pool, 0)
+    return 0

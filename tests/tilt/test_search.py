@@ -7,6 +7,8 @@ from support import BOARD, every_board, orientations
 import fastbfs
 from fastbfs import tilt
 from fastbfs.tilt import reference
+from fastbfs.tilt.search import dispatch
+from fastbfs.tilt.search.states import waves_for
 
 pytestmark = pytest.mark.kernels
 
@@ -158,3 +160,32 @@ def test_replaying_refuses_what_does_not_win_on_the_last_move():
         reference.is_solution(one, wrong) for wrong in ("", moves[:-1], moves + "U", moves.lower())
     )
     assert not reference.is_solution(board("O.RB"), "L")
+
+
+@pytest.mark.parametrize(
+    "size", [(11, 3), (18, 19), (19, 34), (32, 33), (35, 6), (6, 35), (40, 64), (64, 35)]
+)
+def test_sizes_on_both_sides_of_every_power_of_two(size):
+    boards = tilt.concatenate(tilt.generate(20, size=size, walls=walls) for walls in (0.05, 0.35))
+    assert fastbfs.verify(boards, limit=5).ok
+    assert [tilt.paths(one, limit=5) for one in boards[:8]] == list(tilt.paths(boards[:8], limit=5))
+
+
+def test_a_wave_that_outgrows_its_queue(monkeypatch):
+    boards = tilt.generate(40, size=(30, 30))
+    expected = tilt.paths(boards, limit=None)
+    monkeypatch.setattr(dispatch, "own_waves", lambda: waves_for(128))
+    assert tilt.paths(boards, limit=None) == expected
+
+
+def test_more_moves_than_one_call_has_room_for():
+    (one,) = tilt.generate(1, answer=30)
+    paths = tilt.paths(tilt.Boards([one])[[0] * 20_000], limit=None)
+    assert set(paths) == {tilt.paths(one, limit=None)}
+
+
+def test_the_kernel_for_large_boards_solves_every_board_of_5x5():
+    boards = every_board(5, 5)
+    for padding in (((0, 6), (0, 0)), ((0, 0), (31, 0))):
+        padded = tilt.from_array(np.pad(boards.to_array(), ((0, 0), *padding), constant_values=ord("#")))
+        assert np.array_equal(tilt.solve(padded, limit=None), tilt.solve(boards, limit=None))

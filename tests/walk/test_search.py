@@ -1,10 +1,17 @@
+import os
+import sys
+
 import numpy as np
 import pytest
 from support import orientations, python
 
 import fastbfs
 from fastbfs import walk
+from fastbfs.model.puzzle import find
+from fastbfs.tools.bench import patterns
 from fastbfs.walk import reference
+from fastbfs.walk.search import dispatch
+from fastbfs.walk.search.plain import plain_for
 
 pytestmark = pytest.mark.kernels
 
@@ -63,11 +70,7 @@ def test_a_corridor_that_passes_homes_column(start, home):
 
 @pytest.mark.parametrize(("k", "walls", "shape"), [(12, 0, "random"), (27, 0.4, "random"), (16, 0, "maze")])
 def test_large_grids_agree_with_the_plain_queue(k, walls, shape):
-    grids = walk.generate(12, size=(250, 330), k=k, walls=walls, shape=shape)
-    for grid, answer, path in zip(grids, walk.solve(grids), walk.paths(grids), strict=True):
-        row = next(at for at, cells in enumerate(grid.rows) if "H" in cells)
-        assert answer == walk.distances(grid)[row, grid.rows[row].index("H")]
-        assert path is None if answer < 0 else len(path) == answer and reference.is_solution(grid, path)
+    check_against_the_plain_queue(walk.generate(12, size=(250, 330), k=k, walls=walls, shape=shape))
 
 
 @pytest.mark.parametrize("size", [(999, 1000), (1000, 999)])
@@ -104,6 +107,9 @@ def test_an_empty_batch():
     assert (walk.solve(walk.parse("")).tolist(), list(walk.paths(walk.generate(0)))) == ([], [])
 
 
+@pytest.mark.skipif(
+    sys.platform != "linux" or "TEST_PYTHON" in os.environ, reason="it reads Linux's own count"
+)
 def test_a_search_of_every_state_takes_under_16_bytes_a_cell():
     program = """
 import re
@@ -117,3 +123,30 @@ print((peak() - before) / 3163**2)
 """
     python(program)  # compiling raises the peak, so it is done first
     assert 1 < float(python(program)) <= 16
+
+
+def check_against_the_plain_queue(grids):
+    for grid, answer, path in zip(grids, walk.solve(grids), walk.paths(grids), strict=True):
+        assert answer == walk.distances(grid)[find(grid, "H")] == walk.solve(grid)
+        assert path == walk.paths(grid)
+        assert path is None if answer < 0 else len(path) == answer and reference.is_solution(grid, path)
+
+
+@pytest.mark.parametrize("name", ["walled_in", "baffles", "halves", "columns", "combs", "spiral", "stairs"])
+@pytest.mark.parametrize("size", [(26, 31), (45, 130)])
+def test_every_pattern_in_every_orientation(name, size):
+    for k in (15, 27):
+        (grid,) = patterns.drawn(getattr(patterns, name), 1, size, k)
+        check_against_the_plain_queue(walk.Grids(walk.Grid(rows, k) for rows in orientations(grid.rows)))
+
+
+@pytest.mark.parametrize("size", [(63, 2), (64, 3), (65, 5), (129, 23), (200, 6), (11, 11), (70, 70)])
+def test_tall_and_middling_grids(size):
+    options = [{"k": 27, "walls": 0.02}, {"k": 19, "walls": 0.03}, {"k": 11}, {"shape": "maze"}]
+    check_against_the_plain_queue(walk.concatenate(walk.generate(15, size=size, **one) for one in options))
+
+
+def test_a_level_that_outgrows_the_plain_searchs_queue(monkeypatch):
+    grids = patterns.drawn(patterns.combs, 2, (100, 100), 27)
+    monkeypatch.setattr(dispatch, "own_plain", lambda: plain_for(2**15, 3080))
+    check_against_the_plain_queue(grids)

@@ -11,7 +11,7 @@ from fastbfs.jit.ascii import SLACK
 from fastbfs.model.batch import inner, wrap
 from fastbfs.model.moves import PackedPaths, letters_from
 from fastbfs.model.packed import Packed
-from fastbfs.model.play import PLAYS_ON, Games, Rules, one_each
+from fastbfs.model.play import Games, Rules, one_each
 from fastbfs.model.puzzle import trusted
 from fastbfs.tilt.batch import Boards
 from fastbfs.tilt.board import SYNTAX, Board
@@ -105,7 +105,8 @@ def step(boards: Boards, directions: Bytes) -> tuple[Boards, Bytes]:
     before = inner(boards)
     games = Games(RULES, before)[np.arange(len(before))]
     outcomes = games.play(one_each(directions)).outcomes
-    np.copyto(games.puzzles.records[:, METADATA], before.records[:, METADATA], where=outcomes != PLAYS_ON)
+    ended = np.flatnonzero(outcomes)
+    games.puzzles.records[ended, METADATA] = before.records[ended, METADATA]
     return wrap(Boards, games.puzzles), outcomes
 
 

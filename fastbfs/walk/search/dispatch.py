@@ -3,7 +3,8 @@
 import numpy as np
 
 from fastbfs.core.threads import per_thread, run_ranges
-from fastbfs.jit.arrays import Bytes, Ints
+from fastbfs.jit.arrays import Bytes, Ints, scratch
+from fastbfs.jit.ascii import SLACK
 from fastbfs.model.batch import inner
 from fastbfs.model.moves import EVERY_MOVE, PackedPaths, letters_from, letters_in_order
 from fastbfs.model.packed import Packed
@@ -11,7 +12,7 @@ from fastbfs.model.play import Rules
 from fastbfs.walk.batch import Grids
 from fastbfs.walk.features import BRIGHTEST, mark_last_steps
 from fastbfs.walk.grid import Grid
-from fastbfs.walk.packed import extent_of
+from fastbfs.walk.packed import POOL_SLACK, RECORD_WORDS, extent_of
 from fastbfs.walk.play import play
 from fastbfs.walk.search import distances as spreading
 from fastbfs.walk.search.hadlock import search_hadlock
@@ -21,10 +22,13 @@ from fastbfs.walk.search.plan import PLAN_WORDS, Plan, plan_tasks
 from fastbfs.walk.search.strips import sweeps_for
 from fastbfs.walk.search.task import NEW, STALLED, THIN, TINY, WIDE, Task, bit_for
 from fastbfs.walk.search.tiny import search_tiny
+from fastbfs.walk.text import OneGrid, scan_one
 
 # Above this many cells, one grid can take long enough to keep Ctrl-C waiting, and gets its own workspace.
 LARGE_CELLS = 2**21
 KEPT_STRIPS, KEPT_SLOTS = 2**16, LARGE_CELLS + 2**16
+
+SINGLE_EXTENT, SINGLE_PLAN = 2**16, Plan(0, 1, 0, 0, 0)  # such a grid fits the kept workspaces
 
 own_sweeps = per_thread(lambda: sweeps_for(KEPT_STRIPS))
 own_plain = per_thread(lambda: plain_for(KEPT_SLOTS))
@@ -67,6 +71,32 @@ RULES = Rules(
     BRIGHTEST,
     mark_last_steps,
 )
+
+
+@per_thread
+def own_single() -> tuple[OneGrid, list[Task]]:
+    """Room for one grid, and a task on it without moves and with."""
+    grid = OneGrid(
+        np.empty((1, RECORD_WORDS), np.int64), scratch(SINGLE_EXTENT + POOL_SLACK, np.int8, zeroed=True)
+    )
+    inputs = grid.records, grid.pool, np.full(1, EVERY_MOVE, np.int8), np.empty(1, np.int32)
+    results = scratch(4 * SINGLE_EXTENT, np.int8), np.empty(2, np.int64), np.zeros(1, np.int8)
+    return grid, [Task(*inputs, tracing, *results) for tracing in (False, True)]
+
+
+def solve_one(grid: Grid, tracing: bool) -> tuple[int, str | None]:
+    """One grid's answer and moves. Making a batch of a small one would take far longer than its search."""
+    rows, cols = grid.size
+    if extent_of(rows, cols) > SINGLE_EXTENT:
+        found, letters = search(inner(Grids([grid])), None, tracing, 1)
+        return int(found[0]), letters.tobytes().decode() or None
+    space, tasks = own_single()
+    task = tasks[tracing]
+    scan_one(("\n".join(grid.rows) + "\n" * SLACK).encode(), rows, cols, grid.k, space)
+    task.answers[0], task.ends[-1] = NEW, 0
+    _run_stages(task, SINGLE_PLAN)
+    answer = task.answers.item()
+    return answer, task.letters[:answer].tobytes().decode() if tracing and answer > 0 else None
 
 
 def _run_stages(task: Task, plan: Plan) -> None:

@@ -12,11 +12,11 @@ import numpy as np
 
 from fastbfs.core.threads import per_thread
 from fastbfs.jit.arrays import Bytes, Words, Workspace, scratch
-from fastbfs.jit.bits import choose, has_bit, low_bits, unsigned
+from fastbfs.jit.bits import choose, has_bit, unsigned
 from fastbfs.jit.inline import inline
 from fastbfs.jit.kernel import kernel
 from fastbfs.model.moves import EVERY_MOVE, LETTERS
-from fastbfs.walk.packed import COLS, HOME, OFFSET, ROWS, START, hazard_limit, safe_steps, step_of
+from fastbfs.walk.packed import COLS, HOME, OFFSET, ROWS, START, hazard_limit, step_of
 from fastbfs.walk.search.task import (
     STALLED,
     THIN,
@@ -29,9 +29,11 @@ from fastbfs.walk.search.task import (
 from fastbfs.walk.search.tiny import TINY_SIDE
 
 STEPS, PARENT = 32, 48
-SLOTS, LONGEST_QUEUE = 2**13, 2**14
-GAVE_UP = -2
-NARROWEST_WIDE = 12  # with no side this long, a strip holds too few cells to pay
+SLOTS, LONGEST_QUEUE = 2**13, 2**13
+FEW_WALKS, MANY_WALKS = -2, -3  # from a search that gave up: after SLOW_START steps, or before
+SLOW_START = 6
+# With no side this long, a strip holds too few cells to pay: on open ground, and where walks are few.
+NARROWEST_WIDE, LONG_STRIP = 12, 64
 
 
 @dataclass(frozen=True)
@@ -55,17 +57,23 @@ def search_near(task: Task, stage: int, space: Near) -> int:
     A walk reversed is a walk, so if there is none from home, there is none to it.
     """
     waiting, backward = 0, stage == STALLED
+    search = space.searches[0]
+    if search + len(task.records) >= 2**31:  # the count would come round
+        space.gone[:] = search = 0
     for index in range(len(task.records)):
         if task.answers[index] == stage:
-            record = task.records[index]
-            area, following = record[ROWS] * record[COLS], THIN if backward else stage_for(record)
-            source, goal = (record[HOME], record[START]) if backward else (record[START], record[HOME])
-            first = EVERY_MOVE if backward else task.first_moves[index]
+            record, search = task.records[index], search + 1
+            area, longest = record[ROWS] * record[COLS], max(record[ROWS], record[COLS])
             # Many walks at once mean open ground, which the next stage crosses sooner.
-            most_walks = LONGEST_QUEUE if backward else 3 if following == TINY else 8 + (area >> 10)
-            budget = min(16 + (area >> 4 if backward else area >> 6), LONGEST_QUEUE if backward else 2048)
-            last = spread(task.pool, record, source, goal, first, budget, most_walks, space)
-            if last == GAVE_UP or (backward and last >= 0):
+            if backward:
+                ends, first = (record[HOME], record[START]), EVERY_MOVE
+                limits = min(16 + (area >> 5), LONGEST_QUEUE), LONGEST_QUEUE
+            else:
+                ends, first = (record[START], record[HOME]), task.first_moves[index]
+                limits = (8, 2) if longest <= TINY_SIDE else (min(64 + (area >> 6), 2048), 6 + (area >> 10))
+            last = spread(task.pool, record, ends, first, limits, search, space)
+            if last < -1 or (backward and last >= 0):
+                following = THIN if backward else stage_for(longest, last == FEW_WALKS)
                 task.answers[index], waiting = following, waiting | bit_for(following)
                 continue
             task.answers[index] = -1 if last < 0 else last >> STEPS & 0xFFFF
@@ -73,49 +81,53 @@ def search_near(task: Task, stage: int, space: Near) -> int:
                 end = room_for_moves(task, index)
                 for back in range(task.answers[index]):
                     task.letters[end - 1 - back], last = LETTERS[last & 3], space.queue[last >> PARENT]
+    space.searches[0] = search
     return waiting
 
 
 @inline
-def stage_for(record: Words) -> int:
-    longest = max(record[ROWS], record[COLS])
-    return TINY if longest <= TINY_SIDE else THIN if longest < NARROWEST_WIDE else WIDE
+def stage_for(longest: int, has_few_walks: bool) -> int:
+    if longest <= TINY_SIDE:
+        return TINY
+    return THIN if longest < (LONG_STRIP if has_few_walks else NARROWEST_WIDE) else WIDE
 
 
 @inline
 def spread(
-    pool: Bytes, record: Words, source: int, goal: int, first: int, budget: int, most_walks: int, space: Near
+    pool: Bytes,
+    record: Words,
+    ends: tuple[int, int],
+    first: int,
+    limits: tuple[int, int],
+    search: int,
+    space: Near,
 ) -> int:
-    """The first state on `goal`, -1 where there is none, or GAVE_UP."""
+    """The first state on the goal, or -1 where there is none. `limits` are on states, and on walks at once.
+
+    Unlike the other searches it branches: with so few walks, guessing ahead is all that a CPU can overlap.
+    """
     offset, pitch, k = record[OFFSET], record[COLS] + 1, hazard_limit(record)
-    search = space.searches[0] = space.searches[0] + 1
-    if search & 0xFFFFFFFF == 0:  # the count has come round
-        space.gone[:] = 0
-    head, tail = (
-        0,
-        push(space.queue, 0, source << 2, safe_steps(pool, offset + source, pitch, k) & first, pitch),
-    )
-    while head < tail:
+    (cell, goal), (budget, most_walks) = ends, limits
+    head = tail = state = 0
+    ways, room = first, k
+    while True:
+        taken = 0
+        for direction in range(4):
+            to = cell + step_of(direction, pitch)
+            if pool[unsigned(offset + to)] <= room and has_bit(ways, direction):
+                space.queue[unsigned(tail)] = state + (1 << STEPS) | to << 2 | direction
+                if to == goal:
+                    return space.queue[unsigned(tail)]
+                tail, taken = tail + 1, taken | 1 << direction
+        if head == tail:
+            return -1
+        if tail > budget or tail - head > most_walks:
+            return FEW_WALKS if state >> STEPS & 0xFFFF >= SLOW_START else MANY_WALKS
+        slot, owner = (cell ^ cell >> 10) & SLOTS - 1, search << 32 | cell << 4
+        space.gone[slot] = owner | taken | choose(space.gone[slot] & -16 == owner, space.gone[slot], 0)
         state = space.queue[unsigned(head)]
         cell, arrival = state >> 2 & 0xFFFFFFF, state & 3
-        if cell == goal:
-            return state
-        if tail > budget or tail - head > most_walks:
-            return GAVE_UP
+        state, head = head << PARENT | state & 0xFFFF << STEPS, head + 1
         room = k - pool[unsigned(offset + cell)] - pool[unsigned(offset + cell - step_of(arrival, pitch))]
-        slot, owner = (cell ^ cell >> 10) & SLOTS - 1, search << 32 | cell << 4
-        gone = choose(space.gone[slot] & -16 == owner, space.gone[slot] & 15, 0)
-        ways = safe_steps(pool, offset + cell, pitch, room) & ~(gone | 1 << (arrival ^ 1))
-        space.gone[slot] = owner | gone | ways
-        tail = push(space.queue, tail, head << PARENT | state & low_bits(PARENT) & -4, ways, pitch)
-        head += 1
-    return -1
-
-
-@inline
-def push(queue: Words, tail: int, state: int, ways: int, pitch: int) -> int:
-    """Queue a step in each of the `ways`. All four are written, and kept only by advancing."""
-    for direction in range(4):
-        queue[unsigned(tail)] = state + (1 << STEPS) + 4 * step_of(direction, pitch) + direction
-        tail += has_bit(ways, direction)
-    return tail
+        entry = space.gone[(cell ^ cell >> 10) & SLOTS - 1]
+        ways = ~(1 << (arrival ^ 1)) & ~choose(entry & -16 == search << 32 | cell << 4, entry, 0)

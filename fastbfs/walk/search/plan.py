@@ -9,7 +9,8 @@ from fastbfs.walk.search.exits import slots_for
 from fastbfs.walk.search.strips import strips_in
 from fastbfs.walk.search.task import NEW
 
-CELLS_PER_TASK = 2**21
+CELLS_PER_TASK = 2**22
+FITS_ANYWHERE = 2**12  # cells: no need to work out the room for so small a grid
 
 
 class Plan(NamedTuple):
@@ -30,7 +31,8 @@ def plan_tasks(records: Table, answers: Ints, plans: Table) -> int:
     for index in range(len(records)):
         rows, cols = records[index, ROWS], records[index, COLS]
         answers[index], cells = NEW, cells + extent_of(rows, cols)
-        strips, slots = max(strips, strips_in(rows, cols)), max(slots, slots_for(rows, cols))
+        if rows * cols > FITS_ANYWHERE:
+            strips, slots = max(strips, strips_in(rows, cols)), max(slots, slots_for(rows, cols))
         if cells >= CELLS_PER_TASK or index == len(records) - 1:
             for word, value in enumerate((start, index + 1, cells, strips, slots)):
                 plans[count, word] = value

@@ -2,7 +2,7 @@
 
 Until a grid is solved, its answer holds a *stage*, which says what is to be tried next:
 
-    NEW       near.py, for a few steps. Then, by its size, one of:
+    NEW       near.py, for a few steps. Then, by its size and by how many walks there were, one of:
     TINY      tiny.py
     WIDE      hadlock.py, until it stops getting nearer to home
     STALLED   near.py from home, in case that is shut in
