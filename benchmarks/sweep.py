@@ -4,7 +4,6 @@
 """
 
 import functools
-import statistics
 import sys
 import time
 from itertools import product
@@ -12,27 +11,15 @@ from itertools import product
 import baseline
 import numpy as np
 
-from fastbfs import InputError, tilt, walk
+from fastbfs import tilt, walk
 from fastbfs.core.checks import NO_LIMIT
 from fastbfs.problems import kind_of
 from fastbfs.tools.bench import patterns
 
 ROUNDS, SHOWN = 3, 12
 DENSITIES = (0, 0.1, 0.25, 0.5)
-BOARD_SIZES = [
-    (3, 5),
-    (4, 4),
-    (3, 10),
-    (7, 7),
-    (10, 10),
-    (3, 11),
-    (11, 11),
-    (15, 4),
-    (3, 64),
-    (64, 3),
-    (6, 64),
-]
-BOARD_SIZES += [(18, 18), (19, 19), (32, 32), (35, 35), (64, 12), (64, 64)]
+BOARD_SIZES = [(3, 5), (4, 4), (3, 10), (7, 7), (10, 10), (3, 11), (11, 11), (15, 4), (3, 64), (64, 3)]
+BOARD_SIZES += [(6, 64), (18, 18), (19, 19), (32, 32), (35, 35), (64, 12), (64, 64)]
 GRID_SIZES = [(1, 2), (2, 2), (4, 4), (8, 8), (1, 9), (9, 1), (9, 9), (3, 20), (16, 16), (40, 40), (200, 65)]
 GRID_SIZES += [
     (1, 10_000),
@@ -99,22 +86,22 @@ def race(puzzles, limit):
     return np.min(times, axis=0) / len(puzzles)
 
 
-def main(words):
+def ratios(words=()):
+    """For each puzzle, rows of the speed-up, the case, and both times; the worst first."""
     results = {"tilt": [], "walk": []}
     for name, make, limit in cases():
         if all(word in name for word in words):
-            try:
-                theirs, ours = race(make(), limit)
-            except InputError as error:
-                sys.exit(f"{name}: {error}")
+            theirs, ours = race(make(), limit)
             results[name[:4]].append((theirs / ours, name, theirs, ours))
-    for puzzle, rows in results.items():
-        if rows:
-            ratios = [row[0] for row in rows]
-            losses, median = sum(ratio < 1 for ratio in ratios), statistics.median(ratios)
-            print(f"{puzzle}: {len(rows)} cases, {losses} slower than C", end="; ")
-            print(f"median {median:.1f}x, best {max(ratios):.0f}x")
-        for ratio, name, theirs, ours in sorted(rows)[:SHOWN]:
+    return {puzzle: sorted(rows) for puzzle, rows in results.items() if rows}
+
+
+def main(words):
+    for puzzle, rows in ratios(words).items():
+        losses = sum(row[0] < 1 for row in rows)
+        print(f"{puzzle}: {len(rows)} cases, {losses} slower than C", end="; ")
+        print(f"median {rows[len(rows) // 2][0]:.1f}x, best {rows[-1][0]:.0f}x")
+        for ratio, name, theirs, ours in rows[:SHOWN]:
             print(f"{ratio:8.2f}x  {name:52}C {theirs * 1e9:12,.0f} ns   fastbfs {ours * 1e9:12,.0f} ns")
 
 

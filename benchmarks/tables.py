@@ -1,6 +1,8 @@
 """The measurements behind the docs' tables. Run by scripts/bench-table."""
 
+import contextlib
 import functools
+import gc
 import os
 import platform
 import re
@@ -9,20 +11,26 @@ import sys
 import tempfile
 from importlib.metadata import version
 from pathlib import Path
+from unittest import mock
 
 import baseline
 import cpuinfo
+import learning
 import numpy as np
+import sweep
 from timing import race, rounded, table, timed
 
-from fastbfs import tilt
+from fastbfs import tilt, walk
+from fastbfs.cli import main as cli
+from fastbfs.core import pipeline
 from fastbfs.core.cores import thread_count
+from fastbfs.jit.kernel import Kernel
 from fastbfs.tools.bench.measure import measure
 from fastbfs.tools.bench.workloads import WORKLOADS
 
 ROOT = Path(__file__).parent.parent
 FASTBFS = Path(sys.executable).with_name("fastbfs")
-HEADLINE = ("random", "unlimited", "walk-hazard", "walk-small", "walk-maze")
+TRIVIAL_SECONDS = 3e-6
 
 
 def process(*command, **options):
@@ -41,27 +49,76 @@ def workload_row(workload):
     return [f"`{workload.name}`", workload.about, *rates, over_c, f"{rounded(result.speedup)}x"]
 
 
-def text_rows():
-    boards = WORKLOADS["random"].make()
-    text = boards.to_text().encode()
-    jobs = {
-        "`tilt.parse`": functools.partial(tilt.parse, text),
-        "`tilt.parse`, CRLF": functools.partial(tilt.parse, text.replace(b"\n", b"\r\n")),
-        "`tilt.generate`": functools.partial(tilt.generate, len(boards), threads=1),
-        "`tilt.paths`": functools.partial(tilt.paths, boards, threads=1),
+def headline_rows(rows):
+    for puzzle in ("tilt", "walk"):
+        own = [row for name, row in rows.items() if row[4] and name.startswith("walk") == (puzzle == "walk")]
+        own.sort(key=lambda row: float(row[4][:-1]))
+        for title, row in (("best", own[-1]), ("typical", own[len(own) // 2]), ("worst", own[0])):
+            yield [f"{puzzle}, {title}", row[1], row[2], row[4]]
+
+
+def sweep_rows():
+    for puzzle, rows in sweep.ratios().items():
+        for title, is_long in (("under", False), ("over", True)):
+            ratios = [ratio for ratio, _, theirs, _ in rows if (theirs > TRIVIAL_SECONDS) == is_long]
+            counts = len(ratios), sum(ratio < 1 for ratio in ratios)
+            speeds = (f"{rounded(ratio)}x" for ratio in (ratios[0], ratios[len(ratios) // 2], ratios[-1]))
+            yield [puzzle, f"{title} {TRIVIAL_SECONDS * 1e6:g} \u00b5s", *map(str, counts), *speeds]
+
+
+def call_rows():
+    boards, grid = WORKLOADS["random"].make(), walk.generate(1, size=(8, 8))[0]
+    board, text = boards[0], boards.to_text().encode()
+    texts = {
+        "clean text": text,
+        "CRLF": text.replace(b"\n", b"\r\n"),
+        "lower case and trailing blanks": text.lower().replace(b"\n", b"  \n"),
+        "a note before each board": text.replace(b"10 10", b"// case 1\n10 10"),
     }
-    for name, job in jobs.items():
-        yield [
-            name,
-            "10x10, one thread",
-            f"{rounded(race(functools.partial(timed, job))[0] / len(boards) * 1e9)} ns",
-        ]
-    messy = boards[:5000].to_text().lower()
-    yield [
-        "`tilt.parse`",
-        "10x10, lower case",
-        f"{rounded(race(lambda: timed(tilt.parse, messy))[0] / 5000 * 1e9)} ns",
+    jobs = [
+        ("`tilt.parse`", about, functools.partial(tilt.parse, one), len(boards))
+        for about, one in texts.items()
     ]
+    commented = "".join(f"// {line}\n" for line in boards[:3000].to_text().splitlines())
+    jobs += [
+        (
+            "`tilt.parse`",
+            "`//` before each row, by the forgiving reader",
+            lambda: tilt.parse(commented),
+            3000,
+        ),
+        ("`tilt.generate`", "a batch", lambda: tilt.generate(len(boards), threads=1), len(boards)),
+        ("`tilt.solve`", "a batch", lambda: tilt.solve(boards, threads=1), len(boards)),
+        ("`tilt.paths`", "a batch", lambda: tilt.paths(boards, threads=1), len(boards)),
+        ("`tilt.solve`", "one board", lambda: [tilt.solve(board) for _ in range(999)], 999),
+        ("`tilt.step`", "one board", lambda: [tilt.step(board, "U") for _ in range(999)], 999),
+        ("`walk.solve`", "one grid of 8x8", lambda: [walk.solve(grid) for _ in range(999)], 999),
+    ]
+    for name, about, job, count in jobs:
+        yield [name, about, f"{rounded(race(functools.partial(timed, job))[0] / count * 1e9)} ns"]
+
+
+def serial_share(path):
+    """The part of `solve FILE` on one thread that is neither in a kernel nor in a read."""
+    parallel = []
+
+    def clocked(function):
+        def call(*args):
+            result, seconds = pipeline.timed(lambda args: function(*args), args)
+            parallel.append(seconds)
+            return result
+
+        return call
+
+    words = ["solve", str(path), "--threads", "1", "-o", os.devnull]
+    cli.main(words)
+    with contextlib.ExitStack() as stack:
+        stack.enter_context(mock.patch("os.pread", clocked(os.pread)))
+        for kernel in (one for one in gc.get_objects() if type(one) is Kernel and one._entry):
+            stack.enter_context(mock.patch.object(kernel, "_entry", clocked(kernel._entry)))
+        seconds = timed(cli.main, words)
+    share = 1 - sum(parallel) / seconds
+    return [[f"{share:.1%}", *(f"{1 / (share + (1 - share) / cores):.0f}x" for cores in (16, 64))]]
 
 
 def process_rows(folder):
@@ -70,7 +127,7 @@ def process_rows(folder):
 
     inputs = {
         "one board": ["tilt"],
-        "3 million boards": ["tilt", "-n", 3_000_000],
+        "10 million boards": ["tilt", "-n", 10**7],
         "one 1000x1000 grid, 1,900 steps": ["walk", "--size", "1000x1000", "--answer", 1900, "--k", 18],
     }
     for number, (about, flags) in enumerate(inputs.items()):
@@ -79,7 +136,7 @@ def process_rows(folder):
         yield [
             "`solve`",
             about,
-            *seconds(process(FASTBFS, "solve", path), process(baseline.program(), path, 10)),
+            *seconds(process(FASTBFS, "solve", path), process(baseline.program(), path, 10), rounds=2),
         ]
         if number:
             empty = {**os.environ, "NUMBA_CACHE_DIR": str(folder / f"cache-{number}")}
@@ -101,6 +158,13 @@ def process_rows(folder):
             *seconds(process(FASTBFS, *words.split())),
             "",
         ]
+    piped = f"'{FASTBFS}' generate tilt -n 10000000 --seed 1 | '{FASTBFS}' solve"
+    yield ["`generate \\| solve`", "10 million boards", *seconds(process("sh", "-c", piped)), ""]
+    for words in ("tally tilt -n 1000000000 --seed 1", "verify --random 100 --seed 1", "compile"):
+        empty = {**os.environ, "NUMBA_CACHE_DIR": tempfile.mkdtemp(dir=folder)}
+        name, _, flags = words.partition(" ")
+        about = f"`{flags}`, compiling first" if flags else "every kernel"
+        yield [f"`{name}`", about, *seconds(process(FASTBFS, *words.split(), env=empty), rounds=1), ""]
     sets = (
         process(FASTBFS, "dataset", "tilt", "-n", 10**7, "--seed", 1, "-o", folder / f"set-{n}")
         for n in range(3)
@@ -122,17 +186,21 @@ def main():
     )
     software = f"{platform.system()}, Python {platform.python_version()}, numba {version('numba')}"
     rewrite(page, "machine", f"{cpu['brand_raw']}, {thread_count(None)} cores, {vectors}; {software}.\n")
-    heading = ["Workload", "Puzzles", "A second, one thread", "All threads", "Over C", "Over the reference"]
+    heading = ["Workload", "Puzzles", "Puzzles per second", "The same, on all cores"]
+    heading += ["Speed-up over C", "Speed-up over the reference"]
     rows = {name: workload_row(workload) for name, workload in WORKLOADS.items()}
     rewrite(page, "workloads", table(heading, rows.values()))
-    rewrite(ROOT / "README.md", "headline", table(heading[:5], [rows[name][:5] for name in HEADLINE]))
-    rewrite(page, "text", table(["Call", "Boards", "A board"], text_rows()))
+    rewrite(ROOT / "README.md", "headline", table([*heading[:3], heading[4]], headline_rows(rows)))
+    heading = ["Puzzle", "Time for one puzzle in C", "Cases", "Slower than C", "Worst", "Median", "Best"]
+    rewrite(page, "sweep", table(heading, sweep_rows()))
+    rewrite(page, "calls", table(["Call", "Input", "Time for one puzzle"], call_rows()))
+    rewrite(page, "costs", learning.cost_table())
+    rewrite(page, "environments", learning.environment_table())
     with tempfile.TemporaryDirectory() as folder:
-        rewrite(
-            page,
-            "processes",
-            table(["Command", "Input", "Time", "The C program"], process_rows(Path(folder))),
-        )
+        heading = ["Command", "Input", "Time", "Time of the C program"]
+        rewrite(page, "processes", table(heading, process_rows(Path(folder))))
+        heading = ["Serial share, measured", "Speed-up on 16 cores, estimated", "On 64 cores, estimated"]
+        rewrite(page, "serial", table(heading, serial_share(Path(folder, "1.txt")), 0))
 
 
 if __name__ == "__main__":

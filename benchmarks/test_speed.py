@@ -3,12 +3,13 @@
 import itertools
 
 import baseline
+import learning
 import numpy as np
 import pyarrow.parquet as pq
 import pytest
 
 import fastbfs
-from fastbfs import tilt
+from fastbfs import tilt, walk
 from fastbfs.tools.bench.workloads import WORKLOADS
 
 
@@ -57,3 +58,13 @@ def test_data_set(benchmark, tmp_path):
         lambda: fastbfs.write_dataset(next(folders), "tilt", 1_000_000), rounds=3, warmup_rounds=1
     )
     assert pq.read_table(tmp_path / "0", columns=["index"]).num_rows == 1_000_000
+
+
+@pytest.mark.benchmark(group="learning")
+@pytest.mark.parametrize("kind", [tilt, walk], ids=["tilt", "walk"])
+@pytest.mark.parametrize("name", ["solve", "fingerprints", "move_costs", "score"])
+def test_labels_beside_solving(benchmark, kind, name):
+    batch = kind.generate(20_000, size=(10, 10))
+    moves = [learning.spoiled(kind.paths(batch))] if name == "score" else []
+    result = benchmark(getattr(kind, name), batch, *moves, threads=1)
+    assert len(result.verdicts if moves else result) == len(batch)

@@ -36,9 +36,12 @@ def test_examples_print_what_they_show(page, tmp_path, monkeypatch):
 
 
 def test_links_lead_somewhere():
-    links = [(page, link) for page in PAGES for link in re.findall(r"\]\(([^)#]+)", page.read_text())]
+    links = [(page, link) for page in PAGES for link in re.findall(r"\]\(([^)]+)", page.read_text())]
     assert links
-    assert [link for page, link in links if not (page.parent / link).exists()] == []
+    for page, link in links:
+        file, _, section = link.partition("#")
+        headings = re.findall(r"^#+ (.*)", (page.parent / (file or page.name)).read_text(), re.MULTILINE)
+        assert not section or section in [heading.lower().replace(" ", "-") for heading in headings], link
 
 
 @pytest.mark.parametrize("command", COMMANDS)

@@ -33,9 +33,7 @@ def configure(parser: arguments.Parser) -> None:
     )
     arguments.add_generate_options(parser)
     arguments.add_seed(parser)
-    parser.add_argument(
-        "--suite", action="store_true", help="the cases that best tell wrong programs from right"
-    )
+    parser.add_argument("--suite", action="store_true", help="adversarial cases, which wrong programs fail")
     arguments.add_problem(parser, "keep to this judge problem's limits and format")
     where = parser.add_mutually_exclusive_group()
     where.add_argument("-o", "--output", metavar="FILE", help="replaced only when the run succeeds")

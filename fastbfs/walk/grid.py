@@ -30,5 +30,5 @@ class Grid(Puzzle):
 
     @property
     def k(self) -> int:
-        """The most that three cells in a row may add up to."""
+        """The most that three consecutive cells of a walk may add up to."""
         return self._extras[0]

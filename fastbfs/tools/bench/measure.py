@@ -12,7 +12,10 @@ from fastbfs.tools.bench.workloads import Workload
 
 SECONDS_EACH = 0.2
 FEWEST_ROUNDS = 3
-HEADING = "workload         puzzles  a second, one thread   all threads  over reference  checksum\n"
+HEADING = (
+    "                                  puzzles per second   speed-up over\n"
+    "workload         puzzles    one thread   all threads   the reference  checksum\n"
+)
 
 
 class Result(NamedTuple):
@@ -34,7 +37,7 @@ def measure(workload: Workload) -> Result:
 
 
 def as_row(result: Result) -> str:
-    rates = f"{result.per_second:22,.0f}{result.per_second_all_threads:14,.0f}"
+    rates = f"{result.per_second:14,.0f}{result.per_second_all_threads:14,.0f}"
     return f"{result.name:15}{result.puzzles:9,}{rates}{result.speedup:15,.0f}x  {result.checksum}\n"
 
 

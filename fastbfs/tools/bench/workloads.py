@@ -79,7 +79,7 @@ WORKLOADS = {
     workload.name: workload
     for workload in (
         Workload("random", "10x10, a fifth walls", lambda: tilt.generate(200_000)),
-        Workload("unlimited", "the same, with no limit", lambda: tilt.generate(200_000), NO_LIMIT),
+        Workload("unlimited", "10x10, with no limit", lambda: tilt.generate(200_000), NO_LIMIT),
         Workload("mixed", "5x5 to 10x10, four densities", _mixed_boards),
         Workload("small", "5x5", _boards(400_000, 5)),
         Workload("deep", "10x10, 15 to 20 tilts", lambda: tilt.generate(40_000, answer=(15, 20)), NO_LIMIT),
@@ -97,9 +97,7 @@ WORKLOADS = {
             "walk-walls", "corner to corner, K = 27, 30% walls", _drawn(patterns.corner_to_corner, 27, 0.3)
         ),
         Workload("walk-open", "corner to corner, K = 27, no walls", _drawn(patterns.corner_to_corner, 27, 0)),
-        Workload(
-            "walk-cut-off", "as walk-hazard, home walled in mid-grid", _drawn(patterns.walled_in, 16, 0.1)
-        ),
+        Workload("walk-cut-off", "K = 16, home walled in", _drawn(patterns.walled_in, 16, 0.1)),
         Workload("walk-corridor", "one winding corridor", _shaped("corridor")),
         Workload("walk-maze", "a maze", _shaped("maze")),
         Workload("walk-small", "8 to 32 a side", _small_grids),
@@ -110,9 +108,7 @@ WORKLOADS = {
             "1000x2, from top to bottom",
             lambda: patterns.drawn(patterns.corner_to_corner, 1000, (1000, 2), 27),
         ),
-        Workload(
-            "walk-baffles", "as walk-hazard, round a wall every 20 rows", _drawn(patterns.baffles, 16, 0.1)
-        ),
+        Workload("walk-baffles", "K = 16, round a wall every 20 rows", _drawn(patterns.baffles, 16, 0.1)),
         Workload("walk-combs", "two combs with upright teeth", _drawn(patterns.combs, 27)),
         Workload("walk-columns", "a corridor that runs up and down", _drawn(patterns.columns, 27)),
         Workload("walk-stairs", "a corridor that turns at every step", _drawn(patterns.stairs, 27)),
