@@ -110,10 +110,7 @@ def _width_before_remark(body: str, syntax: Syntax) -> int:
 
 def could_be_row(text: str, syntax: Syntax) -> bool:
     """Whether the line, wherever it stands, is too much like a row to skip. Bare digits are not."""
-    style = style_of(text, syntax)
-    cells = style.cells(text) or ""
-    if not cells.strip(syntax.border):  # a banner such as `### (1)` is a note, unless rows follow
-        cells = style.without_remarks().cells(text) or ""
+    cells = style_of(text, syntax).without_remarks().cells(text) or ""
     if len(cells) < syntax.sides[0] or " " in cells:
         return False
     invalid = syntax.invalid_cells(cells)

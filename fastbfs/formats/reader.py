@@ -21,6 +21,8 @@ from fastbfs.formats.partial import Partial
 from fastbfs.model.puzzle import PUZZLE_TYPES, Puzzle
 from fastbfs.model.syntax import Syntax
 
+SURELY_ROWS = 64  # so many strings of cells together are a puzzle, whatever pieces they hold
+
 
 class Reader:
     def __init__(self, lines: Lines, syntaxes: Sequence[Syntax]) -> None:
@@ -160,7 +162,9 @@ class Reader:
         return resembles_row(text, partial.syntax) or partial.style.fits(self._text(1), width)
 
     def _is_stray(self, line: Line, partial: Partial, width: int) -> bool:
-        fits = partial.style.without_remarks().fits(line.text, width)
+        # With no border, a row with a remark could be any note that starts with a number.
+        style = partial.style if partial.syntax.border else partial.style.without_remarks()
+        fits = style.fits(line.text, width)
         if header_in(line.text):
             return fits and not self._opens_puzzle()
         return fits or (
@@ -213,7 +217,7 @@ class Reader:
 
     def _rows_ahead(self, syntax: Syntax, first: int) -> bool:
         """Whether the lines from `first` on have enough of a puzzle's marks to be one."""
-        texts = map(self._text, range(first, first + syntax.sides[-1]))
+        texts = map(self._text, range(first, first + SURELY_ROWS))
         rows = list(
             takewhile(
                 lambda text: resembles_row(text, syntax) and not (" " in text and header_in(text)), texts
@@ -225,19 +229,15 @@ class Reader:
             return any(could_be_row(row, syntax) for row in rows) and (
                 any(pieces) or len(rows) >= syntax.sides[0]
             )
-        return all(pieces) and len(rows) > 1 - first and not cells.isalpha()
+        return (all(pieces) or len(rows) == SURELY_ROWS) and len(rows) > 1 - first and not cells.isalpha()
 
     def _topped_syntax(self) -> Syntax | None:
-        """The syntax whose top border is next, with a remark after it and a row of its width below."""
+        """The syntax whose row is next, with a remark after it and an inner row of its width below."""
         top, below = self._text(0), self._text(1)
         for syntax in self._syntaxes:
             style = style_of(top, syntax)
-            if (
-                style.width
-                and style.fits(top, style.width)
-                and style.fits(below, style.width)
-                and could_be_row(below, syntax)
-            ):
+            are_rows = style.width and style.fits(top, style.width) and style.fits(below, style.width)
+            if are_rows and (style.cells(below) or "").strip(syntax.border):
                 return syntax
         return None
 

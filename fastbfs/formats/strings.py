@@ -16,7 +16,8 @@ from fastbfs.model.puzzle import PUZZLE_TYPES
 QUOTING = re.compile(r"""["'`\\]""")
 # A whole string, or else a lone quote. The apostrophe in "don't" is neither.
 STRING = re.compile(
-    r"""(?!(?<=[A-Za-z])'[a-z])(?:("{3}|'{3})(.*?)\1|"{3}|'{3}|(["'`])((?:\\.|(?!\3).)*+)\3|["'`])"""
+    r"""(?<!\\)(?!(?<=[A-Za-z])'[a-z])"""
+    r"""(?:("{3}|'{3})(.*?)\1|"{3}|'{3}|(["'`])((?:\\.|(?!\3).)*+)\3|["'`])"""
 )
 ESCAPE = re.compile(r"""\\(?:u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|([nrt\\/"'`]))""")
 LINE_ESCAPE = re.compile(r"\\[nr]")

@@ -91,6 +91,7 @@ def test_a_long_run_of_empty_lines_is_counted(end):
         "".join(f'{row} <- the "B" one\n' for row in ROWS),
         "5 7\n" + "".join(f"{' '.join(row)}  (a row)\n" for row in ROWS),
         "### Sample\n" + BOARD + "### (1)\n",
+        "#.# is a corridor\n" + BOARD + "#R.B# would be easier\n",
     ],
     ids=lambda text: repr(text[:24]),
 )
@@ -112,6 +113,7 @@ def test_a_board_in_strings_or_with_remarks(text):
         "3 5 ##### #ORB# #####",
         'x = "3 5 ##### #ORB# #####"',
         BOARD.replace("#R..#.#", "#R..#.# .#").rstrip(),
+        BOARD + "#.....# <- one more",
         GRID.replace("S190", "S190 12").rstrip(),
     ],
     ids=lambda text: repr(text[-24:]),

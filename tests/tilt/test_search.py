@@ -1,3 +1,4 @@
+import dataclasses
 import random
 
 import numpy as np
@@ -171,11 +172,19 @@ def test_sizes_on_both_sides_of_every_power_of_two(size):
     assert [tilt.paths(one, limit=5) for one in boards[:8]] == list(tilt.paths(boards[:8], limit=5))
 
 
-def test_a_wave_that_outgrows_its_queue(monkeypatch):
-    boards = tilt.generate(40, size=(30, 30))
-    expected = tilt.paths(boards, limit=None)
-    monkeypatch.setattr(dispatch, "own_waves", lambda: waves_for(128))
+@pytest.mark.parametrize("capacity", range(160, 900, 24))
+def test_a_wave_that_outgrows_its_queue_writes_nothing_past_it(capacity, monkeypatch):
+    boards = tilt.generate(40, size=(18, 18), walls=0.1)
+    expected, roomy = tilt.paths(boards, limit=None), waves_for(2**16)
+    guarded = {
+        name: getattr(roomy, name) for name in ("queue", "links", "found", "picked", "picks", "wins", "marks")
+    }
+    for array in guarded.values():
+        array.fill(99)
+    space = dataclasses.replace(roomy, **{name: array[:capacity] for name, array in guarded.items()})
+    monkeypatch.setattr(dispatch, "own_waves", lambda: space)
     assert tilt.paths(boards, limit=None) == expected
+    assert [name for name, array in guarded.items() if (array[capacity:] != 99).any()] == []
 
 
 def test_more_moves_than_one_call_has_room_for():

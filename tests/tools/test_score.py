@@ -24,6 +24,9 @@ WRITERS = {
         path, sep=";", encoding="utf-8-sig", lineterminator="\r\n"
     ),
     "tsv in UTF-16": lambda path: TABLE.to_csv(path, sep="\t", encoding="utf-16", index=False),
+    "csv with a title": lambda path: path.write_text(
+        "Run 3\n \n" + TABLE.rename(columns=str.upper).to_csv() + " \n"
+    ),
     "parquet": lambda path: TABLE.to_parquet(path),
 }
 

@@ -7,8 +7,8 @@ import io
 import json
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain
-from typing import Any
+from itertools import chain, islice
+from typing import Any, NoReturn
 
 from fastbfs.core.errors import InputError
 from fastbfs.core.files import local_path, output
@@ -19,7 +19,7 @@ from fastbfs.formats.sources import is_dataset, opened
 from fastbfs.tools.solve.formats import csv_cell
 
 DELIMITERS = ",;\t"
-LONGEST_CELL = 2**31 - 1
+LONGEST_CELL, MOST_TITLE_LINES = 2**31 - 1, 8
 Columns = dict[str, list[Any]]
 
 
@@ -57,17 +57,21 @@ def _json_rows(lines: Iterable[str], names: Sequence[str]) -> Iterator[list[obje
 
 
 def _csv_rows(lines: Iterator[str], names: Sequence[str]) -> Iterator[list[str]]:
-    first, number = next(lines), 0
+    """The heading is the first line that names the puzzle's column. A title may stand above it."""
+    top, number = list(islice(lines, MOST_TITLE_LINES)), 0
+    at = next((at for at, line in enumerate(top) if names[0].lower() in _names_in(line.lower())), 0)
     csv.field_size_limit(LONGEST_CELL)
-    rows = filter(
-        any, csv.reader(chain([first], lines), delimiter=max(DELIMITERS, key=first.count), strict=True)
+    reader = csv.reader(
+        chain(top[at + 1 :], lines), delimiter=max(DELIMITERS, key=top[at].count), strict=True
     )
+    rows, heading = (row for row in reader if "".join(row).strip()), _names_in(top[at])
+    by_name = {name.lower(): place for place, name in enumerate(heading)} | {
+        n: place for place, n in enumerate(heading)
+    }
+    places = [by_name.get(name, by_name.get(name.lower(), -1)) for name in names]
+    if -1 in places:
+        _missing(names[places.index(-1)], "the heading", heading)
     try:
-        heading = [name.strip() for name in next(rows, [])]
-        places = [
-            heading.index(name) if name in heading else _missing(name, "the heading", heading)
-            for name in names
-        ]
         for number, row in enumerate(rows, 1):
             if len(row) <= max(places) or any(row[len(heading) :]):
                 raise InputError(f"row {number}: it has {len(row)} cells, and the heading has {len(heading)}")
@@ -76,7 +80,14 @@ def _csv_rows(lines: Iterator[str], names: Sequence[str]) -> Iterator[list[str]]
         raise InputError(f"row {number + 1}: this is not CSV ({error})") from None
 
 
-def _missing(name: str, where: str, others: Iterable[str]) -> Any:
+def _names_in(heading: str) -> list[str]:
+    (names,) = csv.reader(
+        [heading.rstrip("\r\n")], delimiter=max(DELIMITERS, key=heading.count), skipinitialspace=True
+    )
+    return [name.strip() for name in names]
+
+
+def _missing(name: str, where: str, others: Iterable[str]) -> NoReturn:
     raise InputError(
         f"{where}: there is no column {name!r}, only {', '.join(map(repr, others))[:200] or 'none'}"
     )
