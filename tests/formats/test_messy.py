@@ -54,7 +54,7 @@ def test_the_two_readers_agree_on_messy_text(seed, eager):
 @pytest.mark.parametrize("above", [HOPELESS.lower(), "\n" + "\n".join(LOST_ROWS) + "\n", "1 2 0\nsh\n"])
 def test_the_kernel_skips_no_pair_of_words_that_the_reader_would_not(above, eager):
     pairs = random.Random(above).choices(WORDS, k=800)
-    notes = WORDS + [
+    notes = ["#a#", "# a #", "#no...#", "##### <- a", "##### (a)", *WORDS] + [
         gap.join(pair) for pair in zip(pairs[::2], pairs[1::2], strict=True) for gap in ("", " ")
     ]
     data = "".join(f"{above * 2}{note}\n{above.lstrip()}" for note in notes).encode()
@@ -149,3 +149,11 @@ def test_both_puzzles_in_one_file_get_their_own_moves():
     assert (
         printed == f"7\n{tilt.paths(tilt.parse(BOARD))[0]}\n5\n{walk.paths(walk.parse(GRID))[0]}\n-1\n" * 3000
     )
+
+
+def test_what_is_a_note_depends_on_the_last_header_even_after_a_run(eager):
+    """`# 3 5` is a puzzle cut short only while headers are written so."""
+    commented = "".join(f"# {line}\n" for line in HOPELESS.splitlines())
+    boards = "".join(f"{HOPELESS}\n" + "\n".join(LOST_ROWS) + "\n\n" for _ in range(20))
+    data = (commented + boards + "# 3 5\n" + "a note\n" * 99).encode()
+    assert check_agreement(data, 500) == [HOPELESS] * 41

@@ -29,6 +29,7 @@ pytestmark = pytest.mark.kernels
         (["S909H", "XX0XX"], 9, -1),  # only a step straight back would do
         (["S9X00", "X0000", "H9XXX"], 9, 12),  # round the ring, and through the same cells again
         (["H000", "0XX0", "XXX0", "S000"], 0, 9),  # the corridor runs on past home
+        (["27X13H87429", "2608XX48851", "13617SX1284"], 15, 8),  # a longer walk joins a straight stretch
     ],
 )
 def test_grids_worked_out_on_paper(rows, k, answer):
@@ -150,3 +151,14 @@ def test_a_level_that_outgrows_the_plain_searchs_queue(monkeypatch):
     grids = patterns.drawn(patterns.combs, 2, (100, 100), 27)
     monkeypatch.setattr(dispatch, "own_plain", lambda: plain_for(2**15, 3080))
     check_against_the_plain_queue(grids)
+
+
+@pytest.mark.parametrize("size", [(4, 11), (8, 8), (20, 20), (3, 70)])
+def test_rare_events_in_many_grids(size):
+    """Too many for the reference, so a kernel replays each walk, and each grid is also solved backward."""
+    grids = walk.generate(30_000, size=size, k=17, walls=0.15)
+    scores, cells = walk.score(grids, walk.paths(grids)), grids.to_array()
+    assert not scores.verdicts.any()
+    starts, homes = cells == ord("S"), cells == ord("H")
+    cells[starts], cells[homes] = b"HS"
+    assert np.array_equal(walk.solve(walk.from_array(cells, k=17)), scores.answers)
