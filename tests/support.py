@@ -1,20 +1,29 @@
 """What several test files share."""
 
+import contextlib
+import io
 import os
 import subprocess
 import sys
+import tempfile
+import threading
 import time
 from itertools import permutations
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 
 from fastbfs import tilt
+from fastbfs.cli.main import main
 
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests" / "data"
 PYTHON = os.environ.get("TEST_PYTHON", sys.executable)  # under emulation, a script that starts it
 FASTBFS = [PYTHON, "-m", "fastbfs"]
+
+PLAIN_COMMANDS = ("solve", "generate", "tally", "show", "score", "check", "verify")
+NOT_PLAIN = ("/dev/", "--help", "--scheduler", "--random", "--suite")
 
 BOARD = "5 7\n#######\n#R..#.#\n#.#B..#\n#...#O#\n#######\n"  # 7 tilts
 HOPELESS = "3 5\n#####\n#ORB#\n#####\n"
@@ -23,16 +32,42 @@ GRID = "3 4 12\nS190\n1X21\n119H\n"  # 5 steps
 
 
 def cli(*words, stdin="", env=None, **options):
-    """Run the command in a process of its own. No run may end in a traceback."""
+    """Run the command. No run may end in a traceback.
+
+    Starting Python takes longer than most runs, so plain ones stay here. Any option but `cwd` gets a process.
+    """
+    words, stdin = list(map(str, words)), stdin.encode() if isinstance(stdin, str) else stdin
+    is_plain = words and words[0] in PLAIN_COMMANDS and not any(word.startswith(NOT_PLAIN) for word in words)
+    if (
+        is_plain
+        and env is None
+        and options.keys() <= {"cwd"}
+        and threading.current_thread() is threading.main_thread()
+    ):
+        return _in_this_process(words, stdin, options.get("cwd", "."))
     done = subprocess.run(
-        [*FASTBFS, *map(str, words)],
-        input=stdin.encode() if isinstance(stdin, str) else stdin,
+        [*FASTBFS, *words],
+        input=stdin,
         env={**os.environ, **(env or {})},
         **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "timeout": 300, **options},
     )
     done.stdout, done.stderr = (done.stdout or b"").decode(), (done.stderr or b"").decode()
     assert "Traceback" not in done.stderr, done.stderr
     return done
+
+
+def _in_this_process(words, stdin, cwd):
+    kept, errors = os.dup(1), io.StringIO()
+    with tempfile.TemporaryFile() as out, contextlib.chdir(cwd), contextlib.redirect_stderr(errors):
+        os.dup2(out.fileno(), 1)
+        try:
+            with mock.patch("sys.stdin", io.TextIOWrapper(io.BytesIO(stdin))):
+                code = main(words)
+        finally:
+            os.dup2(kept, 1)
+            os.close(kept)
+        out.seek(0)
+        return subprocess.CompletedProcess(words, code, out.read().decode(), errors.getvalue())
 
 
 def output_of(*words, **options):

@@ -20,11 +20,11 @@ from fastbfs.core.threads import in_background
 
 def test_the_same_bytes_everywhere(tmp_path):
     text = "".join(
-        output_of("generate", *words.split(), "--seed", 1)
+        output_of("generate", *words.split(), "--seed", 1, env={})
         for words in ("tilt -n 50000", "tilt -n 99 --size 20x40", "walk -n 99 --size 30x70")
     )
     (tmp_path / "in").write_bytes((text + text.lower().replace("\n", " \r\n")).encode())
-    output_of("solve", tmp_path / "in", "--path", "-o", tmp_path / "out")
+    output_of("solve", tmp_path / "in", "--path", "-o", tmp_path / "out", env={})
     assert hashlib.sha256((tmp_path / "out").read_bytes()).hexdigest()[:16] == "77c2f27e31b2c0f9"
 
 
@@ -67,7 +67,7 @@ def test_a_folder_has_one_owner(tmp_path):
 
 def test_the_reference_runs_on_other_processes(tmp_path):
     (tmp_path / "in").write_text(tilt.generate(4000).to_text())
-    assert "puzzles: 4000" in output_of("verify", tmp_path / "in")
+    assert "puzzles: 4000" in output_of("verify", tmp_path / "in", env={})
 
 
 def stress(*words):

@@ -137,6 +137,7 @@ def test_many_windows_keep_their_order_and_their_line_numbers(threads, piped, tm
         threads,
         *([] if piped else [tmp_path / "in"]),
         stdin=(tmp_path / "in").read_bytes(),
+        env={},
     )
     answers = tilt.solve(boards).tolist()
     between = [number for answer in answers[:3000] for number in (answer, 5)]

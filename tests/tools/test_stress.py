@@ -13,6 +13,7 @@ from support import FASTBFS, cli, output_of, refusal
 
 from fastbfs import InputError, walk
 from fastbfs.cli.main import main
+from fastbfs.core import progress
 from fastbfs.model.puzzle import PUZZLE_TYPES, area
 from fastbfs.problems import PROBLEMS
 from fastbfs.tools.engines import shortest
@@ -158,6 +159,7 @@ def test_a_program_that_is_slow_on_heavy_grids_alone_does_not_pass(tmp_path, mon
     monkeypatch.setattr(stress_module, "SHRINK_SECONDS", 0)
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     monkeypatch.setattr(signal, "signal", lambda *_: None)
+    monkeypatch.setattr(progress, "insist", lambda: None)
     right = shlex.join([*PYTHON, walk_solver.__file__, "27453"])
     script = f"read n m k; while [ $((n * m)) -gt 99999 ]; do :; done; {{ echo $n $m $k; cat; }} | {right}"
     assert (

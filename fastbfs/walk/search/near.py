@@ -31,7 +31,7 @@ from fastbfs.walk.search.tiny import TINY_SIDE
 STEPS, PARENT = 32, 48
 SLOTS, LONGEST_QUEUE = 2**13, 2**13
 FEW_WALKS, MANY_WALKS = -2, -3  # from a search that gave up: after SLOW_START steps, or before
-SLOW_START = 6
+SLOW_START, MOST_STEPS = 6, 150
 # With no side this long, a strip holds too few cells to pay: on open ground, and where walks are few.
 NARROWEST_WIDE, LONG_STRIP = 12, 64
 
@@ -121,8 +121,9 @@ def spread(
                 tail, taken = tail + 1, taken | 1 << direction
         if head == tail:
             return -1
-        if tail > budget or tail - head > most_walks:
-            return FEW_WALKS if state >> STEPS & 0xFFFF >= SLOW_START else MANY_WALKS
+        steps = state >> STEPS & 0xFFFF
+        if tail > budget or tail - head > most_walks or steps > MOST_STEPS:
+            return FEW_WALKS if steps >= SLOW_START else MANY_WALKS
         slot, owner = (cell ^ cell >> 10) & SLOTS - 1, search << 32 | cell << 4
         space.gone[slot] = owner | taken | choose(space.gone[slot] & -16 == owner, space.gone[slot], 0)
         state = space.queue[unsigned(head)]
