@@ -17,7 +17,7 @@ from fastbfs.jit.arrays import Bytes, Table, Words
 from fastbfs.jit.bits import unsigned, wrapping_add, wrapping_multiply
 from fastbfs.jit.inline import inline
 from fastbfs.jit.kernel import kernel
-from fastbfs.jit.vectors import load, resize, select, store
+from fastbfs.jit.vectors import from_bits, load, resize, select, store
 from fastbfs.model.play import NO_STEP
 from fastbfs.model.rng import mix
 from fastbfs.walk.grid import SYNTAX
@@ -133,29 +133,39 @@ def write_planes(records: Table, pool: Bytes, planes: Bytes, count: int) -> int:
         record = records[index]
         rows, cols, area = record[ROWS], record[COLS], record[ROWS] * record[COLS]
         first, k = record[OFFSET] + cell_at(0, 0, cols + 1), hazard_limit(record)
-        for plane in range(2):
-            for row in range(rows):
-                source, target, col = first + row * (cols + 1), at + plane * area + row * cols, 0
-                while True:
-                    cells = load(pool, source + col, LANES)
-                    store(
-                        planes,
-                        target + col,
-                        select(cells == WALL, 0, cells) if plane else resize(cells == WALL, 8),
-                    )
-                    col += LANES
-                    if col >= cols:
-                        break
-        for plane in range(2, count):
-            values = load(pool, first, LANES) & 0 | (k if plane == PLANES - 1 else 0)
-            for cell in range(0, area - LANES, LANES):
-                store(planes, at + plane * area + cell, values)
-            store(planes, at + plane * area + max(area - LANES, 0), values)
+        for row in range(rows):
+            write_row(pool, first + row * (cols + 1), cols, planes, at + row * cols, False)
+        for row in range(rows):
+            write_row(pool, first + row * (cols + 1), cols, planes, at + area + row * cols, True)
+        fill(planes, at + 2 * area, at + count * area, 0)
+        fill(planes, at + (PLANES - 1) * area, at + PLANES * area, k)
         for plane, end in ((2, START), (3, HOME)):
             row, col = place_of(record[end], cols + 1)
             planes[unsigned(at + plane * area + row * cols + col)] = 1
         at += count * area
     return at
+
+
+@inline
+def write_row(pool: Bytes, source: int, cols: int, planes: Bytes, target: int, wants_hazards: bool) -> None:
+    end = source + cols
+    while source < end:
+        cells = load(pool, source, LANES)
+        store(planes, target, select(cells == WALL, 0, cells) if wants_hazards else resize(cells == WALL, 8))
+        source, target = source + LANES, target + LANES
+
+
+@inline
+def fill(planes: Bytes, start: int, stop: int, value: int) -> None:
+    if stop - start < 64:
+        for at in range(start, stop):
+            planes[unsigned(at)] = value
+        return
+    values = resize(from_bits(0, 64), 8) | value
+    while start + 64 < stop:
+        store(planes, start, values)
+        start += 64
+    store(planes, stop - 64, values)
 
 
 @kernel

@@ -3,11 +3,13 @@ import random
 
 import pytest
 from messy import WORDS, messy_text
-from readers import SYNTAXES, check_agreement, items
+from readers import SYNTAXES, batch_type, check_agreement, items
 from support import BOARD, GRID, HOPELESS, cli, output_of
 
 from fastbfs import InputError, tilt, walk
+from fastbfs.formats.fast import runs
 from fastbfs.formats.reader import Reader
+from fastbfs.formats.windows import Window
 
 pytestmark = pytest.mark.kernels
 
@@ -158,3 +160,11 @@ def test_what_is_a_note_depends_on_the_last_header_even_after_a_run(eager):
     boards = "".join(f"{HOPELESS}\n" + "\n".join(LOST_ROWS) + "\n\n" for _ in range(20))
     data = (commented + boards + "# 3 5\n" + "a note\n" * 99).encode()
     assert check_agreement(data, 500) == [HOPELESS] * 41
+
+
+def test_a_clean_file_is_scanned_ahead_wherever_its_windows_begin(monkeypatch):
+    monkeypatch.setattr(runs, "normalise", None)  # and so would never be compiled
+    text = BOARD.encode() * 1000
+    for offset in range(len(BOARD)):
+        window = runs.Scanner(SYNTAXES, batch_type).scan_ahead(Window(offset, 30_000, text[offset:]))
+        assert list(window.runs) == [len(BOARD)]

@@ -20,8 +20,11 @@ from fastbfs.model.puzzle import PUZZLE_TYPES, Puzzle
 from fastbfs.model.syntax import Syntax
 
 HEADER = re.compile(rb"[ \t]*+(\d{1,5})[ \t,]++(\d{1,5})([^\r\n]*)")
-# Where a puzzle may begin: at a header, or at a border that has an inner row under it.
-LIKELY_START = re.compile(rb"(?:\r*\n|\r)([ \t]*+(?:\d++[ \t,]++\d|(\W)\2\2++[ \t]*+[\r\n]++[ \t]*+\2++\S))")
+# Where a puzzle may begin: at a header, or with none in sight, at a border that has an inner row under it.
+LIKELY_STARTS = [
+    re.compile(rb"[\r\n]([ \t]*+\d++[ \t,]++\d)"),
+    re.compile(rb"[\r\n]([ \t]*+(\W)\2\2++[ \t]*+[\r\n]++[ \t]*+\2++\S)"),
+]
 SHORTEST_RUN = 512  # bytes; less is not worth a batch of its own
 # Messy text is copied before it is checked, so each try goes this far at first, and further after a success.
 FIRST_REACH, GROWTH = 2**14, 16
@@ -47,9 +50,10 @@ class Scanner:
 
     def scan_ahead(self, window: Window) -> Window:
         """Find the runs from the first puzzle in the window. A wrong guess at that only wastes the work."""
-        found = LIKELY_START.search(b"\n" * (window.offset == 0) + window.text[: 2**16])
-        if found:
-            at = found.start(1) - (window.offset == 0)
+        if found := next(
+            filter(None, (start.search(window.text, 0, OVERLAP) for start in LIKELY_STARTS)), None
+        ):
+            at = found.start(1)
             for run in self.runs(memoryview(window.text)[at:], window.stop - window.offset - at):
                 window.runs[window.offset + at] = run
                 at += run.size

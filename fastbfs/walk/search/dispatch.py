@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from fastbfs.core.cores import thread_count
 from fastbfs.core.threads import per_thread, run_ranges
 from fastbfs.jit.arrays import Bytes, Ints, scratch
 from fastbfs.jit.ascii import SLACK
@@ -48,7 +49,10 @@ def search(
 ) -> tuple[Ints, Bytes]:
     """The answers and the letters. `first_moves` may narrow each grid's first step to some directions."""
     found, cuts = np.empty(len(grids), np.int32), np.empty((len(grids), PLAN_WORDS), np.int64)
-    plans = {row[0]: Plan(*row) for row in cuts[: plan_tasks(grids.records, found, cuts)].tolist()}
+    plans = {
+        row[0]: Plan(*row)
+        for row in cuts[: plan_tasks(grids.records, thread_count(threads), found, cuts)].tolist()
+    }
     allowed = np.full(len(grids), EVERY_MOVE, np.int8) if first_moves is None else first_moves
 
     def work(start: int, stop: int, cancel: Bytes) -> list[Bytes]:

@@ -31,7 +31,8 @@ from fastbfs.walk.search.tiny import TINY_SIDE
 STEPS, PARENT = 32, 48
 SLOTS, LONGEST_QUEUE = 2**13, 2**13
 FEW_WALKS, MANY_WALKS = -2, -3  # from a search that gave up: after SLOW_START steps, or before
-SLOW_START, MOST_STEPS = 6, 150
+SLOW_START = 6
+LONGEST_POCKET = 150  # steps from home; beyond that, it is more likely a corridor than shut in
 # With no side this long, a strip holds too few cells to pay: on open ground, and where walks are few.
 NARROWEST_WIDE, LONG_STRIP = 12, 64
 
@@ -67,10 +68,11 @@ def search_near(task: Task, stage: int, space: Near) -> int:
             # Many walks at once mean open ground, which the next stage crosses sooner.
             if backward:
                 ends, first = (record[HOME], record[START]), EVERY_MOVE
-                limits = min(16 + (area >> 5), LONGEST_QUEUE), LONGEST_QUEUE
+                limits = min(16 + (area >> 5), LONGEST_QUEUE), LONGEST_QUEUE, LONGEST_POCKET
             else:
                 ends, first = (record[START], record[HOME]), task.first_moves[index]
-                limits = (8, 2) if longest <= TINY_SIDE else (min(64 + (area >> 6), 2048), 6 + (area >> 10))
+                budget, most_walks = min(64 + (area >> 6), 2048), 6 + (area >> 10)
+                limits = (8, 2, 8) if longest <= TINY_SIDE else (budget, most_walks, budget)
             last = spread(task.pool, record, ends, first, limits, search, space)
             if last < -1 or (backward and last >= 0):
                 following = THIN if backward else stage_for(longest, last == FEW_WALKS)
@@ -98,16 +100,16 @@ def spread(
     record: Words,
     ends: tuple[int, int],
     first: int,
-    limits: tuple[int, int],
+    limits: tuple[int, int, int],
     search: int,
     space: Near,
 ) -> int:
-    """The first state on the goal, or -1 where there is none. `limits` are on states, and on walks at once.
+    """The first state on the goal, or -1 for none. `limits` are on states, walks at once, and steps.
 
     Unlike the other searches it branches: with so few walks, guessing ahead is all that a CPU can overlap.
     """
     offset, pitch, k = record[OFFSET], record[COLS] + 1, hazard_limit(record)
-    (cell, goal), (budget, most_walks) = ends, limits
+    (cell, goal), (budget, most_walks, most_steps) = ends, limits
     head = tail = state = 0
     ways, room = first, k
     while True:
@@ -122,7 +124,7 @@ def spread(
         if head == tail:
             return -1
         steps = state >> STEPS & 0xFFFF
-        if tail > budget or tail - head > most_walks or steps > MOST_STEPS:
+        if tail > budget or tail - head > most_walks or steps > most_steps:
             return FEW_WALKS if steps >= SLOW_START else MANY_WALKS
         slot, owner = (cell ^ cell >> 10) & SLOTS - 1, search << 32 | cell << 4
         space.gone[slot] = owner | taken | choose(space.gone[slot] & -16 == owner, space.gone[slot], 0)

@@ -9,7 +9,8 @@ from fastbfs.walk.search.exits import slots_for
 from fastbfs.walk.search.strips import strips_in
 from fastbfs.walk.search.task import NEW
 
-CELLS_PER_TASK = 2**22
+FEWEST_CELLS, MOST_CELLS = 2**18, 2**22  # in a task
+TASKS_PER_THREAD = 4
 FITS_ANYWHERE = 2**12  # cells: no need to work out the room for so small a grid
 
 
@@ -25,15 +26,21 @@ PLAN_WORDS = len(Plan._fields)
 
 
 @kernel
-def plan_tasks(records: Table, answers: Ints, plans: Table) -> int:
+def plan_tasks(records: Table, threads: int, answers: Ints, plans: Table) -> int:
     """Returns the number of plans."""
+    total = 0
+    for index in range(len(records) if threads > 1 else 0):
+        total += extent_of(records[index, ROWS], records[index, COLS])
+    per_task = (
+        min(max(total // (TASKS_PER_THREAD * threads), FEWEST_CELLS), MOST_CELLS) if total else MOST_CELLS
+    )
     count = start = cells = strips = slots = 0
     for index in range(len(records)):
         rows, cols = records[index, ROWS], records[index, COLS]
         answers[index], cells = NEW, cells + extent_of(rows, cols)
         if rows * cols > FITS_ANYWHERE:
             strips, slots = max(strips, strips_in(rows, cols)), max(slots, slots_for(rows, cols))
-        if cells >= CELLS_PER_TASK or index == len(records) - 1:
+        if cells >= per_task or index == len(records) - 1:
             for word, value in enumerate((start, index + 1, cells, strips, slots)):
                 plans[count, word] = value
             count, start = count + 1, index + 1
