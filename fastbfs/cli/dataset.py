@@ -34,7 +34,7 @@ def run(args: Namespace) -> int:
     from fastbfs.tools.dataset import write_dataset
 
     if args.scheduler is None:
-        compile_ahead([KINDS[args.puzzle]])
+        compile_ahead([KINDS[args.puzzle]], without=["by_answer", "scan"])
     with connected(args.scheduler) as executor:
         write_dataset(
             args.output,

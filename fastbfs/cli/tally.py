@@ -11,6 +11,7 @@ from __future__ import annotations
 from argparse import Namespace
 
 from fastbfs.cli import arguments
+from fastbfs.problems import KINDS
 
 
 def configure(parser: arguments.Parser) -> None:
@@ -24,8 +25,11 @@ def configure(parser: arguments.Parser) -> None:
 
 def run(args: Namespace) -> int:
     from fastbfs.core.cluster import connected
+    from fastbfs.tools.compile import compile_ahead
     from fastbfs.tools.tally import tally
 
+    if args.scheduler is None and args.shape:  # plain puzzles need few kernels
+        compile_ahead([KINDS[args.puzzle]], without=["by_answer", "text", "paths"])
     with connected(args.scheduler) as executor:
         counts = tally(
             args.puzzle,

@@ -25,6 +25,8 @@ SIMPLER_CELLS = {"#": "."}
 KERNELS = [
     "search.waves:search_large",
     "search.waves:search_small",
+    "generators.by_answer:fill",
+    "text:scan",
     "text:write",
     "generators.uniform:draw_small",
     "generators.uniform:draw_large",

@@ -13,6 +13,7 @@ from fastbfs.core.errors import FastbfsError
 from fastbfs.core.lazy import load
 from fastbfs.jit import cache
 from fastbfs.jit.kernel import COMPILING, Kernel
+from fastbfs.model.moves import copy_paths
 from fastbfs.problems import Kind
 
 MOST_PROCESSES = 6  # each takes a second to start, and 200 MB
@@ -31,10 +32,11 @@ def compile_all() -> int:
     return len(kernels)
 
 
-def compile_ahead(kinds: Iterable[Kind]) -> None:
-    """For work that will make and solve puzzles of every size."""
-    names = ([f"fastbfs.{kind.SYNTAX.name}.{name}" for name in kind.KERNELS] for kind in kinds)
-    _compile_in_parallel(filter(None, chain.from_iterable(zip_longest(*names))))
+def compile_ahead(kinds: Iterable[Kind], *, without: Iterable[str] = ()) -> None:
+    """For work that needs most kernels of these kinds. `without` has words from the names of the rest."""
+    lists = ([f"fastbfs.{kind.SYNTAX.name}.{name}" for name in kind.KERNELS] for kind in kinds)
+    names = [*filter(None, chain.from_iterable(zip_longest(*lists))), copy_paths.name]
+    _compile_in_parallel(name for name in names if not any(word in name for word in without))
 
 
 def _compile_in_parallel(names: Iterable[str]) -> None:

@@ -28,6 +28,7 @@ KERNELS = [
     "search.plain:search_plain",
     "search.near:search_near",
     "search.tiny:search_tiny",
+    "text:scan",
     "text:write",
     "generators.by_shape:fill_random",
     "search.plan:plan_tasks",

@@ -126,6 +126,7 @@ def test_a_right_program_is_not_accused(number):
         ("raise SystemExit(3)", ["runtime error: exit code 3"]),
         ("while True: print('y' * 999)", ["output limit"]),
         ("while True: pass", ["time limit"]),
+        ("input()\nwhile True: pass", ["time limit", "failed on every input"]),
         ("import os\nwhile True: os.write(2, b'e' * 999)", ["time limit"]),
         ("import os, time; os.close(1); os.close(2); time.sleep(99)", ["time limit"]),
         ("pass", ["wrong answer", "(nothing)"]),

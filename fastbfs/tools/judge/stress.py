@@ -24,7 +24,7 @@ from fastbfs.tools.judge.trial import FAILURES, PASSED, TOO_SLOW, Trial, try_cas
 CORE_SEED, CORE_SIZE = 0, 80
 SHRINK_SECONDS, STRAGGLER_SECONDS, PROBE_SECONDS = 20, 1, 3
 HEAVY_CELLS, HEAVY_WAITING = 10_000, 16
-PROBES = 12
+PROBES, SLOW_PROBES = 12, 2
 
 
 def core_cases(problem: Problem) -> list[Puzzle]:
@@ -111,12 +111,13 @@ class Stress:
         return not self._reads_input
 
     def fails_on_everything(self, failure: Trial) -> bool:
-        """Whether it also fails on the smallest cases of a dozen different sizes."""
+        """Whether it also fails on the smallest cases of several different sizes."""
         self._call_off()
-        if self.passed or failure.verdict == TOO_SLOW:
+        if self.passed:
             return False
-        probes = sorted({case.size: case for case in self.core}.values(), key=area)[:PROBES]
-        return all(trial.verdict in FAILURES for trial in self._try_all(probes, math.inf))
+        probes = sorted({case.size: case for case in self.core}.values(), key=area)
+        trials = self._try_all(probes[: SLOW_PROBES if failure.verdict == TOO_SLOW else PROBES], math.inf)
+        return all(trial.verdict != PASSED for trial in trials)
 
     def shrink(self, failure: Trial) -> tuple[Trial, bool]:
         """The smallest failure found, and whether nothing more could be dropped before time ran out."""

@@ -21,6 +21,7 @@ class Tree:
     def __init__(self, command: Sequence[str], given: IO[bytes] | int) -> None:
         self.cpu_seconds, self.peak_bytes = 0.0, 0
         self._seconds_by_process: dict[int, float] = {}
+        self._knows_cpu_time = True
         self._members: set[psutil.Process] = set()
         pipe, flags = subprocess.PIPE, CREATE_SUSPENDED if sys.platform == "win32" else 0
         self.process = subprocess.Popen(
@@ -36,7 +37,9 @@ class Tree:
             self._members.add(psutil.Process(self.process.pid))
         if sys.platform == "win32":
             self._job = _job_with(self.process)
-            psutil.Process(self.process.pid).resume()
+            suspended = psutil.Process(self.process.pid)
+            self._knows_cpu_time = suspended.cpu_times().user == 0  # Wine gives ours for every process
+            suspended.resume()
 
     def measure(self, age: float) -> None:
         """Take a sample. A process that begins and ends between two is missed."""
@@ -54,7 +57,8 @@ class Tree:
                 self.peak_bytes = max(
                     self.peak_bytes, together, getattr(memory, "peak_wset", 0), _peak_of(member.pid)
                 )
-        self.cpu_seconds = max(self.cpu_seconds, sum(self._seconds_by_process.values()))
+        seconds = sum(self._seconds_by_process.values()) if self._knows_cpu_time else age
+        self.cpu_seconds = max(self.cpu_seconds, seconds)
 
     def has_exited(self) -> bool:
         if sys.platform == "win32" or self.process.returncode is not None:

@@ -74,7 +74,7 @@ class Audit(contextlib.ExitStack):
         rng = random.Random(seed)
         kinds = [self._problem.kind] if self._problem else list(KINDS.values())
         limits = [self._limit] if self._problem else [DEFAULT_LIMIT, NO_LIMIT]
-        compile_ahead(kinds)
+        compile_ahead(kinds, without=["by_answer", "scan"])
 
         def blocks() -> Iterator[tuple[Puzzles, int]]:
             made = 0
@@ -131,7 +131,10 @@ class Audit(contextlib.ExitStack):
         """Short work is done here, which is sooner than starting processes."""
         for task in tasks:
             if task.seconds >= self._seconds_alone:
-                self._executor = self._executor or self.enter_context(jobs.process_pool(thread_count(None)))
+                if self._executor is None:
+                    # Or each worker would compile them for itself.
+                    compile_ahead({kind_of(batch) for batch, _, _ in task.parts}, without=["generators"])
+                    self._executor = self.enter_context(jobs.process_pool(thread_count(None)))
                 yield from jobs.run_tasks(refute_task, chain([task], tasks), self._executor)
                 return
             self._seconds_alone -= task.seconds
