@@ -6,7 +6,8 @@ import sys
 
 import atheris
 
-with atheris.instrument_imports(include=["fastbfs"]):
+# numba cannot compile instrumented code.
+with atheris.instrument_imports(include=["fastbfs.formats"], exclude=["fastbfs.formats.fast.normalise"]):
     from readers import EAGER, check_agreement
 
 from messy import messy_text

@@ -27,11 +27,9 @@ class Table:
     def deal(self, places: Words) -> None:
         """Start new games there."""
         puzzles = self.games.puzzles
-        self.games.allowed[places], self.outcomes[places], self._last_steps[places] = (
-            EVERY_MOVE,
-            PLAYS_ON,
-            NO_STEP,
-        )
+        self.games.allowed[places] = EVERY_MOVE
+        self.outcomes[places] = PLAYS_ON
+        self._last_steps[places] = NO_STEP
         while len(places):
             dealt = self._deck.deal(len(places))
             filled, places = places[: len(dealt)], places[len(dealt) :]
@@ -39,10 +37,10 @@ class Table:
             if extent := self._extent:
                 puzzles.records[filled, 0] = filled * extent
                 pool, step = dealt.pool, dealt.pool.itemsize
+                # Row i is the pool from element i on; numpy's own function for that costs more than the copy.
                 sources = np.ndarray((len(pool) - extent, extent), pool.dtype, pool, strides=(step, step))
-                puzzles.pool[: len(puzzles) * extent].reshape(-1, extent)[filled] = sources[
-                    dealt.records[:, 0]
-                ]
+                slots = puzzles.pool[: len(puzzles) * extent].reshape(-1, extent)
+                slots[filled] = sources[dealt.records[:, 0]]
 
     def step(self, directions: Bytes, ended: Words) -> None:
         """Make a move in each game, except those that have `ended`: they are dealt anew.
@@ -71,10 +69,8 @@ class Table:
 
     def hints(self, threads: int | None) -> tuple[Ints, Ints]:
         """The least moves to the win, which are 0 once it is won, and the cost of each move."""
-        costs, going = (
-            np.full((len(self.outcomes), 4), -1, np.int32),
-            np.flatnonzero(self.outcomes == PLAYS_ON),
-        )
+        costs = np.full((len(self.outcomes), 4), -1, np.int32)
+        going = np.flatnonzero(self.outcomes == PLAYS_ON)
         costs[going] = self.games[going].move_costs(threads)
         distances = costs.view(np.uint32).min(axis=1).view(np.int32)  # unsigned, -1 is the largest
         distances[self.outcomes == WON] = 0

@@ -27,13 +27,11 @@ class Line:
     __slots__ = ("is_quoted", "number", "offset", "place", "text")
 
     def __init__(self, number: int, offset: int, place: int, text: str, is_quoted: bool) -> None:
-        self.number, self.offset, self.place, self.text, self.is_quoted = (
-            number,
-            offset,
-            place,
-            text,
-            is_quoted,
-        )
+        self.number = number
+        self.offset = offset
+        self.place = place
+        self.text = text
+        self.is_quoted = is_quoted
 
 
 class Lines:

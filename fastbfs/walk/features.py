@@ -87,10 +87,8 @@ def reading_of(record: Words, image: int) -> tuple[int, int, int]:
 
 @inline
 def compare(record: Words, pool: Bytes, image: int, other: int) -> int:
-    (origin, down, across), (other_origin, other_down, other_across) = (
-        reading_of(record, image),
-        reading_of(record, other),
-    )
+    (origin, down, across) = reading_of(record, image)
+    (other_origin, other_down, other_across) = reading_of(record, other)
     for row in range(min(record[ROWS], record[COLS])):
         for col in range(max(record[ROWS], record[COLS])):
             cell = pool[unsigned(origin + row * down + col * across)]

@@ -82,10 +82,8 @@ def scan_cells(
             store(pool, offset + first, select(is_wall, WALL, select(is_digit, letters - ZERO, 0)))
             others = ~to_bits(is_digit | is_wall) & wanted
             if others:
-                starts, homes = (
-                    to_bits(letters == START_LETTER) & wanted,
-                    to_bits(letters == HOME_LETTER) & wanted,
-                )
+                starts = to_bits(letters == START_LETTER) & wanted
+                homes = to_bits(letters == HOME_LETTER) & wanted
                 start = first + lowest_bit(starts) if starts else start
                 home = first + lowest_bit(homes) if homes else home
                 pieces += count_bits(others)

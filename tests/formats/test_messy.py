@@ -1,6 +1,7 @@
 import json
 import random
 
+import numpy as np
 import pytest
 from messy import WORDS, messy_text
 from readers import SYNTAXES, batch_type, check_agreement, items
@@ -168,3 +169,18 @@ def test_a_clean_file_is_scanned_ahead_wherever_its_windows_begin(monkeypatch):
     for offset in range(len(BOARD)):
         window = runs.Scanner(SYNTAXES, batch_type).scan_ahead(Window(offset, 30_000, text[offset:]))
         assert list(window.runs) == [len(BOARD)]
+
+
+def test_more_headers_than_there_can_be_puzzles(monkeypatch):
+    right = runs.normalise
+
+    def watched(*args):
+        guarded = np.full((len(args[-1]) + 9, 3), -7, np.int64)
+        count = right(*args[:-1], guarded[:-9])
+        assert (guarded[-9:] == -7).all()
+        args[-1][:] = guarded[:-9]
+        return count
+
+    monkeypatch.setattr(runs, "normalise", watched)
+    with pytest.raises(InputError, match="line 5: the size 0x0"):
+        tilt.parse(HOPELESS.lower() + "0 0\n" * 50_000)

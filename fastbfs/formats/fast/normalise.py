@@ -17,7 +17,6 @@ from fastbfs.jit.bits import count_bits, low_bits, lowest_bit, unsigned
 from fastbfs.jit.inline import inline
 from fastbfs.jit.kernel import kernel
 from fastbfs.jit.vectors import Vector, load, select, store, to_bits
-from fastbfs.model.puzzle import PUZZLE_TYPES
 from fastbfs.model.syntax import Syntax
 
 TAB, COMMA, APOSTROPHE, CAPITAL_A, SMALL_A = b"\t,'Aa"
@@ -41,8 +40,8 @@ class Rules(Workspace):
 
 
 @functools.cache
-def rules_for(syntaxes: Sequence[Syntax], known: int) -> Rules:
-    """`known` is how many puzzles have been defined. A row of any of them is not a note."""
+def rules_for(syntaxes: Sequence[Syntax], known: Sequence[Syntax]) -> Rules:
+    """`known` is every puzzle that has been defined. A row of any of them is not a note."""
     classes = np.zeros(256, np.int16)
 
     def mark(characters: str, flag: int) -> None:
@@ -50,14 +49,14 @@ def rules_for(syntaxes: Sequence[Syntax], known: int) -> Rules:
 
     letters = "".join(filter(str.isalpha, map(chr, range(128))))
     # "x" parts the numbers of a header, and "rem" is a prefix.
-    open_cells = "XEM" + "".join(syntax.cells for syntax in PUZZLE_TYPES if not syntax.border)
-    cells = "".join(syntax.cells for syntax in PUZZLE_TYPES)
+    open_cells = "XEM" + "".join(syntax.cells for syntax in known if not syntax.border)
+    cells = "".join(syntax.cells for syntax in known)
     for letter in letters:
         mark(
             letter,
             LETTER | (OPEN if letter.upper() in open_cells else 0 if letter.upper() in cells else STRONG),
         )
-    for syntax in (syntax for syntax in PUZZLE_TYPES if syntax.border):
+    for syntax in (syntax for syntax in known if syntax.border):
         mark(syntax.border, BORDER)
         mark((syntax.cells + syntax.cells.lower()).replace(syntax.border, ""), INNER)
     for cell in cells:
@@ -66,12 +65,10 @@ def rules_for(syntaxes: Sequence[Syntax], known: int) -> Rules:
     mark("\"'`", QUOTE)
     # Past ASCII, only scripts with no blanks or invisible characters: Latin, Greek, Cyrillic, CJK.
     classes[:SPACE] = classes[0x7F:] = classes[ord("\\")] = UNKNOWN
-    classes[TAB], classes[0x80:0xC0], classes[0xC3:0xD2], classes[0xE4:0xEE] = (
-        0,
-        FOLLOWS,
-        LEADS_ONE,
-        LEADS_TWO,
-    )
+    classes[TAB] = 0
+    classes[0x80:0xC0] = FOLLOWS
+    classes[0xC3:0xD2] = LEADS_ONE
+    classes[0xE4:0xEE] = LEADS_TWO
     classes[[0xC4, 0xC5, 0xD0, 0xD1, 0xE5, 0xE6, 0xE7, 0xE8, 0xE9, 0xEB, 0xEC]] |= LETTER | STRONG
 
     kinds = np.full(MOST_NUMBERS + 1, NONE, np.int64)
@@ -116,7 +113,7 @@ def normalise(text: Bytes, stop: int, rules: Rules, clean: Bytes, ends: Words, f
             return count
         found[count, KIND], found[count, START], found[count, LINES_BEFORE] = kind, at, lines
         count, ends[kind] = count + 1, out
-        if at > stop:
+        if at > stop or count == len(found):
             return count
         at, lines, cols, apart_from = after, lines_after, width, lines_after + stride
 
@@ -274,10 +271,8 @@ def is_doubtful(
 ) -> bool:
     """Whether a byte is not known, breaks UTF-8, or may be in a row that has a remark after it."""
     following = text[at + 1] & 255
-    is_times_sign, is_surrogate = (
-        (text[at] & 255, following) == (0xC3, 0x97),
-        text[at] & 255 == 0xED and following >= 0xA0,
-    )
+    is_times_sign = (text[at] & 255, following) == (0xC3, 0x97)
+    is_surrogate = text[at] & 255 == 0xED and following >= 0xA0
     if kind & UNKNOWN or (kind & FOLLOWS != 0) != (owed != 0) or is_times_sign or is_surrogate:
         return True
     if (kind & BORDER and before & INNER) or (kind & INNER and before & BORDER):

@@ -50,9 +50,8 @@ class Scanner:
 
     def scan_ahead(self, window: Window) -> Window:
         """Find the runs from the first puzzle in the window. A wrong guess at that only wastes the work."""
-        if found := next(
-            filter(None, (start.search(window.text, 0, OVERLAP) for start in LIKELY_STARTS)), None
-        ):
+        matches = (start.search(window.text, 0, OVERLAP) for start in LIKELY_STARTS)
+        if found := next(filter(None, matches), None):
             at = found.start(1)
             for run in self.runs(memoryview(window.text)[at:], window.stop - window.offset - at):
                 window.runs[window.offset + at] = run
@@ -88,7 +87,7 @@ class Scanner:
         starts = np.arange(len(self._syntaxes), dtype=np.int64) * room
         clean, ends = np.empty(len(starts) * room, np.int8), starts.copy()
         found = np.empty((len(text) // SHORTEST_PUZZLE + 1, 3), np.int64)
-        rules = rules_for(self._syntaxes, len(PUZZLE_TYPES))
+        rules = rules_for(self._syntaxes, tuple(PUZZLE_TYPES))
         count = normalise(np.frombuffer(text, np.int8), stop, rules, clean, ends, found)
         parts = []
         for kind in np.flatnonzero(ends > starts) if count > 1 else ():

@@ -56,11 +56,9 @@ def fill_random(request: Request, indices: Words, boards: Packed, threads: int |
 def draw_pieces(stream: int, cells: Words) -> tuple[int, int, int]:
     """Three different cells. Each is drawn from one fewer, and steps over those taken."""
     bits = draw(stream, 0)
-    first, second, third = (
-        below(bits, len(cells)),
-        below(bits << 32, len(cells) - 1),
-        below(draw(stream, 1), len(cells) - 2),
-    )
+    first = below(bits, len(cells))
+    second = below(bits << 32, len(cells) - 1)
+    third = below(draw(stream, 1), len(cells) - 2)
     second += second >= first
     third += third >= min(first, second)
     third += third >= max(first, second)

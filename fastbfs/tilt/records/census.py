@@ -146,10 +146,8 @@ def count_floors(
             for level in range(UNREACHED, depth + 1):
                 counts[level] += weight * count_starts(space.levels, level, lanes)
             if depth > hardest[DEPTH]:
-                hardest[WALLS], hardest[METADATA] = (
-                    ~floor,
-                    nth_start(space.levels, depth, 0, rows, cols, hole),
-                )
+                hardest[WALLS] = ~floor
+                hardest[METADATA] = nth_start(space.levels, depth, 0, rows, cols, hole)
                 hardest[DEPTH] = depth
     return 0
 

@@ -64,11 +64,9 @@ def _search(boards: Packed, limit: int, tracing: bool, threads: int | None) -> t
             search = waves.search_large if large_in[start, stop] else waves.search_small
             return run(search, boards.records[start:stop], found[start:stop])
         small_first = start + np.argsort(boards[start:stop].extents() > 0, kind="stable")
-        records, answers, small = (
-            boards.records[small_first],
-            np.empty(stop - start, np.int32),
-            stop - start - large_in[start, stop],
-        )
+        records = boards.records[small_first]
+        answers = np.empty(stop - start, np.int32)
+        small = stop - start - large_in[start, stop]
         letters = run(waves.search_small, records[:small], answers[:small])
         letters += run(waves.search_large, records[small:], answers[small:])
         found[small_first] = answers

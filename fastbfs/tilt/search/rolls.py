@@ -56,10 +56,8 @@ def set_up_small(records: Table, first: int, _pool: Words, space: Waves) -> tupl
     """Begin a wave. Returns its number of boards, its shape, and whether its lines are narrow."""
     boards = min(WAVE, len(records) - first)
     for board in range(boards):
-        walls, (red, blue, hole) = (
-            records[unsigned(first + board), WALLS],
-            pieces_of(records[unsigned(first + board), METADATA]),
-        )
+        walls = records[unsigned(first + board), WALLS]
+        (red, blue, hole) = pieces_of(records[unsigned(first + board), METADATA])
         copy_rolls(space.rolls, board * 128, walls, hole >> 3, hole & 7)
         copy_rolls(space.rolls, board * 128 + 64, transposed(walls), hole & 7, hole >> 3)
         queue_start(space, board, red, blue, SMALL_SHAPE, VERTICAL)

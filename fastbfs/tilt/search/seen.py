@@ -52,10 +52,8 @@ def mark_seen(space: Waves, picks: int, shape: Shape, stamp: int) -> None:
             space.marks[at], space.stamps[unsigned(key)] = space.stamps[unsigned(key)], stamp
         else:
             others = space.seen[unsigned(key >> 6)]
-            space.seen[unsigned(key >> 6)], space.marks[at] = (
-                others | 1 << (key & 63),
-                has_bit(others, key & 63),
-            )
+            space.seen[unsigned(key >> 6)] = others | 1 << (key & 63)
+            space.marks[at] = has_bit(others, key & 63)
 
 
 @inline

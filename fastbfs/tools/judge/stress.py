@@ -101,10 +101,8 @@ class Stress:
             return False
         if self._reads_input is None:
             self._call_off()
-            limits, text = (
-                self._limits._replace(deadline=time.monotonic() + PROBE_SECONDS),
-                str(failure.puzzle),
-            )
+            limits = self._limits._replace(deadline=time.monotonic() + PROBE_SECONDS)
+            text = str(failure.puzzle)
             self._reads_input = result_of(
                 self._pool.submit(process.reads_input, self._command, text.encode(), limits)
             )

@@ -126,10 +126,8 @@ def sweep(task: Task, record: Words, view: View, first: int, space: Sweeps) -> t
             due, later, due_count, later_count, taken = later, due, later_count, 0, 0
             detours, now = detours + 1, ROUND - now
 
-        seed, link = (
-            choose(taken < due_count, due[unsigned(taken)], -1),
-            choose(head < tail, chain[unsigned(head & ring)], -1),
-        )
+        seed = choose(taken < due_count, due[unsigned(taken)], -1)
+        link = choose(head < tail, chain[unsigned(head & ring)], -1)
         entry, taken, head = max(seed, link), taken + (seed > link), head + (seed <= link)
         nearest, visits = min(nearest, entry), visits + 1
         row, col = place_in(entry)

@@ -72,10 +72,8 @@ def note_turns(turns: Words, at: int, joins: Six, arrived: Four, leaving: Four) 
 def arrival_before(turns: Words, at: int, direction: int, bit: int) -> int:
     """The direction in which a shortest walk entered the cell that it left in `direction`."""
     across = ~direction & 2
-    one_way, other_way = (
-        has_bit(turns[unsigned(at + 2 * direction)], bit),
-        has_bit(turns[unsigned(at + 2 * direction + 1)], bit),
-    )
+    one_way = has_bit(turns[unsigned(at + 2 * direction)], bit)
+    other_way = has_bit(turns[unsigned(at + 2 * direction + 1)], bit)
     return choose(one_way != 0, across, choose(other_way != 0, across + 1, direction))
 
 

@@ -45,10 +45,8 @@ def prepare(strip: Words, owner: int, pool: Bytes, at: int, pitch: int, k: int) 
 def copy_columns(pool: Bytes, at: int, pitch: int, rows_left: int, copied: Bytes) -> int:
     """Copy what `prepare` reads for a strip that runs down from `pool[at]`. Returns where it starts."""
     first = COPY_PITCH + 1
-    copied[first - 1], copied[first + min(rows_left, 64)] = (
-        pool[at - pitch],
-        pool[at + min(rows_left, 64) * pitch],
-    )
+    copied[first - 1] = pool[at - pitch]
+    copied[first + min(rows_left, 64)] = pool[at + min(rows_left, 64) * pitch]
     for row in range(min(rows_left, 64)):
         for side in range(-1, 2):
             copied[unsigned(first + side * COPY_PITCH + row)] = pool[unsigned(at + row * pitch + side)]

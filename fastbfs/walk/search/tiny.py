@@ -61,14 +61,10 @@ def spread(joins: Six, start: int, first: int, home: int, tracing: int, turns: W
         arrived = shift_down(left, 1), right << 1, shift_down(up, TINY_SIDE), down << TINY_SIDE
         if has_bit(arrived[LEFT] | arrived[RIGHT] | arrived[UP] | arrived[DOWN], home):
             return steps, arrival_at(arrived, home)
-        left, right = (
-            able_to_leave(joins, arrived, LEFT) & ~gone[LEFT],
-            able_to_leave(joins, arrived, RIGHT) & ~gone[RIGHT],
-        )
-        up, down = (
-            able_to_leave(joins, arrived, UP) & ~gone[UP],
-            able_to_leave(joins, arrived, DOWN) & ~gone[DOWN],
-        )
+        left = able_to_leave(joins, arrived, LEFT) & ~gone[LEFT]
+        right = able_to_leave(joins, arrived, RIGHT) & ~gone[RIGHT]
+        up = able_to_leave(joins, arrived, UP) & ~gone[UP]
+        down = able_to_leave(joins, arrived, DOWN) & ~gone[DOWN]
         if tracing:
             note_turns(turns, 0, joins, arrived, (left, right, up, down))
         gone, steps = (gone[LEFT] | left, gone[RIGHT] | right, gone[UP] | up, gone[DOWN] | down), steps + 1
