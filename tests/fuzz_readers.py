@@ -1,23 +1,30 @@
 """Any bytes give puzzles or InputError, and the same from either reader. Run by scripts/fuzz."""
 
 import contextlib
+import inspect
 import random
 import sys
 
 import atheris
-
-# numba cannot compile instrumented code.
-with atheris.instrument_imports(include=["fastbfs.formats"], exclude=["fastbfs.formats.fast.normalise"]):
-    from readers import EAGER, check_agreement
-
 from messy import messy_text
+from readers import EAGER, check_agreement
 
 from fastbfs import InputError, tilt, walk
+from fastbfs.formats import encodings, line_styles, lines, partial, reader, segments, strings
 
 LOWER_CASE = b"3 5\n#####\n#orb#\n#####\n"
 
 for setting in EAGER:
     setattr(*setting)
+
+
+def instrument(module):
+    """Function by function, because numba cannot compile what atheris has instrumented."""
+    own = [value for value in vars(module).values() if getattr(value, "__module__", None) == module.__name__]
+    for value in own:
+        for function in vars(value).values() if inspect.isclass(value) else [inspect.unwrap(value)]:
+            if inspect.isfunction(function):
+                atheris.instrument_func(function)
 
 
 def test_one_input(data):
@@ -31,5 +38,7 @@ def test_one_input(data):
 
 
 if __name__ == "__main__":
+    for module in (encodings, line_styles, lines, partial, reader, segments, strings):
+        instrument(module)
     atheris.Setup(sys.argv, test_one_input)
     atheris.Fuzz()

@@ -67,7 +67,7 @@ class Code(ir.IRBuilder):
         """A pointer to `size` bytes at `array.flat[at]`, checked under NUMBA_BOUNDSCHECK as indexing is."""
         fields = self.context.make_array(self.arg_types[0])(self.context, self, array)
         if self.context.enable_boundscheck:
-            elements = size * 8 // self.arg_types[0].dtype.bitwidth
+            elements = -(-size * 8 // self.arg_types[0].dtype.bitwidth)
             for index in (at, self.add(at, I64(elements - 1))):
                 cgutils.do_boundscheck(self.context, self, index, fields.nitems)
         return self.bitcast(self.gep(fields.data, [at]), target.as_pointer())
