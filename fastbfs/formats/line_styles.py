@@ -55,6 +55,7 @@ class Style:
         *words, rest = re.split(" +", body, maxsplit=self.width if self.spaced else 1)
         row, remark = "".join(words).replace(",", ""), re.sub("[ ,]", "", rest)
         is_row = len(row) == self.width and not self.syntax.invalid_cells(row.upper())
+        is_row = is_row and (not self.syntax.border or row[0] == row[-1] == self.syntax.border)
         # "10 boards" and "### Title" are notes.
         is_plain = row.isdigit() or row.isalpha() or not row.strip(self.syntax.border)
         is_prose = is_plain and not MARK.match(remark)

@@ -54,12 +54,24 @@ def test_the_two_readers_agree_on_messy_text(seed, eager):
     )
 
 
-@pytest.mark.parametrize("above", [HOPELESS.lower(), "\n" + "\n".join(LOST_ROWS) + "\n", "1 2 0\nsh\n"])
+@pytest.mark.parametrize(
+    "above",
+    [HOPELESS.lower(), "\n" + "\n".join(LOST_ROWS) + "\n", "1 2 0\nsh\n", "5 3\n###\n#o#\n#r#\n#b#\n###\n"],
+)
 def test_the_kernel_skips_no_pair_of_words_that_the_reader_would_not(above, eager):
     pairs = random.Random(above).choices(WORDS, k=800)
-    notes = ["#a#", "# a #", "#no...#", "##### <- a", "##### (a)", *WORDS] + [
-        gap.join(pair) for pair in zip(pairs[::2], pairs[1::2], strict=True) for gap in ("", " ")
-    ]
+    notes = [
+        "#a#",
+        "# a #",
+        "#no...#",
+        "##### <- a",
+        "##### (a)",
+        "... a",
+        "..... (a)",
+        "#.# a",
+        "12 (a)",
+        *WORDS,
+    ] + [gap.join(pair) for pair in zip(pairs[::2], pairs[1::2], strict=True) for gap in ("", " ")]
     data = "".join(f"{above * 2}{note}\n{above.lstrip()}" for note in notes).encode()
     assert items(data, fast=True) == items(data, fast=False)
 
