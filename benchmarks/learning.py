@@ -50,7 +50,7 @@ def costs(kind, count, size):
         'with `split="train"`': functools.partial(make, split="train"),
         'with `split="test"`': functools.partial(make, split="test"),
     }
-    solving, *others = race(*(functools.partial(timed, job) for job in jobs.values()), rounds=3)
+    solving, *others = race(*(functools.partial(timed, job) for job in jobs.values()), rounds=7)
     return dict(
         zip(
             jobs,

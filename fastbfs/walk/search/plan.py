@@ -9,8 +9,8 @@ from fastbfs.walk.search.exits import slots_for
 from fastbfs.walk.search.strips import strips_in
 from fastbfs.walk.search.task import NEW
 
-FEWEST_CELLS, MOST_CELLS = 2**18, 2**22  # in a task
-TASKS_PER_THREAD = 4
+FEWEST_CELLS, MOST_CELLS = 2**20, 2**22  # in a task
+TASKS_PER_THREAD = 2
 FITS_ANYWHERE = 2**12  # cells: no need to work out the room for so small a grid
 
 
