@@ -71,8 +71,11 @@ class Games:
     def distances_after(self, moves: Moves, threads: int | None) -> Ints:
         """Make the moves. 0 is a win, and -1 a game that cannot be won."""
         outcomes = self.play(moves).outcomes
-        found, going = (outcomes == WON).astype(np.int32) - 1, np.flatnonzero(outcomes == PLAYS_ON)
-        found[going] = self[going].distances(threads)
+        return self._distances_where(outcomes == PLAYS_ON, outcomes, threads)
+
+    def _distances_where(self, is_wanted: np.ndarray, outcomes: Bytes, threads: int | None) -> Ints:
+        found, places = (outcomes == WON).astype(np.int32) - 1, np.flatnonzero(is_wanted)
+        found[places] = self[places].distances(threads)
         return found
 
     def move_costs(self, threads: int | None) -> Ints:
@@ -80,9 +83,19 @@ class Games:
         costs = np.empty((len(self.allowed), 4), np.int32)
 
         def work(start: int, stop: int, _: Bytes) -> None:
-            each_four_times = self[np.arange(start, stop).repeat(4)]
-            left = each_four_times.distances_after(one_each(np.tile(FROM_UDLR, stop - start)), 1)
-            costs[start:stop] = (left + (left >= 0)).reshape(-1, 4)
+            own = self[np.arange(start, stop)]
+            left, is_idle = np.empty((4, stop - start), np.int32), np.empty((4, stop - start), bool)
+            for move, direction in enumerate(FROM_UDLR):
+                games = own[np.arange(stop - start)]
+                outcomes = games.play(one_each(np.full(stop - start, direction))).outcomes
+                is_idle[move] = outcomes == PLAYS_ON
+                for before, after in zip(own.puzzles.records.T, games.puzzles.records.T, strict=True):
+                    is_idle[move] &= before == after
+                left[move] = games._distances_where((outcomes == PLAYS_ON) & ~is_idle[move], outcomes, 1)
+            # A move that moves nothing needs no search: the best of the others must follow it.
+            best = left.view(np.uint32).min(axis=0).view(np.int32)  # unsigned, -1 is the largest
+            left += is_idle * (best >= 0) * (best + 2)
+            costs[start:stop] = (left + (left >= 0)).T
 
         run_ranges(work, self.puzzles.ranges(), threads)
         return costs
