@@ -25,10 +25,11 @@ def configure(parser: arguments.Parser) -> None:
 
 def run(args: Namespace) -> int:
     from fastbfs.core.cluster import connected
-    from fastbfs.tools.compile import compile_ahead
     from fastbfs.tools.tally import tally
 
     if args.scheduler is None and args.shape:  # plain puzzles need few kernels
+        from fastbfs.tools.compile import compile_ahead
+
         compile_ahead([KINDS[args.puzzle]], without=["by_answer", "text", "paths"])
     with connected(args.scheduler) as executor:
         counts = tally(

@@ -7,7 +7,7 @@ from fastbfs.jit.arrays import Bytes, Ints, Words
 from fastbfs.model.batch import inner_type
 from fastbfs.model.moves import EVERY_MOVE
 from fastbfs.model.packed import Pixels
-from fastbfs.model.play import LOST, NO_STEP, PLAYS_ON, WON, Games, one_each
+from fastbfs.model.play import LOST, NO_STEP, PLAYS_ON, WON, Games, least, one_each
 from fastbfs.problems import Kind
 
 
@@ -72,6 +72,6 @@ class Table:
         costs = np.full((len(self.outcomes), 4), -1, np.int32)
         going = np.flatnonzero(self.outcomes == PLAYS_ON)
         costs[going] = self.games[going].move_costs(threads)
-        distances = costs.view(np.uint32).min(axis=1).view(np.int32)  # unsigned, -1 is the largest
+        distances = least(costs, axis=1)
         distances[self.outcomes == WON] = 0
         return distances, costs

@@ -38,6 +38,11 @@ def one_each(directions: Bytes) -> Moves:
     )
 
 
+def least(distances: Ints, axis: int) -> Ints:
+    """The least along an axis, or -1 where all are -1. As an unsigned number, -1 is the largest."""
+    return distances.view(np.uint32).min(axis=axis).view(np.int32)
+
+
 class Rules(NamedTuple):
     play: Callable[[Table, np.ndarray, Bytes, Moves], int]  # records, pool and `allowed`, changed in place
     distances: Callable[[Packed, Bytes, int | None], Ints]
@@ -93,7 +98,7 @@ class Games:
                     is_idle[move] &= before == after
                 left[move] = games._distances_where((outcomes == PLAYS_ON) & ~is_idle[move], outcomes, 1)
             # A move that moves nothing needs no search: the best of the others must follow it.
-            best = left.view(np.uint32).min(axis=0).view(np.int32)  # unsigned, -1 is the largest
+            best = least(left, axis=0)
             left += is_idle * (best >= 0) * (best + 2)
             costs[start:stop] = (left + (left >= 0)).T
 
