@@ -9,7 +9,7 @@ from fastbfs.jit.arrays import Ints, Table, Text, Workspace, scratch
 from fastbfs.jit.kernel import kernel
 from fastbfs.tilt.packed import METADATA, WALLS
 from fastbfs.tilt.search.rolls import look_up_small, set_up_small
-from fastbfs.tilt.search.states import Waves, own_waves
+from fastbfs.tilt.search.states import FIRST_CAPACITY, Waves, waves_for
 from fastbfs.tilt.search.waves import search
 from fastbfs.tilt.text import scan_small
 
@@ -23,7 +23,7 @@ class Single(Workspace):
 
 @per_thread
 def own_single() -> Single:
-    return Single(scratch((1, 2), np.int64), scratch(1, np.int32), own_waves())
+    return Single(scratch((1, 2), np.int64), scratch(1, np.int32), waves_for(FIRST_CAPACITY))
 
 
 @kernel
