@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from fastbfs import problems  # noqa: F401 (defines every puzzle, so that each one's reader knows the others)
 from fastbfs.core.lazy import keep_for_pickles, lazy_exports
+from fastbfs.core.version import VERSION
 
 if TYPE_CHECKING:
     from fastbfs import tilt as tilt, walk as walk
@@ -26,7 +27,7 @@ __getattr__, __dir__, __all__ = lazy_exports(
     },
 )
 
-__version__ = "1.1.0"
+__version__ = VERSION
 
 keep_for_pickles("fastbfs.core.moves", {"model.moves": "Paths"})
 keep_for_pickles("fastbfs.tilt.counting", {"tilt.records.census": "Census"})

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from fastbfs.core.checks import NO_LIMIT
 from fastbfs.core.errors import InputError
+from fastbfs.core.forks import no_fork
 from fastbfs.model.puzzle import Puzzle, syntax_of
 from fastbfs.model.syntax import Syntax
 from fastbfs.tilt import plugin as tilt
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
     from fastbfs.jit.arrays import Ints
     from fastbfs.model.batch import Batch
+    from fastbfs.model.kernels import Kernels
     from fastbfs.model.moves import PackedPaths
     from fastbfs.model.packed import Pixels
     from fastbfs.model.play import Rules
@@ -31,12 +33,11 @@ class Kind(Protocol):
 
     SYNTAX: Syntax
     HAS_LIMIT: bool  # whether a move limit means anything; if not, it is passed and ignored
-    MOVES: str  # what its moves are called
+    MOVES_NAME: str  # what its moves are called
     SIMPLER_CELLS: dict[str, str]  # for shrinking: what each cell may become, the best first
-    KERNELS: list[
-        str
-    ]  # those that making and solving any of its puzzles can need, the slowest to compile first
 
+    @property
+    def KERNELS(self) -> Kernels: ...
     @property
     def batch_type(self) -> type[Batch[Puzzle]]: ...
     @property
@@ -77,7 +78,7 @@ class Kind(Protocol):
 
 
 DEFAULT_LIMIT = 10
-COUNT, YES_NO, MOVES = "count", "yes or no", "count and moves"
+COUNT, YES_NO, WITH_MOVES = "count", "yes or no", "count and moves"
 
 
 class Problem:
@@ -116,7 +117,7 @@ class Problem:
             return f"{int(moves is not None)}\n"
         if moves is None:
             return "-1\n"
-        return f"{len(moves)}\n{moves}\n" if self.output == MOVES else f"{len(moves)}\n"
+        return f"{len(moves)}\n{moves}\n" if self.output == WITH_MOVES else f"{len(moves)}\n"
 
 
 KINDS: dict[str, Kind] = {"tilt": tilt, "walk": walk}
@@ -127,7 +128,7 @@ PROBLEMS = {
     for problem in (
         Problem(13460, tilt, DEFAULT_LIMIT, COUNT, range(3, 11), (), 2, 512),
         Problem(13459, tilt, DEFAULT_LIMIT, YES_NO, range(3, 11), (), 2, 512),
-        Problem(15644, tilt, DEFAULT_LIMIT, MOVES, range(3, 11), (), 2, 512),
+        Problem(15644, tilt, DEFAULT_LIMIT, WITH_MOVES, range(3, 11), (), 2, 512),
         Problem(15653, tilt, NO_LIMIT, COUNT, range(3, 11), (), 2, None),
         Problem(27453, walk, NO_LIMIT, COUNT, range(2, 1001), (27,), 1.5, 1024),
     )
@@ -154,3 +155,14 @@ def problem_for(kind: Kind, chosen: Problem | None = None) -> Problem:
             f"problem {chosen.number} is about {chosen.kind.SYNTAX.name}, not {kind.SYNTAX.name}"
         )
     return chosen or next(problem for problem in PROBLEMS.values() if problem.kind is kind)
+
+
+def _as_svg(puzzle: Puzzle) -> str:
+    with no_fork():
+        from fastbfs.render.picture import lay_out
+        from fastbfs.render.svg import as_svg
+
+    return as_svg(lay_out(kind_of(puzzle).pictures(puzzle, ""), ""))
+
+
+Puzzle._repr_svg_ = _as_svg

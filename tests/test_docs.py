@@ -47,8 +47,12 @@ def test_links_lead_somewhere():
 @pytest.mark.parametrize("command", COMMANDS)
 def test_every_flag_is_in_the_manual(command):
     usage = output_of(command, "--help").partition("\n\n")[0]
-    manual = (ROOT / "docs" / "cli.md").read_text()
-    assert [flag for flag in re.findall(r"--[a-z-]+", usage) if flag not in manual] == []
+    sections = (ROOT / "docs" / "cli.md").read_text().split("\n## ")[1:]
+    by_command = {name: section for section in sections for name in section.partition("\n")[0].split()}
+    own = by_command[command]
+    if "the generator's options" in own:
+        own += by_command["generate"]
+    assert set(re.findall(r"--[\w-]+", usage)) - set(re.findall(r"--[\w-]+", own)) == set()
 
 
 def test_the_records_stand():

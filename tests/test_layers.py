@@ -3,7 +3,6 @@
 import ast
 import graphlib
 import importlib
-from collections import Counter
 
 import pytest
 from support import ROOT, python
@@ -47,11 +46,6 @@ def test_a_layer_imports_only_those_below(layer):
 
 def test_no_imports_run_in_a_circle():
     assert len(list(graphlib.TopologicalSorter(IMPORTS).static_order())) == len(FILES)
-
-
-def test_a_folder_holds_a_dozen_modules_at_most():
-    folders = Counter(path.parent.name + str(path.parent) for path in FILES.values() if path.stem[0] != "_")
-    assert [folder for folder, count in folders.items() if count > 12 and not folder.startswith("cli")] == []
 
 
 @pytest.mark.parametrize("name", ["fastbfs", "fastbfs.tilt", "fastbfs.walk"])

@@ -14,8 +14,7 @@ from support import BOARD, FASTBFS, GRID, PYTHON, cli, output_of, refusal
 
 from fastbfs import tilt
 from fastbfs.core.job_folder import resuming
-from fastbfs.core.pipeline import Pipeline
-from fastbfs.core.threads import in_background
+from fastbfs.core.threads import in_background, map_on
 
 
 def test_the_same_bytes_everywhere(tmp_path):
@@ -43,7 +42,7 @@ def test_patterns_are_expanded_where_the_shell_does_not(tmp_path):
     assert (done.returncode, done.stdout) == ((0, "7\n5\n") if os.name == "nt" else (2, ""))
 
 
-@pytest.mark.parametrize("wait", [in_background, lambda task: list(Pipeline(2).map(lambda _: task(), [0]))])
+@pytest.mark.parametrize("wait", [in_background, lambda task: list(map_on(2)(lambda _: task(), [0]))])
 def test_ctrl_c_is_heard_in_a_wait(wait):
     """`interrupt_main` breaks into no wait, just as Ctrl-C on Windows does not."""
     release, ended = threading.Event(), []

@@ -34,7 +34,9 @@ def run(args: Namespace) -> int:
     from fastbfs.tools.dataset import write_dataset
 
     if args.scheduler is None:
-        compile_ahead([KINDS[args.puzzle]], without=["by_answer", "scan"])
+        kernels = KINDS[args.puzzle].KERNELS
+        making = kernels.making_to_order if args.answer or args.shape else kernels.making
+        compile_ahead([*making, *kernels.solving, *kernels.text])
     with connected(args.scheduler) as executor:
         write_dataset(
             args.output,

@@ -62,7 +62,7 @@ def run(args: Namespace) -> int:
 
     def made(finish: Callable[[Batch[Puzzle]], T]) -> Iterator[T]:
         if args.suite:
-            compile_ahead([kind], without=["large"])
+            compile_ahead(kind.KERNELS.for_the_judge())
             return map(finish, generate.suite(problem, count, seed))
         return generate.blocks(kind, count, options, finish)
 

@@ -54,7 +54,7 @@ def run(args: Namespace) -> int:
     if args.output is not None:
         os.makedirs(local_path(args.output), exist_ok=True)
     progress.insist()
-    compile_ahead([args.problem.kind], without=["large"])
+    compile_ahead(args.problem.kind.KERNELS.for_the_judge())
     with Stress(args.problem, args.command, args.time_limit, args.memory_limit, seed) as stress:
         failure = stress.search(args.seconds)
         if failure is None:

@@ -30,7 +30,8 @@ def run(args: Namespace) -> int:
     if args.scheduler is None and args.shape:  # plain puzzles need few kernels
         from fastbfs.tools.compile import compile_ahead
 
-        compile_ahead([KINDS[args.puzzle]], without=["by_answer", "text", "paths"])
+        kernels = KINDS[args.puzzle].KERNELS
+        compile_ahead([*kernels.making_to_order, *kernels.solving])
     with connected(args.scheduler) as executor:
         counts = tally(
             args.puzzle,

@@ -1,4 +1,4 @@
-"""What little fastbfs knows of Dask: connecting, checking the workers, and putting its failures plainly."""
+"""Long jobs on any executor, and the little that fastbfs knows of Dask."""
 
 from __future__ import annotations
 
@@ -8,13 +8,15 @@ import logging
 import pkgutil
 import time
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, Executor
 from typing import Any, TypeVar
 
+from fastbfs.core import version
 from fastbfs.core.cores import thread_count
 from fastbfs.core.errors import FastbfsError
 from fastbfs.core.lazy import require
+from fastbfs.core.threads import Threads, bounded_map
 
 A = TypeVar("A")
 T = TypeVar("T")
@@ -22,7 +24,6 @@ T = TypeVar("T")
 CONNECT_SECONDS = 5
 FIRST_WORKER_SECONDS = 10
 RECOUNT_SECONDS = 5
-VERSION = "fastbfs:__version__"
 
 
 @contextlib.contextmanager
@@ -51,40 +52,48 @@ def connected(address: str | None) -> Iterator[Executor | None]:
             client.close(timeout=0.5)
 
 
-def check_workers(executor: Executor | None, *modules: str) -> None:
-    """Make sure that a Dask cluster has this very version of fastbfs everywhere, and workers `modules` too.
+def check_executor(executor: Any, *modules: str) -> None:
+    """Refuse what is no executor, and a Dask cluster that lacks this version of fastbfs or one of `modules`.
 
     The probe is a function of the standard library, so that it arrives where fastbfs is missing.
     """
+    if hasattr(executor, "get_executor"):
+        raise TypeError("executor must be a concurrent.futures.Executor: pass client.get_executor()")
+    if executor is not None and not hasattr(executor, "submit"):
+        raise TypeError(f"executor must be a concurrent.futures.Executor, not {type(executor).__name__}")
     if (client := _client_of(executor)) is None:
         return
-    ours = pkgutil.resolve_name(VERSION)
-    for name in (VERSION, *(f"{module}:__version__" for module in modules)):
-        for worker, found in client.run(pkgutil.resolve_name, name, on_error="return").items():
+    for module in ("fastbfs", *modules):
+        replies = client.run(pkgutil.resolve_name, f"{module}:__version__", on_error="return")
+        for worker, found in replies.items():
             if isinstance(found, BaseException):
-                raise FastbfsError(
-                    f"the worker {worker} cannot import {name.split(':')[0]}: install it there"
-                )
-            if name == VERSION and found != ours:
-                raise FastbfsError(f"the worker {worker} has fastbfs {found}, and this is {ours}")
+                raise FastbfsError(f"the worker {worker} cannot import {module}: install it there")
+            if module == "fastbfs" and found != version.VERSION:
+                raise FastbfsError(f"the worker {worker} has fastbfs {found}, and this is {version.VERSION}")
     try:
-        client.run_on_scheduler(pkgutil.resolve_name, VERSION)
+        client.run_on_scheduler(pkgutil.resolve_name, "fastbfs:__version__")
     except (ImportError, AttributeError):
         raise FastbfsError("the scheduler cannot import fastbfs: install it there") from None
 
 
-def on_this_version(task: Callable[[A], T]) -> Callable[[A], T]:
-    """`task`, refusing to run under another version of fastbfs: a worker may join after `check_workers`."""
-    return functools.partial(_run_if_version, pkgutil.resolve_name(VERSION), task)
+def run_tasks(
+    task: Callable[[A], T], items: Iterable[A], executor: Executor | None, threads: int | None = None
+) -> Iterator[T]:
+    """The results as they end, from `executor` or else from that many threads."""
+    executor = Threads(thread_count(threads)) if executor is None else executor
+    checked = functools.partial(_run_if_version, version.VERSION, task)
+    with _plain_errors():
+        yield from bounded_map(executor, _worker_counter(executor), checked, items, ordered=False)
 
 
-def _run_if_version(version: str, task: Callable[[A], T], item: A) -> T:
-    if (found := pkgutil.resolve_name(VERSION)) != version:
-        raise FastbfsError(f"a worker has fastbfs {found}, and this is {version}")
+def _run_if_version(wanted: str, task: Callable[[A], T], item: A) -> T:
+    """A worker may join after `check_executor`."""
+    if wanted != version.VERSION:
+        raise FastbfsError(f"a worker has fastbfs {version.VERSION}, and this is {wanted}")
     return task(item)
 
 
-def worker_counter(executor: Executor) -> Callable[[], int]:
+def _worker_counter(executor: Executor) -> Callable[[], int]:
     """A function that says how many tasks the executor can run at once. A cluster may grow."""
     if (client := _client_of(executor)) is None:
         return lambda: getattr(executor, "_max_workers", None) or thread_count(None)
@@ -100,7 +109,7 @@ def worker_counter(executor: Executor) -> Callable[[], int]:
 
 
 @contextlib.contextmanager
-def plain_errors() -> Iterator[None]:
+def _plain_errors() -> Iterator[None]:
     try:
         yield
     except Exception as error:

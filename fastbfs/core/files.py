@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from typing import Any, BinaryIO, TypeAlias
 
 from fastbfs.core.errors import InputError
+from fastbfs.core.lazy import load
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
@@ -41,8 +42,7 @@ def is_draft(name: str) -> bool:
 def widen_pipe(file: BinaryIO) -> None:
     """On Linux, let a pipe hold more, so that the processes at its ends wake each other less often."""
     with contextlib.suppress(ImportError, AttributeError, OSError):
-        import fcntl
-
+        fcntl = load("fcntl")
         fcntl.fcntl(file, fcntl.F_SETPIPE_SZ, PIPE_BYTES)
 
 
@@ -82,9 +82,8 @@ def abandon_drafts() -> None:
 def _flush_to_disk(file: BinaryIO) -> None:
     file.flush()
     with contextlib.suppress(ImportError, AttributeError, OSError):
-        import fcntl
-
-        fcntl.fcntl(file, fcntl.F_FULLFSYNC)  # type: ignore[attr-defined]
+        fcntl = load("fcntl")
+        fcntl.fcntl(file, fcntl.F_FULLFSYNC)
         return  # on macOS, `fsync` stops short at the drive's cache
     os.fsync(file.fileno())
 

@@ -5,10 +5,12 @@ from collections.abc import Callable
 from types import ModuleType
 
 from fastbfs.core.errors import MissingExtraError
+from fastbfs.core.forks import no_fork
 
 
 def load(module: str) -> ModuleType:
-    __import__(module)
+    with no_fork():
+        __import__(module)
     return sys.modules[module]
 
 

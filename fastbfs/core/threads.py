@@ -1,131 +1,154 @@
-"""Index ranges on threads.
+"""The one pool of threads, and the one way to spread items over an executor.
 
-Threads are started for each call and end with it: a pool would not survive a fork.
+The pool keeps its threads between calls, and starts another whenever none is idle. So work on the pool may
+wait for more work on the pool, and never deadlocks. Its threads do not keep Python from exiting.
 """
 
-from __future__ import annotations
-
+import contextlib
+import functools
+import os
 import threading
-from collections.abc import Callable, Iterable
-from itertools import pairwise
-from typing import TYPE_CHECKING, TypeVar
+from collections import deque
+from collections.abc import Callable, Collection, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
+from queue import SimpleQueue
+from typing import Any, TypeVar
 
-import numpy as np
-
-from fastbfs.core.cores import check_threads, thread_count
-from fastbfs.core.pipeline import PATIENCE
-
-if TYPE_CHECKING:
-    from numpy.typing import NDArray
-
-
+A = TypeVar("A")
 T = TypeVar("T")
-Range = tuple[int, int]
-# Called with start, stop and a flag that turns 1 when the result is no longer wanted.
-Work = Callable[[int, int, "NDArray[np.int8]"], object]
 
-WIND_DOWN_SECONDS = 0.3
+PATIENCE = 0.1  # seconds: Windows hears Ctrl-C only when a wait ends
+WIND_DOWN_SECONDS = 0.3  # the wait for tasks that are still running when their caller gives up
+TASKS_PER_WORKER = 2  # so that no worker idles while a result is being used
+
+_idle: list["_PoolThread"] = []
 
 
-def per_thread(make: Callable[[], T]) -> Callable[[], T]:
-    """A function that gives each thread a workspace of its own. One that ends leaves its own to the next.
+class _PoolThread(threading.Thread):
+    def __init__(self) -> None:
+        super().__init__(name="fastbfs", daemon=True)
+        self.inbox: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
+        self.start()
 
-    Making a workspace again, and touching its pages, would take longer than a short search.
-    """
-    own, spare = threading.local(), list[T]()
+    def run(self) -> None:
+        while job := self.inbox.get():
+            job()
+            del job
+            _idle.append(self)
 
-    class Loan:
-        def __init__(self) -> None:
+
+def _retire_idle_threads() -> None:
+    """Python warns of a fork while other threads live, and the child would not have them anyway."""
+    with contextlib.suppress(IndexError):
+        while thread := _idle.pop():
+            thread.inbox.put(None)
+            thread.join()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(before=_retire_idle_threads, after_in_child=_idle.clear)
+
+
+class Threads(Executor):
+    """An executor that uses up to `count` of the pool's threads at once. It needs no shutting down."""
+
+    def __init__(self, count: int) -> None:
+        self._max_workers, self._busy = count, 0  # named as in the standard executors
+        self._tasks: deque[tuple[Future[Any], Callable[[], object]]] = deque()
+        self._lock = threading.Lock()
+
+    def submit(self, work: Callable[..., T], /, *args: Any, **keywords: Any) -> Future[T]:
+        future: Future[T] = Future()
+        with self._lock:
+            self._tasks.append((future, functools.partial(work, *args, **keywords)))
+            if self._busy == self._max_workers:
+                return future
+            self._busy += 1
+        try:
             try:
-                self.space = spare.pop()
+                thread = _idle.pop()
             except IndexError:
-                self.space = make()
+                thread = _PoolThread()
+            thread.inbox.put(self._run_tasks)
+        except RuntimeError:  # the system has no thread to spare
+            self._run_tasks()
+        return future
 
-        def __del__(self) -> None:
-            if hasattr(self, "space"):
-                spare.append(self.space)
-
-    def get() -> T:
-        try:
-            return own.loan.space
-        except AttributeError:
-            own.loan = Loan()
-            return own.loan.space
-
-    return get
-
-
-def even_ranges(count: int, size: int) -> list[Range]:
-    return [(start, min(start + size, count)) for start in range(0, count, size)]
-
-
-def weighed_ranges(weights: NDArray[np.int64], weight: int) -> list[Range]:
-    """Ranges of about `weight` each; a heavier item ends its range."""
-    portion = (np.cumsum(weights) - weights) // weight
-    cuts = np.flatnonzero(portion[1:] != portion[:-1]) + 1
-    return list(pairwise([0, *cuts.tolist(), len(weights)])) if len(weights) else []
-
-
-def run_ranges(work: Work, ranges: list[Range], threads: int | None, *, slow: bool = False) -> None:
-    """Do `work` on every range.
-
-    Ctrl-C waits for a kernel on the calling thread, so `slow` work, where one range can take more than
-    a moment, always goes to other threads, and its kernels watch the flag.
-    """
-    check_threads(threads)
-    workers = min(thread_count(threads), len(ranges)) if len(ranges) > 1 else len(ranges)
-    cancel = np.zeros(1, np.int8)
-    remaining = iter(ranges)
-
-    def drain() -> None:
-        try:
-            for start, stop in remaining:
-                if cancel[0]:
+    def _run_tasks(self) -> None:
+        while True:
+            with self._lock:
+                if not self._tasks:
+                    self._busy -= 1
                     return
-                work(start, stop, cancel)
-        except BaseException:
-            cancel[0] = 1
-            raise
+                future, task = self._tasks.popleft()
+            if future.set_running_or_notify_cancel():
+                try:
+                    future.set_result(task())
+                except BaseException as error:
+                    future.set_exception(error)
 
-    if workers > 1 or slow:
-        _run_all([drain] * workers, on_interrupt=lambda: cancel.fill(1))
-    else:
-        drain()
+
+def bounded_map(
+    executor: Executor,
+    workers: Callable[[], int],
+    work: Callable[[A], T],
+    items: Iterable[A],
+    *,
+    ordered: bool = True,
+) -> Iterator[T]:
+    """As `map`, with only a few items in flight for each worker. Unless `ordered`, results come as they end.
+
+    `items` may be another such map. If it raises, the results before that come first.
+    """
+    flying: list[Future[T]] = []
+    remaining, failure = iter(items), None
+
+    def next_result() -> T:
+        future = some_finished(flying[:1] if ordered else flying).pop()
+        flying.remove(future)
+        return future.result()
+
+    try:
+        while True:
+            try:
+                item = next(remaining)
+            except Exception as error:
+                failure = None if isinstance(error, StopIteration) else error
+                break
+            flying.append(executor.submit(work, item))
+            del item  # it may be large
+            while flying and (flying[0].done() or len(flying) >= TASKS_PER_WORKER * workers()):
+                yield next_result()
+        while flying:
+            yield next_result()
+    finally:
+        call_off(flying)
+    if failure:
+        raise failure
+
+
+def map_on(threads: int) -> Callable[..., Iterator[Any]]:
+    """A `map` on that many threads, which all of its uses share."""
+    return map if threads == 1 else functools.partial(bounded_map, Threads(threads), lambda: threads)
+
+
+def call_off(futures: Iterable[Future[Any]]) -> None:
+    """Cancel the tasks that have not begun, and give the others a moment to end."""
+    if running := [future for future in futures if not future.cancel() and not future.done()]:
+        wait(running, WIND_DOWN_SECONDS)
+
+
+def some_finished(futures: Collection[Future[T]]) -> set[Future[T]]:
+    """Wait until at least one has finished. `wait` alone may never count a cancelled one as done."""
+    while not (done := {future for future in futures if future.done()}):
+        wait(futures, PATIENCE, FIRST_COMPLETED)
+    return done
+
+
+def result_of(future: Future[T]) -> T:
+    return some_finished([future]).pop().result()
 
 
 def in_background(task: Callable[[], T]) -> T:
     """The result of `task`, computed on another thread so that Ctrl-C is heard at once."""
-    return _run_all([task], on_interrupt=lambda: None)[0]
-
-
-def _run_all(tasks: Iterable[Callable[[], T]], on_interrupt: Callable[[], None]) -> list[T]:
-    results: list[T] = []
-    errors: list[BaseException] = []
-
-    def run(task: Callable[[], T], done: threading.Event) -> None:
-        try:
-            results.append(task())
-        except BaseException as error:
-            errors.append(error)
-        done.set()
-
-    # Events, because a `join` that Ctrl-C interrupts can leave Python believing that the thread has ended.
-    ends: list[threading.Event] = []
-    try:
-        for task in tasks:
-            ends.append(threading.Event())
-            try:
-                threading.Thread(target=run, args=(task, ends[-1]), daemon=True).start()
-            except RuntimeError:  # the system has no thread to spare
-                run(task, ends[-1])
-        for end in ends:
-            while not end.wait(PATIENCE):
-                pass
-    except BaseException:
-        on_interrupt()
-        for end in ends:
-            end.wait(WIND_DOWN_SECONDS / len(ends))
-        raise
-    if errors:
-        raise errors[0]
-    return results
+    return result_of(Threads(1).submit(task))

@@ -12,8 +12,8 @@ from gymnasium.vector.utils import batch_space
 from fastbfs.core.checks import NO_LIMIT, check_int
 from fastbfs.core.cores import check_threads
 from fastbfs.core.errors import InputError
+from fastbfs.envs.arena import Arena
 from fastbfs.envs.deck import Deck
-from fastbfs.envs.table import Table
 from fastbfs.model.batch import wrap
 from fastbfs.model.moves import FROM_UDLR
 from fastbfs.model.packed import Pixels
@@ -50,11 +50,13 @@ class PuzzleVectorEnv(VectorEnv[Pixels, Any, Any]):
         )
         self._kind, self._hints, self._threads = kind_named(puzzle), hints, threads
         self._deck = Deck(self._kind, puzzles, solvable_only, threads, options)
-        self._table = Table(self._kind, self._deck, self.num_envs)
+        self._arena = Arena(self._kind, self._deck, self.num_envs)
         self._steps = np.zeros(self.num_envs, np.int64)
         self._ended: np.ndarray | None = None  # None until the first reset
-        brightest = np.array(self._kind.RULES.brightest, np.uint8)[:, None, None]
-        self.single_observation_space = Box(0, np.broadcast_to(brightest, self._table.shape), dtype=np.uint8)
+        plane_maxima = np.array(self._kind.RULES.plane_maxima, np.uint8)[:, None, None]
+        self.single_observation_space = Box(
+            0, np.broadcast_to(plane_maxima, self._arena.shape), dtype=np.uint8
+        )
         self.single_action_space = Discrete(4)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
@@ -67,24 +69,24 @@ class PuzzleVectorEnv(VectorEnv[Pixels, Any, Any]):
         places = np.arange(self.num_envs)
         if chosen is not None and self._ended is not None:
             places = places[chosen]
-        self._table.deal(places)
+        self._arena.deal(places)
         self._steps[places] = 0
         self._ended = places[:0] if self._ended is None else np.setdiff1d(self._ended, places)
-        return self._table.observe(), self._info()
+        return self._arena.observe(), self._info()
 
     def step(self, actions: Any) -> tuple[Pixels, np.ndarray, np.ndarray, np.ndarray, Info]:
         ended, actions = self._after_reset(), np.asarray(actions)
         if actions.shape != (self.num_envs,) or actions.dtype.kind not in "iu" or (actions >> 2).any():
             raise InputError(f'the actions must be {self.num_envs} whole numbers from 0 to 3, for "UDLR"')
-        self._table.step(FROM_UDLR.take(actions.astype(np.intp, copy=False)), ended)
+        self._arena.step(FROM_UDLR.take(actions.astype(np.intp, copy=False)), ended)
         self._steps += 1
         self._steps[ended] = 0
-        terminated = self._table.outcomes != PLAYS_ON
+        terminated = self._arena.outcomes != PLAYS_ON
         truncated = (self._steps >= self._most_steps) & ~terminated
         self._ended = np.flatnonzero(terminated | truncated)
         return (
-            self._table.observe(),
-            self._table.outcomes.astype(np.float32),
+            self._arena.observe(),
+            self._arena.outcomes.astype(np.float32),
             terminated,
             truncated,
             self._info(),
@@ -94,7 +96,7 @@ class PuzzleVectorEnv(VectorEnv[Pixels, Any, Any]):
         if self.render_mode is None:
             return None
         self._after_reset()
-        batch = wrap(self._kind.batch_type, self._table.games.puzzles)
+        batch = wrap(self._kind.batch_type, self._arena.games.puzzles)
         return tuple(map(str, batch) if self.render_mode == "ansi" else self._kind.render(batch))
 
     def _after_reset(self) -> np.ndarray:
@@ -105,7 +107,7 @@ class PuzzleVectorEnv(VectorEnv[Pixels, Any, Any]):
     def _info(self) -> Info:
         if not self._hints:
             return {}
-        (distances, costs), everywhere = self._table.hints(self._threads), np.ones(self.num_envs, bool)
+        (distances, costs), everywhere = self._arena.hints(self._threads), np.ones(self.num_envs, bool)
         return {
             "distance": distances,
             "_distance": everywhere,

@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import codecs
+import unicodedata
 from collections.abc import Iterable, Iterator
 from itertools import chain
+
+from fastbfs.core.forks import no_fork
 
 SAMPLE_BYTES = 4096
 WIDE_ENCODINGS = {  # UTF-32 first: its little-endian mark starts with that of UTF-16
@@ -32,7 +35,9 @@ def without_wide_encoding(chunks: Iterable[bytes]) -> Iterator[bytes]:
         head += chunk
         if len(head) >= SAMPLE_BYTES:
             break
-    encoding = wide_encoding(head)
+    with no_fork():  # the first use of a codec imports it
+        encoding = wide_encoding(head)
+        codecs.lookup(encoding or "utf-8")
     if encoding is None:
         return chain([head], rest)
     return (text.encode() for text in codecs.iterdecode(chain([head], rest), encoding, "replace"))
@@ -68,8 +73,6 @@ def tidy(line: bytes) -> str:
 
 
 def _plainly(character: str) -> str:
-    import unicodedata
-
     if character.isspace() or character in OTHER_BLANKS:
         return " "
     if unicodedata.category(character) == "Cf":  # byte order marks, zero-width spaces, direction marks

@@ -1,4 +1,4 @@
-"""A stream of bytes as numbered lines, with a look ahead, and a way round for the kernels."""
+"""A stream of bytes as numbered lines, with a look ahead. Kernels may take stretches of it as bytes."""
 
 from __future__ import annotations
 

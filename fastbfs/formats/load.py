@@ -10,13 +10,13 @@ import numpy as np
 
 from fastbfs.core.errors import InputError
 from fastbfs.core.files import PathLike
-from fastbfs.core.threads import even_ranges
 from fastbfs.formats.segments import split
 from fastbfs.formats.sources import opened
 from fastbfs.formats.windows import windows_of
 from fastbfs.jit.ascii import LONGEST_NUMBER, NEWLINE, SPACE, ZERO
+from fastbfs.jit.ranges import even_ranges
 from fastbfs.model.batch import Batch, inner_type, join, wrap
-from fastbfs.model.packed import CELLS_AT_ONCE, PADDING
+from fastbfs.model.packed import CELLS_AT_ONCE, TEXT_END
 from fastbfs.model.puzzle import PUZZLE_TYPES, Puzzle, syntax_of
 
 if TYPE_CHECKING:
@@ -126,7 +126,7 @@ def _as_text(headers: np.ndarray, cells: np.ndarray) -> bytes:
     header[:, -1] = NEWLINE
     printable = np.where((cells > SPACE) & (cells < 127), cells, ord("?")).astype(np.uint8)
     body = np.concatenate([printable, np.full((count, rows, 1), NEWLINE, np.uint8)], axis=2)
-    return np.concatenate([header, body.reshape(count, -1)], axis=1).tobytes() + PADDING
+    return np.concatenate([header, body.reshape(count, -1)], axis=1).tobytes() + TEXT_END
 
 
 def _explain(batch_type: type[Batch[Puzzle]], index: int, cells: np.ndarray, extras: list[int]) -> InputError:

@@ -179,7 +179,7 @@ def _batches(file: str, columns: list[str]) -> Iterator[Any]:
 def _joined(puzzles: Any, file: str) -> bytes:
     if puzzles.null_count:
         raise InputError("a row has no puzzle", file=file)
-    strings = puzzles.cast("large_string")
+    strings = require("pyarrow.compute", "datasets").cast(puzzles, "large_string")
     _, offsets, text = strings.buffers()
     bounds = np.frombuffer(offsets, np.int64)[[strings.offset, strings.offset + len(strings)]]
     return text[bounds[0] : bounds[1]].to_pybytes()

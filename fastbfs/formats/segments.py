@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, TypeAlias
 
 from fastbfs.core.errors import InputError
+from fastbfs.core.forks import no_fork
 from fastbfs.formats.lines import Lines
 from fastbfs.formats.reader import Reader
 from fastbfs.formats.windows import Window
@@ -69,7 +70,8 @@ def _items(
         if wait:
             wait -= 1
         elif batch_type and reader.is_plain() and lines.go_back():
-            from fastbfs.formats.fast.runs import Scanner
+            with no_fork():
+                from fastbfs.formats.fast.runs import Scanner
 
             scanner = scanner or Scanner(syntaxes, batch_type)
             wait = pause = min(2 * pause + 1, LONGEST_PAUSE)

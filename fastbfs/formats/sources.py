@@ -11,6 +11,7 @@ from typing import BinaryIO
 
 from fastbfs.core.errors import InputError
 from fastbfs.core.files import local_path
+from fastbfs.core.forks import no_fork
 from fastbfs.formats.windows import Fetch, chunks_of, fetches_from, fetches_of
 
 STANDARD_INPUT = "<stdin>"
@@ -60,7 +61,8 @@ def opened(path: str | None) -> Iterator[Source]:
     name = STANDARD_INPUT if path is None else local_path(path)
     with naming(name), contextlib.ExitStack() as stack:
         if path is not None and is_dataset(path):
-            from fastbfs.formats import parquet
+            with no_fork():
+                from fastbfs.formats import parquet
 
             yield Source(name, parquet.text_chunks(path))
             return

@@ -10,12 +10,13 @@ floats. jit/bits.py has the operations for which the sign would matter.
 
 import array
 import ctypes
-import functools
 import math
 from collections.abc import Callable, Sequence
-from typing import Annotated, Any, NamedTuple, TypeAlias, get_type_hints
+from typing import Annotated, Any, Generic, NamedTuple, TypeAlias, TypeVar, get_type_hints
 
 import numpy as np
+
+T = TypeVar("T")
 
 CACHE_LINE = 64
 BYTES_HEADER = bytes.__basicsize__ - 1  # from the address of a `bytes` to its first byte
@@ -38,11 +39,43 @@ Integers: TypeAlias = np.ndarray[Any, np.dtype[np.signedinteger[Any]]]  # any of
 class Workspace:
     """A kernel's working arrays under one name. A subclass is a frozen dataclass of arrays and integers."""
 
-    @functools.cached_property
-    def words(self) -> "array.array[int]":
-        """Checked once, so that passing a workspace again costs next to nothing."""
-        fields = _encoders_of(type(self))
-        return array.array("q", [n for name, encode in fields for n in encode(getattr(self, name))])
+    def __post_init__(self) -> None:
+        """`words` are the fields as a kernel gets them. They are checked here, once."""
+        words = [word for name, encode in _encoders_of(type(self)) for word in encode(getattr(self, name))]
+        vars(self)["words"] = array.array("q", words)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """A copy is built from the fields, because `words` holds the addresses of the original's arrays."""
+        return type(self), tuple(getattr(self, name) for name, _ in _encoders_of(type(self)))
+
+
+class Spares(Generic[T]):
+    """Workspaces that calls borrow, one each: `with spares.borrow() as space`.
+
+    Making one for each call, and touching its pages, would take longer than a short search.
+    """
+
+    def __init__(self, make: Callable[[], T]) -> None:
+        self._make = make
+        self._idle: list[_Loan[T]] = []
+
+    def borrow(self) -> "_Loan[T]":
+        try:
+            return self._idle.pop()
+        except IndexError:
+            return _Loan(self._make(), self._idle)
+
+
+class _Loan(Generic[T]):
+    def __init__(self, space: T, idle: "list[_Loan[T]]") -> None:
+        self._space, self._idle = space, idle
+
+    def __enter__(self) -> T:
+        return self._space
+
+    def __exit__(self, error_type: object, _error: object, _traceback: object) -> None:
+        if error_type is None:  # or else it may be half written
+            self._idle.append(self)
 
 
 Parameter: TypeAlias = type[int] | ArrayType | type[Workspace]
@@ -89,7 +122,7 @@ def encoder(name: str, kind: Parameter) -> Encoder:
     def encode(space: Workspace) -> Sequence[int]:
         if type(space) is not kind:
             raise TypeError(f"{name} must be a {kind.__name__}, not {type(space).__name__}")
-        return space.words.buffer_info()[:1]
+        return vars(space)["words"].buffer_info()[:1]
 
     return encode
 

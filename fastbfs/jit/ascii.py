@@ -7,7 +7,7 @@ from fastbfs.jit.inline import inline
 NEWLINE, RETURN, SPACE, ZERO = b"\n\r 0"
 LONGEST_NUMBER = 10
 # Text kernels work whole vectors at a time, so they need this much room past the last character.
-SLACK = 128
+TEXT_SLACK = 128
 LONGEST_HEADER = 3 * (LONGEST_NUMBER + 1) + 2
 
 # Where a scanning kernel reports what it has read.

@@ -7,7 +7,7 @@ Its first call looks for the machine code in the cache and links that with llvml
 quicker than starting numba. Only a miss goes to the compiler.
 """
 
-import os
+import pkgutil
 import struct
 import sys
 import threading
@@ -15,6 +15,7 @@ from collections.abc import Callable
 from typing import Generic, ParamSpec
 
 from fastbfs.core import progress
+from fastbfs.core.forks import no_fork
 from fastbfs.core.threads import in_background
 from fastbfs.jit import cache, linker
 from fastbfs.jit.arrays import encoder, parameters_of, word_count
@@ -25,11 +26,6 @@ P = ParamSpec("P")
 COMPILING = "compiling kernels, which takes a few seconds and is done once"
 
 _using_llvm = threading.RLock()
-if hasattr(os, "register_at_fork"):
-    # A child forked in the middle of linking would inherit LLVM's locks, held for ever.
-    os.register_at_fork(
-        before=_using_llvm.acquire, after_in_parent=_using_llvm.release, after_in_child=_using_llvm.release
-    )
 
 
 class Kernel(Generic[P]):
@@ -55,8 +51,12 @@ class Kernel(Generic[P]):
             raise IndexError(f"the kernel {self.name} failed a bounds check")
         return result
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Another process finds it as it would a function."""
+        return pkgutil.resolve_name, (self.name,)
+
     def is_cached(self) -> bool:
-        with _using_llvm:
+        with no_fork(), _using_llvm:
             return self._cached() is not None
 
     def is_ready(self) -> bool:
@@ -72,6 +72,7 @@ class Kernel(Generic[P]):
         # is inside numba holds numba's lock, and would wait for ever.
         return self._link() if _is_inside_numba() else in_background(self._link)
 
+    @no_fork()
     def _link(self) -> Callable[[bytes], int]:
         with _using_llvm:
             if self._entry is None and (objects := self._cached()):

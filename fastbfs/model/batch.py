@@ -10,7 +10,7 @@ import numpy as np
 
 from fastbfs.core.errors import InputError
 from fastbfs.jit.arrays import Integers, Ints, Table, Words
-from fastbfs.model.packed import PADDING, Packed, Pixels
+from fastbfs.model.packed import TEXT_END, Packed, Pixels
 from fastbfs.model.puzzle import PUZZLE_TYPES, Puzzle, check_type, trusted
 from fastbfs.model.syntax import Syntax
 
@@ -31,7 +31,7 @@ class Batch(Generic[P]):
         for puzzle in puzzles:
             check_type(puzzle, wanted)
             texts.append(str(puzzle).encode())
-        count, text = len(texts), b"".join([*texts, PADDING])
+        count, text = len(texts), b"".join([*texts, TEXT_END])
         del texts
         self._inner = self._inner_type.scan(text)[0]
         if len(self) != count:

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, overload
 import numpy as np
 
 from fastbfs.core.errors import InputError
-from fastbfs.core.threads import Range, run_ranges
 from fastbfs.jit.arrays import Bytes, Ints, Words
 from fastbfs.jit.ascii import copy
 from fastbfs.jit.kernel import kernel
+from fastbfs.jit.ranges import Range, run_ranges
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike

@@ -14,12 +14,12 @@ from typing import Any, ClassVar, Self, TypeAlias
 import numpy as np
 
 from fastbfs.core.errors import InputError
-from fastbfs.core.threads import Range, even_ranges, run_ranges, weighed_ranges
 from fastbfs.jit.arrays import Bytes, Integers, Table, Words
-from fastbfs.jit.ascii import LAST_START, LINES_BEFORE_LAST, LONGEST_HEADER, POOL_USED, SLACK
+from fastbfs.jit.ascii import LAST_START, LINES_BEFORE_LAST, LONGEST_HEADER, POOL_USED, TEXT_SLACK
+from fastbfs.jit.ranges import Range, even_ranges, run_ranges, weighed_ranges
 
 CELLS_AT_ONCE = 2**22
-PADDING = bytes(SLACK + LONGEST_HEADER)
+TEXT_END = bytes(TEXT_SLACK + LONGEST_HEADER)  # put after a text, it lets a kernel read the last puzzle too
 
 Fingerprints: TypeAlias = np.ndarray[Any, np.dtype[np.uint64]]
 Pixels: TypeAlias = np.ndarray[Any, np.dtype[np.uint8]]
@@ -47,7 +47,7 @@ class Packed(ABC):
     @staticmethod
     @abstractmethod
     def read_clean(text: Bytes, stop: int, report: Words) -> tuple[Table, Integers]:
-        """Records and pool for the clean puzzles at the start of `text`, as far as SLACK before its end."""
+        """Records and pool for the first clean puzzles of `text`, short of its last TEXT_SLACK."""
 
     @abstractmethod
     def write(self, text: Bytes, ends: Words) -> int:
@@ -154,13 +154,13 @@ class Packed(ABC):
     def text(self) -> tuple[Bytes, Words]:
         """The judge text, and where each puzzle ends in it."""
         rows, cols = self.sizes()
-        text = np.empty(int((rows * (cols + 1)).sum()) + len(self) * LONGEST_HEADER + SLACK, np.int8)
+        text = np.empty(int((rows * (cols + 1)).sum()) + len(self) * LONGEST_HEADER + TEXT_SLACK, np.int8)
         ends = np.empty(len(self), np.int64)
         return text[: self.write(text, ends)], ends
 
     def text_of(self, index: int) -> str:
         """The judge text of one puzzle."""
         record = self.records[index]
-        text = np.empty(2 * self.area_of(record.tolist()) + LONGEST_HEADER + SLACK, np.int8)
+        text = np.empty(2 * self.area_of(record.tolist()) + LONGEST_HEADER + TEXT_SLACK, np.int8)
         size = type(self)(record[None], self.pool).write(text, np.empty(1, np.int64))
         return str(text.data[:size], "ascii")

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fastbfs.core.threads import run_ranges
 from fastbfs.jit.arrays import Bytes, Ints, Table, Words, Workspace
+from fastbfs.jit.ranges import run_ranges
 from fastbfs.model.moves import EVERY_MOVE, FROM_UDLR
 from fastbfs.model.packed import Packed
 
@@ -46,9 +46,8 @@ def least(distances: Ints, axis: int) -> Ints:
 class Rules(NamedTuple):
     play: Callable[[Table, np.ndarray, Bytes, Moves], int]  # records, pool and `allowed`, changed in place
     distances: Callable[[Packed, Bytes, int | None], Ints]
-    brightest: tuple[int, ...]  # the largest value in each plane of a game in progress
-    # Where the rules depend on the last move, this shows it in the last plane: from records, moves and
-    # planes.
+    plane_maxima: tuple[int, ...]  # the largest value in each plane of a game in progress
+    # Where the rules depend on the last move, this kernel marks the cell just left in the last plane.
     mark_last_steps: Callable[[Table, Bytes, Bytes], int] | None = None
 
 

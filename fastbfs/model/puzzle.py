@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, ClassVar, Protocol
 
 from fastbfs.core.checks import check_int
-from fastbfs.core.lazy import load
 from fastbfs.model.syntax import Syntax
 
 # Every puzzle that has been defined. A reader knows them all, so that it never skips a row of another.
@@ -25,6 +24,9 @@ class Puzzle:
     rows: tuple[str, ...]
     _extras: tuple[int, ...]
     _syntax: ClassVar[Syntax]
+    _repr_svg_: ClassVar[
+        Callable[[Puzzle], str]
+    ]  # for notebooks; problems.py knows the drawings, and sets it
 
     def __init_subclass__(cls) -> None:
         if "_syntax" in vars(cls):
@@ -75,10 +77,6 @@ class Puzzle:
             f", {name.lower()}={n}" for name, n in zip(self._syntax.extras, self._extras, strict=True)
         )
         return f"{type(self).__name__}({list(self.rows)}{extras})"
-
-    def _repr_svg_(self) -> str:
-        """A notebook draws this. The tool is found by name, because it lies far above this module."""
-        return load("fastbfs.tools.show").notebook_picture(self)
 
 
 def check_type(puzzle: object, wanted: type[Puzzle]) -> None:

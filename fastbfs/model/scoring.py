@@ -8,9 +8,9 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from fastbfs.core.errors import InputError
-from fastbfs.core.threads import run_ranges
 from fastbfs.jit.arrays import Bytes, Ints, Text, Words
 from fastbfs.jit.kernel import kernel
+from fastbfs.jit.ranges import run_ranges
 from fastbfs.model.moves import LETTERS, Paths, inner_paths
 from fastbfs.model.play import PLAYS_ON, WON, Games, moves_of
 from fastbfs.model.verdicts import Verdict

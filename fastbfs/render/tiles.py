@@ -3,10 +3,10 @@
 import numpy as np
 
 from fastbfs.core.checks import check_int
-from fastbfs.core.threads import even_ranges, run_ranges
 from fastbfs.jit.arrays import Bytes
 from fastbfs.jit.ascii import copy
 from fastbfs.jit.kernel import kernel
+from fastbfs.jit.ranges import even_ranges, run_ranges
 from fastbfs.jit.vectors import load, store
 from fastbfs.model.packed import Packed, Pixels
 from fastbfs.render.picture import DIAMOND, Tile

@@ -9,13 +9,13 @@ from fastbfs.model.batch import Batch
 from fastbfs.model.packed import Packed
 from fastbfs.tilt import features, text as text_kernels
 from fastbfs.tilt.board import SYNTAX, Board
-from fastbfs.tilt.packed import METADATA, POOL_SLACK, is_small, size_of
+from fastbfs.tilt.packed import METADATA, SPARE_ROWS, is_small, size_of
 
 
 class PackedBoards(Packed):
     RECORD_WORDS = 2
     POOL_TYPE = np.int64
-    POOL_SLACK = POOL_SLACK
+    POOL_SLACK = SPARE_ROWS
     PLANES = features.PLANES
 
     def sizes(self) -> tuple[Words, Words]:
@@ -28,7 +28,7 @@ class PackedBoards(Packed):
     @staticmethod
     def read_clean(text: Bytes, stop: int, report: Words) -> tuple[Table, Words]:
         records = np.empty((len(text) // text_kernels.SHORTEST_TEXT, 2), np.int64)
-        pool = np.empty(len(text) // (text_kernels.SHORTEST_SIDE + 1) + POOL_SLACK, np.int64)
+        pool = np.empty(len(text) // (text_kernels.SHORTEST_SIDE + 1) + SPARE_ROWS, np.int64)
         return records[: text_kernels.scan(text, stop, records, pool, report)], pool
 
     def write(self, text: Bytes, ends: Words) -> int:

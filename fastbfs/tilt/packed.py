@@ -21,7 +21,7 @@ from fastbfs.jit.inline import inline
 
 WALLS, METADATA = 0, 1
 SMALL_SIDE = 10
-POOL_SLACK = 64  # words
+SPARE_ROWS = 64  # words at the end of the pool, which vector loads may run into
 
 FIRST_COLUMN = 0x0101010101010101
 LAST_COLUMN = word(FIRST_COLUMN << 7)

@@ -15,23 +15,13 @@ if TYPE_CHECKING:
     from fastbfs.tilt.drawing import animation, pictures, text_frames
     from fastbfs.tilt.generators.adversarial import adversarial_cases, varied_options
     from fastbfs.tilt.generators.mistakes import illegal_move, mistaken_answers
+    from fastbfs.tilt.kernels import KERNELS
     from fastbfs.tilt.search.dispatch import RULES, answers, paths
 
 
 HAS_LIMIT = True
-MOVES = "tilts"
+MOVES_NAME = "tilts"
 SIMPLER_CELLS = {"#": "."}
-
-KERNELS = [
-    "search.waves:search_large",
-    "search.waves:search_small",
-    "generators.by_answer:fill",
-    "text:scan",
-    "text:write",
-    "generators.uniform:draw_small",
-    "generators.uniform:draw_large",
-    "search.plan:plan_tasks",
-]
 
 is_solution = reference.is_solution
 
@@ -50,6 +40,7 @@ __getattr__, __dir__, _ = lazy_exports(
         "api": "generate render",
         "batch": "batch_type",
         "drawing": "animation pictures text_frames",
+        "kernels": "KERNELS",
         "search.dispatch": "RULES answers paths",
         "generators.mistakes": "illegal_move mistaken_answers",
         "generators.adversarial": "adversarial_cases varied_options",

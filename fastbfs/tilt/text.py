@@ -9,8 +9,8 @@ from fastbfs.jit.ascii import (
     LONGEST_HEADER,
     NEWLINE,
     POOL_USED,
-    SLACK,
     SPACE,
+    TEXT_SLACK,
     line_end_size,
     read_next_number,
     read_number,
@@ -47,7 +47,7 @@ FLOORS = np.full(64, FLOOR, np.int8)
 def _frame(rows: int, cols: int, line_end: bytes) -> list[int]:
     """The characters that every board of this size has, with ANYTHING for the inside."""
     edge, middle = b"#" * cols + line_end, b"#" + bytes(cols - 2) + b"#" + line_end
-    return list((edge + middle * (rows - 2) + edge).ljust(SLACK, b"\0"))
+    return list((edge + middle * (rows - 2) + edge).ljust(TEXT_SLACK, b"\0"))
 
 
 SMALL_SIDES = range(SHORTEST_SIDE, SMALL_SIDE + 1)
@@ -72,7 +72,7 @@ def scan(text: Bytes, stop: int, records: Table, pool: Words, report: Words) -> 
             known, header_size = at, after + end_size - at
         body = at + header_size
         end = body + rows * (cols + end_size)
-        if end + SLACK > len(text):
+        if end + TEXT_SLACK > len(text):
             break
         prefetch(text, at + READ_AHEAD)
         prefetch(text, at + READ_AHEAD + 64)
@@ -95,9 +95,9 @@ def scan(text: Bytes, stop: int, records: Table, pool: Words, report: Words) -> 
 @inline
 def scan_small(text: Text, at: int, rows: int, cols: int, end_size: int) -> tuple[int, int]:
     """Walls and metadata. Two compares check the whole frame, and the inside is one vector."""
-    frame = (((end_size - 1) * 8 + rows - SHORTEST_SIDE) * 8 + cols - SHORTEST_SIDE) * SLACK
+    frame = (((end_size - 1) * 8 + rows - SHORTEST_SIDE) * 8 + cols - SHORTEST_SIDE) * TEXT_SLACK
     faults = 0
-    for half in range(0, SLACK, 64):
+    for half in range(0, TEXT_SLACK, 64):
         due = load(FRAMES, frame + half, 64)
         faults |= to_bits((load(text, at + half, 64) != due) & (due != ANYTHING))
     pitch, inside = cols + end_size, inside_of(rows, cols)

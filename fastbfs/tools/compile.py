@@ -3,18 +3,16 @@
 import gc
 import pkgutil
 from collections.abc import Iterable
-from itertools import chain, zip_longest
 from typing import Any
 
 import fastbfs
-from fastbfs.core import jobs, progress
+from fastbfs.core import cluster, progress
 from fastbfs.core.cores import thread_count
 from fastbfs.core.errors import FastbfsError
 from fastbfs.core.lazy import load
 from fastbfs.jit import cache
 from fastbfs.jit.kernel import COMPILING, Kernel
-from fastbfs.model.moves import copy_paths
-from fastbfs.problems import Kind
+from fastbfs.tools.processes import process_pool
 
 MOST_PROCESSES = 6  # each takes a second to start, and 200 MB
 
@@ -23,38 +21,27 @@ def compile_all() -> int:
     """Returns how many kernels there are."""
     modules = (module.name for module in pkgutil.walk_packages(fastbfs.__path__, "fastbfs."))
     found = (value for name in modules if _may_hold_kernels(name) for value in vars(load(name)).values())
-    kernels = {value.name: value for value in found if isinstance(value, Kernel)}
-    _compile_in_parallel(kernels)
-    for kernel in kernels.values():
+    kernels = list(dict.fromkeys(value for value in found if isinstance(value, Kernel)))
+    compile_ahead(kernels)
+    for kernel in kernels:
         kernel.link()
         if not kernel.is_cached():
             raise FastbfsError(f"{cache.folder()}: kernels cannot be kept here: set NUMBA_CACHE_DIR")
     return len(kernels)
 
 
-def compile_ahead(kinds: Iterable[Kind], *, without: Iterable[str] = ()) -> None:
-    """For work that needs most kernels of these kinds. `without` has words from the names of the rest."""
-    lists = ([f"fastbfs.{kind.SYNTAX.name}.{name}" for name in kind.KERNELS] for kind in kinds)
-    names = [*filter(None, chain.from_iterable(zip_longest(*lists))), copy_paths.name]
-    _compile_in_parallel(name for name in names if not any(word in name for word in without))
-
-
-def _compile_in_parallel(names: Iterable[str]) -> None:
-    missing = [name for name in names if not _kernel(name).is_ready()]
+def compile_ahead(kernels: Iterable[Kernel[Any]]) -> None:
+    missing = [kernel for kernel in dict.fromkeys(kernels) if not kernel.is_ready()]
     processes = min(thread_count(None), len(missing), MOST_PROCESSES)
     if processes > 1 and cache.is_writable():
         progress.announce(COMPILING)
-        with jobs.process_pool(processes) as pool:
-            list(jobs.run_tasks(_compile, missing, pool))
+        with process_pool(processes) as pool:
+            list(cluster.run_tasks(_compile, missing, pool))
 
 
-def _compile(name: str) -> None:
+def _compile(kernel: Kernel[Any]) -> None:
     gc.disable()  # for good: this process soon ends
-    _kernel(name).link()
-
-
-def _kernel(name: str) -> Kernel[Any]:
-    return pkgutil.resolve_name(name)
+    kernel.link()
 
 
 def _may_hold_kernels(module: str) -> bool:

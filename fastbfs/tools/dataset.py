@@ -9,7 +9,7 @@ import os
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from fastbfs.core import cluster, jobs
+from fastbfs.core import cluster
 from fastbfs.core.checks import check_int, move_limit
 from fastbfs.core.cores import thread_count
 from fastbfs.core.errors import FastbfsError, InputError
@@ -53,11 +53,10 @@ def write_dataset(
     The same call again writes only the shards still missing.
     """
     require("pyarrow.parquet", "datasets")
-    jobs.check_executor(executor)
     threads = thread_count(threads)
     job = _job(puzzle, count, limit, shard_size, {"seed": seed, **options})
     folder = local_path(folder)
-    cluster.check_workers(executor, "pyarrow")
+    cluster.check_executor(executor, "pyarrow")
     shards, name_of = parquet.shard_count(job), functools.partial(parquet.shard_name, job)
 
     def belongs(path: str, number: int) -> bool:
@@ -71,7 +70,7 @@ def write_dataset(
         task = functools.partial(write_shard, os.path.abspath(folder), job, os.urandom(8))
         done = sum(len(parquet.rows_of(job, number)) for number in finished)
         with Progress(job["count"] - done, " rows") as progress:
-            for number, _ in jobs.run_tasks(task, missing, executor, threads):
+            for number in cluster.run_tasks(task, missing, executor, threads):
                 name = name_of(number)
                 # Listing the folder makes a network file system look again.
                 if not os.path.exists(os.path.join(folder, name)) and name not in os.listdir(folder):
@@ -79,7 +78,7 @@ def write_dataset(
                 progress.advance(len(parquet.rows_of(job, number)))
 
 
-def write_shard(folder: str, job: dict[str, Any], _run: bytes, number: int) -> None:
+def write_shard(folder: str, job: dict[str, Any], _run: bytes, number: int) -> int:
     """One task, on one thread. `_run` keeps Dask from taking it for a task that it has done before."""
     if not os.path.isdir(folder):
         raise _not_shared(folder)
@@ -97,6 +96,7 @@ def write_shard(folder: str, job: dict[str, Any], _run: bytes, number: int) -> N
             yield first, batch, kind.paths(batch, move_limit(job["limit"]), 1)
 
     parquet.write(os.path.join(folder, parquet.shard_name(job, number)), job, blocks())
+    return number
 
 
 def _job(

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, TypeAlias, cast
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 from fastbfs.core.errors import InputError
-from fastbfs.core.pipeline import Pipeline
 from fastbfs.formats.segments import NO_PUZZLE, BatchType, Segment, split
 from fastbfs.formats.sources import Source
 from fastbfs.formats.windows import Window, windows_of
@@ -19,6 +18,7 @@ if TYPE_CHECKING:
     from fastbfs.model.moves import PackedPaths
 
 Puzzles: TypeAlias = "Batch[Puzzle] | Mixed | Sequence[Puzzle]"
+Map: TypeAlias = Callable[..., Iterator[Any]]
 
 
 ENGINES = ("auto", "native", "reference")
@@ -33,17 +33,17 @@ def segments_in(
     *,
     native: bool,
     keep_going: bool = False,
-    pipeline: Pipeline | None = None,
+    scan_map: Map | None = None,
 ) -> Iterator[Segment]:
     """The puzzles of a source, of which there must be one. With a `problem`, other kinds are errors.
 
-    The threads of a `pipeline` read and scan ahead.
+    With a `scan_map`, its threads read and scan ahead.
     """
     syntaxes = [kind.SYNTAX for kind in KINDS.values() if problem is None or problem.kind is kind]
     batch_type = (lambda syntax: KINDS[syntax.name].batch_type) if native else None
     empty = True
 
-    def scanned_ahead(pipeline: Pipeline, batch_type: BatchType) -> Iterator[Window]:
+    def scanned_ahead(scan_map: Map, batch_type: BatchType) -> Iterator[Window]:
         fetches = source.fetches()
         while empty and (fetch := next(fetches, None)):  # what is no puzzle at all is refused without numpy
             yield fetch()
@@ -52,9 +52,9 @@ def segments_in(
         from fastbfs.formats.fast.runs import Scanner
 
         scanner = Scanner(syntaxes, batch_type)
-        yield from pipeline.map(lambda fetch: scanner.scan_ahead(fetch()), fetches)
+        yield from scan_map(lambda fetch: scanner.scan_ahead(fetch()), fetches)
 
-    windows = scanned_ahead(pipeline, batch_type) if batch_type and pipeline else windows_of(source.chunks)
+    windows = scanned_ahead(scan_map, batch_type) if batch_type and scan_map else windows_of(source.chunks)
     for segment in split(windows, syntaxes, batch_type, keep_going=keep_going):
         empty = False
         yield segment

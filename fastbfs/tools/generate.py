@@ -14,17 +14,17 @@ from fastbfs.core.checks import check_int
 from fastbfs.core.cores import thread_count
 from fastbfs.core.errors import InputError
 from fastbfs.core.files import replacing, widen_pipe
-from fastbfs.core.pipeline import Pace, Pipeline, timed
 from fastbfs.core.progress import Progress
+from fastbfs.core.threads import map_on
 from fastbfs.model.batch import Batch, inner
 from fastbfs.model.options import LAST_INDEX
 from fastbfs.model.packed import CELLS_AT_ONCE
 from fastbfs.model.puzzle import Puzzle, extras_of
 from fastbfs.problems import Kind, Problem
+from fastbfs.tools.pace import Pace, timed
 
 T = TypeVar("T")
 
-FIRST_BLOCK = 4
 BLOCK_SECONDS = 0.2
 NOT_OPTIONS = {"count", "threads"}
 
@@ -64,13 +64,12 @@ def blocks(
     """The puzzles of `generate(count, **options)` in order, made and finished on all cores."""
 
     def work(indices: range) -> T:
-        batch, seconds = timed(functools.partial(block, kind, options), indices)
+        _, batch, seconds = timed(functools.partial(block, kind, options), indices)
         pace.note(indices, seconds)
         return finish(batch)
 
-    pace = Pace(FIRST_BLOCK, per_block(options), BLOCK_SECONDS)
-    with Pipeline(thread_count(None)) as pipeline:
-        yield from pipeline.map(work, pace.ranges(range(options["start"], options["start"] + count)))
+    pace = Pace(per_block(options), BLOCK_SECONDS)
+    return map_on(thread_count(None))(work, pace.ranges(range(options["start"], options["start"] + count)))
 
 
 def distinct_cases(problem: Problem, seed: int) -> Iterator[Puzzle]:

@@ -106,7 +106,3 @@ def _lines(frame: TextFrame, across: int, colour: bool) -> Sequence[str]:
         frame.title.ljust(across),
         *((painted(row) if colour else row) + " " * (across - len(row)) for row in frame.rows),
     ]
-
-
-def notebook_picture(puzzle: Puzzle) -> str:
-    return as_svg(_sheet(Scene(puzzle)))

@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from fastbfs.core import cluster, jobs
+from fastbfs.core import cluster
 from fastbfs.core.checks import move_limit
 from fastbfs.core.cores import thread_count
-from fastbfs.core.pipeline import Pace, timed
 from fastbfs.core.progress import Progress
 from fastbfs.problems import KINDS, kind_named
-from fastbfs.tools.generate import FIRST_BLOCK, block, per_block, with_defaults
+from fastbfs.tools.generate import block, per_block, with_defaults
+from fastbfs.tools.pace import Pace, timed
 
 # A task takes about this long: little to wait for at the end, yet much beside the cost of sending it.
 SECONDS_ON_A_THREAD, SECONDS_ELSEWHERE = 0.03, 0.5
@@ -36,16 +36,15 @@ def tally(
 
     `options` are those of the puzzle's `generate`. `threads` counts where there is no `executor`.
     """
-    jobs.check_executor(executor)
     options = with_defaults(kind_named(puzzle, limit), count, {"seed": seed, **options})
     task = functools.partial(timed, functools.partial(count_answers, puzzle, options, move_limit(limit)))
     threads, indices = thread_count(threads), range(options["start"], options["start"] + int(count))
-    cluster.check_workers(executor)
+    cluster.check_executor(executor)
     is_local = executor is None or isinstance(executor, ThreadPoolExecutor)
-    pace = Pace(FIRST_BLOCK, LARGEST_TASK, SECONDS_ON_A_THREAD if is_local else SECONDS_ELSEWHERE)
+    pace = Pace(LARGEST_TASK, SECONDS_ON_A_THREAD if is_local else SECONDS_ELSEWHERE)
     counts: Counter[int] = Counter()
     with Progress(len(indices), " puzzles") as progress:
-        for part, (found, seconds) in jobs.run_tasks(task, pace.ranges(indices), executor, threads):
+        for part, found, seconds in cluster.run_tasks(task, pace.ranges(indices), executor, threads):
             pace.note(part, seconds)
             counts.update(found)
             progress.advance(len(part))

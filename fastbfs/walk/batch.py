@@ -7,13 +7,13 @@ from fastbfs.model.batch import Batch, inner
 from fastbfs.model.packed import Packed
 from fastbfs.walk import features, text as text_kernels
 from fastbfs.walk.grid import SYNTAX, Grid
-from fastbfs.walk.packed import COLS, POOL_SLACK, RECORD_WORDS, ROWS, K, extent_of
+from fastbfs.walk.packed import COLS, RECORD_WORDS, ROWS, SPARE_CELLS, K, extent_of
 
 
 class PackedGrids(Packed):
     RECORD_WORDS = RECORD_WORDS
     POOL_TYPE = np.int8
-    POOL_SLACK = POOL_SLACK
+    POOL_SLACK = SPARE_CELLS
     PLANES = features.PLANES
 
     def sizes(self) -> tuple[Words, Words]:
@@ -25,7 +25,7 @@ class PackedGrids(Packed):
     @staticmethod
     def read_clean(text: Bytes, stop: int, report: Words) -> tuple[Table, Bytes]:
         records = np.empty((len(text) // text_kernels.SHORTEST_TEXT, RECORD_WORDS), np.int64)
-        pool = np.empty(3 * len(text) + POOL_SLACK, np.int8)  # a grid of one row gains two rows of walls
+        pool = np.empty(3 * len(text) + SPARE_CELLS, np.int8)  # a grid of one row gains two rows of walls
         return records[: text_kernels.scan(text, stop, records, pool, report)], pool
 
     def write(self, text: Bytes, ends: Words) -> int:

@@ -38,7 +38,7 @@ from fastbfs.walk.packed import (
 )
 
 PLANES = 5  # walls, hazards, the start, home, and K everywhere
-BRIGHTEST = 1, WORST_HAZARD, 1, 1, WORST_SUM, 1  # a game in progress has one more: the cell just left
+PLANE_MAXIMA = 1, WORST_HAZARD, 1, 1, WORST_SUM, 1  # a game in progress has one more: the cell just left
 LANES = 16
 LONGEST_SIDE = SYNTAX.sides[-1]
 

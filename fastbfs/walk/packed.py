@@ -21,7 +21,7 @@ RECORD_WORDS = 6
 WORST_HAZARD = 9
 WORST_SUM = 3 * WORST_HAZARD  # a larger K allows nothing more
 WALL = 40  # more than any K that matters, and three of them still fit in a signed byte
-POOL_SLACK = 128
+SPARE_CELLS = 128  # bytes at the end of the pool, which vector loads may run into
 
 
 @inline

@@ -15,24 +15,13 @@ if TYPE_CHECKING:
     from fastbfs.walk.drawing import animation, pictures, text_frames
     from fastbfs.walk.generators.adversarial import adversarial_cases, varied_options
     from fastbfs.walk.generators.mistakes import illegal_move, mistaken_answers
+    from fastbfs.walk.kernels import KERNELS
     from fastbfs.walk.search.dispatch import RULES, answers, paths
 
 
 HAS_LIMIT = False
-MOVES = "steps"
+MOVES_NAME = "steps"
 SIMPLER_CELLS = {"X": "0", "1": "0", **{str(hazard): f"0{hazard - 1}" for hazard in range(2, 10)}}
-
-KERNELS = [
-    "generators.by_shape:fill",
-    "search.hadlock:search_hadlock",
-    "search.plain:search_plain",
-    "search.near:search_near",
-    "search.tiny:search_tiny",
-    "text:scan",
-    "text:write",
-    "generators.by_shape:fill_random",
-    "search.plan:plan_tasks",
-]
 
 is_solution = reference.is_solution
 
@@ -51,6 +40,7 @@ __getattr__, __dir__, _ = lazy_exports(
         "api": "generate render",
         "batch": "batch_type",
         "drawing": "animation pictures text_frames",
+        "kernels": "KERNELS",
         "search.dispatch": "RULES answers paths",
         "generators.mistakes": "illegal_move mistaken_answers",
         "generators.adversarial": "adversarial_cases varied_options",

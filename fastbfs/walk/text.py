@@ -9,8 +9,8 @@ from fastbfs.jit.ascii import (
     LONGEST_HEADER,
     NEWLINE,
     POOL_USED,
-    SLACK,
     SPACE,
+    TEXT_SLACK,
     ZERO,
     line_end_size,
     read_next_number,
@@ -49,7 +49,7 @@ def scan(text: Bytes, stop: int, records: Table, pool: Bytes, report: Words) -> 
             break
         body += end_size
         end = body + rows * (cols + end_size)
-        if end + SLACK > len(text):
+        if end + TEXT_SLACK > len(text):
             break
         start, home = scan_cells(text, body, rows, cols, end_size, pool, used)
         if not start or not home:

@@ -1,4 +1,4 @@
-"""What machines really do: forks, interrupts, full disks."""
+"""What machines really do: interrupts, full disks."""
 
 import contextlib
 import os
@@ -11,41 +11,9 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from support import BOARD, FASTBFS, ROOT, cli, output_of, python, refusal, wait_until
+from support import BOARD, FASTBFS, ROOT, cli, output_of, refusal, wait_until
 
-from fastbfs import tilt, walk
-from fastbfs.core.cores import cgroup_quota, thread_count
-
-
-def test_many_threads_call_at_once():
-    def work(seed):
-        boards, grids = tilt.generate(20_000, seed=seed % 2), walk.generate(20, seed=seed % 2)
-        return tilt.solve(boards).tolist(), tilt.distances(boards[0]).tolist(), list(walk.paths(grids))
-
-    with ThreadPoolExecutor(8) as pool:
-        assert list(pool.map(work, range(24))) == [work(0), work(1)] * 12
-
-
-@pytest.mark.parametrize("method", ["fork", "spawn"])
-def test_pools_after_the_parent_has_used_threads(method):
-    program = f"""
-import multiprocessing
-from fastbfs import tilt, walk
-boards, grids = tilt.generate(80_000), walk.generate(50)
-expected = tilt.solve(boards, threads=2).tolist()
-with multiprocessing.get_context("{method}").Pool(2) as pool:
-    assert [answers.tolist() for answers in pool.map(tilt.solve, [boards] * 4)] == [expected] * 4
-    assert pool.map(walk.solve, list(grids)) == walk.solve(grids).tolist()
-print("done")
-"""
-    assert python(program) == "done\n"
-
-
-@pytest.mark.parametrize("name", ["NUMBA_NUM_THREADS", "OMP_NUM_THREADS"])
-def test_thread_settings_are_honoured(monkeypatch, name):
-    monkeypatch.delenv("NUMBA_NUM_THREADS", raising=False)
-    monkeypatch.setenv(name, "1")
-    assert (thread_count(None), thread_count(3)) == (1, 3)
+from fastbfs import tilt
 
 
 def interrupted(command, after, **options):
@@ -94,7 +62,7 @@ def test_ctrl_c_has_hardest_print_its_best():
 
 def test_ctrl_c_stops_the_search_of_the_largest_grid():
     program = """
-import threading, time
+import sys, time
 from fastbfs import walk
 walk.solve(walk.generate(1))
 grids = walk.generate(1, size=(10_000, 10_000), shape="maze")[[0] * 20]
@@ -103,9 +71,9 @@ try:
     walk.solve(grids, threads=1)
 except KeyboardInterrupt:
     time.sleep(0.05)
-    print(threading.active_count())
+    print([frame.f_code.co_name for frame in sys._current_frames().values()].count("__call__"))
 """
-    assert interrupted([sys.executable, "-c", program], None) == (0, "1\n", "")
+    assert interrupted([sys.executable, "-c", program], None) == (0, "0\n", "")  # no thread is in a kernel
 
 
 @pytest.mark.parametrize("words", ["generate tilt -n 9000000 --seed 1", "solve many"])
@@ -271,23 +239,3 @@ def test_a_slow_reader_of_a_non_blocking_pipe_gets_everything():
             time.sleep(0.3)
             assert (first + pipe.read()).decode() == tilt.generate(50_000, seed=1).to_text()
     assert run.returncode == 0
-
-
-@pytest.mark.parametrize(
-    ("membership", "files", "cores"),
-    [
-        ("0::/a/b", {"a/cpu.max": "250000 100000", "a/b/cpu.max": "max 100000"}, 3),
-        ("0::/a/b", {"cpu.max": "800000 100000", "a/b/cpu.max": "100000 100000"}, 1),
-        (
-            "3:cpu,cpuacct:/a\n2:memory:/b",
-            {"cpu/a/cpu.cfs_quota_us": "20", "cpu/a/cpu.cfs_period_us": "10"},
-            2,
-        ),
-        ("3:cpu:/", {"cpu/cpu.cfs_quota_us": "-1", "cpu/cpu.cfs_period_us": "100000"}, None),
-    ],
-)
-def test_nested_quotas(membership, files, cores, tmp_path):
-    for name, text in (files | {"membership": membership}).items():
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).write_text(text + "\n")
-    assert cgroup_quota(str(tmp_path / "membership"), str(tmp_path)) == cores

@@ -1,13 +1,15 @@
 """A kernel takes what its annotations say, and nothing else."""
 
+import copy
 import os
+import pickle
 from dataclasses import dataclass
 
 import numpy as np
 import pytest
 from support import python
 
-from fastbfs.jit.arrays import Ints, Table, Workspace
+from fastbfs.jit.arrays import Ints, Spares, Table, Workspace
 from fastbfs.jit.kernel import kernel
 
 
@@ -37,7 +39,6 @@ def test_arrays_integers_and_a_workspace_arrive():
         *((ROWS.astype(kind), 0, SPACE) for kind in (np.int32, np.uint64, float, ">i8")),
         *((rows, 0, SPACE) for rows in (ROWS[0], ROWS[:, ::2], ROWS.T, ROWS.tolist(), b"bytes", 3)),
         *((ROWS, start, SPACE) for start in (0.5, 2**63, None, ROWS)),
-        (ROWS, 0, Tally(np.zeros(2, np.int64), 10)),
         (ROWS, 0, (SPACE.sums, 10)),
         (ROWS, 0),
         (ROWS, 0, SPACE, 0),
@@ -46,6 +47,30 @@ def test_arrays_integers_and_a_workspace_arrive():
 def test_any_other_argument_is_refused(args):
     with pytest.raises(TypeError):
         add_up(*args)
+
+
+def test_a_workspace_with_a_wrong_field_is_refused():
+    with pytest.raises(TypeError, match="sums must be contiguous int32"):
+        Tally(np.zeros(2, np.int64), 10)
+
+
+@pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda space: pickle.loads(pickle.dumps(space))])
+def test_a_copy_of_a_workspace_writes_to_its_own_arrays(duplicate):
+    original = Tally(np.zeros(2, np.int32), 10)
+    add_up(ROWS, 0, original)
+    other = duplicate(original)
+    add_up(ROWS, 5, other)
+    assert (original.sums.tolist(), other.sums.tolist()) == ([10, 40], [15, 45])
+
+
+def test_a_workspace_is_lent_to_one_call_at_a_time_and_dropped_after_an_error():
+    spares = Spares(object)
+    with spares.borrow() as first, spares.borrow() as second:
+        assert first is not second
+    with pytest.raises(KeyError), spares.borrow() as again:
+        raise KeyError
+    with spares.borrow() as other:
+        assert {again, other} == {first, second}
 
 
 def test_an_annotation_that_no_kernel_can_take():

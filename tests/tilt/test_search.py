@@ -7,6 +7,7 @@ from support import BOARD, every_board, orientations
 
 import fastbfs
 from fastbfs import tilt
+from fastbfs.jit.arrays import Spares
 from fastbfs.tilt import reference
 from fastbfs.tilt.search import dispatch
 from fastbfs.tilt.search.states import waves_for
@@ -182,7 +183,7 @@ def test_a_wave_that_outgrows_its_queue_writes_nothing_past_it(capacity, monkeyp
     for array in guarded.values():
         array.fill(99)
     space = dataclasses.replace(roomy, **{name: array[:capacity] for name, array in guarded.items()})
-    monkeypatch.setattr(dispatch, "own_waves", lambda: space)
+    monkeypatch.setattr(dispatch, "WAVES", Spares(lambda: space))
     assert tilt.paths(boards, limit=None) == expected
     assert [name for name, array in guarded.items() if (array[capacity:] != 99).any()] == []
 

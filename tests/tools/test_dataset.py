@@ -299,7 +299,7 @@ def test_what_other_tools_leave_in_a_folder_is_ignored(small):
 
 def test_a_task_checks_the_version_where_it_runs(tmp_path, monkeypatch):
     with (
-        Waiting(lambda: monkeypatch.setattr(fastbfs, "__version__", "0.1")) as late,
+        Waiting(lambda: monkeypatch.setattr("fastbfs.core.version.VERSION", "0.1")) as late,
         pytest.raises(Exception, match=r"has fastbfs 0\.1"),
     ):
         fastbfs.write_dataset(tmp_path, "tilt", 9, executor=late)

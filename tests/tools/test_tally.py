@@ -8,7 +8,6 @@ from support import output_of, python, refusal
 
 import fastbfs
 from fastbfs import tilt, walk
-from fastbfs.core.pipeline import Pipeline
 
 
 def counted(answers):
@@ -38,22 +37,6 @@ def test_the_command_and_any_executor_agree():
         output_of("tally", "tilt", "-n", 4, "--seed", 1, "--answer", "-1,5", "--exact-walls") == "-1 2\n5 2\n"
     )
     assert "no move limit" in refusal("tally", "walk", "-n", 1, "--seed", 1, "--limit", 3)
-
-
-def test_a_pipeline_holds_little_and_raises_after_the_results_before():
-    taken, results = [], []
-
-    def items():
-        for item in range(50):
-            taken.append(item)
-            yield item
-        raise KeyError
-
-    with Pipeline(3) as pipeline, pytest.raises(KeyError):
-        for result in pipeline.map(str, pipeline.map(abs, items())):
-            results.append(result)
-            assert len(taken) - len(results) <= 10
-    assert results == list(map(str, range(50)))
 
 
 def test_after_compile_nothing_needs_numba():

@@ -7,6 +7,7 @@ from support import orientations, python
 
 import fastbfs
 from fastbfs import walk
+from fastbfs.jit.arrays import Spares
 from fastbfs.model.puzzle import find
 from fastbfs.tools.bench import patterns
 from fastbfs.walk import reference
@@ -149,7 +150,7 @@ def test_tall_and_middling_grids(size):
 
 def test_a_level_that_outgrows_the_plain_searchs_queue(monkeypatch):
     grids = patterns.drawn(patterns.combs, 2, (100, 100), 27)
-    monkeypatch.setattr(dispatch, "own_plain", lambda: plain_for(2**15, 3080))
+    monkeypatch.setattr(dispatch, "PLAINS", Spares(lambda: plain_for(2**15, 3080)))
     check_against_the_plain_queue(grids)
 
 

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fastbfs.jit.arrays import Bytes, Shorts, Table, Words, Workspace
-from fastbfs.jit.ascii import NEWLINE, RETURN, SLACK, SPACE, ZERO, read_number, write_field
+from fastbfs.jit.ascii import NEWLINE, RETURN, SPACE, TEXT_SLACK, ZERO, read_number, write_field
 from fastbfs.jit.bits import count_bits, low_bits, lowest_bit, unsigned
 from fastbfs.jit.inline import inline
 from fastbfs.jit.kernel import kernel
@@ -32,7 +32,7 @@ FOLLOWS, LEADS_ONE, LEADS_TWO = (1 << bit for bit in range(10, 13))  # in UTF-8
 
 
 @dataclass(frozen=True)
-class Rules(Workspace):
+class Alphabet(Workspace):
     classes: Shorts
     kinds: Words  # by how many numbers a header has; 0 numbers is no header
     border: int  # of the kind that needs no header
@@ -40,7 +40,7 @@ class Rules(Workspace):
 
 
 @functools.cache
-def rules_for(syntaxes: Sequence[Syntax], known: Sequence[Syntax]) -> Rules:
+def alphabet_for(syntaxes: Sequence[Syntax], known: Sequence[Syntax]) -> Alphabet:
     """`known` is every puzzle that has been defined. A row of any of them is not a note."""
     classes = np.zeros(256, np.int16)
 
@@ -76,13 +76,13 @@ def rules_for(syntaxes: Sequence[Syntax], known: Sequence[Syntax]) -> Rules:
         kinds[2 + len(syntax.extras)] = kind
     headerless = syntaxes[kinds[2]] if kinds[2] != NONE else None
     if headerless is None or not headerless.border:
-        return Rules(classes, kinds, NONE, 0)
+        return Alphabet(classes, kinds, NONE, 0)
     kinds[0] = kinds[2]
-    return Rules(classes, kinds, ord(headerless.border), len(headerless.pieces))
+    return Alphabet(classes, kinds, ord(headerless.border), len(headerless.pieces))
 
 
 @kernel
-def normalise(text: Bytes, stop: int, rules: Rules, clean: Bytes, ends: Words, found: Table) -> int:
+def normalise(text: Bytes, stop: int, alphabet: Alphabet, clean: Bytes, ends: Words, found: Table) -> int:
     """Copy puzzles, up to the first that starts after `stop`. Returns how many there are in `found`.
 
     Each kind has a part of `clean` to itself, which it has filled up to `ends[kind]`.
@@ -92,20 +92,24 @@ def normalise(text: Bytes, stop: int, rules: Rules, clean: Bytes, ends: Words, f
     while True:
         at, lines = skip_blank_lines(text, at, lines)
         first = skip_blanks(text, at)
-        if first + SLACK >= len(text):
+        if first + TEXT_SLACK >= len(text):
             return count
-        kind, rows, width, extra, body = read_header(text, first, rules)
+        kind, rows, width, extra, body = read_header(text, first, alphabet)
         if kind != NONE:
             after, lines_after, out, stride = copy_rows(
                 text, body, lines + 1, rows, width, extra, clean, ends[kind]
             )
-        elif text[first] == rules.border and border_width(text, first, rules.border) and lines >= apart_from:
-            kind, width = rules.kinds[0], border_width(text, first, rules.border)
+        elif (
+            text[first] == alphabet.border
+            and border_width(text, first, alphabet.border)
+            and lines >= apart_from
+        ):
+            kind, width = alphabet.kinds[0], border_width(text, first, alphabet.border)
             after, lines_after, out, stride = copy_headerless(
-                text, at, lines, width, rules, clean, ends[kind]
+                text, at, lines, width, alphabet, clean, ends[kind]
             )
         else:
-            at, lines = after_note(text, first, cols, rules.classes), lines + 1
+            at, lines = after_note(text, first, cols, alphabet.classes), lines + 1
             if at == NONE:
                 return count
             continue
@@ -120,7 +124,7 @@ def normalise(text: Bytes, stop: int, rules: Rules, clean: Bytes, ends: Words, f
 
 @inline
 def skip_blanks(text: Bytes, at: int) -> int:
-    end = min(at + LONGEST_BLANK, len(text) - SLACK)
+    end = min(at + LONGEST_BLANK, len(text) - TEXT_SLACK)
     while at < end and (text[unsigned(at)] == SPACE or text[unsigned(at)] == TAB):
         at += 1
     return at
@@ -130,7 +134,7 @@ def skip_blanks(text: Bytes, at: int) -> int:
 def after_line_end(text: Bytes, at: int) -> int:
     """The start of the next line, if this one has only blanks left; or else NONE."""
     at = skip_blanks(text, at)
-    if at + SLACK >= len(text):
+    if at + TEXT_SLACK >= len(text):
         return NONE
     if text[unsigned(at)] != RETURN:
         return at + 1 if text[unsigned(at)] == NEWLINE else NONE
@@ -150,11 +154,11 @@ def skip_blank_lines(text: Bytes, at: int, lines: int) -> tuple[int, int]:
 
 
 @inline
-def read_header(text: Bytes, at: int, rules: Rules) -> tuple[int, int, int, int, int]:
+def read_header(text: Bytes, at: int, alphabet: Alphabet) -> tuple[int, int, int, int, int]:
     """The kind or NONE, the rows, the columns, a third number or NONE, and the start of the next line."""
     numbers = rows = cols = 0
     extra = after = NONE
-    while numbers < 3 and after == NONE and at + SLACK < len(text):
+    while numbers < 3 and after == NONE and at + TEXT_SLACK < len(text):
         number, end = read_number(text, at)
         after, at = after_line_end(text, end), skip_blanks(text, end + (text[end] == COMMA))
         if number < 0 or (at == end and after == NONE):
@@ -166,7 +170,7 @@ def read_header(text: Bytes, at: int, rules: Rules) -> tuple[int, int, int, int,
             cols = number
         else:
             extra = number
-    return (rules.kinds[numbers] if numbers and after != NONE else NONE), rows, cols, extra, after
+    return (alphabet.kinds[numbers] if numbers and after != NONE else NONE), rows, cols, extra, after
 
 
 @inline
@@ -186,7 +190,7 @@ def copy_rows(
         if text[unsigned(at)] <= SPACE:
             at, lines = skip_blank_lines(text, at, lines)
             at = skip_blanks(text, at)
-        if at + cols + SLACK >= len(text):
+        if at + cols + TEXT_SLACK >= len(text):
             return NONE, 0, 0, 0
         stride = lines - header_line if row == 0 else stride
         for col in range(0, cols, 32):
@@ -211,7 +215,7 @@ def border_width(text: Bytes, at: int, border: int) -> int:
 
 @inline
 def copy_headerless(
-    text: Bytes, at: int, lines: int, cols: int, rules: Rules, clean: Bytes, out: int
+    text: Bytes, at: int, lines: int, cols: int, alphabet: Alphabet, clean: Bytes, out: int
 ) -> tuple[int, int, int, int]:
     """As `copy_rows`, for rows on consecutive lines. Once they are whole, the next line may begin another."""
     header, out = out, out + len("00 00\n")
@@ -219,16 +223,16 @@ def copy_headerless(
     is_whole = False
     while rows <= WIDEST_HEADERLESS and not is_whole:
         first = skip_blanks(text, at)
-        if first + 2 * SLACK >= len(text):
+        if first + 2 * TEXT_SLACK >= len(text):
             return NONE, 0, 0, 0
         cells, after = upper(load(text, first, 64)), after_line_end(text, first + cols)
-        if text[first] != rules.border or after == NONE:
+        if text[first] != alphabet.border or after == NONE:
             break
         store(clean, out, cells)
         clean[out + cols] = NEWLINE
         at, rows, out = after, rows + 1, out + cols + 1
         pieces += count_bits(to_bits(cells >= CAPITAL_A) & low_bits(cols))
-        is_whole = pieces >= rules.pieces and not to_bits(cells != rules.border) & low_bits(cols)
+        is_whole = pieces >= alphabet.pieces and not to_bits(cells != alphabet.border) & low_bits(cols)
     for place, number in ((header, rows), (header + 3, cols)):
         clean[place], clean[place + 1] = ZERO + number // 10, ZERO + number % 10
     clean[header + 2], clean[header + 5] = SPACE, NEWLINE
@@ -239,7 +243,7 @@ def copy_headerless(
 def after_note(text: Bytes, at: int, cols_above: int, classes: Shorts) -> int:
     """The start of the next line, if this one is surely a note; or else NONE."""
     seen = before = last = numbers = cells = owed = borders = opening = 0
-    for end in range(at, min(at + LONGEST_NOTE, len(text) - SLACK)):
+    for end in range(at, min(at + LONGEST_NOTE, len(text) - TEXT_SLACK)):
         byte = text[unsigned(end)] & 255
         kind = classes[byte]
         if kind & (UNKNOWN | QUOTE | BORDER | FOLLOWS | LEADS_ONE | LEADS_TWO) or owed or borders:

@@ -11,10 +11,10 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from fastbfs.formats.fast.normalise import KIND, LINES_BEFORE, SHORTEST_PUZZLE, START, normalise, rules_for
+from fastbfs.formats.fast.normalise import KIND, LINES_BEFORE, SHORTEST_PUZZLE, START, alphabet_for, normalise
 from fastbfs.formats.lines import Lines
 from fastbfs.formats.windows import OVERLAP, WINDOW_BYTES, Run, Window
-from fastbfs.jit.ascii import LONGEST_HEADER, SLACK
+from fastbfs.jit.ascii import LONGEST_HEADER, TEXT_SLACK
 from fastbfs.model.batch import Batch, Mixed, inner_type, wrap
 from fastbfs.model.puzzle import PUZZLE_TYPES, Puzzle
 from fastbfs.model.syntax import Syntax
@@ -83,17 +83,19 @@ class Scanner:
         return None
 
     def _messy(self, text: memoryview, stop: int) -> Run | None:
-        room = 2 * len(text) + SLACK + LONGEST_HEADER  # a board gains a header at most
+        room = 2 * len(text) + TEXT_SLACK + LONGEST_HEADER  # a board gains a header at most
         starts = np.arange(len(self._syntaxes), dtype=np.int64) * room
         clean, ends = np.empty(len(starts) * room, np.int8), starts.copy()
         found = np.empty((len(text) // SHORTEST_PUZZLE + 1, 3), np.int64)
-        rules = rules_for(self._syntaxes, tuple(PUZZLE_TYPES))
-        count = normalise(np.frombuffer(text, np.int8), stop, rules, clean, ends, found)
+        alphabet = alphabet_for(self._syntaxes, tuple(PUZZLE_TYPES))
+        count = normalise(np.frombuffer(text, np.int8), stop, alphabet, clean, ends, found)
         parts = []
         for kind in np.flatnonzero(ends > starts) if count > 1 else ():
             batch_type, end = self._batch_type(self._syntaxes[kind]), ends[kind]
-            clean[end : end + SLACK + LONGEST_HEADER] = 0
-            packed = inner_type(batch_type).scan(clean[starts[kind] : end + SLACK + LONGEST_HEADER].data)[0]
+            clean[end : end + TEXT_SLACK + LONGEST_HEADER] = 0
+            packed = inner_type(batch_type).scan(
+                clean[starts[kind] : end + TEXT_SLACK + LONGEST_HEADER].data
+            )[0]
             places = np.flatnonzero(found[:count, KIND] == kind)
             parts.append((places, wrap(batch_type, packed)))
             count = int(places[len(packed)]) if len(packed) < len(places) else count

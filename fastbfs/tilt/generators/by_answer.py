@@ -6,10 +6,10 @@ import random
 import numpy as np
 
 from fastbfs.core.checks import NO_LIMIT
-from fastbfs.core.threads import even_ranges, run_ranges
 from fastbfs.jit.arrays import Bytes, Table, Words
 from fastbfs.jit.bits import is_raised
 from fastbfs.jit.kernel import kernel
+from fastbfs.jit.ranges import even_ranges, run_ranges
 from fastbfs.model.batch import inner, wrap
 from fastbfs.model.options import BY_CHANCE, UNSOLVABLE, Request, inner_cells
 from fastbfs.model.packed import Packed
@@ -29,6 +29,7 @@ from fastbfs.tilt.generators.uniform import blank_boards, fill_random
 from fastbfs.tilt.packed import METADATA, WALLS, inside_of, is_small
 from fastbfs.tilt.search import dispatch
 from fastbfs.tilt.search.retrograde import (
+    ANALYSES,
     MOST_LEVELS,
     UNREACHED,
     Analysis,
@@ -36,7 +37,6 @@ from fastbfs.tilt.search.retrograde import (
     count_starts,
     lanes_for,
     nth_start,
-    own_analysis,
 )
 
 FRESH_LAYOUTS = 32  # drawn before the last of them is made harder instead
@@ -59,9 +59,8 @@ def _fill_small(request: Request, indices: Words, boards: Packed, threads: int |
 
     def work(start: int, stop: int, cancel: Bytes) -> None:
         answers = request.answers.at(indices[start:stop])
-        made = fill(
-            *options, indices[start:stop], answers, boards.records[start:stop], cancel, own_analysis()
-        )
+        with ANALYSES.borrow() as space:
+            made = fill(*options, indices[start:stop], answers, boards.records[start:stop], cancel, space)
         if made < stop - start and not cancel[0]:
             raise request.unmet(answers[made], f"none of {MOST_LAYOUTS:,} layouts tried had such a start")
 

@@ -2,18 +2,18 @@
 
 import numpy as np
 
-from fastbfs.core.threads import even_ranges, run_ranges
 from fastbfs.jit.arrays import Bytes, Table, Words
 from fastbfs.jit.bits import low_bits
 from fastbfs.jit.inline import inline
 from fastbfs.jit.kernel import kernel
+from fastbfs.jit.ranges import even_ranges, run_ranges
 from fastbfs.model.options import BY_CHANCE, Request
 from fastbfs.model.packed import Packed
 from fastbfs.model.rng import DRAWS_FOR_CHANCE, below, chance_bits, draw, is_chosen
 from fastbfs.tilt.batch import PackedBoards
 from fastbfs.tilt.packed import (
     METADATA,
-    POOL_SLACK,
+    SPARE_ROWS,
     WALLS,
     cell_at,
     inside_of,
@@ -33,7 +33,7 @@ def blank_boards(count: int, rows: int, cols: int) -> PackedBoards:
     if is_small(rows, cols):
         return PackedBoards(records)
     records[:, WALLS] = np.arange(count) * rows
-    return PackedBoards(records, np.empty(count * rows + POOL_SLACK, np.int64))
+    return PackedBoards(records, np.empty(count * rows + SPARE_ROWS, np.int64))
 
 
 def fill_random(request: Request, indices: Words, boards: Packed, threads: int | None) -> None:

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from fastbfs.core import cluster, jobs
+from fastbfs.core import cluster
 from fastbfs.core.errors import InputError
 from fastbfs.core.files import PathLike, local_path, replacing
 from fastbfs.core.job_folder import resuming
@@ -41,6 +41,7 @@ from fastbfs.tilt.board import Board
 from fastbfs.tilt.features import small_image
 from fastbfs.tilt.packed import METADATA, WALLS
 from fastbfs.tilt.search.retrograde import (
+    ANALYSES,
     MOST_LEVELS,
     UNREACHED,
     Analysis,
@@ -48,7 +49,6 @@ from fastbfs.tilt.search.retrograde import (
     count_starts,
     lanes_for,
     nth_start,
-    own_analysis,
     small_size,
 )
 
@@ -76,8 +76,7 @@ def census(
 ) -> Census:
     """Solve every board of a size, with no limit. A `folder` keeps finished ranges, to resume from."""
     rows, cols = small_size(size)
-    jobs.check_executor(executor)
-    cluster.check_workers(executor)
+    cluster.check_executor(executor)
     job = {"format_version": FORMAT_VERSION, "census": [rows, cols]}
     floors, per_task = _floors_and_task(rows, cols)
     tasks, path = floors // per_task, None if folder is None else local_path(folder)
@@ -101,7 +100,7 @@ def census(
         missing = (number for number in range(tasks) if number not in finished)
         task = functools.partial(count_range, rows, cols)
         with Progress(floors - len(finished) * per_task, " floors") as progress:
-            for number, result in jobs.run_tasks(task, missing, executor):
+            for number, result in cluster.run_tasks(task, missing, executor):
                 if path is not None:
                     with replacing(os.path.join(path, _name_of(number))) as file:
                         file.write(json.dumps({"job": job, **result}).encode())
@@ -117,13 +116,14 @@ def core_seconds(size: tuple[int, int]) -> float:
     return 2**cells * cells / 2 / (8 if rows == cols else 4) * (rows - 2) * SECONDS_PER_LAYOUT_AND_ROW
 
 
-def count_range(rows: int, cols: int, number: int) -> dict[str, Any]:
-    """One task, on one thread."""
+def count_range(rows: int, cols: int, number: int) -> tuple[int, dict[str, Any]]:
+    """One task, on one thread. Returns its number and its result."""
     _, per_task = _floors_and_task(rows, cols)
-    counts, hardest, space = np.zeros(MOST_LEVELS, np.int64), np.zeros(3, np.int64), own_analysis()
-    for first in range(number * per_task, (number + 1) * per_task, FLOORS_PER_CALL):
-        count_floors(rows, cols, word(first), min(FLOORS_PER_CALL, per_task), counts, hardest, space)
-    return {
+    counts, hardest = np.zeros(MOST_LEVELS, np.int64), np.zeros(3, np.int64)
+    with ANALYSES.borrow() as space:
+        for first in range(number * per_task, (number + 1) * per_task, FLOORS_PER_CALL):
+            count_floors(rows, cols, word(first), min(FLOORS_PER_CALL, per_task), counts, hardest, space)
+    return number, {
         "counts": [[int(level) or UNSOLVABLE, int(counts[level])] for level in np.flatnonzero(counts)],
         "tilts": int(hardest[DEPTH]),
         "hardest": list(wrap(Boards, PackedBoards(hardest[None, :DEPTH]))[0].rows) if hardest[DEPTH] else [],

@@ -12,10 +12,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from fastbfs.core.cores import thread_count
-from fastbfs.core.threads import even_ranges, run_ranges
 from fastbfs.jit.arrays import Bytes, Words
 from fastbfs.jit.bits import count_bits
 from fastbfs.jit.kernel import kernel
+from fastbfs.jit.ranges import even_ranges, run_ranges
 from fastbfs.model.batch import wrap
 from fastbfs.model.rng import draw, key_of
 from fastbfs.tilt.batch import Boards, PackedBoards
@@ -23,12 +23,12 @@ from fastbfs.tilt.board import Board
 from fastbfs.tilt.generators.mutate import POINTS_PER_TILT, fresh_layout, tolerance, vary
 from fastbfs.tilt.packed import METADATA, WALLS, inside_of
 from fastbfs.tilt.search.retrograde import (
+    ANALYSES,
     MOST_LEVELS,
     Analysis,
     analyse,
     lanes_for,
     nth_start,
-    own_analysis,
     small_size,
 )
 
@@ -47,7 +47,8 @@ def climb(size: tuple[int, int], seconds: float, seed: int) -> Iterator[tuple[in
     chains[:, KEY] = [key_of("hardest", seed, number) for number in range(len(chains))]
 
     def work(number: int, _stop: int, _cancel: Bytes) -> None:
-        anneal(chains[number], rows, cols, own_analysis())
+        with ANALYSES.borrow() as space:
+            anneal(chains[number], rows, cols, space)
 
     deadline = None
     while deadline is None or time.monotonic() < deadline:

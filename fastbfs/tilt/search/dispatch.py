@@ -5,9 +5,9 @@ from collections.abc import Callable
 import numpy as np
 
 from fastbfs.core.checks import NO_LIMIT
-from fastbfs.core.threads import even_ranges, run_ranges
 from fastbfs.jit.arrays import Bytes, Ints, Table
-from fastbfs.jit.ascii import SLACK
+from fastbfs.jit.ascii import TEXT_SLACK
+from fastbfs.jit.ranges import run_ranges, shares
 from fastbfs.model.batch import inner, wrap
 from fastbfs.model.moves import PackedPaths, letters_from
 from fastbfs.model.packed import Packed
@@ -18,15 +18,16 @@ from fastbfs.tilt.board import SYNTAX, Board
 from fastbfs.tilt.packed import METADATA, SMALL_SIDE, is_small
 from fastbfs.tilt.search import waves
 from fastbfs.tilt.search.plan import plan_tasks
-from fastbfs.tilt.search.retrograde import own_analysis, write_distances
+from fastbfs.tilt.search.retrograde import ANALYSES, write_distances
 from fastbfs.tilt.search.retrograde_large import backward_for, search_backward
-from fastbfs.tilt.search.single import own_single, search_text
-from fastbfs.tilt.search.states import own_waves, waves_for
+from fastbfs.tilt.search.single import SINGLES, search_text
+from fastbfs.tilt.search.states import WAVES, waves_for
 from fastbfs.tilt.search.step import play, tilt_text
 
-SMALL_BOARDS_PER_TASK = 2**14
+SMALL_BOARDS_PER_TASK = 2**11, 2**14
 # Above this area, the states of one layout can take long enough to keep Ctrl-C waiting.
 SLOW_AREA = 400
+NO_POOL = np.empty(0, np.int64)
 
 
 def answers(boards: Boards, limit: int, threads: int | None) -> Ints:
@@ -41,7 +42,7 @@ def _search(boards: Packed, limit: int, tracing: bool, threads: int | None) -> t
     """The answers, and the letters of the moves if `tracing`."""
     found = np.empty(len(boards), np.int32)
     if not boards.has_pool():
-        large_in = dict.fromkeys(even_ranges(len(boards), SMALL_BOARDS_PER_TASK), 0)
+        large_in = dict.fromkeys(shares(len(boards), threads, *SMALL_BOARDS_PER_TASK), 0)
     else:
         plans = np.empty((len(boards), 3), np.int64)
         large_in = {
@@ -49,14 +50,15 @@ def _search(boards: Packed, limit: int, tracing: bool, threads: int | None) -> t
         }
 
     def run(search: Callable[..., int], records: Table, answers: Ints) -> list[Bytes]:
-        letters, space = [], own_waves()
-        while len(records):
-            done = search(records, boards.pool, limit, tracing, answers, space)
-            if tracing:
-                letters.append(space.letters[: np.maximum(answers[:done], 0).sum()].copy())
-            if not done:
-                space = waves_for(4 * len(space.queue))
-            records, answers = records[done:], answers[done:]
+        letters = []
+        with WAVES.borrow() as space:
+            while len(records):
+                done = search(records, boards.pool, limit, tracing, answers, space)
+                if tracing:
+                    letters.append(space.letters[: np.maximum(answers[:done], 0).sum()].copy())
+                if not done:
+                    space = waves_for(4 * len(space.queue))
+                records, answers = records[done:], answers[done:]
         return letters
 
     def work(start: int, stop: int, _: Bytes) -> list[Bytes]:
@@ -85,13 +87,13 @@ def solve_one(board: Board, limit: int, tracing: bool) -> tuple[int, str | None]
     if rows > SMALL_SIDE or cols > SMALL_SIDE:
         found, letters = _search(inner(Boards([board])), limit, tracing, 1)
         return int(found[0]), letters.tobytes().decode() or None
-    space = own_single()
-    answer = search_text(_text_of(board), rows, cols, limit, tracing, space)
-    return answer, space.waves.letters[:answer].tobytes().decode() if tracing and answer > 0 else None
+    with SINGLES.borrow() as space:
+        answer = search_text(_text_of(board), rows, cols, limit, tracing, space)
+        return answer, space.waves.letters[:answer].tobytes().decode() if tracing and answer > 0 else None
 
 
 def _text_of(board: Board) -> bytes:
-    return "\n".join(board.rows).ljust(SLACK, "\n").encode()
+    return "\n".join(board.rows).ljust(TEXT_SLACK, "\n").encode()
 
 
 RULES = Rules(
@@ -115,7 +117,7 @@ def step_one(board: Board, direction: int) -> tuple[Board, int]:
         after, outcomes = step(Boards([board]), np.full(1, direction, np.int8))
         return after[0], int(outcomes[0])
     text = np.frombuffer(bytearray(_text_of(board)), np.int8)
-    outcome = tilt_text(text, rows, cols, direction, own_waves().lines)
+    outcome = tilt_text(text, rows, cols, direction, NO_POOL)
     return trusted(SYNTAX, text.tobytes().decode().split()), outcome
 
 
@@ -124,14 +126,15 @@ def distances(board: Board) -> Ints:
     if is_small(rows, cols):
         found = np.empty((rows * cols) ** 2, np.int32)
         found.fill(-1)
-        write_distances(_text_of(board), rows, cols, found, own_analysis())
+        with ANALYSES.borrow() as space:
+            write_distances(_text_of(board), rows, cols, found, space)
     else:
-        packed, space = inner(Boards([board])), backward_for(rows, cols)
+        packed, backward = inner(Boards([board])), backward_for(rows, cols)
         run_ranges(
-            lambda _start, _stop, cancel: search_backward(packed.records[0], packed.pool, cancel, space),
+            lambda _start, _stop, cancel: search_backward(packed.records[0], packed.pool, cancel, backward),
             [(0, 1)],
             1,
             slow=rows * cols > SLOW_AREA,
         )
-        found = space.distances
+        found = backward.distances
     return found.reshape(rows, cols, rows, cols)

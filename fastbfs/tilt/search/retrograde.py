@@ -19,8 +19,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fastbfs.core.errors import InputError
-from fastbfs.core.threads import per_thread
-from fastbfs.jit.arrays import Ints, Text, Words, Workspace, scratch
+from fastbfs.jit.arrays import Ints, Spares, Text, Words, Workspace, scratch
 from fastbfs.jit.bits import count_bits, has_bit, nth_bit, shift_down
 from fastbfs.jit.inline import inline
 from fastbfs.jit.kernel import kernel
@@ -53,9 +52,9 @@ class Analysis(Workspace):
     levels: Words
 
 
-@per_thread
-def own_analysis() -> Analysis:
-    return Analysis(scratch(64, np.int32), scratch(4 * 256, np.int64), scratch(64 * MOST_LEVELS, np.int64))
+ANALYSES = Spares(
+    lambda: Analysis(scratch(64, np.int32), scratch(4 * 256, np.int64), scratch(64 * MOST_LEVELS, np.int64))
+)
 
 
 @inline

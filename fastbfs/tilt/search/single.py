@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fastbfs.core.threads import per_thread
-from fastbfs.jit.arrays import Ints, Table, Text, Workspace, scratch
+from fastbfs.jit.arrays import Ints, Spares, Table, Text, Workspace, scratch
 from fastbfs.jit.kernel import kernel
 from fastbfs.tilt.packed import METADATA, WALLS
 from fastbfs.tilt.search.rolls import look_up_small, set_up_small
@@ -21,9 +20,7 @@ class Single(Workspace):
     waves: Waves
 
 
-@per_thread
-def own_single() -> Single:
-    return Single(scratch((1, 2), np.int64), scratch(1, np.int32), waves_for(FIRST_CAPACITY))
+SINGLES = Spares(lambda: Single(scratch((1, 2), np.int64), scratch(1, np.int32), waves_for(FIRST_CAPACITY)))
 
 
 @kernel

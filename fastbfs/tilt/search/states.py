@@ -14,8 +14,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fastbfs.core.threads import per_thread
-from fastbfs.jit.arrays import Bytes, Ints, Words, Workspace, scratch
+from fastbfs.jit.arrays import Bytes, Ints, Spares, Words, Workspace, scratch
 from fastbfs.jit.inline import inline
 from fastbfs.jit.vectors import Vector
 
@@ -32,18 +31,18 @@ Shape = tuple[int, int]  # a wave's row bits and column bits
 
 @dataclass(frozen=True)
 class Waves(Workspace):
-    rolls: Bytes  # for small boards; see rolls.py
-    lines: Words  # for large ones, and
-    holes: Ints
-    seen: Words  # see seen.py, and for
-    stamps: Bytes
-    clock: Words
+    rolls: Bytes  # small boards: how far a marble rolls from each cell (rolls.py)
+    lines: Words  # large boards: the walls of each row and column
+    holes: Ints  # large boards: the hole's line and place, along each axis
+    seen: Words  # the states met so far, a bit each (seen.py)
+    stamps: Bytes  # the same for small boards, a byte each
+    clock: Words  # the current stamp, and how much of `stamps` is in use
     queue: Ints  # every level so far
     links: Ints  # the tilt that led to each queued state
     found: Ints  # where each tilt of the current level leads, or 0
-    picked: Ints  # those of them that are worth a look, and for each
-    picks: Ints  # its link
-    marks: Bytes  # what the set of seen states held for it
+    picked: Ints  # the states in `found` whose boards have no answer yet
+    picks: Ints  # the link of each picked state
+    marks: Bytes  # what the set of seen states held for each picked state
     wins: Ints  # the current level's winning links
     last_links: Ints  # each board's first winning link
     letters: Bytes  # the moves of the boards solved in one call
@@ -76,4 +75,4 @@ def board_of(state: Vector, shape: Shape) -> Vector:
     return state >> BLUE + shape[0] + shape[1]
 
 
-own_waves = per_thread(lambda: waves_for(FIRST_CAPACITY))
+WAVES = Spares(lambda: waves_for(FIRST_CAPACITY))

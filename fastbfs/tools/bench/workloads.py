@@ -8,8 +8,8 @@ import numpy as np
 from fastbfs import tilt, walk
 from fastbfs.core.checks import NO_LIMIT
 from fastbfs.core.errors import InputError
-from fastbfs.core.threads import even_ranges, run_ranges
 from fastbfs.jit.arrays import Bytes, Ints
+from fastbfs.jit.ranges import even_ranges, run_ranges
 from fastbfs.model.batch import Batch, join
 from fastbfs.model.puzzle import Puzzle
 from fastbfs.problems import DEFAULT_LIMIT, kind_of

@@ -11,7 +11,7 @@ MOST_MISTAKES_NAMED = 3
 
 
 def counted(puzzle: Puzzle, moves: int) -> str:
-    name = kind_of(puzzle).MOVES
+    name = kind_of(puzzle).MOVES_NAME
     return f"{moves} {name[:-1] if moves == 1 else name}"
 
 

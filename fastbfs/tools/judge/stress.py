@@ -4,15 +4,16 @@ import math
 import random
 import threading
 import time
+import weakref
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import Future, wait
 from itertools import chain, islice
-from typing import Self
+from typing import Any, Self
 
 from fastbfs.core.cores import thread_count
-from fastbfs.core.pipeline import result_of, some_finished
 from fastbfs.core.progress import SECONDS, Progress
+from fastbfs.core.threads import Threads, result_of, some_finished
 from fastbfs.model.puzzle import Puzzle, area
 from fastbfs.problems import Problem
 from fastbfs.tools.generate import distinct_cases
@@ -50,8 +51,9 @@ class Stress:
             seconds or 3 * problem.seconds + 2, megabytes, math.inf, threading.Event()
         )
         self._cores = thread_count(None)
-        self._pool = ThreadPoolExecutor(self._cores)
+        self._pool = Threads(self._cores)
         self._running: dict[Future[Trial], Puzzle] = {}
+        self._submitted: weakref.WeakSet[Future[Any]] = weakref.WeakSet()
         self._heavy_seconds = self._light_seconds = 0.0
         self._too_slow: Trial | None = None
         self._reads_input: bool | None = None
@@ -65,7 +67,7 @@ class Stress:
 
     def __exit__(self, *_: object) -> None:
         self._limits.stop.set()
-        self._pool.shutdown()
+        wait(self._submitted)  # each ends its program
 
     def search(self, seconds: float) -> Trial | None:
         """The first failure, in the whole core set or in `seconds` of further cases.
@@ -103,9 +105,7 @@ class Stress:
             self._call_off()
             limits = self._limits._replace(deadline=time.monotonic() + PROBE_SECONDS)
             text = str(failure.puzzle)
-            self._reads_input = result_of(
-                self._pool.submit(process.reads_input, self._command, text.encode(), limits)
-            )
+            self._reads_input = process.reads_input(self._command, text.encode(), limits)
         return not self._reads_input
 
     def fails_on_everything(self, failure: Trial) -> bool:
@@ -217,6 +217,6 @@ class Stress:
         return list(map(result_of, futures))
 
     def _submit(self, case: Puzzle, deadline: float) -> Future[Trial]:
-        return self._pool.submit(
-            try_case, self._problem, self._command, case, self._limits._replace(deadline=deadline)
-        )
+        limits = self._limits._replace(deadline=deadline)
+        self._submitted.add(future := self._pool.submit(try_case, self._problem, self._command, case, limits))
+        return future

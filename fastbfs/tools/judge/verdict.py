@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from fastbfs.formats.encodings import tidy, without_wide_encoding
 from fastbfs.model.puzzle import Puzzle
-from fastbfs.problems import MOVES, YES_NO, Problem, kind_of
+from fastbfs.problems import WITH_MOVES, YES_NO, Problem, kind_of
 from fastbfs.tools.judge.explain import where_wrong, why_wrong
 
 LONGEST_OUTPUT = 2**20
@@ -43,7 +43,7 @@ def read_claim(problem: Problem, words: Iterator[str]) -> tuple[int, str | None]
     word = next(words, None)
     if word is None or not NUMBER.fullmatch(word):
         raise Unreadable(f"expected a number, found {_quoted(word)}")
-    if problem.output != MOVES or int(word) <= 0:
+    if problem.output != WITH_MOVES or int(word) <= 0:
         return int(word), None
     moves = next(words, None)
     if moves is None or not LETTERS.fullmatch(moves):

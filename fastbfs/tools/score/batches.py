@@ -7,7 +7,7 @@ import numpy as np
 from fastbfs.core.errors import InputError
 from fastbfs.formats.sources import Source
 from fastbfs.model.batch import Batch, Mixed, inner, inner_type, wrap
-from fastbfs.model.packed import PADDING
+from fastbfs.model.packed import TEXT_END
 from fastbfs.model.play import Games
 from fastbfs.model.puzzle import Puzzle
 from fastbfs.model.scoring import Scores, score
@@ -41,7 +41,7 @@ def one_from_each(texts: Sequence[str], first_row: int) -> Mixed:
 
 def _clean_start(kind: Kind, texts: list[str]) -> Batch[Puzzle]:
     """The first texts, for as long as each is exactly what its puzzle would be written as."""
-    packed = inner_type(kind.batch_type).scan("".join(texts).encode("ascii", "replace") + PADDING)[0][
+    packed = inner_type(kind.batch_type).scan("".join(texts).encode("ascii", "replace") + TEXT_END)[0][
         : len(texts)
     ]
     is_aligned = packed.text()[1] == np.cumsum([len(text) for text in texts[: len(packed)]])

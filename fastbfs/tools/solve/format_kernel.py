@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from fastbfs.core.threads import even_ranges
 from fastbfs.jit.arrays import Bytes, Ints, Words
 from fastbfs.jit.ascii import copy, write_number
 from fastbfs.jit.inline import inline
 from fastbfs.jit.kernel import kernel
+from fastbfs.jit.ranges import even_ranges
 from fastbfs.model.moves import PackedPaths
 from fastbfs.tools.solve.formats import Format
 

@@ -8,12 +8,11 @@ from typing import TYPE_CHECKING, BinaryIO, TypeAlias
 
 from fastbfs.core.cores import thread_count
 from fastbfs.core.errors import InputError
-from fastbfs.core.pipeline import Pipeline
 from fastbfs.core.progress import Progress
 from fastbfs.formats.segments import Loose, Segment
 from fastbfs.formats.sources import Source, opened
 from fastbfs.model.puzzle import Puzzle
-from fastbfs.problems import MOVES, YES_NO, Problem
+from fastbfs.problems import WITH_MOVES, YES_NO, Problem
 from fastbfs.tools import engines
 from fastbfs.tools.solve.formats import Format
 
@@ -41,7 +40,7 @@ class Solver:
     ) -> None:
         self._out, self._problem, self._limit, self._format_name = out, problem, limit, format_name
         self._engine, self._threads, self._on_error = engine, threads, on_error
-        self._moves = moves or bool(problem and problem.output == MOVES)
+        self._moves = moves or bool(problem and problem.output == WITH_MOVES)
         self._has_heading = False
 
     def solve_all(self, paths: Sequence[str | None]) -> None:
@@ -58,18 +57,22 @@ class Solver:
             self._has_heading = True
             self._out.write(form.heading.encode())
         native = self._engine == "native" or (self._engine == "auto" and not engines.is_short(source))
-        with Pipeline(thread_count(self._threads) if native else 1) as pipeline:
-            segments = engines.segments_in(
-                source, self._problem, native=native, keep_going=keep_going, pipeline=pipeline
-            )
-            for count, texts, errors in pipeline.map(partial(self._answer, form, native), _tasks(segments)):
-                self._out.writelines(texts)
-                self._out.flush()
-                for error in errors:
-                    assert self._on_error
-                    error.file = source.name
-                    self._on_error(error)
-                progress.advance(count)
+        spread: engines.Map = map
+        if native:
+            from fastbfs.core.threads import map_on
+
+            spread = map_on(thread_count(self._threads))
+        segments = engines.segments_in(
+            source, self._problem, native=native, keep_going=keep_going, scan_map=spread
+        )
+        for count, texts, errors in spread(partial(self._answer, form, native), _tasks(segments)):
+            self._out.writelines(texts)
+            self._out.flush()
+            for error in errors:
+                assert self._on_error
+                error.file = source.name
+                self._on_error(error)
+            progress.advance(count)
 
     def _answer(self, form: Format, native: bool, task: tuple[int, Segment]) -> Answered:
         index, segment = task

@@ -12,20 +12,21 @@ from pathlib import Path
 
 import numpy as np
 
-from fastbfs.core import cluster, jobs
+from fastbfs.core import cluster
 from fastbfs.core.checks import NO_LIMIT
 from fastbfs.core.cores import thread_count
 from fastbfs.core.errors import InputError
 from fastbfs.core.files import local_path
 from fastbfs.core.progress import Progress
-from fastbfs.core.threads import even_ranges
 from fastbfs.formats import parquet
 from fastbfs.formats.sources import is_dataset, opened
+from fastbfs.jit.ranges import even_ranges
 from fastbfs.model.batch import Batch, inner
 from fastbfs.model.puzzle import Puzzle
 from fastbfs.problems import DEFAULT_LIMIT, KINDS, Problem, kind_of
 from fastbfs.tools.compile import compile_ahead
 from fastbfs.tools.engines import Puzzles, by_kind, puzzles_of, segments_in
+from fastbfs.tools.processes import process_pool
 from fastbfs.tools.verify import stored_answers
 from fastbfs.tools.verify.case_files import CaseFiles
 from fastbfs.tools.verify.compare import Mismatch, claims, refute
@@ -48,7 +49,7 @@ class Audit(contextlib.ExitStack):
 
     def __init__(self, problem: Problem | None, executor: Executor | None) -> None:
         super().__init__()
-        cluster.check_workers(executor)
+        cluster.check_executor(executor)
         self.count = self.stored_count = 0
         self.passed_over: list[Path] = []
         self._problem, self._executor = problem, executor
@@ -74,7 +75,7 @@ class Audit(contextlib.ExitStack):
         rng = random.Random(seed)
         kinds = [self._problem.kind] if self._problem else list(KINDS.values())
         limits = [self._limit] if self._problem else [DEFAULT_LIMIT, NO_LIMIT]
-        compile_ahead(kinds, without=["by_answer", "scan"])
+        compile_ahead(kernel for kind in kinds for group in kind.KERNELS for kernel in group)
 
         def blocks() -> Iterator[tuple[Puzzles, int]]:
             made = 0
@@ -119,31 +120,31 @@ class Audit(contextlib.ExitStack):
         mismatches: list[Mismatch] = []
         # Tasks finish in any order, so after a mismatch those under way may still find an earlier one.
         tasks = takewhile(lambda _: not mismatches, _tasks(work, first_place))
-        for task, found in self._run(tasks):
+        for count, found in self._run(tasks):
             mismatches.extend(found)
-            count = sum(len(batch) for batch, _, _ in task.parts)
             self.count += count
             self._progress.advance(count)
         if first := min(mismatches, key=lambda mismatch: mismatch.claim.place, default=None):
             raise Disagreement(where, first.claim.place, first, first.claim.puzzle)
 
-    def _run(self, tasks: Iterator[Task]) -> Iterator[tuple[Task, list[Mismatch]]]:
+    def _run(self, tasks: Iterator[Task]) -> Iterator[tuple[int, list[Mismatch]]]:
         """Short work is done here, which is sooner than starting processes."""
         for task in tasks:
             if task.seconds >= self._seconds_alone:
                 if self._executor is None:
                     # Or each worker would compile them for itself.
-                    compile_ahead({kind_of(batch) for batch, _, _ in task.parts}, without=["generators"])
-                    self._executor = self.enter_context(jobs.process_pool(thread_count(None)))
-                yield from jobs.run_tasks(refute_task, chain([task], tasks), self._executor)
+                    for kernels in (kind_of(batch).KERNELS for batch, _, _ in task.parts):
+                        compile_ahead([*kernels.solving_larger, *kernels.solving, *kernels.text])
+                    self._executor = self.enter_context(process_pool(thread_count(None)))
+                yield from cluster.run_tasks(refute_task, chain([task], tasks), self._executor)
                 return
             self._seconds_alone -= task.seconds
-            yield task, refute_task(task)
+            yield refute_task(task)
 
 
-def refute_task(task: Task) -> list[Mismatch]:
-    """One task, on one thread."""
-    return [
+def refute_task(task: Task) -> tuple[int, list[Mismatch]]:
+    """One task, on one thread. Returns how many puzzles it had, and the mismatches."""
+    return sum(len(batch) for batch, _, _ in task.parts), [
         bad
         for batch, limit, places in task.parts
         for bad in refute(claims(batch, limit, places.tolist(), 1), limit)

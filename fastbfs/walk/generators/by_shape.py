@@ -6,11 +6,11 @@ import numpy as np
 
 from fastbfs.core.checks import NO_LIMIT
 from fastbfs.core.errors import InputError
-from fastbfs.core.threads import even_ranges, run_ranges
 from fastbfs.jit.arrays import Bytes, Ints, Table, Words
 from fastbfs.jit.bits import choose, is_raised
 from fastbfs.jit.inline import inline
 from fastbfs.jit.kernel import kernel
+from fastbfs.jit.ranges import even_ranges, run_ranges
 from fastbfs.model.batch import wrap
 from fastbfs.model.options import BY_CHANCE, UNSOLVABLE, Request
 from fastbfs.model.packed import Packed
@@ -23,9 +23,9 @@ from fastbfs.walk.packed import (
     COLS,
     HOME,
     OFFSET,
-    POOL_SLACK,
     RECORD_WORDS,
     ROWS,
+    SPARE_CELLS,
     START,
     WALL,
     WORST_HAZARD,
@@ -55,7 +55,7 @@ def make_grids(request: Request, k: int, shape: int, threads: int | None) -> Gri
     records = np.empty((request.count, RECORD_WORDS), np.int64)
     records[:, OFFSET] = np.arange(request.count) * extent
     records[:, ROWS], records[:, COLS], records[:, K] = request.rows, request.cols, k
-    grids = PackedGrids(records, np.zeros(request.count * extent + POOL_SLACK, np.int8))
+    grids = PackedGrids(records, np.zeros(request.count * extent + SPARE_CELLS, np.int8))
     fill_all(request, grids, functools.partial(_fill_shaped, shape), threads)
     return wrap(Grids, grids)
 

@@ -3,21 +3,21 @@
 import numpy as np
 
 from fastbfs.core.cores import thread_count
-from fastbfs.core.threads import per_thread, run_ranges
-from fastbfs.jit.arrays import Bytes, Ints, scratch
-from fastbfs.jit.ascii import SLACK
+from fastbfs.jit.arrays import Bytes, Ints, Spares, scratch
+from fastbfs.jit.ascii import TEXT_SLACK
+from fastbfs.jit.ranges import run_ranges
 from fastbfs.model.batch import inner
 from fastbfs.model.moves import EVERY_MOVE, PackedPaths, letters_from, letters_in_order
 from fastbfs.model.packed import Packed
 from fastbfs.model.play import Rules
 from fastbfs.walk.batch import Grids
-from fastbfs.walk.features import BRIGHTEST, mark_last_steps
+from fastbfs.walk.features import PLANE_MAXIMA, mark_last_steps
 from fastbfs.walk.grid import Grid
-from fastbfs.walk.packed import POOL_SLACK, RECORD_WORDS, extent_of
+from fastbfs.walk.packed import RECORD_WORDS, SPARE_CELLS, extent_of
 from fastbfs.walk.play import play
 from fastbfs.walk.search import distances as spreading
 from fastbfs.walk.search.hadlock import search_hadlock
-from fastbfs.walk.search.near import own_near, search_near
+from fastbfs.walk.search.near import NEAR, search_near
 from fastbfs.walk.search.plain import plain_for, search_plain
 from fastbfs.walk.search.plan import PLAN_WORDS, Plan, plan_tasks
 from fastbfs.walk.search.strips import sweeps_for
@@ -31,8 +31,8 @@ KEPT_STRIPS, KEPT_SLOTS = 2**16, LARGE_CELLS + 2**16
 
 SINGLE_EXTENT, SINGLE_PLAN = 2**16, Plan(0, 1, 0, 0, 0)  # such a grid fits the kept workspaces
 
-own_sweeps = per_thread(lambda: sweeps_for(KEPT_STRIPS))
-own_plain = per_thread(lambda: plain_for(KEPT_SLOTS))
+SWEEPS = Spares(lambda: sweeps_for(KEPT_STRIPS))
+PLAINS = Spares(lambda: plain_for(KEPT_SLOTS))
 
 
 def answers(grids: Grids, limit: int, threads: int | None) -> Ints:
@@ -72,20 +72,22 @@ def search(
 RULES = Rules(
     play,
     lambda grids, allowed, threads: search(grids, allowed, False, threads)[0],
-    BRIGHTEST,
+    PLANE_MAXIMA,
     mark_last_steps,
 )
 
 
-@per_thread
-def own_single() -> tuple[OneGrid, list[Task]]:
+def _single_space() -> tuple[OneGrid, list[Task]]:
     """Room for one grid, and a task on it without moves and with."""
     grid = OneGrid(
-        np.empty((1, RECORD_WORDS), np.int64), scratch(SINGLE_EXTENT + POOL_SLACK, np.int8, zeroed=True)
+        np.empty((1, RECORD_WORDS), np.int64), scratch(SINGLE_EXTENT + SPARE_CELLS, np.int8, zeroed=True)
     )
     inputs = grid.records, grid.pool, np.full(1, EVERY_MOVE, np.int8), np.empty(1, np.int32)
     results = scratch(4 * SINGLE_EXTENT, np.int8), np.empty(2, np.int64), np.zeros(1, np.int8)
     return grid, [Task(*inputs, tracing, *results) for tracing in (False, True)]
+
+
+SINGLES = Spares(_single_space)
 
 
 def solve_one(grid: Grid, tracing: bool) -> tuple[int, str | None]:
@@ -94,30 +96,33 @@ def solve_one(grid: Grid, tracing: bool) -> tuple[int, str | None]:
     if extent_of(rows, cols) > SINGLE_EXTENT:
         found, letters = search(inner(Grids([grid])), None, tracing, 1)
         return int(found[0]), letters.tobytes().decode() or None
-    space, tasks = own_single()
-    task = tasks[tracing]
-    scan_one(("\n".join(grid.rows) + "\n" * SLACK).encode(), rows, cols, grid.k, space)
-    task.answers[0], task.ends[-1] = NEW, 0
-    _run_stages(task, SINGLE_PLAN)
-    answer = task.answers.item()
-    return answer, task.letters[:answer].tobytes().decode() if tracing and answer > 0 else None
+    with SINGLES.borrow() as (space, tasks):
+        task = tasks[tracing]
+        scan_one(("\n".join(grid.rows) + "\n" * TEXT_SLACK).encode(), rows, cols, grid.k, space)
+        task.answers[0], task.ends[-1] = NEW, 0
+        _run_stages(task, SINGLE_PLAN)
+        answer = task.answers.item()
+        return answer, task.letters[:answer].tobytes().decode() if tracing and answer > 0 else None
 
 
 def _run_stages(task: Task, plan: Plan) -> None:
     """Each kernel returns a bit for each stage that it has left grids in."""
-    waiting = search_near(task, NEW, own_near())
-    if waiting & bit_for(TINY):
-        search_tiny(task, own_near().queue)
-    if waiting & bit_for(WIDE):
-        waiting |= search_hadlock(
-            task, own_sweeps() if plan.strips <= KEPT_STRIPS else sweeps_for(plan.strips)
-        )
-    if waiting & bit_for(STALLED):
-        waiting |= search_near(task, STALLED, own_near())
+    with NEAR.borrow() as near:
+        waiting = search_near(task, NEW, near)
+        if waiting & bit_for(TINY):
+            search_tiny(task, near.queue)
+        if waiting & bit_for(WIDE):
+            with SWEEPS.borrow() as kept:
+                waiting |= search_hadlock(
+                    task, kept if plan.strips <= KEPT_STRIPS else sweeps_for(plan.strips)
+                )
+        if waiting & bit_for(STALLED):
+            waiting |= search_near(task, STALLED, near)
     if waiting & bit_for(THIN):
-        plain = own_plain() if plan.slots <= KEPT_SLOTS else plain_for(plan.slots)
-        while search_plain(task, plain) and not task.cancel[0]:
-            plain = plain_for(len(plain.exits), 4 * len(plain.queue))
+        with PLAINS.borrow() as plain:
+            plain = plain if plan.slots <= KEPT_SLOTS else plain_for(plan.slots)
+            while search_plain(task, plain) and not task.cancel[0]:
+                plain = plain_for(len(plain.exits), 4 * len(plain.queue))
 
 
 def distances(grid: Grid) -> Ints:

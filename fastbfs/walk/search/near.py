@@ -10,8 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fastbfs.core.threads import per_thread
-from fastbfs.jit.arrays import Bytes, Words, Workspace, scratch
+from fastbfs.jit.arrays import Bytes, Spares, Words, Workspace, scratch
 from fastbfs.jit.bits import choose, has_bit, unsigned
 from fastbfs.jit.inline import inline
 from fastbfs.jit.kernel import kernel
@@ -44,7 +43,7 @@ class Near(Workspace):
     searches: Words  # how many there have been
 
 
-own_near = per_thread(
+NEAR = Spares(
     lambda: Near(
         scratch(SLOTS, np.int64, zeroed=True), scratch(LONGEST_QUEUE + 8, np.int64), np.zeros(1, np.int64)
     )

@@ -133,7 +133,8 @@ def run_burst(space: Plain, head: int, tail: int, burst: int, tracing: int) -> t
 def leap(space: Plain, head: int, tail: int, pitch: int) -> bool:
     """Move all walks on by the same steps, which keeps their order. Returns whether that was worth trying.
 
-    A tunnel has one way in, which is marked as taken, so its cells need no marks; and no turn is 0.
+    A tunnel has one way in, which is marked as taken, so its cells need no marks. Nor need they be written in
+    `turns`, where the 0 that is there already means "straight on".
     """
     steps, total = LONGEST_LEAP, 0
     while steps == LONGEST_LEAP:

@@ -11,7 +11,7 @@ from fastbfs.model.play import LOST, NO_STEP, PLAYS_ON, WON, Games, least, one_e
 from fastbfs.problems import Kind
 
 
-class Table:
+class Arena:
     def __init__(self, kind: Kind, deck: Deck, count: int) -> None:
         self._deck, packed_type = deck, inner_type(kind.batch_type)
         self._extent = int(deck.deal(1).extents()[0])
@@ -19,7 +19,7 @@ class Table:
         self.games = Games(
             kind.RULES, packed_type(np.zeros((count, packed_type.RECORD_WORDS), np.int64), pool)
         )
-        self.shape = (len(kind.RULES.brightest), *deck.size)
+        self.shape = (len(kind.RULES.plane_maxima), *deck.size)
         self.outcomes: Bytes = np.zeros(count, np.int8)
         self._moves = one_each(np.zeros(count, np.int8))
         self._last_steps = np.full(count, NO_STEP, np.int8)

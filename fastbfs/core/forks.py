@@ -1,0 +1,36 @@
+"""Making a fork wait for work that a child must not find half done: an import, or a call into LLVM.
+
+The child would inherit that work's locks, held for ever by a thread that it does not have.
+"""
+
+import contextlib
+import os
+import threading
+from collections.abc import Iterator
+
+_holders: list[int] = []  # threads, once for each block that they are in
+_changed = threading.Condition()
+
+
+@contextlib.contextmanager
+def no_fork() -> Iterator[None]:
+    """Any number of threads may be in such a block at once."""
+    with _changed:
+        _holders.append(threading.get_ident())
+    try:
+        yield
+    finally:
+        with _changed:
+            _holders.remove(threading.get_ident())
+            _changed.notify_all()
+
+
+def _wait_for_holders() -> None:
+    _changed.acquire()
+    _changed.wait_for(lambda: set(_holders) <= {threading.get_ident()})
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(
+        before=_wait_for_holders, after_in_parent=_changed.release, after_in_child=_changed.release
+    )

@@ -1,0 +1,77 @@
+"""Sharing one call's work among threads, as ranges of indices for kernels."""
+
+import contextlib
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Future
+from itertools import pairwise
+
+import numpy as np
+
+from fastbfs.core.cores import check_threads, thread_count
+from fastbfs.core.threads import Threads, call_off, result_of
+from fastbfs.jit.arrays import Bytes, Words
+
+Range = tuple[int, int]
+# Called with start, stop and a flag that turns 1 when the result is no longer wanted.
+Work = Callable[[int, int, Bytes], object]
+
+
+def even_ranges(count: int, size: int) -> list[Range]:
+    return [(start, min(start + size, count)) for start in range(0, count, size)]
+
+
+def shares(count: int, threads: int | None, fewest: int, most: int) -> list[Range]:
+    """Equal ranges of `fewest` to `most` items, as many for one thread as for another where they can be."""
+    if count < 2 * fewest:
+        return [(0, count)] if count else []
+    workers = min(thread_count(threads), count // fewest)
+    rounds = -(-count // (workers * most))
+    return even_ranges(count, -(-count // (workers * rounds)))
+
+
+def weighed_ranges(weights: Words, weight: int) -> list[Range]:
+    """Ranges of about `weight` each; a heavier item ends its range."""
+    portion = (np.cumsum(weights) - weights) // weight
+    cuts = np.flatnonzero(portion[1:] != portion[:-1]) + 1
+    return list(pairwise([0, *cuts.tolist(), len(weights)])) if len(weights) else []
+
+
+def run_ranges(work: Work, ranges: list[Range], threads: int | None, *, slow: bool = False) -> None:
+    """Do `work` on every range. The caller takes part, so short work never waits for a helper to wake.
+
+    But Ctrl-C waits for a kernel on the calling thread. So `slow` work, where one range can take more than a
+    moment, is left to the helpers, and its kernels watch the flag.
+    """
+    check_threads(threads)
+    cancel, remaining = np.zeros(1, np.int8), deque(ranges)
+
+    def next_range() -> Range | None:
+        with contextlib.suppress(IndexError):
+            return None if cancel[0] else remaining.popleft()
+        return None
+
+    def drain() -> None:
+        try:
+            for start, stop in iter(next_range, None):
+                work(start, stop, cancel)
+        except BaseException:
+            cancel[0] = 1
+            raise
+
+    count = (min(thread_count(threads), len(ranges)) if len(ranges) > 1 else len(ranges)) - (not slow)
+    if count <= 0:
+        drain()
+        return
+    pool, helpers = Threads(count), list[Future[None]]()
+    try:
+        helpers += (pool.submit(drain) for _ in range(count))
+        if not slow:
+            drain()
+        for helper in helpers:
+            if slow or not helper.cancel():
+                result_of(helper)
+    except BaseException:
+        cancel[0] = 1
+        call_off(helpers)
+        raise

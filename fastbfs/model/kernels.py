@@ -1,0 +1,19 @@
+"""A puzzle's kernels by what they are for, so that a command can compile just those that it will need."""
+
+from typing import Any, NamedTuple
+
+from fastbfs.jit.kernel import Kernel
+
+
+class Kernels(NamedTuple):
+    """In each list, the slowest to compile is first."""
+
+    solving: list[Kernel[Any]]  # enough for any puzzle within the judge's limits
+    solving_larger: list[Kernel[Any]]
+    making: list[Kernel[Any]]  # plain random puzzles
+    making_to_order: list[Kernel[Any]]  # with a chosen answer or shape
+    text: list[Kernel[Any]]
+
+    def for_the_judge(self) -> list[Kernel[Any]]:
+        """All that making and solving test cases can need."""
+        return [*self.making_to_order, *self.solving, *self.text, *self.making]

@@ -1,0 +1,28 @@
+"""Cutting numbered work of unknown cost into ranges, which grow for as long as they prove quick."""
+
+import time
+from collections.abc import Callable, Iterator
+from typing import TypeVar
+
+T = TypeVar("T")
+
+FIRST_SIZE, MOST_GROWTH = 4, 32
+
+
+class Pace:
+    def __init__(self, largest: int, seconds: float) -> None:
+        self._size, self._largest, self._seconds = min(FIRST_SIZE, largest), largest, seconds
+
+    def ranges(self, whole: range) -> Iterator[range]:
+        while part := whole[: self._size]:
+            whole = whole[len(part) :]
+            yield part
+
+    def note(self, part: range, seconds: float) -> None:
+        affordable = int(len(part) * min(self._seconds / max(seconds, 1e-9), MOST_GROWTH))
+        self._size = min(max(self._size, affordable), self._largest)
+
+
+def timed(work: Callable[[range], T], part: range) -> tuple[range, T, float]:
+    began = time.perf_counter()
+    return part, work(part), time.perf_counter() - began

@@ -1,0 +1,22 @@
+"""The kernels of walk, by what they are for."""
+
+from fastbfs.model.kernels import Kernels
+from fastbfs.model.moves import copy_paths
+from fastbfs.walk import text
+from fastbfs.walk.generators import by_shape
+from fastbfs.walk.search import hadlock, near, plain, plan, tiny
+
+KERNELS = Kernels(
+    solving=[
+        hadlock.search_hadlock,
+        plain.search_plain,
+        near.search_near,
+        tiny.search_tiny,
+        plan.plan_tasks,
+        copy_paths,
+    ],
+    solving_larger=[],
+    making=[by_shape.fill_random],
+    making_to_order=[by_shape.fill],
+    text=[text.scan, text.write],
+)
