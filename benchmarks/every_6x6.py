@@ -10,6 +10,8 @@ from itertools import permutations
 import numpy as np
 
 from fastbfs import Verdict, tilt
+from fastbfs.core.checks import NO_LIMIT
+from fastbfs.tilt import plugin
 
 # Walls round a board change nothing but the kernel and the width of its lanes.
 PADDINGS = {"small": ((1, 1), (1, 1)), "large": ((1, 6), (1, 1)), "large and wide": ((1, 1), (28, 1))}
@@ -31,6 +33,9 @@ def main():
             scores = tilt.score(boards, tilt.paths(boards, limit=None))
             if (scores.verdicts != Verdict.OPTIMAL).any():
                 sys.exit(f"{name}: some moves are not a shortest win")
+            for search in ("lines", "tree", "waves") if name == "small" else ():
+                if (plugin.answers(boards, NO_LIMIT, None, search) != scores.answers).any():
+                    sys.exit(f"{search}: some answers differ")
             counts[name].update(dict(zip(*np.unique(scores.answers, return_counts=True), strict=True)))
     for name, found in counts.items():
         if found != tilt.census((6, 6)).counts:

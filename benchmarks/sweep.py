@@ -1,6 +1,7 @@
 """Race the C baseline over sizes, densities, K, shapes and orientations, and print the worst ratios.
 
 .venv/bin/python benchmarks/sweep.py [WORD...]      only the cases whose names hold every WORD
+.venv/bin/python benchmarks/sweep.py --search NAME   force that search, on the cases that it accepts
 """
 
 import functools

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from fastbfs.model.moves import PackedPaths
     from fastbfs.model.packed import Pixels
     from fastbfs.model.play import Rules
+    from fastbfs.model.searches import Search
     from fastbfs.render.picture import Picture, TextFrame
 
 
@@ -46,9 +47,15 @@ class Kind(Protocol):
     @property
     def RULES(self) -> Rules: ...
 
-    def answers(self, batch: Any, limit: int, threads: int | None, /) -> Ints: ...
+    @property
+    def SEARCHES(self) -> dict[str, Search]: ...
 
-    def paths(self, batch: Any, limit: int, threads: int | None, /) -> PackedPaths: ...
+    def answers(self, batch: Any, limit: int, threads: int | None, forced: str | None = None, /) -> Ints:
+        """`forced` names the search that is to go first, and as far as it can."""
+
+    def paths(
+        self, batch: Any, limit: int, threads: int | None, forced: str | None = None, /
+    ) -> PackedPaths: ...
 
     def reference_path(self, puzzle: Any, limit: int, /) -> str | None: ...
 

@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator
 
 from fastbfs.core.errors import InputError
 from fastbfs.core.files import is_draft
+from fastbfs.core.lazy import load
 
 LOCK_NAME = ".fastbfs-lock"
 
@@ -93,8 +94,7 @@ def _try_lock(descriptor: int) -> bool:
 
             msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
         else:
-            import fcntl
-
+            fcntl = load("fcntl")
             fcntl.lockf(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)  # unlike flock, not passed on by a fork
     except OSError as error:
         return error.errno not in (errno.EACCES, errno.EAGAIN)  # anything else: this storage has no locks

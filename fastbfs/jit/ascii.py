@@ -70,7 +70,7 @@ def write_field(text: Bytes, at: int, number: int, closer: int) -> int:
 
 
 @inline
-def copy(source: Bytes, start: int, stop: int, text: Bytes, at: int) -> int:
+def copy(source: Text, start: int, stop: int, text: Bytes, at: int) -> int:
     for offset in range(stop - start):
         text[unsigned(at + offset)] = source[unsigned(start + offset)]
     return at + stop - start

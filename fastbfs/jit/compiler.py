@@ -13,6 +13,7 @@ from numba.core.compiler import CompileResult
 from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import register_jitable
 
+import fastbfs.jit.byte_permutes
 import fastbfs.jit.lowering  # noqa: F401 (teaches numba the primitives)
 from fastbfs.core.errors import FastbfsError
 from fastbfs.jit.arrays import ArrayType, Parameter, parameters_of

@@ -1,4 +1,4 @@
-"""The primitives of jit/bits.py and jit/vectors.py as LLVM instructions. Nothing here names a CPU.
+"""The primitives of jit/bits.py and jit/vectors.py as LLVM instructions.
 
 Each is a function from the types of the arguments to the result's type and an `emit(code, *values)`.
 """
@@ -85,7 +85,7 @@ def _comparison(sign: str) -> Emit:
     return lambda code, a, b: code.icmp_unsigned(sign, a, b)
 
 
-for _name in ("add", "sub", "and_", "or_", "xor", "lshift", "rshift"):
+for _name in ("add", "sub", "mul", "and_", "or_", "xor", "lshift", "rshift"):
     _instruction = getattr(Code, {"lshift": "shl", "rshift": "lshr"}.get(_name, _name))
     _lanewise(getattr(operator, _name), _instruction)
     _lanewise(getattr(operator, f"i{_name.rstrip('_')}"), _instruction)
@@ -100,9 +100,9 @@ def _invert(vector: types.Type) -> Meaning:
 
 @lowers(vectors.load)
 def _load(array: types.Type, _at: types.Type, lanes: types.Type) -> Meaning:
-    if not isinstance(lanes, types.IntegerLiteral):
+    if not isinstance(lanes, types.IntegerLiteral | Vector):
         return None
-    vector = Vector(array.dtype.bitwidth, lanes.literal_value)
+    vector = Vector(array.dtype.bitwidth, lanes.lanes if isinstance(lanes, Vector) else lanes.literal_value)
     return vector, lambda code, array, at, _: code.read(
         array, at, vector.llvm, vector.lanes * vector.width // 8
     )
@@ -165,6 +165,17 @@ def _permute(vector: Vector, _indices: Vector) -> Meaning:
     return vector, emit
 
 
+def _slide(function: Callable[..., object], toward: int) -> None:
+    @lowers(function)
+    def rule(vector: Vector, _other: Vector) -> Meaning:
+        order = [(lane + toward) % (2 * vector.lanes) for lane in range(vector.lanes)]
+        return vector, lambda code, value, other: code.shuffle(value, other, order)
+
+
+_slide(vectors.slide_up, 1)
+_slide(vectors.slide_down, -1)
+
+
 @lowers(vectors.select)
 def _select(mask: types.Type, yes: types.Type, no: types.Type) -> Meaning:
     vector = yes if isinstance(yes, Vector) else no
@@ -184,7 +195,9 @@ def _from_bits(_bits: types.Type, lanes: types.Type) -> Meaning:
     lanes, as_bytes = range(mask.lanes), Vector(8, mask.lanes).llvm
 
     def emit(code: Code, word: ir.Value, _: ir.Value) -> ir.Value:
-        # A cast would say it shorter, but for NEON, LLVM then moves the bits one by one.
+        if code.cpu_has("avx512bw"):
+            return code.bitcast(code.trunc(word, ir.IntType(mask.lanes)), mask.llvm)
+        # Where the CPU has no registers for masks, LLVM may make that cast move the bits one by one.
         eight = code.bitcast(word, Vector(8, 8).llvm)
         own_byte = code.shuffle(eight, eight, [lane // 8 for lane in lanes])
         own_bit = as_bytes([1 << lane % 8 for lane in lanes])

@@ -48,6 +48,10 @@ class Code(ir.IRBuilder):
         shape = ir.FunctionType(result, [arg.type for arg in args])
         return self.call(cgutils.get_or_insert_function(self.module, shape, f"llvm.{name}"), args)
 
+    def cpu_has(self, *features: str) -> bool:
+        """Whether the code is being made for a CPU with all of these, by LLVM's names."""
+        return {f"+{name}" for name in features} <= set(self.context.codegen().magic_tuple()[2].split(","))
+
     def choose(self, condition: ir.Value, yes: ir.Value, no: ir.Value) -> ir.Value:
         choice = self.select(condition, yes, no)
         choice.set_metadata("unpredictable", self.module.add_metadata([]))  # or LLVM may make it a branch

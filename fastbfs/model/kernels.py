@@ -8,7 +8,7 @@ from fastbfs.jit.kernel import Kernel
 class Kernels(NamedTuple):
     """In each list, the slowest to compile is first."""
 
-    solving: list[Kernel[Any]]  # enough for any puzzle within the judge's limits
+    solving: list[Kernel[Any]]  # enough for a few puzzles within the judge's limits
     solving_larger: list[Kernel[Any]]
     making: list[Kernel[Any]]  # plain random puzzles
     making_to_order: list[Kernel[Any]]  # with a chosen answer or shape

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, overload
 from fastbfs.core.checks import move_limit
 from fastbfs.core.cores import check_threads
 from fastbfs.core.files import PathLike
-from fastbfs.formats import load
+from fastbfs.formats import arrays, load
 from fastbfs.jit.arrays import Bytes, Ints
 from fastbfs.model import scoring
 from fastbfs.model.batch import inner, wrap
@@ -43,7 +43,7 @@ def read(path: PathLike) -> Boards:
 
 def from_array(cells: ArrayLike) -> Boards:
     """Boards from (count, rows, columns) ASCII codes."""
-    return load.from_array(Boards, cells)
+    return arrays.from_array(Boards, cells)
 
 
 def concatenate(batches: Iterable[Boards | Board]) -> Boards:

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from fastbfs.tilt.generators.mistakes import illegal_move, mistaken_answers
     from fastbfs.tilt.kernels import KERNELS
     from fastbfs.tilt.search.dispatch import RULES, answers, paths
+    from fastbfs.tilt.search.routes import SEARCHES
 
 
 HAS_LIMIT = True
@@ -42,6 +43,7 @@ __getattr__, __dir__, _ = lazy_exports(
         "drawing": "animation pictures text_frames",
         "kernels": "KERNELS",
         "search.dispatch": "RULES answers paths",
+        "search.routes": "SEARCHES",
         "generators.mistakes": "illegal_move mistaken_answers",
         "generators.adversarial": "adversarial_cases varied_options",
     },

@@ -9,7 +9,7 @@ from fastbfs.core.checks import NO_LIMIT, check_int
 from fastbfs.core.cores import check_threads
 from fastbfs.core.errors import InputError
 from fastbfs.core.files import PathLike
-from fastbfs.formats import load
+from fastbfs.formats import arrays, load
 from fastbfs.jit.arrays import Ints
 from fastbfs.model import scoring
 from fastbfs.model.batch import inner
@@ -43,7 +43,7 @@ def read(path: PathLike) -> Grids:
 
 def from_array(cells: ArrayLike, *, k: ArrayLike = 16) -> Grids:
     """Grids from (count, rows, columns) ASCII codes. `k` is one number, or one for each grid."""
-    return load.from_array(Grids, cells, k)
+    return arrays.from_array(Grids, cells, k)
 
 
 def concatenate(batches: Iterable[Grids | Grid]) -> Grids:

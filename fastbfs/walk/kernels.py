@@ -4,14 +4,16 @@ from fastbfs.model.kernels import Kernels
 from fastbfs.model.moves import copy_paths
 from fastbfs.walk import text
 from fastbfs.walk.generators import by_shape
-from fastbfs.walk.search import hadlock, near, plain, plan, tiny
+from fastbfs.walk.search import hadlock, near, plain, plan, whole
 
 KERNELS = Kernels(
     solving=[
         hadlock.search_hadlock,
         plain.search_plain,
         near.search_near,
-        tiny.search_tiny,
+        whole.search_64,
+        whole.search_32,
+        whole.search_16,
         plan.plan_tasks,
         copy_paths,
     ],

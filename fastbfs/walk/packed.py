@@ -21,7 +21,7 @@ RECORD_WORDS = 6
 WORST_HAZARD = 9
 WORST_SUM = 3 * WORST_HAZARD  # a larger K allows nothing more
 WALL = 40  # more than any K that matters, and three of them still fit in a signed byte
-SPARE_CELLS = 128  # bytes at the end of the pool, which vector loads may run into
+SPARE_CELLS = 192  # bytes at the end of the pool, which vector loads may run into
 
 
 @inline
@@ -45,6 +45,12 @@ def place_of(cell: int, pitch: int) -> tuple[int, int]:
 def step_of(direction: int, pitch: int) -> int:
     """What a step adds to a cell."""
     return (pitch if direction & 2 else 1) * (2 * (direction & 1) - 1)
+
+
+@inline
+def row_step(direction: int) -> int:
+    """What a step adds to the row. For the column, ask for `direction ^ 2`."""
+    return (direction >> 1) * (2 * (direction & 1) - 1)
 
 
 @inline

@@ -110,7 +110,7 @@ def call():
 threading.Thread(target=call).start()
 time.sleep({delay})
 if not os.fork():
-    signal.alarm(100)
+    signal.alarm(60)
     os._exit(int(call() != 9999))
 print(os.wait()[1])
 """

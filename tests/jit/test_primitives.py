@@ -47,7 +47,10 @@ def test_helpers_run_at_the_prompt():
     )
 
 
-@pytest.mark.parametrize("function", [f for _, f in inspect.getmembers(vectors, inspect.isfunction)])
+@pytest.mark.parametrize(
+    "function",
+    [f for name, f in inspect.getmembers(vectors, inspect.isfunction) if not name.startswith("__")],
+)
 def test_a_vector_primitive_raises_in_python_and_is_tested_here(function):
     with pytest.raises(TypeError, match="only inside a kernel"):
         function(*[0] * len(inspect.signature(function).parameters))
@@ -90,7 +93,12 @@ def on_vectors(text: Bytes, ints: Ints, words: Words, at: int, out: Table) -> in
         vectors.to_bits(a > b),
         vectors.to_bits(a >= b),
     )
-    return 0
+    store(out[20], 0, vectors.interleave(vectors.slide_up(a, b), vectors.slide_down(a, b)))
+    store(out[21], 0, vectors.look_up(load(text, at + 64, row), row))
+    store(out[22], 0, vectors.look_up(load(text, at + 64, 128), row))
+    store(out[23], 0, vectors.compress(row, vectors.from_bits(words[at], 64)))
+    store(out[24], 0, a * b)
+    return vectors.has_byte_permutes()
 
 
 def as_word(mask):
@@ -106,8 +114,8 @@ def test_vector_primitives(at):
     words = np.array(WORDS, np.int64)
     text, ints = words.view(np.uint8), words.astype(np.uint32)
     ints[at + 10] = ints[at + 2]
-    out = np.zeros((20, 8), np.int64)
-    on_vectors(text.view(np.int8), ints.view(np.int32), words, at, out)
+    out = np.zeros((25, 8), np.int64)
+    assert on_vectors(text.view(np.int8), ints.view(np.int32), words, at, out) in (0, 1)
     row, a, b, wide = (
         text[at : at + 64],
         ints[at : at + 8],
@@ -136,5 +144,10 @@ def test_vector_primitives(at):
         interleaved(a << (b & 31), a >> (b & 31)),
         interleaved(a ^ b, 7 - a),
         np.array([as_word(compare(a, b)) for compare in comparisons]),
+        interleaved(np.r_[a[1:], b[:1]], np.r_[b[-1:], a[:-1]]),
+        text[at + 64 :][row & 63],
+        text[at + 64 :][row & 127],
+        row[[lane for lane in range(64) if WORDS[at] >> lane & 1]],
+        a * b,
     ]
     assert [got.tobytes() for got in out] == [want.tobytes().ljust(64, b"\0") for want in expected]

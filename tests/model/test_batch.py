@@ -217,6 +217,8 @@ CHECKSUMS = {
     "medium": "1be0a923",
     "largest": "5a37cfe9",
     "walk-tiny": "9c6d7cd4",
+    "walk-10x10": "15102355",
+    "walk-tight": "3205f4e3",
     "walk-narrow": "638872ba",
     "walk-thin": "e94437cc",
     "walk-baffles": "03278d8e",

@@ -183,7 +183,7 @@ def test_a_wave_that_outgrows_its_queue_writes_nothing_past_it(capacity, monkeyp
     for array in guarded.values():
         array.fill(99)
     space = dataclasses.replace(roomy, **{name: array[:capacity] for name, array in guarded.items()})
-    monkeypatch.setattr(dispatch, "WAVES", Spares(lambda: space))
+    monkeypatch.setattr(dispatch, "WAVE_SPACES", Spares(lambda: space))
     assert tilt.paths(boards, limit=None) == expected
     assert [name for name, array in guarded.items() if (array[capacity:] != 99).any()] == []
 

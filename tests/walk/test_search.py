@@ -11,7 +11,7 @@ from fastbfs.jit.arrays import Spares
 from fastbfs.model.puzzle import find
 from fastbfs.tools.bench import patterns
 from fastbfs.walk import reference
-from fastbfs.walk.search import dispatch
+from fastbfs.walk.search import dispatch, routes
 from fastbfs.walk.search.plain import plain_for
 
 pytestmark = pytest.mark.kernels
@@ -150,7 +150,7 @@ def test_tall_and_middling_grids(size):
 
 def test_a_level_that_outgrows_the_plain_searchs_queue(monkeypatch):
     grids = patterns.drawn(patterns.combs, 2, (100, 100), 27)
-    monkeypatch.setattr(dispatch, "PLAINS", Spares(lambda: plain_for(2**15, 3080)))
+    monkeypatch.setitem(dispatch.SPACES, routes.PLAIN, Spares(lambda: plain_for(2**15, 3080)))
     check_against_the_plain_queue(grids)
 
 

@@ -1,11 +1,12 @@
-"""Which kernel gets which boards, on which threads. Arguments here have been checked."""
+"""Running the searches that routes.py chooses, on threads. Arguments here have been checked."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
 from fastbfs.core.checks import NO_LIMIT
-from fastbfs.jit.arrays import Bytes, Ints, Table
+from fastbfs.jit.arrays import Bytes, Ints, Spares, Table, Words
 from fastbfs.jit.ascii import TEXT_SLACK
 from fastbfs.jit.ranges import run_ranges, shares
 from fastbfs.model.batch import inner, wrap
@@ -13,64 +14,72 @@ from fastbfs.model.moves import PackedPaths, letters_from
 from fastbfs.model.packed import Packed
 from fastbfs.model.play import Games, Rules, one_each
 from fastbfs.model.puzzle import trusted
+from fastbfs.model.searches import check_forced
 from fastbfs.tilt.batch import Boards
 from fastbfs.tilt.board import SYNTAX, Board
 from fastbfs.tilt.packed import METADATA, SMALL_SIDE, is_small
-from fastbfs.tilt.search import waves
+from fastbfs.tilt.search import routes, waves
+from fastbfs.tilt.search.lines import LINE_SPACES, search_lines
 from fastbfs.tilt.search.plan import plan_tasks
 from fastbfs.tilt.search.retrograde import ANALYSES, write_distances
 from fastbfs.tilt.search.retrograde_large import backward_for, search_backward
 from fastbfs.tilt.search.single import SINGLES, search_text
-from fastbfs.tilt.search.states import WAVES, waves_for
+from fastbfs.tilt.search.states import WAVE_SPACES, waves_for
 from fastbfs.tilt.search.step import play, tilt_text
+from fastbfs.tilt.search.tree import TREES, search_tree
+from fastbfs.tilt.search.undecided import MOST_BOARDS, UNDECIDED
 
-SMALL_BOARDS_PER_TASK = 2**11, 2**14
 # Above this area, the states of one layout can take long enough to keep Ctrl-C waiting.
 SLOW_AREA = 400
 NO_POOL = np.empty(0, np.int64)
+FIRST_TILTS: dict[str, tuple[Callable[..., int], Spares[Any]]] = {
+    routes.LINES: (search_lines, LINE_SPACES),
+    routes.TREE: (search_tree, TREES),
+}
 
 
-def answers(boards: Boards, limit: int, threads: int | None) -> Ints:
-    return _search(inner(boards), limit, False, threads)[0]
+def answers(boards: Boards, limit: int, threads: int | None, forced: str | None = None) -> Ints:
+    return _search(inner(boards), limit, False, threads, forced)[0]
 
 
-def paths(boards: Boards, limit: int, threads: int | None) -> PackedPaths:
-    return PackedPaths(*_search(inner(boards), limit, True, threads))
+def paths(boards: Boards, limit: int, threads: int | None, forced: str | None = None) -> PackedPaths:
+    return PackedPaths(*_search(inner(boards), limit, True, threads, forced))
 
 
-def _search(boards: Packed, limit: int, tracing: bool, threads: int | None) -> tuple[Ints, Bytes]:
+def _search(
+    boards: Packed, limit: int, tracing: bool, threads: int | None, forced: str | None = None
+) -> tuple[Ints, Bytes]:
     """The answers, and the letters of the moves if `tracing`."""
+    if forced:
+        check_forced(routes.SEARCHES, forced, boards, tracing)
     found = np.empty(len(boards), np.int32)
     if not boards.has_pool():
-        large_in = dict.fromkeys(shares(len(boards), threads, *SMALL_BOARDS_PER_TASK), 0)
+        large_in = dict.fromkeys(shares(len(boards), threads, *routes.BOARDS_PER_TASK), 0)
     else:
         plans = np.empty((len(boards), 3), np.int64)
         large_in = {
             (start, stop): large for start, stop, large in plans[: plan_tasks(boards.records, plans)].tolist()
         }
 
-    def run(search: Callable[..., int], records: Table, answers: Ints) -> list[Bytes]:
-        letters = []
-        with WAVES.borrow() as space:
-            while len(records):
-                done = search(records, boards.pool, limit, tracing, answers, space)
-                if tracing:
-                    letters.append(space.letters[: np.maximum(answers[:done], 0).sum()].copy())
-                if not done:
-                    space = waves_for(4 * len(space.queue))
-                records, answers = records[done:], answers[done:]
-        return letters
+    def run(are_large: bool, records: Table, answers: Ints) -> list[Bytes]:
+        if are_large:
+            return _in_waves(waves.search_large, records, boards.pool, limit, tracing, answers)
+        name, done = forced or routes.first_search(records, tracing), 0
+        while name != routes.WAVES and done < len(records):
+            part = slice(done, done := done + (MOST_BOARDS if done else routes.TRIAL_BOARDS))
+            undecided = _first_tilts_first(name, records[part], limit, answers[part])
+            if undecided > routes.MOST_UNDECIDED * len(answers[part]) and not forced:
+                name = routes.WAVES
+        return _in_waves(waves.search_small, records[done:], NO_POOL, limit, tracing, answers[done:])
 
     def work(start: int, stop: int, _: Bytes) -> list[Bytes]:
         if large_in[start, stop] in (0, stop - start):
-            search = waves.search_large if large_in[start, stop] else waves.search_small
-            return run(search, boards.records[start:stop], found[start:stop])
+            return run(large_in[start, stop] > 0, boards.records[start:stop], found[start:stop])
         small_first = start + np.argsort(boards[start:stop].extents() > 0, kind="stable")
         records = boards.records[small_first]
         answers = np.empty(stop - start, np.int32)
         small = stop - start - large_in[start, stop]
-        letters = run(waves.search_small, records[:small], answers[:small])
-        letters += run(waves.search_large, records[small:], answers[small:])
+        letters = run(False, records[:small], answers[:small]) + run(True, records[small:], answers[small:])
         found[small_first] = answers
         return (
             [PackedPaths(answers, np.concatenate(letters))[np.argsort(small_first)].letters]
@@ -79,6 +88,31 @@ def _search(boards: Packed, limit: int, tracing: bool, threads: int | None) -> t
         )
 
     return found, letters_from(work, list(large_in), threads)
+
+
+def _first_tilts_first(name: str, records: Table, limit: int, answers: Ints) -> int:
+    """Returns how many boards needed the waves too."""
+    search, spaces = FIRST_TILTS[name]
+    with UNDECIDED.borrow() as left, spaces.borrow() as space:
+        if count := search(records, limit, answers, left, space):
+            _in_waves(waves.search_small, left.records[:count], NO_POOL, limit, False, left.answers[:count])
+            answers.put(left.places[:count], left.answers[:count])
+    return count
+
+
+def _in_waves(
+    search: Callable[..., int], records: Table, pool: Words, limit: int, tracing: bool, answers: Ints
+) -> list[Bytes]:
+    letters = []
+    with WAVE_SPACES.borrow() as space:
+        while len(records):
+            done = search(records, pool, limit, tracing, answers, space)
+            if tracing:
+                letters.append(space.letters[: np.maximum(answers[:done], 0).sum()].copy())
+            if not done:
+                space = waves_for(4 * len(space.queue))
+            records, answers = records[done:], answers[done:]
+    return letters
 
 
 def solve_one(board: Board, limit: int, tracing: bool) -> tuple[int, str | None]:

@@ -3,8 +3,7 @@
 from fastbfs.jit.arrays import Table
 from fastbfs.jit.kernel import kernel
 from fastbfs.tilt.packed import METADATA, is_small, size_of
-
-WEIGHT_PER_TASK = 2**22
+from fastbfs.tilt.search.routes import WEIGHT_PER_TASK
 
 
 @kernel

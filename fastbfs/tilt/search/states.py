@@ -75,4 +75,4 @@ def board_of(state: Vector, shape: Shape) -> Vector:
     return state >> BLUE + shape[0] + shape[1]
 
 
-WAVES = Spares(lambda: waves_for(FIRST_CAPACITY))
+WAVE_SPACES = Spares(lambda: waves_for(FIRST_CAPACITY))

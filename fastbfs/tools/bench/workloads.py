@@ -102,6 +102,8 @@ WORKLOADS = {
         Workload("walk-maze", "a maze", _shaped("maze")),
         Workload("walk-small", "8 to 32 a side", _small_grids),
         Workload("walk-tiny", "8x8", lambda: walk.generate(100_000, size=(8, 8))),
+        Workload("walk-10x10", "10x10", lambda: walk.generate(100_000, size=(10, 10))),
+        Workload("walk-tight", "60x60, K = 12", lambda: walk.generate(3000, size=(60, 60), k=12)),
         Workload("walk-narrow", "1000x6, K = 24", lambda: walk.generate(500, size=(1000, 6), k=24)),
         Workload(
             "walk-thin",

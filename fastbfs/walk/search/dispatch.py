@@ -1,68 +1,86 @@
-"""Which search gets which grids (task.py), on which threads. Arguments here have been checked."""
+"""Running the searches that routes.py chooses, on threads. Arguments here have been checked."""
+
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
 from fastbfs.core.cores import thread_count
 from fastbfs.jit.arrays import Bytes, Ints, Spares, scratch
 from fastbfs.jit.ascii import TEXT_SLACK
+from fastbfs.jit.bits import lowest_bit
 from fastbfs.jit.ranges import run_ranges
 from fastbfs.model.batch import inner
 from fastbfs.model.moves import EVERY_MOVE, PackedPaths, letters_from, letters_in_order
 from fastbfs.model.packed import Packed
 from fastbfs.model.play import Rules
+from fastbfs.model.searches import check_forced
 from fastbfs.walk.batch import Grids
 from fastbfs.walk.features import PLANE_MAXIMA, mark_last_steps
 from fastbfs.walk.grid import Grid
 from fastbfs.walk.packed import RECORD_WORDS, SPARE_CELLS, extent_of
 from fastbfs.walk.play import play
-from fastbfs.walk.search import distances as spreading
+from fastbfs.walk.search import distances as spreading, routes, whole
 from fastbfs.walk.search.hadlock import search_hadlock
 from fastbfs.walk.search.near import NEAR, search_near
 from fastbfs.walk.search.plain import plain_for, search_plain
 from fastbfs.walk.search.plan import PLAN_WORDS, Plan, plan_tasks
 from fastbfs.walk.search.strips import sweeps_for
-from fastbfs.walk.search.task import NEW, STALLED, THIN, TINY, WIDE, Task, bit_for
-from fastbfs.walk.search.tiny import search_tiny
+from fastbfs.walk.search.task import Task
 from fastbfs.walk.text import OneGrid, scan_one
 
 # Above this many cells, one grid can take long enough to keep Ctrl-C waiting, and gets its own workspace.
 LARGE_CELLS = 2**21
 KEPT_STRIPS, KEPT_SLOTS = 2**16, LARGE_CELLS + 2**16
 
-SINGLE_EXTENT, SINGLE_PLAN = 2**16, Plan(0, 1, 0, 0, 0)  # such a grid fits the kept workspaces
+SINGLE_EXTENT, SINGLE_PLAN = 2**16, Plan(0, 1, 0, 0, 0, 0)  # such a grid fits the kept workspaces
 
-SWEEPS = Spares(lambda: sweeps_for(KEPT_STRIPS))
-PLAINS = Spares(lambda: plain_for(KEPT_SLOTS))
+WHOLE_KERNELS: dict[int, Callable[..., int]] = {
+    routes.WHOLE_16: whole.search_16,
+    routes.WHOLE_32: whole.search_32,
+    routes.WHOLE_64: whole.search_64,
+}
+SPACES: dict[int, Spares[Any]] = {
+    routes.PROBE: NEAR,
+    routes.DETOURS: Spares(lambda: sweeps_for(KEPT_STRIPS)),
+    routes.FROM_HOME: NEAR,
+    **dict.fromkeys(WHOLE_KERNELS, whole.WHOLES),
+    routes.PLAIN: Spares(lambda: plain_for(KEPT_SLOTS)),
+}
 
 
-def answers(grids: Grids, limit: int, threads: int | None) -> Ints:
+def answers(grids: Grids, limit: int, threads: int | None, forced: str | None = None) -> Ints:
     """A walk has no move limit; the argument is there because the tools pass one to every puzzle."""
-    return search(inner(grids), None, False, threads)[0]
+    return search(inner(grids), None, False, threads, forced)[0]
 
 
-def paths(grids: Grids, limit: int, threads: int | None) -> PackedPaths:
-    return PackedPaths(*search(inner(grids), None, True, threads))
+def paths(grids: Grids, limit: int, threads: int | None, forced: str | None = None) -> PackedPaths:
+    return PackedPaths(*search(inner(grids), None, True, threads, forced))
 
 
 def search(
-    grids: Packed, first_moves: Bytes | None, tracing: bool, threads: int | None
+    grids: Packed, first_moves: Bytes | None, tracing: bool, threads: int | None, forced: str | None = None
 ) -> tuple[Ints, Bytes]:
     """The answers and the letters. `first_moves` may narrow each grid's first step to some directions."""
     found, cuts = np.empty(len(grids), np.int32), np.empty((len(grids), PLAN_WORDS), np.int64)
+    waits_for, first = np.empty(len(grids), np.int8), 0
     plans = {
         row[0]: Plan(*row)
-        for row in cuts[: plan_tasks(grids.records, thread_count(threads), found, cuts)].tolist()
+        for row in cuts[: plan_tasks(grids.records, thread_count(threads), waits_for, cuts)].tolist()
     }
+    if forced:
+        check_forced(routes.SEARCHES, forced, grids, tracing)
+        waits_for.fill(number := list(routes.SEARCHES).index(forced))
+        first = 1 << number
     allowed = np.full(len(grids), EVERY_MOVE, np.int8) if first_moves is None else first_moves
 
     def work(start: int, stop: int, cancel: Bytes) -> list[Bytes]:
         # A shortest walk takes no step twice, and a cell has four.
         letters = np.empty(4 * plans[start].cells if tracing else 0, np.int8)
         part, ends = slice(start, stop), np.zeros(stop - start + 1 if tracing else 0, np.int64)
-        task = Task(
-            grids.records[part], grids.pool, allowed[part], found[part], tracing, letters, ends, cancel
-        )
-        _run_stages(task, plans[start])
+        inputs = grids.records[part], grids.pool, allowed[part], waits_for[part], bool(forced)
+        task = Task(*inputs, found[part], tracing, letters, ends, cancel)
+        _run_searches(task, plans[start], first or plans[start].searches)
         return [letters_in_order(found[part], ends, letters)] if tracing else []
 
     slow = any(plan.slots > KEPT_SLOTS for plan in plans.values())
@@ -82,7 +100,14 @@ def _single_space() -> tuple[OneGrid, list[Task]]:
     grid = OneGrid(
         np.empty((1, RECORD_WORDS), np.int64), scratch(SINGLE_EXTENT + SPARE_CELLS, np.int8, zeroed=True)
     )
-    inputs = grid.records, grid.pool, np.full(1, EVERY_MOVE, np.int8), np.empty(1, np.int32)
+    inputs = (
+        grid.records,
+        grid.pool,
+        np.full(1, EVERY_MOVE, np.int8),
+        np.empty(1, np.int8),
+        False,
+        np.empty(1, np.int32),
+    )
     results = scratch(4 * SINGLE_EXTENT, np.int8), np.empty(2, np.int64), np.zeros(1, np.int8)
     return grid, [Task(*inputs, tracing, *results) for tracing in (False, True)]
 
@@ -99,30 +124,33 @@ def solve_one(grid: Grid, tracing: bool) -> tuple[int, str | None]:
     with SINGLES.borrow() as (space, tasks):
         task = tasks[tracing]
         scan_one(("\n".join(grid.rows) + "\n" * TEXT_SLACK).encode(), rows, cols, grid.k, space)
-        task.answers[0], task.ends[-1] = NEW, 0
-        _run_stages(task, SINGLE_PLAN)
+        first = routes.first_search(rows, cols, grid.k)
+        task.waits_for[0], task.ends[-1] = first, 0
+        _run_searches(task, SINGLE_PLAN, 1 << first)
         answer = task.answers.item()
         return answer, task.letters[:answer].tobytes().decode() if tracing and answer > 0 else None
 
 
-def _run_stages(task: Task, plan: Plan) -> None:
-    """Each kernel returns a bit for each stage that it has left grids in."""
-    with NEAR.borrow() as near:
-        waiting = search_near(task, NEW, near)
-        if waiting & bit_for(TINY):
-            search_tiny(task, near.queue)
-        if waiting & bit_for(WIDE):
-            with SWEEPS.borrow() as kept:
-                waiting |= search_hadlock(
-                    task, kept if plan.strips <= KEPT_STRIPS else sweeps_for(plan.strips)
-                )
-        if waiting & bit_for(STALLED):
-            waiting |= search_near(task, STALLED, near)
-    if waiting & bit_for(THIN):
-        with PLAINS.borrow() as plain:
-            plain = plain if plan.slots <= KEPT_SLOTS else plain_for(plan.slots)
-            while search_plain(task, plain) and not task.cancel[0]:
-                plain = plain_for(len(plain.exits), 4 * len(plain.queue))
+def _run_searches(task: Task, plan: Plan, waiting: int) -> None:
+    """`waiting` has a bit for each search that a grid waits for. A search hands grids only to later ones."""
+    while waiting:
+        search = lowest_bit(waiting)
+        waiting ^= 1 << search
+        with SPACES[search].borrow() as space:
+            waiting |= _run_search(search, task, plan, space)
+
+
+def _run_search(search: int, task: Task, plan: Plan, space: Any) -> int:
+    if search in WHOLE_KERNELS:
+        return WHOLE_KERNELS[search](task, space)
+    if search == routes.DETOURS:
+        return search_hadlock(task, space if plan.strips <= KEPT_STRIPS else sweeps_for(plan.strips))
+    if search != routes.PLAIN:
+        return search_near(task, search, space)
+    space = space if plan.slots <= KEPT_SLOTS else plain_for(plan.slots)
+    while search_plain(task, space) and not task.cancel[0]:
+        space = plain_for(len(space.exits), 4 * len(space.queue))
+    return 0
 
 
 def distances(grid: Grid) -> Ints:

@@ -11,7 +11,7 @@ Within a round, any order of strips is right. Going from far to near lets each b
     later   the next round's `due`
 
 A strip costs the same whether it holds 64 walks or one, so this pays only while few rounds bring much
-progress toward home. Otherwise the search gives up, and leaves the grid STALLED (task.py).
+progress toward home. Otherwise the search gives up.
 """
 
 from typing import NamedTuple
@@ -29,7 +29,7 @@ from fastbfs.jit.bits import (
 from fastbfs.jit.inline import inline
 from fastbfs.jit.kernel import kernel
 from fastbfs.model.moves import COL_STEPS, DOWN, LEFT, LETTERS, RIGHT, ROW_STEPS, UP
-from fastbfs.walk.packed import COLS, HOME, OFFSET, ROWS, START, cell_at, hazard_limit, place_of
+from fastbfs.walk.packed import COLS, HOME, OFFSET, ROWS, START, cell_at, hazard_limit, place_of, row_step
 from fastbfs.walk.search.joins import NO_ARRIVAL, arrival_at, arrival_before, note_turns
 from fastbfs.walk.search.queues import (
     FARTHER,
@@ -41,6 +41,14 @@ from fastbfs.walk.search.queues import (
     place_in,
     send,
     strip_at,
+)
+from fastbfs.walk.search.routes import (
+    CELLS_PER_VISIT,
+    DETOURS,
+    FREE_ROUNDS,
+    FREE_VISITS,
+    FROM_HOME,
+    PROGRESS_PER_ROUND,
 )
 from fastbfs.walk.search.strips import (
     COPY_PITCH,
@@ -55,12 +63,9 @@ from fastbfs.walk.search.strips import (
     prepare,
     take_arrivals,
 )
-from fastbfs.walk.search.task import STALLED, WIDE, Task, bit_for, first_steps, room_for_moves
+from fastbfs.walk.search.task import GAVE_UP, Task, first_steps, hand_on, room_for_moves
 
-FREE_ROUNDS, PROGRESS_PER_ROUND = 8, 4
-FREE_VISITS = 32
 READ_AHEAD = 4  # rows
-CELLS_PER_VISIT = 32  # so that a stall wastes a small part of what the plain search will take
 
 
 class View(NamedTuple):
@@ -84,23 +89,23 @@ def view_of(record: Words) -> View:
 
 @kernel
 def search_hadlock(task: Task, space: Sweeps) -> int:
-    """Returns the bits of the stages that follow."""
-    waiting = 0
+    handed_to = 0
     for index in range(len(task.records)):
-        if task.answers[index] == WIDE:
+        if task.waits_for[index] == DETOURS:
             record = task.records[index]
             view = view_of(record)
             task.answers[index], direction = sweep(task, record, view, first_steps(task, index), space)
             if task.tracing and task.answers[index] > 0:
                 end = room_for_moves(task, index)
                 trace_back(view, task.answers[index], direction, space.turns, task.letters, end)
-            waiting |= bit_for(task.answers[index])
-    return waiting
+            if task.answers[index] == GAVE_UP:
+                handed_to |= hand_on(task, index, FROM_HOME)
+    return handed_to
 
 
 @inline
 def sweep(task: Task, record: Words, view: View, first: int, space: Sweeps) -> tuple[int, int]:
-    """The answer or STALLED, and the direction of the last step. It leaves no arrivals behind."""
+    """The answer or GAVE_UP, and the direction of the last step. It leaves no arrivals behind."""
     pitch, k = record[COLS] + 1, hazard_limit(record)
     width, home_row, home_col = view.width, view.home_row, view.home_col
     pool, strips, owner = task.pool, space.strips, space.searches[0] + 1
@@ -116,12 +121,12 @@ def sweep(task: Task, record: Words, view: View, first: int, space: Sweeps) -> t
                 break
             reached = straight - distance_of(nearest, home_row, home_col)
             if reached > progress:
-                explored = min(
-                    record[ROWS] * record[COLS], 2 * reached * reached
-                )  # by a plain search, roughly
+                # Roughly the cells that a plain search would have explored by now.
+                explored = min(record[ROWS] * record[COLS], 2 * reached * reached)
                 progress, most_visits = reached, 2 * visits + FREE_VISITS + explored // CELLS_PER_VISIT
-            if visits > most_visits or detours > FREE_ROUNDS + progress // PROGRESS_PER_ROUND:
-                answer = STALLED
+            has_stalled = visits > most_visits or detours > FREE_ROUNDS + progress // PROGRESS_PER_ROUND
+            if has_stalled and not task.is_forced:
+                answer = GAVE_UP
                 break
             due, later, due_count, later_count, taken = later, due, later_count, 0, 0
             detours, now = detours + 1, ROUND - now
@@ -207,14 +212,9 @@ def set_out(view: View, first: int, strips: Table, due: Words, later: Words) -> 
 
 
 @inline
-def row_step(direction: int) -> int:
-    return (direction >> 1) * (2 * (direction & 1) - 1)
-
-
-@inline
 def trace_back(view: View, length: int, direction: int, turns: Words, letters: Bytes, end: int) -> None:
     width, row, col = view.width, view.home_row, view.home_col
     for back in range(length):
         letters[unsigned(end - 1 - back)] = LETTERS[unsigned(direction ^ view.swap)]
         row, col = row - row_step(direction), col - row_step(direction ^ 2)
-        direction = arrival_before(turns, 8 * strip_at(row, col, width), direction, col & 63)
+        direction = arrival_before(turns, 8 * strip_at(row, col, width), 1, direction, col & 63)

@@ -4,7 +4,7 @@ A walk through a cell *joins* two of its neighbours, and is safe when the three 
 The six joins are ACROSS (left and right), UPRIGHT (up and down), and the four corners.
 """
 
-from fastbfs.jit.arrays import Words
+from fastbfs.jit.arrays import Integers, Words
 from fastbfs.jit.bits import choose, has_bit, lowest_bit, unsigned
 from fastbfs.jit.inline import inline
 from fastbfs.jit.vectors import Mask, Vector, to_bits
@@ -12,6 +12,7 @@ from fastbfs.model.moves import LEFT, RIGHT, UP
 
 ACROSS, UPRIGHT, LEFT_UP, LEFT_DOWN, RIGHT_UP, RIGHT_DOWN = range(6)
 NO_ARRIVAL = 64
+NEGATIVE = 128  # and above, in a byte
 
 Four = tuple[int, int, int, int]  # a word of cells for each direction
 Six = tuple[int, int, int, int, int, int]  # a word of cells for each join
@@ -21,14 +22,16 @@ Six = tuple[int, int, int, int, int, int]  # a word of cells for each join
 def joins_of(
     here: Vector, left: Vector, right: Vector, up: Vector, down: Vector, k: int
 ) -> tuple[Mask, Mask, Mask, Mask, Mask, Mask]:
-    with_left, with_right = here + left, here + right
+    """A sum that is under K + 1 comes out negative, and a byte's sign is what a CPU tests most cheaply."""
+    over = here - (k + 1)
+    with_left, with_right = over + left, over + right
     return (
-        with_left + right <= k,
-        up + here + down <= k,
-        with_left + up <= k,
-        with_left + down <= k,
-        with_right + up <= k,
-        with_right + down <= k,
+        with_left + right >= NEGATIVE,
+        over + up + down >= NEGATIVE,
+        with_left + up >= NEGATIVE,
+        with_left + down >= NEGATIVE,
+        with_right + up >= NEGATIVE,
+        with_right + down >= NEGATIVE,
     )
 
 
@@ -69,11 +72,14 @@ def note_turns(turns: Words, at: int, joins: Six, arrived: Four, leaving: Four) 
 
 
 @inline
-def arrival_before(turns: Words, at: int, direction: int, bit: int) -> int:
-    """The direction in which a shortest walk entered the cell that it left in `direction`."""
+def arrival_before(turns: Integers, at: int, stride: int, direction: int, bit: int) -> int:
+    """The direction in which a shortest walk entered the cell that it left in `direction`.
+
+    The cell's eight words, as `note_turns` writes them, lie `stride` apart.
+    """
     across = ~direction & 2
-    one_way = has_bit(turns[unsigned(at + 2 * direction)], bit)
-    other_way = has_bit(turns[unsigned(at + 2 * direction + 1)], bit)
+    one_way = has_bit(turns[unsigned(at + 2 * direction * stride)], bit)
+    other_way = has_bit(turns[unsigned(at + (2 * direction + 1) * stride)], bit)
     return choose(one_way != 0, across, choose(other_way != 0, across + 1, direction))
 
 

@@ -14,26 +14,14 @@ from fastbfs.jit.arrays import Bytes, Spares, Words, Workspace, scratch
 from fastbfs.jit.bits import choose, has_bit, unsigned
 from fastbfs.jit.inline import inline
 from fastbfs.jit.kernel import kernel
+from fastbfs.jit.vectors import load, to_bits
 from fastbfs.model.moves import EVERY_MOVE, LETTERS
-from fastbfs.walk.packed import COLS, HOME, OFFSET, ROWS, START, hazard_limit, step_of
-from fastbfs.walk.search.task import (
-    STALLED,
-    THIN,
-    TINY,
-    WIDE,
-    Task,
-    bit_for,
-    room_for_moves,
-)
-from fastbfs.walk.search.tiny import TINY_SIDE
+from fastbfs.walk.packed import COLS, HOME, OFFSET, ROWS, START, WALL, K, hazard_limit, step_of
+from fastbfs.walk.search import routes
+from fastbfs.walk.search.task import GAVE_UP, Task, hand_on, room_for_moves
 
 STEPS, PARENT = 32, 48
 SLOTS, LONGEST_QUEUE = 2**13, 2**13
-FEW_WALKS, MANY_WALKS = -2, -3  # from a search that gave up: after SLOW_START steps, or before
-SLOW_START = 6
-LONGEST_POCKET = 150  # steps from home; beyond that, it is more likely a corridor than shut in
-# With no side this long, a strip holds too few cells to pay: on open ground, and where walks are few.
-NARROWEST_WIDE, LONG_STRIP = 12, 64
 
 
 @dataclass(frozen=True)
@@ -51,46 +39,57 @@ NEAR = Spares(
 
 
 @kernel
-def search_near(task: Task, stage: int, space: Near) -> int:
-    """Try the NEW grids from the start, or the STALLED ones from home. Returns the bits of the next stages.
-
-    A walk reversed is a walk, so if there is none from home, there is none to it.
-    """
-    waiting, backward = 0, stage == STALLED
+def search_near(task: Task, own: int, space: Near) -> int:
+    """`own` is PROBE or FROM_HOME. A walk reversed is a walk: if none leads from home, none leads to it."""
+    handed_to, backward = 0, own == routes.FROM_HOME
     search = space.searches[0]
     if search + len(task.records) >= 2**31:  # the count would come round
         space.gone[:] = search = 0
     for index in range(len(task.records)):
-        if task.answers[index] == stage:
+        if task.waits_for[index] == own:
             record, search = task.records[index], search + 1
-            area, longest = record[ROWS] * record[COLS], max(record[ROWS], record[COLS])
-            # Many walks at once mean open ground, which the next stage crosses sooner.
+            if not backward and not task.is_forced and is_for_plain(record, task.pool):
+                handed_to |= hand_on(task, index, routes.PLAIN)
+                continue
             if backward:
                 ends, first = (record[HOME], record[START]), EVERY_MOVE
-                limits = min(16 + (area >> 5), LONGEST_QUEUE), LONGEST_QUEUE, LONGEST_POCKET
             else:
                 ends, first = (record[START], record[HOME]), task.first_moves[index]
-                budget, most_walks = min(64 + (area >> 6), 2048), 6 + (area >> 10)
-                limits = (8, 2, 8) if longest <= TINY_SIDE else (budget, most_walks, budget)
-            last = spread(task.pool, record, ends, first, limits, search, space)
-            if last < -1 or (backward and last >= 0):
-                following = THIN if backward else stage_for(longest, last == FEW_WALKS)
-                task.answers[index], waiting = following, waiting | bit_for(following)
-                continue
-            task.answers[index] = -1 if last < 0 else last >> STEPS & 0xFFFF
-            if task.tracing and last >= 0:
-                end = room_for_moves(task, index)
-                for back in range(task.answers[index]):
-                    task.letters[end - 1 - back], last = LETTERS[last & 3], space.queue[last >> PARENT]
+            limits = limits_for(record[ROWS] * record[COLS], backward, task.is_forced)
+            last, steps = spread(task.pool, record, ends, first, limits, search, space)
+            if backward and last != -1:
+                handed_to |= hand_on(task, index, routes.PLAIN)
+            elif last == GAVE_UP:
+                following = routes.after_probe(record[ROWS], record[COLS], hazard_limit(record), steps)
+                handed_to |= hand_on(task, index, following)
+            else:
+                task.answers[index] = steps
+                if task.tracing and last >= 0:
+                    end = room_for_moves(task, index)
+                    for back in range(steps):
+                        task.letters[end - 1 - back], last = LETTERS[last & 3], space.queue[last >> PARENT]
     space.searches[0] = search
-    return waiting
+    return handed_to
 
 
 @inline
-def stage_for(longest: int, has_few_walks: bool) -> int:
-    if longest <= TINY_SIDE:
-        return TINY
-    return THIN if longest < (LONG_STRIP if has_few_walks else NARROWEST_WIDE) else WIDE
+def is_for_plain(record: Words, pool: Bytes) -> bool:
+    """The first 64 cells stand for the whole grid."""
+    if not routes.is_nearly_closed(record[ROWS], record[COLS], record[K]):
+        return False
+    return to_bits(load(pool, record[OFFSET] + record[COLS] + 1, 64) == WALL) != 0
+
+
+@inline
+def limits_for(area: int, backward: bool, is_forced: int) -> tuple[int, int, int]:
+    """On states, walks at once, and steps. Many walks mean open ground, which other searches cross sooner."""
+    if is_forced:
+        return LONGEST_QUEUE, LONGEST_QUEUE, LONGEST_QUEUE
+    if backward:
+        states = min(routes.POCKET_STATES + area // routes.CELLS_PER_POCKET_STATE, LONGEST_QUEUE)
+        return states, LONGEST_QUEUE, routes.LONGEST_POCKET
+    states = min(routes.PROBE_STATES + area // routes.CELLS_PER_PROBE_STATE, routes.MOST_PROBE_STATES)
+    return states, routes.PROBE_WALKS + area // routes.CELLS_PER_PROBE_WALK, states
 
 
 @inline
@@ -102,8 +101,8 @@ def spread(
     limits: tuple[int, int, int],
     search: int,
     space: Near,
-) -> int:
-    """The first state on the goal, or -1 for none. `limits` are on states, walks at once, and steps.
+) -> tuple[int, int]:
+    """The first state on the goal, and its steps; -1 twice for none; or GAVE_UP, and the steps so far.
 
     Unlike the other searches it branches: with so few walks, guessing ahead is all that a CPU can overlap.
     """
@@ -118,13 +117,14 @@ def spread(
             if pool[unsigned(offset + to)] <= room and has_bit(ways, direction):
                 space.queue[unsigned(tail)] = state + (1 << STEPS) | to << 2 | direction
                 if to == goal:
-                    return space.queue[unsigned(tail)]
+                    return space.queue[unsigned(tail)], (state >> STEPS & 0xFFFF) + 1
                 tail, taken = tail + 1, taken | 1 << direction
         if head == tail:
-            return -1
+            return -1, -1
         steps = state >> STEPS & 0xFFFF
-        if tail > budget or tail - head > most_walks or steps > most_steps:
-            return FEW_WALKS if steps >= SLOW_START else MANY_WALKS
+        is_in_tunnel = steps == routes.LONGEST_STRAIGHT and abs(cell - ends[0]) in (steps, steps * pitch)
+        if tail > budget or tail - head > most_walks or steps > most_steps or is_in_tunnel:
+            return GAVE_UP, steps
         slot, owner = (cell ^ cell >> 10) & SLOTS - 1, search << 32 | cell << 4
         space.gone[slot] = owner | taken | choose(space.gone[slot] & -16 == owner, space.gone[slot], 0)
         state = space.queue[unsigned(head)]

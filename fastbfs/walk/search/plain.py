@@ -19,8 +19,9 @@ from fastbfs.jit.vectors import load, permute, store
 from fastbfs.model.moves import LETTERS
 from fastbfs.walk.packed import COLS, HOME, OFFSET, ROWS, START, hazard_limit, step_of
 from fastbfs.walk.search.exits import BLOCK, EVERY_ARRIVAL, STOP, fence, fill, first_slot, tunnel_ahead
+from fastbfs.walk.search.routes import PLAIN, SOLVED
 from fastbfs.walk.search.task import (
-    THIN,
+    GAVE_UP,
     Task,
     first_steps,
     room_for_moves,
@@ -31,7 +32,6 @@ SHORTEST_BURST, LONGEST_BURST = 8, 1024
 MOST_LEAPERS, LONGEST_LEAP = 8, 256
 FIRST_CAPACITY = 2**17
 ROWS_AT_ONCE, SMALLEST_BAND = 8, 512
-GAVE_UP = -2
 
 # Row m lists the set bits of m first.
 DIRECTIONS_IN = np.argsort(~np.arange(16)[:, None] >> np.arange(4) & 1, kind="stable").astype(np.int64)
@@ -62,16 +62,16 @@ def plain_for(slots: int, capacity: int = FIRST_CAPACITY) -> Plain:
 
 @kernel
 def search_plain(task: Task, space: Plain) -> int:
-    """Solve the THIN grids. Returns how many of them found the queue too short."""
+    """Returns how many grids found the queue too short, and are still waiting."""
     unfinished = 0
     for index in range(len(task.records)):
-        if task.answers[index] == THIN:
+        if task.waits_for[index] == PLAIN:
             record = task.records[index]
             last = spread(task, record, first_steps(task, index), space)
             if last == GAVE_UP:
                 unfinished += 1
                 continue
-            task.answers[index] = last >> 32
+            task.answers[index], task.waits_for[index] = last >> 32, SOLVED
             if task.tracing and last > 0:
                 trace_back(last, record[COLS] + 1, space.turns, task.letters, room_for_moves(task, index))
     return unfinished

@@ -2,14 +2,14 @@
 
 from typing import NamedTuple
 
-from fastbfs.jit.arrays import Ints, Table
+from fastbfs.jit.arrays import Bytes, Table
 from fastbfs.jit.kernel import kernel
-from fastbfs.walk.packed import COLS, ROWS, extent_of
+from fastbfs.walk.packed import COLS, ROWS, K, extent_of
 from fastbfs.walk.search.exits import slots_for
+from fastbfs.walk.search.routes import CELLS_PER_TASK, first_search
 from fastbfs.walk.search.strips import strips_in
-from fastbfs.walk.search.task import NEW
 
-FEWEST_CELLS, MOST_CELLS = 2**20, 2**22  # in a task
+FEWEST_CELLS, MOST_CELLS = CELLS_PER_TASK
 TASKS_PER_THREAD = 2
 FITS_ANYWHERE = 2**12  # cells: no need to work out the room for so small a grid
 
@@ -20,29 +20,31 @@ class Plan(NamedTuple):
     cells: int
     strips: int  # the most that one grid needs
     slots: int
+    searches: int  # a bit for each that a grid goes to first
 
 
 PLAN_WORDS = len(Plan._fields)
 
 
 @kernel
-def plan_tasks(records: Table, threads: int, answers: Ints, plans: Table) -> int:
-    """Returns the number of plans."""
+def plan_tasks(records: Table, threads: int, waits_for: Bytes, plans: Table) -> int:
+    """Choose each grid's first search too. Returns the number of plans."""
     total = 0
     for index in range(len(records) if threads > 1 else 0):
         total += extent_of(records[index, ROWS], records[index, COLS])
     per_task = (
         min(max(total // (TASKS_PER_THREAD * threads), FEWEST_CELLS), MOST_CELLS) if total else MOST_CELLS
     )
-    count = start = cells = strips = slots = 0
+    count = start = cells = strips = slots = searches = 0
     for index in range(len(records)):
         rows, cols = records[index, ROWS], records[index, COLS]
-        answers[index], cells = NEW, cells + extent_of(rows, cols)
+        search = waits_for[index] = first_search(rows, cols, records[index, K])
+        cells, searches = cells + extent_of(rows, cols), searches | 1 << search
         if rows * cols > FITS_ANYWHERE:
             strips, slots = max(strips, strips_in(rows, cols)), max(slots, slots_for(rows, cols))
         if cells >= per_task or index == len(records) - 1:
-            for word, value in enumerate((start, index + 1, cells, strips, slots)):
+            for word, value in enumerate((start, index + 1, cells, strips, slots, searches)):
                 plans[count, word] = value
             count, start = count + 1, index + 1
-            cells = strips = slots = 0
+            cells = strips = slots = searches = 0
     return count

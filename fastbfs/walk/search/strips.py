@@ -21,10 +21,10 @@ from fastbfs.jit.inline import inline
 from fastbfs.jit.vectors import load
 from fastbfs.model.moves import DOWN, LEFT, RIGHT, UP
 from fastbfs.walk.search.joins import ACROSS, Four, Six, able_to_leave, join_bits
+from fastbfs.walk.search.routes import WIDEST_UPRIGHT
 
 OWNER, GONE, ARRIVED, WAITING, ROUND = 6, 7, 11, 15, 5
 STRIP_WORDS = ARRIVED + 2 * ROUND
-WIDEST_UPRIGHT = 24
 COPY_PITCH = 128
 
 

@@ -1,21 +1,13 @@
-"""A range of grids on its way through the searches.
-
-Until a grid is solved, its answer holds a *stage*, which says what is to be tried next:
-
-    NEW       near.py, for a few steps. Then, by its size and by how many walks there were, one of:
-    TINY      tiny.py
-    WIDE      hadlock.py, until it stops getting nearer to home
-    STALLED   near.py from home, in case that is shut in
-    THIN      plain.py, to the end
-"""
+"""A range of grids on its way through the searches (routes.py)."""
 
 from dataclasses import dataclass
 
 from fastbfs.jit.arrays import Bytes, Ints, Table, Words, Workspace
+from fastbfs.jit.bits import unsigned
 from fastbfs.jit.inline import inline
 from fastbfs.walk.packed import COLS, OFFSET, START, hazard_limit, safe_steps
 
-NEW, TINY, WIDE, STALLED, THIN = range(-2, -7, -1)
+GAVE_UP = -2  # in place of an answer, within a search
 
 
 @dataclass(frozen=True)
@@ -23,6 +15,8 @@ class Task(Workspace):
     records: Table
     pool: Bytes
     first_moves: Bytes  # for each grid, a bit for each direction in which the walk may set out
+    waits_for: Bytes  # for each grid, the search that is to try it next
+    is_forced: int  # if so, a search gives up only when it has no room
     answers: Ints
     tracing: int  # whether the moves are wanted
     letters: Bytes  # they go here, in the order in which grids are solved
@@ -31,16 +25,17 @@ class Task(Workspace):
 
 
 @inline
-def bit_for(stage: int) -> int:
-    """For a set of stages. An answer has a bit too, which means nothing."""
-    return 1 << max(-stage, 0)
+def hand_on(task: Task, index: int, search: int) -> int:
+    """Returns that search's bit. A kernel returns the bits of all searches that it has handed grids to."""
+    task.waits_for[index] = search
+    return 1 << search
 
 
 @inline
 def first_steps(task: Task, index: int) -> int:
-    record = task.records[index]
+    record = task.records[unsigned(index)]
     safe = safe_steps(task.pool, record[OFFSET] + record[START], record[COLS] + 1, hazard_limit(record))
-    return safe & task.first_moves[index]
+    return safe & task.first_moves[unsigned(index)]
 
 
 @inline

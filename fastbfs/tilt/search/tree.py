@@ -1,0 +1,159 @@
+"""The first few tilts of 32 small boards at once, a board in each byte lane: no tables, and no seen states.
+
+Lines of play alternate between the axes (waves.py says why), so they form two binary trees that are the same
+for every board. Two thirds of random boards are won within five tilts, and never need the waves.
+
+A *line* is the row or the column that a marble is about to roll along, and a *place* a cell in it. Each is a
+byte with one bit set, so a *marble* is two vectors, and they swap roles after every tilt. A marble that falls
+stays in the hole. So a lost line of play needs no test: blue falls again in every later tilt.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fastbfs.jit.arrays import Bytes, Ints, Spares, Table, Workspace, scratch
+from fastbfs.jit.bits import low_bits, lowest_bit, unsigned, without_lowest
+from fastbfs.jit.inline import inline
+from fastbfs.jit.kernel import kernel
+from fastbfs.jit.vectors import Vector, load, reinterpret, resize, select, store, to_bits
+from fastbfs.tilt.search.routes import TREE_DEPTH
+from fastbfs.tilt.search.undecided import Undecided, hand_on
+
+LANES = 32
+# The vectors of `boards`: eight rows of walls and eight columns, then a row and a column for each piece.
+ROWS, COLUMNS, RED, BLUE, HOLE, ANSWERS = 0, 8, 16, 18, 20, 22
+RECORD_BYTES, RED_BYTE = 16, 10  # in a record (tilt/packed.py); blue and the hole are two bytes on each
+NOT_WON = 255  # -1
+
+Marble = tuple[Vector, Vector]  # line and place
+
+
+@dataclass(frozen=True)
+class Tree(Workspace):
+    boards: Bytes
+    states: Bytes  # two marbles each. State n leads to 2n by a tilt left or up, and to 2n + 1 by the other.
+
+
+TREES = Spares(
+    lambda: Tree(scratch((ANSWERS + 1) * LANES, np.int8), scratch(4 * LANES << TREE_DEPTH, np.int8))
+)
+
+
+@kernel
+def search_tree(records: Table, limit: int, answers: Ints, left: Undecided, space: Tree) -> int:
+    """Returns how many boards are `left`."""
+    boards, depth, count = space.boards, min(limit, TREE_DEPTH), 0
+    for first in range(0, len(records), LANES):
+        used = min(LANES, len(records) - first)
+        write_lanes(records, first, used, boards, space.states)
+        least = vector_at(boards, ANSWERS) | NOT_WON
+        for axis in range(2):
+            least = explore(space, axis, depth, least)
+        store(boards, ANSWERS * LANES, least)
+        for lane in range(used):
+            answers[unsigned(first + lane)] = boards[unsigned(ANSWERS * LANES + lane)]
+        undecided = to_bits(least == NOT_WON) & low_bits(used) if depth < limit else 0
+        while undecided:
+            hand_on(records, first + lowest_bit(undecided), left, count)
+            count, undecided = count + 1, without_lowest(undecided)
+    return count
+
+
+@inline
+def write_lanes(records: Table, first: int, used: int, boards: Bytes, spare: Bytes) -> None:
+    """Parting even bytes from odd ones, four times over, turns 32 records into a vector for each byte."""
+    for lane in range(used):
+        store(boards, lane * RECORD_BYTES, load(records, 2 * (first + lane), 2))
+    for _ in range(2):
+        part_bytes(boards, spare)
+        part_bytes(spare, boards)
+    for piece in range(3):
+        cell = vector_at(boards, RED_BYTE + 2 * piece)
+        store(boards, (RED + 2 * piece) * LANES, 1 << (cell >> 3 & 7))
+        store(boards, (RED + 2 * piece + 1) * LANES, 1 << (cell & 7))
+    # The columns are the rows with blocks of bits swapped across the diagonal, as in `bits.transposed`.
+    store(boards, COLUMNS * LANES, load(boards, ROWS * LANES, 256))
+    for half, low_halves in ((1, 0x55), (2, 0x33), (4, 0x0F)):
+        for line in range(COLUMNS, COLUMNS + 8):
+            if not line & half:
+                upper, lower = vector_at(boards, line), vector_at(boards, line + half)
+                differing = (upper >> half ^ lower) & low_halves
+                store(boards, line * LANES, upper ^ differing << half)
+                store(boards, (line + half) * LANES, lower ^ differing)
+
+
+@inline
+def part_bytes(source: Bytes, target: Bytes) -> None:
+    for number in range(RECORD_BYTES // 2):
+        pairs = reinterpret(load(source, 2 * number * LANES, 64), 16)
+        store(target, number * LANES, resize(pairs, 8))
+        store(target, (RECORD_BYTES // 2 + number) * LANES, resize(pairs >> 8, 8))
+
+
+@inline
+def explore(space: Tree, axis: int, depth: int, least: Vector) -> Vector:
+    """Lower `least` to the first win in the tree that begins along `axis`, which is 0 for the rows."""
+    boards, states = space.boards, space.states
+    store_state(states, 1, piece_at(boards, RED, axis), piece_at(boards, BLUE, axis))
+    for tilts in range(1, depth + 1):
+        hole, won = piece_at(boards, HOLE, axis), least != least
+        for state in range(1 << tilts - 1, 1 << tilts):
+            red, blue = piece_at(states, 4 * state, 0), piece_at(states, 4 * state + 2, 0)
+            red_back, red_forth, red_hole = roll(boards, COLUMNS * axis, red, hole)
+            blue_back, blue_forth, blue_hole = roll(boards, COLUMNS * axis, blue, hole)
+            won |= (red_back == red_hole) & (blue_back != blue_hole)
+            won |= (red_forth == red_hole) & (blue_forth != blue_hole)
+            if tilts < depth:
+                # Marbles that would end on one cell share a run, and the one behind stops a cell short.
+                share_line, red_is_first = red[0] == blue[0], red[1] < blue[1]
+                meet = share_line & (red_back == blue_back) & (blue_back != blue_hole)
+                red_back = select(meet & ~red_is_first, red_back << 1, red_back)
+                blue_back = select(meet & red_is_first, blue_back << 1, blue_back)
+                meet = share_line & (red_forth == blue_forth) & (blue_forth != blue_hole)
+                red_forth = select(meet & red_is_first, red_forth >> 1, red_forth)
+                blue_forth = select(meet & ~red_is_first, blue_forth >> 1, blue_forth)
+                store_state(states, 2 * state, (red_back, red[0]), (blue_back, blue[0]))
+                store_state(states, 2 * state + 1, (red_forth, red[0]), (blue_forth, blue[0]))
+        least, axis = select(won & (least > tilts), tilts, least), 1 - axis
+    return least
+
+
+@inline
+def roll(boards: Bytes, first_line: int, marble: Marble, hole: Marble) -> tuple[Vector, Vector, Vector]:
+    """The places where a marble alone would end, back and forth; and the hole's, or 0 if it is elsewhere."""
+    line, place = marble
+    walls, own_hole = walls_of(boards, first_line, line), select(line == hole[0], hole[1], 0)
+    behind = (walls << 1 | 1 | own_hole) & (place << 1) - 1
+    ahead = (walls >> 1 | 128 | own_hole) & 0 - place
+    for reach in (1, 2, 4):
+        behind |= behind >> reach
+    return behind ^ behind >> 1, ahead & 0 - ahead, own_hole
+
+
+@inline
+def walls_of(boards: Bytes, first: int, line: Vector) -> Vector:
+    """In each lane, one of eight vectors, chosen by halving."""
+    is_even, is_low_pair = line & 0xAA == 0, line & 0xCC == 0
+    a = select(is_even, vector_at(boards, first), vector_at(boards, first + 1))
+    b = select(is_even, vector_at(boards, first + 2), vector_at(boards, first + 3))
+    c = select(is_even, vector_at(boards, first + 4), vector_at(boards, first + 5))
+    d = select(is_even, vector_at(boards, first + 6), vector_at(boards, first + 7))
+    return select(line & 0xF0 == 0, select(is_low_pair, a, b), select(is_low_pair, c, d))
+
+
+@inline
+def vector_at(vectors: Bytes, number: int) -> Vector:
+    return load(vectors, number * LANES, LANES)
+
+
+@inline
+def piece_at(vectors: Bytes, first: int, axis: int) -> Marble:
+    return vector_at(vectors, first + axis), vector_at(vectors, first + 1 - axis)
+
+
+@inline
+def store_state(states: Bytes, state: int, red: Marble, blue: Marble) -> None:
+    for part in range(2):
+        store(states, (4 * state + part) * LANES, red[part])
+        store(states, (4 * state + 2 + part) * LANES, blue[part])

@@ -1,0 +1,104 @@
+"""Each search of each puzzle, forced, against the reference."""
+
+import functools
+
+import numpy as np
+import pytest
+from support import every_board
+
+from fastbfs import tilt, walk
+from fastbfs.core.checks import NO_LIMIT
+from fastbfs.model.batch import inner
+from fastbfs.problems import KINDS
+
+pytestmark = pytest.mark.kernels
+
+BOARD_SIZES = [(3, 5), (5, 3), (3, 10), (10, 3), (4, 4), (6, 6), (7, 9), (10, 10), (10, 11), (15, 4), (3, 64)]
+GRID_SIZES = [
+    (1, 2),
+    (2, 1),
+    (3, 3),
+    (1, 16),
+    (16, 1),
+    (7, 9),
+    (15, 16),
+    (16, 15),
+    (16, 16),
+    (17, 5),
+    (5, 17),
+]
+GRID_SIZES += [(31, 32), (32, 32), (33, 9), (9, 33), (1, 64), (64, 1), (63, 7), (9, 64), (65, 3), (4, 70)]
+
+
+@functools.cache
+def cases(name):
+    """Puzzles, and their answers by the reference with no limit."""
+    if name == "tilt":
+        parts = [
+            tilt.generate(25, size=size, walls=walls) for size in BOARD_SIZES for walls in (0, 0.2, 0.45)
+        ]
+        batch = tilt.concatenate([*parts, tilt.generate(140, answer="1..14"), tilt.generate(3, answer=30)])
+        return batch, np.array([tilt.reference.solve(board, limit=None) for board in batch])
+    options = [
+        {"k": 27, "walls": 0.02},
+        {"k": 12},
+        {"k": 15},
+        {"k": 6},
+        {"shape": "maze"},
+        {"shape": "corridor"},
+    ]
+    parts = [walk.generate(4, size=size, **one) for size in GRID_SIZES for one in options]
+    parts += [walk.generate(8, size=(side, side), shape="loop") for side in (5, 16, 20)]
+    batch = walk.concatenate(
+        [*parts, walk.generate(3, size=(64, 64), k=13), walk.generate(200, size=(3, 4), k=7)]
+    )
+    return batch, np.array([walk.reference.solve(grid) for grid in batch])
+
+
+@pytest.mark.parametrize(("name", "search"), [(name, one) for name in KINDS for one in KINDS[name].SEARCHES])
+def test_a_forced_search_agrees_with_the_reference(name, search):
+    kind, (batch, answers) = KINDS[name], cases(name)
+    chosen = np.random.default_rng(0).permutation(np.flatnonzero(kind.SEARCHES[search].accepts(inner(batch))))
+    batch, answers = batch[chosen], answers[chosen]
+    assert len(batch) > 200
+    for limit in (NO_LIMIT, *(range(13) if kind.HAS_LIMIT else ())):
+        expected = np.where(answers <= limit, answers, -1).tolist()
+        assert kind.answers(batch, limit, 1, search).tolist() == expected
+        if kind.SEARCHES[search].finds_moves:
+            paths = list(kind.paths(batch, limit, 1, search))
+            assert [len(path) if path else -1 for path in paths] == expected
+            assert all(kind.is_solution(one, path) for one, path in zip(batch, paths, strict=True) if path)
+
+
+@pytest.mark.parametrize("search", ["lines", "tree"])
+def test_a_search_of_the_first_tilts_on_more_boards_than_one_call_takes(search):
+    for boards in (every_board(5, 5), tilt.generate(20_000), tilt.generate(3000, walls=0.05)):
+        for limit in (10, NO_LIMIT):
+            expected = KINDS["tilt"].answers(boards, limit, 1, "waves")
+            assert np.array_equal(KINDS["tilt"].answers(boards, limit, 1, search), expected)
+            assert np.array_equal(tilt.solve(boards, limit=limit), expected)
+
+
+def test_the_waves_take_over_from_a_trial_that_decides_little():
+    boards = tilt.generate(3000, answer="-1,12,13,2")
+    assert tilt.solve(boards, limit=None, threads=1).tolist() == [-1, 12, 13, 2] * 750
+
+
+@pytest.mark.parametrize(
+    ("name", "size", "search"),
+    [("walk", (17, 2), "whole-16"), ("tilt", (11, 4), "tree"), ("tilt", (5, 5), "large-waves")],
+)
+def test_no_search_is_forced_on_a_puzzle_that_it_has_no_room_for(name, size, search):
+    with pytest.raises(ValueError, match="cannot take"):
+        KINDS[name].answers(KINDS[name].generate(1, size=size), 10, 1, search)
+
+
+@pytest.mark.parametrize("size", [(16, 16), (32, 32), (33, 64), (64, 40), (70, 70)])
+@pytest.mark.parametrize("k", [9, 12, 14])
+def test_every_search_of_walk_agrees_on_many_grids(size, k):
+    grids, kind = walk.generate(600, size=size, k=k, walls=0.07), KINDS["walk"]
+    expected = kind.answers(grids, NO_LIMIT, 1, "plain")
+    for search in [None, *(name for name, one in kind.SEARCHES.items() if max(size) in one.sides)]:
+        paths = kind.paths(grids, NO_LIMIT, 1, search)
+        assert np.array_equal(paths.answers, expected), search
+        assert not walk.score(grids, list(paths)).verdicts.any(), search
