@@ -20,16 +20,16 @@ def batch_type(syntax):
     return KINDS[syntax.name].batch_type
 
 
-def items(data, *, fast, chunk=None, ahead=False, syntaxes=SYNTAXES):
+def items(data, *, fast, chunk=None, ahead=False, syntaxes=SYNTAXES, strict=False):
     """Each puzzle's judge text, or its error. With `ahead`, windows are scanned as `solve` does it."""
     step = chunk or max(len(data), 1)
-    chunks = [data[at : at + step] for at in range(0, len(data), step)]
+    chunks = list(encodings.as_utf8(data[at : at + step] for at in range(0, len(data), step)))
     stream = windows.windows_of(chunks)
     if ahead:
         stream = (
-            runs.Scanner(syntaxes, batch_type).scan_ahead(fetch()) for fetch in windows.fetches_of(chunks)
+            runs.Scanner(syntaxes, batch_type, strict).scan_ahead(fetch()) for fetch in windows.fetches_of(chunks)
         )
-    found = segments.split(stream, syntaxes, batch_type if fast else None, keep_going=True)
+    found = segments.split(stream, syntaxes, batch_type if fast else None, keep_going=True, strict=strict)
     return [
         f"error: {item}" if isinstance(item, InputError) else str(item) for part in found for item in part
     ]

@@ -1,21 +1,18 @@
-"""From bytes as people save them to tidy lines of text."""
+"""From bytes as people save them to text. No other module decodes."""
 
 from __future__ import annotations
 
 import codecs
+import io
+import json
 import unicodedata
 from collections.abc import Iterable, Iterator
 from itertools import chain
+from typing import Any, TextIO
 
 from fastbfs.core.forks import no_fork
 
 SAMPLE_BYTES = 4096
-WIDE_ENCODINGS = {  # UTF-32 first: its little-endian mark starts with that of UTF-16
-    "utf-32-le": codecs.BOM_UTF32_LE,
-    "utf-32-be": codecs.BOM_UTF32_BE,
-    "utf-16-le": codecs.BOM_UTF16_LE,
-    "utf-16-be": codecs.BOM_UTF16_BE,
-}
 # Tabs, page breaks and the Ctrl-Z that ends a DOS file.
 ASCII_BLANKS = bytes.maketrans(b"\t\v\f\x1a\x1c\x1d\x1e\x1f", b" " * 8)
 # The ideographic space in the Korean and Chinese code pages, and in Shift JIS.
@@ -27,34 +24,45 @@ TYPOGRAPHY = {"\u2026": "...", "\u00d7": "x", "\u2212": "-", "\u2013": "-", "\u2
 FULL_WIDTH = range(0xFF01, 0xFF5F)
 
 
-def without_wide_encoding(chunks: Iterable[bytes]) -> Iterator[bytes]:
-    """The same stream, with UTF-16 or UTF-32 turned into UTF-8. In all else, ASCII stands for itself."""
-    rest = iter(chunks)
-    head = b""
-    for chunk in rest:
-        head += chunk
-        if len(head) >= SAMPLE_BYTES:
-            break
+def encoding_of(head: bytes) -> str:
+    head = head[:SAMPLE_BYTES]
     with no_fork():  # the first use of a codec imports it
-        encoding = wide_encoding(head)
-        codecs.lookup(encoding or "utf-8")
-    if encoding is None:
+        if b"\0" in head and json.detect_encoding(head) not in ("utf-16", "utf-32"):
+            # With no byte order mark, that function needs the first character to be ASCII.
+            for encoding in ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be"):
+                text = head.decode(encoding, "replace")
+                if "\0" not in text and 4 * sum(map(str.isascii, text)) > len(text):
+                    return encoding
+            return "utf-8"
+        return codecs.lookup(json.detect_encoding(head).removesuffix("-sig")).name
+
+
+def as_utf8(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """The same stream, with UTF-16 or UTF-32 turned into UTF-8. In all else, ASCII stands for itself."""
+    rest, head = iter(chunks), b""
+    while len(head) < SAMPLE_BYTES and (chunk := next(rest, None)) is not None:
+        head += chunk
+    if (encoding := encoding_of(head)) == "utf-8":
         return chain([head], rest)
     return (text.encode() for text in codecs.iterdecode(chain([head], rest), encoding, "replace"))
 
 
-def wide_encoding(head: bytes) -> str | None:
-    sample = head[:SAMPLE_BYTES]
-    for encoding, mark in WIDE_ENCODINGS.items():
-        if sample.startswith(mark):
-            return encoding
-    if b"\0" not in sample:
-        return None
-    for encoding in WIDE_ENCODINGS:
-        text = sample.decode(encoding, "replace")
-        if "\0" not in text and 4 * sum(character.isascii() for character in text) > len(text):
-            return encoding
-    return None
+def text_stream(chunks: Iterable[bytes]) -> TextIO:
+    """For formats with a grammar of their own. Line ends are kept as they are."""
+    return io.TextIOWrapper(io.BufferedReader(_Chunks(as_utf8(chunks))), "utf-8-sig", "replace", newline="")
+
+
+class _Chunks(io.RawIOBase):
+    def __init__(self, chunks: Iterator[bytes]) -> None:
+        self._chunks, self._current = chunks, io.BytesIO()
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        while not (size := self._current.readinto(buffer)) and (chunk := next(self._chunks, None)) is not None:
+            self._current = io.BytesIO(chunk)
+        return size
 
 
 def tidy(line: bytes) -> str:

@@ -77,7 +77,6 @@ def unwrap(text: str) -> str:
     return text
 
 
-@_remembered
 def header_in(text: str) -> Header | None:
     match = HEADER.fullmatch(unwrap(text))
     if not match or any(character.isalnum() for character in match[1] if not character.isascii()):
@@ -109,47 +108,10 @@ def _width_before_remark(body: str, syntax: Syntax) -> int:
     return len(row) if len(row) >= syntax.sides[0] and row[0] == row[-1] == syntax.border else 0
 
 
-def could_be_row(text: str, syntax: Syntax) -> bool:
-    """Whether the line, wherever it stands, is too much like a row to skip. Bare digits are not."""
-    cells = style_of(text, syntax).without_remarks().cells(text) or ""
-    if len(cells) < syntax.sides[0] or " " in cells:
-        return False
-    invalid = syntax.invalid_cells(cells)
-    if not syntax.border:
-        return not invalid and not cells.isdigit()
-    walled_in = cells[0] == cells[-1] == syntax.border and 2 * invalid <= len(cells)
-    return walled_in or (not invalid and syntax.border in cells)
-
-
-def resembles_row(text: str, syntax: Syntax) -> bool:
-    """Whether the line, standing where a row is due, is more likely a damaged row than a note."""
-    body = (
-        (Style(syntax, _own_prefix(unwrap(text), syntax)).cells(text) or "").replace(" ", "").replace(",", "")
-    )
-    return bool(body) and 2 * syntax.invalid_cells(body) <= len(body)
-
-
-def is_surely_row(text: str, syntax: Syntax) -> bool:
-    """Whether the line is a sound row, with what marks it as this puzzle's: the border, or else a piece."""
-    cells = (style_of(text, syntax).without_remarks().cells(text) or "").replace(" ", "?")
-    if not cells or syntax.invalid_cells(cells):
-        return False
-    if syntax.border:
-        return len(cells) >= syntax.sides[0] and cells[0] == cells[-1] == syntax.border
-    return any(piece in cells for piece in syntax.pieces)
-
-
-def hides_rows(text: str, next_text: str, syntax: Syntax) -> bool:
-    """Whether rows stand among other words here, as in `3 5 ##### #ORB# #####` or `row 2: #ORB#`."""
-    if not any(piece in text for piece in syntax.pieces):
-        return False
-    here, below = (
-        [word for word in re.split(r"[^\w#.]+", part) if len(word) >= 3 and not syntax.invalid_cells(word)]
-        for part in (text, "" if could_be_row(next_text, syntax) else next_text)
-    )
-    lengths = [len(word) for word in here + below]
-    with_pieces = {len(word) for word in here if set(word) & set(syntax.pieces) and not word.isalpha()}
-    return any(lengths.count(length) > 1 for length in with_pieces)
+def after_own_prefix(text: str, syntax: Syntax) -> str:
+    """All that could be cells, whatever the spacing."""
+    cells = Style(syntax, _own_prefix(unwrap(text), syntax)).cells(text) or ""
+    return cells.replace(" ", "").replace(",", "")
 
 
 def _own_prefix(text: str, syntax: Syntax) -> str:

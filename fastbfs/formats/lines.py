@@ -8,34 +8,23 @@ from collections.abc import Iterable
 
 from fastbfs.core.errors import InputError
 from fastbfs.formats.encodings import tidy
-from fastbfs.formats.strings import lines_within, listed_cells
+from fastbfs.formats.line import END, Line
+from fastbfs.formats.strings import COMMENT_SIGNS, lines_within, listed_cells
 from fastbfs.formats.windows import Run, Window
 
 LONGEST_LINE = 2**20
-# Windows makes \r\r\n of a \r\n written in text mode. The last two are Unicode's own line ends.
-LINE_END = re.compile(rb"\n|\r(?:\r?\n)?|\xe2\x80[\xa8\xa9]|\xc2\x85")
 LONGEST_LINE_END = 3
 BLANKS = re.compile(rb"[ \t\r\n]*")
 # A line of these alone is an empty comment, a rule or brackets, and counts as blank.
 FILLER = " /*;%>!-[](){},"
-EMPTY_COMMENTS = {"", "#", "##", "rem", "REM"}
-
-
-class Line:
-    """`number` and `offset` are in the file. `place` also counts the lines within strings."""
-
-    __slots__ = ("is_quoted", "number", "offset", "place", "text")
-
-    def __init__(self, number: int, offset: int, place: int, text: str, is_quoted: bool) -> None:
-        self.number = number
-        self.offset = offset
-        self.place = place
-        self.text = text
-        self.is_quoted = is_quoted
+MOST_LISTED_CELLS = 2**16  # in one list of one-character strings that spans lines
 
 
 class Lines:
-    """The lines that are not blank. They end early, with `fault` set, at bytes that cannot be text."""
+    """The lines that are not blank. They end early, with `fault` set, at a limit or at binary data."""
+
+    # Windows makes \r\r\n of a \r\n written in text mode. The last two are Unicode's own line ends.
+    LINE_END = re.compile(rb"\n|\r(?:\r?\n)?|\xe2\x80[\xa8\xa9]|\xc2\x85")
 
     def __init__(self, windows: Iterable[Window]) -> None:
         self.count = 0
@@ -51,7 +40,7 @@ class Lines:
         self._ahead: deque[Line] = deque()
         self._listed: str | None = None  # the cells so far, where a list has been opened on a line above
 
-    def peek(self, ahead: int = 0) -> Line | None:
+    def peek(self, ahead: int = 0) -> Line:
         while len(self._ahead) <= ahead:
             number, offset = self._number, self._dropped + self._at
             raw = self._next_raw()
@@ -59,13 +48,20 @@ class Lines:
             self.count += bool(text)
             if self._listed is not None and (cells := listed_cells(text)):
                 self._listed += cells
+                if len(self._listed) > MOST_LISTED_CELLS:
+                    cause = f"a list of one-character strings is past the limit of {MOST_LISTED_CELLS:,}"
+                    self.fault, self._listed = InputError(cause, number), None
                 continue
             if self._listed:
                 self._add(number - 1, offset - 1, self._listed, True)
             elif raw is None:
-                return None
+                return END
             self._listed = "" if text.endswith(("[", "{")) else None
-            inner = lines_within(text)
+            try:
+                inner = lines_within(text)
+            except InputError as error:
+                self.fault = InputError(error.cause, number)
+                return END
             for line in [text] if inner is None else inner or [""]:
                 self._add(number, offset, line, inner is not None)
             if not text:
@@ -105,8 +101,8 @@ class Lines:
         self._at, self._number, self._place = self._at + size, self._number + lines, self._place + lines
 
     def _add(self, number: int, offset: int, text: str, is_quoted: bool) -> None:
-        if text.strip(FILLER) not in EMPTY_COMMENTS:
-            self._ahead.append(Line(number, offset, self._place, text, is_quoted))
+        if text.strip(FILLER) not in COMMENT_SIGNS:
+            self._ahead.append(Line(text, number, offset, self._place, is_quoted))
         self._place += 1
 
     def _skip_blanks(self) -> None:
@@ -119,7 +115,7 @@ class Lines:
 
     def _next_raw(self) -> bytes | None:
         while self.fault is None:
-            end = LINE_END.search(self._buffer, self._at, self._at + LONGEST_LINE + LONGEST_LINE_END)
+            end = self.LINE_END.search(self._buffer, self._at, self._at + LONGEST_LINE + LONGEST_LINE_END)
             stop = end.start() if end else len(self._buffer)
             # More bytes may yet complete a line end, or lengthen one.
             unsure = self._more_windows and stop + LONGEST_LINE_END > len(self._buffer)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, TypeVar
 import numpy as np
 
 from fastbfs.core.files import PathLike
+from fastbfs.formats.encodings import as_utf8
 from fastbfs.formats.segments import split
 from fastbfs.formats.sources import opened
 from fastbfs.formats.windows import windows_of
@@ -36,7 +37,7 @@ def read(batch_type: type[B], path: PathLike) -> B:
 
 
 def _from_chunks(batch_type: type[B], chunks: Iterable[bytes]) -> B:
-    segments = split(windows_of(chunks), [syntax_of(batch_type)], lambda _: batch_type)
+    segments = split(windows_of(as_utf8(chunks)), [syntax_of(batch_type)], lambda _: batch_type)
     return join(batch_type, [as_batch(batch_type, segment) for segment in segments])
 
 

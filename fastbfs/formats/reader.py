@@ -7,16 +7,9 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from fastbfs.core.errors import InputError
-from fastbfs.formats.line_styles import (
-    Header,
-    could_be_row,
-    header_in,
-    hides_rows,
-    is_surely_row,
-    resembles_row,
-    style_of,
-)
-from fastbfs.formats.lines import Line, Lines
+from fastbfs.formats.line import Line
+from fastbfs.formats.line_styles import Header, style_of
+from fastbfs.formats.lines import Lines
 from fastbfs.formats.partial import Partial
 from fastbfs.model.puzzle import PUZZLE_TYPES, Puzzle
 from fastbfs.model.syntax import Syntax
@@ -26,7 +19,7 @@ SURELY_ROWS = 64  # so many strings of cells together are a puzzle, whatever pie
 
 class Reader:
     def __init__(self, lines: Lines, syntaxes: Sequence[Syntax]) -> None:
-        self._lines = lines
+        self._lines, self._peek = lines, lines.peek
         self._syntaxes = syntaxes
         self._foreign = [syntax for syntax in PUZZLE_TYPES if syntax not in syntaxes]
         self._unfinished: Partial | None = None
@@ -37,9 +30,13 @@ class Reader:
         if self._unfinished:
             self._skip_rest(self._unfinished)
             self._unfinished = None
-        while line := self._lines.peek():
+        while line := self._peek():
             is_material = (
-                self._header() or self._row_syntax(line) or self._topped_syntax() or self._complaint()
+                self._header()
+                or self._row_syntax(line)
+                or self._syntax_of_remarked_top_row()
+                or self._complaint()
+                or (line.is_quoted and line.text.isdigit() and len(line.text) == len(self._peek(1).text))
             )
             if is_material and (not line.is_quoted or self._strings_hold_puzzle()):
                 return True
@@ -54,8 +51,9 @@ class Reader:
         """The next puzzle. After an InputError, `advance` goes on to the one after it."""
         header = self._header()
         complaint = None if header else self._complaint()
-        topped, line = self._topped_syntax(), self._lines.take()
-        rivals = [syntax for syntax in self._syntaxes if could_be_row(line.text, syntax)]
+        topped, line = self._syntax_of_remarked_top_row(), self._lines.take()
+        rivals = [syntax for syntax in self._syntaxes if line.could_be_row(syntax)]
+        rivals = rivals or [one for one in self._syntaxes if line.is_quoted and not one.invalid_cells(line.text)]
         syntax = self._likeliest(rivals, 0, 0) or topped or self._syntaxes[0]
         partial = self._unfinished = Partial(syntax, line)
         if header:
@@ -76,12 +74,12 @@ class Reader:
             raise InputError(cause, partial.first_line)
         while partial.owed:
             if not self._row_is_next(partial, header.cols):
-                if self._lines.fault and not self._lines.peek():
+                if self._lines.fault and not self._peek():
                     raise self._lines.fault
                 cause = f"the header promises {header.rows} rows and {len(partial.rows)} follow"
                 raise InputError(cause, partial.first_line)
             partial.add(self._lines.take(), header.cols)
-        line = self._lines.peek()
+        line = self._peek()
         if line and partial.touches(line) and self._is_stray(line, partial, header.cols):
             promise = f"the header on line {partial.first_line} promises only {header.rows}"
             raise InputError(f"a row that belongs to no {syntax.noun}: {promise}", line.number)
@@ -89,10 +87,10 @@ class Reader:
 
     def _syntax_for_rows(self, partial: Partial, header: Header) -> Syntax:
         """Settle the partial's syntax and style. The header and the first row must agree on the puzzle."""
-        named, first_row = self._syntax_of(header, 0), self._text(0)
-        seen = None if header_in(first_row) and self._opens_puzzle() else self._resembled(first_row, named)
+        named, first_row = self._syntax_of(header, 0), self._peek()
+        seen = None if first_row.header and self._opens_puzzle() else self._resembled(first_row, named)
         syntax = partial.syntax = seen or named or self._syntaxes[0]
-        partial.style = style_of(first_row, syntax, header)
+        partial.style = style_of(first_row.text, syntax, header)
         if syntax is named:
             return syntax
         missing = list(syntax.extras)[len(header.numbers) - 2 :]
@@ -114,7 +112,7 @@ class Reader:
             )
         width = len(partial.style.cells(first.text) or "")
         partial.add(first, width)
-        while (line := self._lines.peek()) and self._continues(partial, line):
+        while (line := self._peek()) and self._continues(partial, line):
             if self._another_begins(partial):
                 return partial.finish(())
             partial.add(self._lines.take(), width)
@@ -127,23 +125,23 @@ class Reader:
 
     def _continues(self, partial: Partial, line: Line) -> bool:
         evenly_spaced = partial.stride in (0, line.place - partial.last_place)
-        is_row = could_be_row(line.text, partial.syntax) or (
+        is_row = line.could_be_row(partial.syntax) or (
             partial.style.fits(line.text) and not partial.is_closed()
         )
         return evenly_spaced and (is_row or self._damaged_row_is_next(partial))
 
     def _another_begins(self, partial: Partial) -> bool:
-        """Whether a puzzle with no header is whole, and the rows that follow have pieces of their own."""
+        """Whether a puzzle with no header is closed, and the rows that follow have pieces of their own."""
         syntax, cells = partial.syntax, "".join(partial.rows)
-        if not partial.is_closed() or not all(piece in cells for piece in syntax.pieces):
+        if not partial.is_closed() or not any(piece in cells for piece in syntax.pieces):
             return False
-        if (partial.style.cells(self._text(0)) or "?").strip(syntax.border):
+        if (partial.style.cells(self._peek().text) or "?").strip(syntax.border):
             return False
         for ahead in range(1, syntax.sides[-1]):
-            line, above = self._lines.peek(ahead), self._lines.peek(ahead - 1)
+            line, above = self._peek(ahead), self._peek(ahead - 1)
             if not line or not above or line.place - above.place != partial.stride:
                 return False
-            if not partial.style.fits(line.text):
+            if not partial.style.fits(line.text) and not line.could_be_row(syntax):
                 return False
             if any(piece in (partial.style.cells(line.text) or "") for piece in syntax.pieces):
                 return True
@@ -151,89 +149,89 @@ class Reader:
 
     def _damaged_row_is_next(self, partial: Partial) -> bool:
         """Whether the next line, whatever it is, lies between two rows of an unfinished puzzle."""
-        return not partial.is_closed() and not header_in(self._text(0)) and partial.style.fits(self._text(1))
+        return not partial.is_closed() and not self._peek().header and partial.style.fits(self._peek(1).text)
 
     def _row_is_next(self, partial: Partial, width: int) -> bool:
-        text = self._text(0)
-        if partial.style.fits(text, width):
+        line = self._peek()
+        if partial.style.fits(line.text, width):
             return not self._new_string_begins(partial)
-        if not text or self._ends_rows(partial):
+        if not line or self._ends_rows(partial):
             return False
-        return resembles_row(text, partial.syntax) or partial.style.fits(self._text(1), width)
+        return line.resembles_row(partial.syntax) or partial.style.fits(self._peek(1).text, width)
 
     def _is_stray(self, line: Line, partial: Partial, width: int) -> bool:
         # With no border, a row with a remark could be any note that starts with a number.
         style = partial.style if partial.syntax.border else partial.style.without_remarks()
         fits = style.fits(line.text, width)
-        if header_in(line.text):
+        if line.header:
             return fits and not self._opens_puzzle()
-        return fits or (
-            self._row_syntax(line) is not None and (not line.is_quoted or self._strings_hold_puzzle())
-        )
+        if line.is_quoted and not (fits and partial.is_quoted) and not self._strings_hold_puzzle():
+            return False
+        return fits or self._row_syntax(line) is not None
 
     def _looks_swapped(self, partial: Partial, header: Header) -> bool:
         def fits(ahead: int) -> bool:
-            return partial.style.fits(self._text(ahead), header.rows)
+            return partial.style.fits(self._peek(ahead).text, header.rows)
 
         return header.rows != header.cols and all(map(fits, range(header.cols))) and not fits(header.cols)
 
     def _skip_rest(self, partial: Partial) -> None:
         """Pass over the rows of a bad puzzle, so that it makes one error and not several."""
         while (
-            (line := self._lines.peek())
+            (line := self._peek())
             and not self._ends_rows(partial)
             and not self._new_string_begins(partial)
         ):
-            if self._complaint() and all(piece in line.text for piece in partial.syntax.pieces):
+            if partial.owed < 0 and self._another_begins(partial):
+                return
+            if self._complaint() and all(piece in line.text.upper() for piece in partial.syntax.pieces):
                 belongs = partial.owed > 0  # or else it is a whole puzzle on one line
-            elif resembles_row(line.text, partial.syntax) or self._row_syntax(line) or self._complaint():
+            elif line.resembles_row(partial.syntax) or self._row_syntax(line) or self._complaint():
                 belongs = partial.owed > 0 or partial.touches(line)
             else:
-                belongs = partial.owed > 0 and partial.style.fits(self._text(1))
+                belongs = partial.owed > 0 and partial.style.fits(self._peek(1).text)
             if not belongs:
                 return
-            partial.passed(self._lines.take())
+            partial.pass_over(self._lines.take())
 
     def _header(self) -> Header | None:
         """The next line as a header, unless it is a note that happens to hold two or three numbers."""
-        header = header_in(self._text(0))
+        header = self._peek().header
         if header is None or self._opens_puzzle():
             return header
-        below = header_in(self._text(1))
-        if below and "x" in self._text(0).lower() and below.numbers[:2] == header.numbers:
+        below = self._peek(1).header
+        if below and "x" in self._peek().text.lower() and below.numbers[:2] == header.numbers:
             return None  # a title such as `10x10`, over the header itself
         # Written as the last header was, it has lost its rows. `=> 3 4` or `#1 7` is a note.
         in_style = header.is_bare and header.prefix == self._last_prefix
-        return header if in_style or (not below and self._resembled(self._text(1), None)) else None
+        return header if in_style or (not below and self._resembled(self._peek(1), None)) else None
 
     def _strings_hold_puzzle(self) -> bool:
         """Whether the string ahead begins a puzzle. Source code is full of such strings as "x" and "1 2"."""
-        if header_in(self._text(0)):
+        if self._peek().header:
             return self._opens_puzzle() or any(self._rows_ahead(syntax, 1) for syntax in PUZZLE_TYPES)
         return any(
-            self._rows_ahead(syntax, 0) or hides_rows(self._text(0), self._text(1), syntax)
+            self._rows_ahead(syntax, 0) or self._peek().hides_rows(self._peek(1), syntax)
             for syntax in PUZZLE_TYPES
         )
 
     def _rows_ahead(self, syntax: Syntax, first: int) -> bool:
         """Whether the lines from `first` on have enough of a puzzle's marks to be one."""
-        texts = map(self._text, range(first, first + SURELY_ROWS))
-        rows = list(
-            takewhile(
-                lambda text: resembles_row(text, syntax) and not (" " in text and header_in(text)), texts
-            )
-        )
-        cells = "".join(rows).upper()
+        lines = map(self._peek, range(first, first + SURELY_ROWS))
+        rows = list(takewhile(lambda row: row.resembles_row(syntax) and not (" " in row.text and row.header), lines))
+        cells = "".join(row.text for row in rows).upper()
         pieces = [piece in cells for piece in syntax.pieces]
         if syntax.border:
-            return any(could_be_row(row, syntax) for row in rows) and (
-                any(pieces) or len(rows) >= syntax.sides[0]
-            )
-        return (all(pieces) or len(rows) == SURELY_ROWS) and len(rows) > 1 - first and not cells.isalpha()
+            # A legend, such as '.', '#', 'O', 'R', 'B', has every piece too, but no border at both ends.
+            own = (row for row in rows if first or row.is_quoted)
+            has_border = any(row.could_be_row(syntax) and row.text.count(syntax.border) > 1 for row in own)
+            return has_border and (any(pieces) or len(rows) >= syntax.sides[0])
+        is_word = cells.isalpha() and not first
+        return (all(pieces) or len(rows) == SURELY_ROWS) and len(rows) > 1 - first and not is_word
 
-    def _topped_syntax(self) -> Syntax | None:
+    def _syntax_of_remarked_top_row(self) -> Syntax | None:
         """The syntax whose row is next, with a remark after it and an inner row of its width below."""
-        top, below = self._text(0), self._text(1)
+        top, below = self._peek().text, self._peek(1).text
         for syntax in self._syntaxes:
             style = style_of(top, syntax)
             are_rows = style.width and style.fits(top, style.width) and style.fits(below, style.width)
@@ -243,27 +241,26 @@ class Reader:
 
     def _ends_rows(self, partial: Partial) -> bool:
         """Whether the next line is a header, even though rows may be due."""
-        text = self._text(0)
-        return bool(header_in(text)) and (self._opens_puzzle() or not partial.style.fits(text))
+        return bool(self._peek().header) and (self._opens_puzzle() or not partial.style.fits(self._peek().text))
 
     def _new_string_begins(self, partial: Partial) -> bool:
         """Whether a puzzle looks whole, and the next row is in another statement or list."""
-        line = self._lines.peek()
+        line = self._peek()
         return bool(line and line.is_quoted and not partial.touches(line) and partial.is_closed())
 
     def _opens_puzzle(self) -> bool:
         """Whether a header is next, with a row under it that matches."""
-        header = header_in(self._text(0))
+        header = self._peek().header
         syntax = header and self._syntax_of(header)
         if not header or not syntax:
             return False
-        return style_of(self._text(1), syntax, header).fits(self._text(1), header.cols)
+        return style_of(self._peek(1).text, syntax, header).fits(self._peek(1).text, header.cols)
 
     def _complaint(self) -> str | None:
         """Why the next line, though neither a header nor a row, cannot be skipped as a note."""
-        if any(hides_rows(self._text(0), self._text(1), syntax) for syntax in self._syntaxes):
+        if any(self._peek().hides_rows(self._peek(1), syntax) for syntax in self._syntaxes):
             return "rows stand among other text: put each on a line of its own"
-        if other := next((syntax for syntax in self._foreign if is_surely_row(self._text(0), syntax)), None):
+        if other := next((syntax for syntax in self._foreign if self._peek().is_marked_row(syntax)), None):
             wanted = " or ".join(f"a {syntax.name} {syntax.noun}" for syntax in self._syntaxes)
             return f"a row of a {other.name} {other.noun}, not of {wanted}"
         return None
@@ -278,20 +275,14 @@ class Reader:
             return next(iter(rivals), None)
 
         def fit(syntax: Syntax) -> tuple[int, int]:
-            texts = map(self._text, range(first_row, first_row + min(rows or sys.maxsize, syntax.sides[-1])))
+            texts = (self._peek(first_row + at).text for at in range(min(rows or sys.maxsize, syntax.sides[-1])))
             fitting = list(takewhile(lambda text: style_of(text, syntax).fits(text), texts))
             return len(fitting), sum(piece in "".join(fitting).upper() for piece in syntax.pieces)
 
         return max(rivals, key=fit)
 
     def _row_syntax(self, line: Line) -> Syntax | None:
-        return next((syntax for syntax in self._syntaxes if could_be_row(line.text, syntax)), None)
+        return next((syntax for syntax in self._syntaxes if line.could_be_row(syntax)), None)
 
-    def _resembled(self, text: str, likeliest: Syntax | None) -> Syntax | None:
-        if likeliest and resembles_row(text, likeliest):
-            return likeliest
-        return next((syntax for syntax in self._syntaxes if could_be_row(text, syntax)), None)
-
-    def _text(self, ahead: int) -> str:
-        line = self._lines.peek(ahead)
-        return line.text if line else ""
+    def _resembled(self, line: Line, likeliest: Syntax | None) -> Syntax | None:
+        return likeliest if likeliest and line.resembles_row(likeliest) else self._row_syntax(line)

@@ -9,6 +9,7 @@ from fastbfs.core.errors import InputError
 from fastbfs.core.forks import no_fork
 from fastbfs.formats.lines import Lines
 from fastbfs.formats.reader import Reader
+from fastbfs.formats.strict import StrictLines, StrictReader
 from fastbfs.formats.windows import Window
 from fastbfs.model.puzzle import Puzzle, area, syntax_of
 from fastbfs.model.syntax import Syntax
@@ -31,6 +32,7 @@ def split(
     batch_type: BatchType | None,
     *,
     keep_going: bool = False,
+    strict: bool = False,
 ) -> Iterator[Segment]:
     """The puzzles in order, as batches and lists; with no `batch_type`, as lists alone.
 
@@ -39,7 +41,7 @@ def split(
     """
     loose: Loose = []
     cells = 0
-    for item in _items(Lines(windows), syntaxes, batch_type):
+    for item in _items(windows, syntaxes, batch_type, strict):
         if isinstance(item, InputError) and not keep_going:
             yield from [loose] if loose else []
             raise item
@@ -59,9 +61,10 @@ def split(
 
 
 def _items(
-    lines: Lines, syntaxes: Sequence[Syntax], batch_type: BatchType | None
+    windows: Iterable[Window], syntaxes: Sequence[Syntax], batch_type: BatchType | None, strict: bool
 ) -> Iterator[Batch[Puzzle] | Mixed | Puzzle | InputError]:
-    reader = Reader(lines, syntaxes)
+    lines = (StrictLines if strict else Lines)(windows)
+    reader = StrictReader(lines, syntaxes) if strict else Reader(lines, syntaxes)
     if not reader.advance() and lines.count and not lines.fault:
         yield InputError(NO_PUZZLE)
     scanner = None
@@ -73,7 +76,7 @@ def _items(
             with no_fork():
                 from fastbfs.formats.fast.runs import Scanner
 
-            scanner = scanner or Scanner(syntaxes, batch_type)
+            scanner = scanner or Scanner(syntaxes, batch_type, strict)
             wait = pause = min(2 * pause + 1, LONGEST_PAUSE)
             for puzzles in scanner.take_runs(lines):
                 wait = pause = 0

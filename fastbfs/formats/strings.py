@@ -10,7 +10,9 @@ import re
 from collections.abc import Iterator
 
 from fastbfs.formats.encodings import tidy
-from fastbfs.formats.line_styles import could_be_row, header_in, hides_rows, unwrap
+from fastbfs.core.errors import InputError
+from fastbfs.formats.line import Line
+from fastbfs.formats.line_styles import unwrap
 from fastbfs.model.puzzle import PUZZLE_TYPES
 
 QUOTING = re.compile(r"""["'`\\]""")
@@ -23,16 +25,23 @@ ESCAPE = re.compile(r"""\\(?:u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|([nrt\\/"'`]))"
 LINE_ESCAPE = re.compile(r"\\[nr]")
 STRING_PREFIX = re.compile(r"[br]{1,2}", re.I)
 CELL_STRINGS = re.compile(r"""(?:(["'])[^"'\\]\1 *(?:, *|$))++""")
+COMMENT_SIGNS = {"", "#", "##", "rem", "REM"}
+DEEPEST_STRING = 16
 GAP = ""  # as an empty line, it parts two puzzles that have no header
 
 
-def lines_within(text: str) -> list[str] | None:
+def lines_within(text: str, depth: int = 1) -> list[str] | None:
     """The lines that the strings in a line hold, or None where it is to be read as it stands."""
     if not QUOTING.search(text) or not QUOTING.search(unwrap(text)) or _is_row_with_remark(text):
         return None
     if not STRING.search(text) and not LINE_ESCAPE.search(text):
         return None
-    lines = list(_lines(text))
+    if depth > DEEPEST_STRING:
+        raise InputError(f"strings lie within strings more than {DEEPEST_STRING} deep, which is the limit")
+    lines = []
+    for line, is_string in _lines(text):
+        inner = lines_within(line, depth + 1) if is_string else None
+        lines += [line] if inner is None else inner
     is_statement = len(lines) > 1 and re.match(r"""[^"'`]*\w[^"'`]*[(\[=:]""", text)
     return [GAP, *lines] if is_statement else lines
 
@@ -42,7 +51,8 @@ def listed_cells(text: str) -> str | None:
     return "".join(found[4] for found in STRING.finditer(text)) if CELL_STRINGS.fullmatch(text) else None
 
 
-def _lines(text: str) -> Iterator[str]:
+def _lines(text: str) -> Iterator[tuple[str, bool]]:
+    """Each line, and whether it is from a string, which may hold strings of its own."""
     cells, at = "", 0
     for found in [*STRING.finditer(text), None]:
         code = text[at : found.start() if found else None]
@@ -51,19 +61,17 @@ def _lines(text: str) -> Iterator[str]:
         # A list of rows ends at one closing bracket, and a list of lists of cells at two.
         ends_list = len(re.findall(r"[\]}]", code)) > bool(cells)
         if cells and (not is_cell or code.strip(" ,")):
-            yield cells
+            yield cells, False
             cells = ""
-        bare = _unescaped(code) if code.strip(" ,") else []
+        bare = _unescaped(code) if code.strip(" ,") not in COMMENT_SIGNS else []
         if any(map(_could_be_puzzle_text, bare)):
-            yield from bare
+            yield from ((line, False) for line in bare)
         elif ends_list and found:
-            yield GAP
+            yield GAP, False
         if string and is_cell:
             cells += string
         elif string:
-            for line in _unescaped(string):
-                inner = lines_within(line)
-                yield from [line] if inner is None else inner
+            yield from ((line, True) for line in _unescaped(string))
 
 
 def _unescaped(string: str) -> list[str]:
@@ -76,18 +84,11 @@ def _unescaped(string: str) -> list[str]:
 
 
 def _could_be_puzzle_text(code: str) -> bool:
-    if header := header_in(code):
-        return code[0].isdigit() and header.is_bare
-    return not STRING_PREFIX.fullmatch(code) and any(
-        (code.strip(".") and not syntax.invalid_cells(code.upper()))
-        or (syntax.border and could_be_row(code, syntax))
-        or hides_rows(code, code, syntax)
-        for syntax in PUZZLE_TYPES
-    )
+    return not STRING_PREFIX.fullmatch(code) and Line(code).could_be_puzzle_text()
 
 
 def _is_row_with_remark(text: str) -> bool:
     word, _, rest = text.partition(" ")
     is_row = len(word) > 1 and any(not syntax.invalid_cells(word.upper()) for syntax in PUZZLE_TYPES)
     # A remark may quote a word, but not more of a puzzle.
-    return is_row and not any(len(line) > 2 and _could_be_puzzle_text(line) for line in _lines(rest))
+    return is_row and not any(len(line) > 2 and _could_be_puzzle_text(line) for line, _ in _lines(rest))

@@ -10,7 +10,7 @@ from itertools import chain, pairwise
 from typing import TYPE_CHECKING, BinaryIO
 
 from fastbfs.core.errors import InputError
-from fastbfs.formats.encodings import wide_encoding, without_wide_encoding
+from fastbfs.formats.encodings import encoding_of
 
 if TYPE_CHECKING:
     from fastbfs.model.batch import Batch, Mixed
@@ -46,15 +46,13 @@ def chunks_of(file: BinaryIO, first_size: int = WINDOW_BYTES) -> Iterator[bytes]
             select.select([file], [], [])
             continue
         yield chunk
-        if len(chunk) < size and file.isatty():
-            return  # a terminal would wait for a second Ctrl-D
         size = WINDOW_BYTES
 
 
 def windows_of(chunks: Iterable[bytes]) -> Iterator[Window]:
-    """A window for each chunk, with no overlap."""
+    """A window for each chunk of UTF-8, with no overlap."""
     offset = 0
-    for chunk in without_wide_encoding(chunks):
+    for chunk in chunks:
         yield Window(offset, offset + len(chunk), chunk)
         offset += len(chunk)
 
@@ -75,7 +73,7 @@ def fetches_from(file: BinaryIO, head: bytes) -> Iterator[Fetch] | None:
     except OSError:
         return None
     is_long_file = stat.S_ISREG(status.st_mode) and status.st_size > WINDOW_BYTES
-    if not is_long_file or not hasattr(os, "pread") or wide_encoding(head):
+    if not is_long_file or not hasattr(os, "pread") or encoding_of(head) != "utf-8":
         return None
     base = file.tell() - len(head)
     size = file.seek(0, os.SEEK_END) - base

@@ -262,6 +262,8 @@ def after_note(text: Bytes, at: int, cols_above: int, classes: Shorts) -> int:
             borders = borders + 1 if kind & BORDER else 0
         if (kind & CAPITAL and before & SIGN) or (kind & SIGN and before & CAPITAL):
             return NONE  # perhaps a row among other words
+        if numbers >= 2 and kind & LETTER and kind & (OPEN | INNER) and not before & LETTER:
+            return NONE  # perhaps a header, with its rows on the same line
         numbers += kind & ~before & DIGIT
         cells += kind & (DIGIT | INNER) != 0
         last = kind & (LETTER | DIGIT | BORDER) or last

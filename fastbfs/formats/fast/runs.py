@@ -33,10 +33,10 @@ LARGEST_PUZZLE = 2**24  # bytes; the forgiving reader needs less memory for a la
 
 class Scanner:
     def __init__(
-        self, syntaxes: Sequence[Syntax], batch_type: Callable[[Syntax], type[Batch[Puzzle]]]
+        self, syntaxes: Sequence[Syntax], batch_type: Callable[[Syntax], type[Batch[Puzzle]]], strict: bool = False
     ) -> None:
         self._syntaxes, self._batch_type = tuple(syntaxes), batch_type
-        self._has_met_mess = False
+        self._strict, self._has_met_mess = strict, False
 
     def take_runs(self, lines: Lines) -> Iterator[Batch[Puzzle] | Mixed]:
         """The puzzles of the runs that follow one another from here on, which `lines` then passes over."""
@@ -64,7 +64,7 @@ class Scanner:
         while stop >= 0 and (needed := bytes_needed(text)):
             run = self._clean(text[: WINDOW_BYTES + OVERLAP + needed], stop)
             # At the end of clean text there is nothing to gain by compiling another kernel.
-            may_be_messy = self._has_met_mess or len(text) >= needed
+            may_be_messy = not self._strict and (self._has_met_mess or len(text) >= needed)
             if may_be_messy and (run is None or run.size < min(SHORTEST_RUN * GROWTH, stop)):
                 self._has_met_mess = True
                 run = self._messy(text[: reach + needed], stop) or run

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from fastbfs.formats.encodings import tidy, without_wide_encoding
+from fastbfs.formats.encodings import tidy, as_utf8
 from fastbfs.model.puzzle import Puzzle
 from fastbfs.problems import WITH_MOVES, YES_NO, Problem, kind_of
 from fastbfs.tools.judge.explain import where_wrong, why_wrong
@@ -26,7 +26,7 @@ class Unreadable(WrongAnswer):
 
 
 def words_of(output: bytes) -> list[str]:
-    return tidy(b"".join(without_wide_encoding([output]))).split()
+    return tidy(b"".join(as_utf8([output]))).split()
 
 
 def judge(problem: Problem, puzzle: Puzzle, answer: int, output: bytes) -> None:
