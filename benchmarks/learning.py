@@ -8,10 +8,11 @@ import random
 
 import gymnasium
 import numpy as np
-from timing import race, rounded, table, timed
+from markdown_table import table
 
 import fastbfs.envs  # noqa: F401
 from fastbfs import tilt, walk
+from fastbfs.tools.bench.timing import race, rounded, timed
 
 BATCHES = {
     "tilt 10x10": (tilt, 100_000, (10, 10)),
@@ -43,6 +44,7 @@ def costs(kind, count, size):
         "`fingerprints`": functools.partial(kind.fingerprints, batch, threads=1),
         "`move_costs`": functools.partial(kind.move_costs, batch, threads=1),
         "`score`": functools.partial(kind.score, batch, spoiled(kind.paths(batch, **unlimited)), threads=1),
+        "`difficulty`": functools.partial(kind.difficulty, batch, threads=1),
         "`to_planes`": functools.partial(batch.to_planes, batch.to_planes()),
         "`render`, 2 pixels a cell": functools.partial(kind.render, batch, cell=2, threads=1),
         "`generate`": make,
@@ -50,7 +52,9 @@ def costs(kind, count, size):
         'with `split="train"`': functools.partial(make, split="train"),
         'with `split="test"`': functools.partial(make, split="test"),
     }
-    solving, *others = race(*(functools.partial(timed, job) for job in jobs.values()), rounds=7)
+    solving, *others = (
+        one.median for one in race(*(functools.partial(timed, job) for job in jobs.values()), rounds=7)
+    )
     return dict(
         zip(
             jobs,
@@ -83,7 +87,7 @@ def stepping(name, options):
 
 def environment_table():
     entries = [("CartPole-v1", {}), *ENVIRONMENTS]
-    times = race(*(stepping(*entry) for entry in entries))
+    times = [one.median for one in race(*(stepping(*entry) for entry in entries))]
     rows = [
         [
             f"`{name}`",

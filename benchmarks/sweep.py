@@ -4,18 +4,18 @@
 .venv/bin/python benchmarks/sweep.py --search NAME   force that search, on the cases that it accepts
 """
 
+import argparse
 import functools
-import sys
-import time
+import tempfile
 from itertools import product
-
-import baseline
-import numpy as np
+from pathlib import Path
 
 from fastbfs import tilt, walk
 from fastbfs.core.checks import NO_LIMIT
-from fastbfs.problems import kind_of
-from fastbfs.tools.bench import patterns
+from fastbfs.model.batch import inner
+from fastbfs.problems import KINDS, kind_of
+from fastbfs.tools.bench import patterns, rivals
+from fastbfs.tools.bench.timing import race, timed
 
 ROUNDS, SHOWN = 3, 12
 DENSITIES = (0, 0.1, 0.25, 0.5)
@@ -73,32 +73,40 @@ def cases():
         yield f"walk 10000x10000 {shape} k=16", make, NO_LIMIT
 
 
-def race(puzzles, limit):
-    """The baseline's best time and ours, in seconds for one puzzle."""
-    run, times = baseline.prepare(puzzles, limit), []
-    for _ in range(ROUNDS):
-        theirs, expected = run()
-        kind_of(puzzles).answers(puzzles, limit, 1)  # the baseline too starts with its puzzles in the cache
-        began = time.perf_counter()
-        answers = kind_of(puzzles).answers(puzzles, limit, 1)
-        times.append((theirs, time.perf_counter() - began))
-        if not np.array_equal(answers, expected):
-            sys.exit("fastbfs and the baseline disagree")
-    return np.min(times, axis=0) / len(puzzles)
+def times_of(puzzles, limit, search):
+    """The baseline's time and ours, in seconds for one puzzle."""
+
+    def ours():
+        kind_of(puzzles).answers(
+            puzzles, limit, 1, search
+        )  # the baseline too starts with its puzzles in the cache
+        return timed(kind_of(puzzles).answers, puzzles, limit, 1, search) / len(puzzles)
+
+    with tempfile.TemporaryDirectory() as folder:
+        return [
+            one.median for one in race(rivals.textbook(puzzles, limit, Path(folder)), ours, rounds=ROUNDS)
+        ]
 
 
-def ratios(words=()):
+def ratios(words=(), search=None):
     """For each puzzle, rows of the speed-up, the case, and both times; the worst first."""
     results = {"tilt": [], "walk": []}
     for name, make, limit in cases():
-        if all(word in name for word in words):
-            theirs, ours = race(make(), limit)
-            results[name[:4]].append((theirs / ours, name, theirs, ours))
+        searches = KINDS[name[:4]].SEARCHES
+        if all(word in name for word in words) and search in (None, *searches):
+            puzzles = make()
+            if search is None or searches[search].accepts(inner(puzzles)).all():
+                theirs, ours = times_of(puzzles, limit, search)
+                results[name[:4]].append((theirs / ours, name, theirs, ours))
     return {puzzle: sorted(rows) for puzzle, rows in results.items() if rows}
 
 
-def main(words):
-    for puzzle, rows in ratios(words).items():
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("words", nargs="*")
+    parser.add_argument("--search", choices=[name for kind in KINDS.values() for name in kind.SEARCHES])
+    args = parser.parse_args()
+    for puzzle, rows in ratios(args.words, args.search).items():
         losses = sum(row[0] < 1 for row in rows)
         print(f"{puzzle}: {len(rows)} cases, {losses} slower than C", end="; ")
         print(f"median {rows[len(rows) // 2][0]:.1f}x, best {rows[-1][0]:.0f}x")
@@ -107,4 +115,4 @@ def main(words):
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main()

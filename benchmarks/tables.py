@@ -13,24 +13,25 @@ from importlib.metadata import version
 from pathlib import Path
 from unittest import mock
 
-import baseline
 import cpuinfo
 import learning
-import numpy as np
 import sweep
-from timing import race, rounded, table, timed
+from markdown_table import table
 
 from fastbfs import tilt, walk
 from fastbfs.cli import main as cli
-from fastbfs.core import pipeline
 from fastbfs.core.cores import thread_count
 from fastbfs.jit.kernel import Kernel
-from fastbfs.tools.bench.measure import measure
+from fastbfs.tools.bench import rivals
+from fastbfs.tools.bench.measure import Settings, measure
+from fastbfs.tools.bench.results import as_chart
+from fastbfs.tools.bench.timing import race, rounded, timed
 from fastbfs.tools.bench.workloads import WORKLOADS
 
 ROOT = Path(__file__).parent.parent
 FASTBFS = Path(sys.executable).with_name("fastbfs")
 TRIVIAL_SECONDS = 3e-6
+HEADLINES = {"tilt": ["random", "large"], "walk": ["walk-10x10", "walk-small", "walk-hazard", "walk-maze"]}
 
 
 def process(*command, **options):
@@ -38,31 +39,32 @@ def process(*command, **options):
     return lambda: timed(subprocess.run, list(map(str, command)), **quiet, **options)
 
 
-def workload_row(workload):
-    result, puzzles, over_c = measure(workload), workload.prepare(), ""
-    if baseline.can_run(workload):
-        run = baseline.prepare(puzzles, workload.limit)
-        assert np.array_equal(run()[1], workload.run(puzzles, 1))
-        theirs, ours = race(lambda: run()[0], lambda: timed(workload.run, puzzles, 1))
-        over_c = f"{rounded(theirs / ours)}x"
-    rates = map(rounded, (result.per_second, result.per_second_all_threads))
-    return [f"`{workload.name}`", workload.about, *rates, over_c, f"{rounded(result.speedup)}x"]
+def medians(*timers, **options):
+    return [samples.median for samples in race(*timers, **options)]
 
 
-def headline_rows(rows):
-    for puzzle in ("tilt", "walk"):
-        own = [row for name, row in rows.items() if row[4] and name.startswith("walk") == (puzzle == "walk")]
-        own.sort(key=lambda row: float(row[4][:-1]))
-        for title, row in (("best", own[-1]), ("typical", own[len(own) // 2]), ("worst", own[0])):
-            yield [f"{puzzle}, {title}", row[1], row[2], row[4]]
+def workload_row(result):
+    one, every = (rounded(1 / entry.samples.median, 2) for entry in (result.kernels[0], result.kernels[-1]))
+    assert not any(entry.fault for entry in result.others)
+    over_c = "".join(f"{rounded(result.speedup_over(entry), 2)}x" for entry in result.rivals())
+    over_reference = rounded(result.reference_seconds / result.kernels[0].samples.median, 2)
+    return [f"`{result.name}`", WORKLOADS[result.name].about, one, every, over_c, f"{over_reference}x"]
 
 
-def sweep_rows():
-    for puzzle, rows in sweep.ratios().items():
+def headline_rows(rows, swept):
+    """The worst is that of the whole sweep."""
+    for puzzle, names in HEADLINES.items():
+        yield from ([puzzle, rows[name][1], rows[name][2], rows[name][4]] for name in names)
+        ratio, case, _, ours = swept[puzzle][0]
+        yield [f"{puzzle}, the worst found", case[5:], rounded(1 / ours, 2), f"{rounded(ratio, 2)}x"]
+
+
+def sweep_rows(swept):
+    for puzzle, rows in swept.items():
         for title, is_long in (("under", False), ("over", True)):
             ratios = [ratio for ratio, _, theirs, _ in rows if (theirs > TRIVIAL_SECONDS) == is_long]
             counts = len(ratios), sum(ratio < 1 for ratio in ratios)
-            speeds = (f"{rounded(ratio)}x" for ratio in (ratios[0], ratios[len(ratios) // 2], ratios[-1]))
+            speeds = (f"{rounded(ratio, 2)}x" for ratio in (ratios[0], ratios[len(ratios) // 2], ratios[-1]))
             yield [puzzle, f"{title} {TRIVIAL_SECONDS * 1e6:g} \u00b5s", *map(str, counts), *speeds]
 
 
@@ -87,6 +89,8 @@ def call_rows():
             lambda: tilt.parse(commented),
             3000,
         ),
+        ("`tilt.parse`", "a list of str", functools.partial(tilt.parse, list(map(str, boards))), len(boards)),
+        ("`tilt.from_array`", "uint8", functools.partial(tilt.from_array, boards.to_array()), len(boards)),
         ("`tilt.generate`", "a batch", lambda: tilt.generate(len(boards), threads=1), len(boards)),
         ("`tilt.solve`", "a batch", lambda: tilt.solve(boards, threads=1), len(boards)),
         ("`tilt.paths`", "a batch", lambda: tilt.paths(boards, threads=1), len(boards)),
@@ -95,7 +99,7 @@ def call_rows():
         ("`walk.solve`", "one grid of 8x8", lambda: [walk.solve(grid) for _ in range(999)], 999),
     ]
     for name, about, job, count in jobs:
-        yield [name, about, f"{rounded(race(functools.partial(timed, job))[0] / count * 1e9)} ns"]
+        yield [name, about, f"{rounded(medians(functools.partial(timed, job))[0] / count * 1e9)} ns"]
 
 
 def serial_share(path):
@@ -104,9 +108,9 @@ def serial_share(path):
 
     def clocked(function):
         def call(*args):
-            result, seconds = pipeline.timed(lambda args: function(*args), args)
-            parallel.append(seconds)
-            return result
+            results = []
+            parallel.append(timed(lambda: results.append(function(*args))))
+            return results[0]
 
         return call
 
@@ -123,7 +127,7 @@ def serial_share(path):
 
 def process_rows(folder):
     def seconds(*timers, rounds=3):
-        return [f"{rounded(best)} s" for best in race(*timers, rounds=rounds)]
+        return [f"{rounded(best)} s" for best in medians(*timers, rounds=rounds)]
 
     inputs = {
         "one board": ["tilt"],
@@ -136,7 +140,7 @@ def process_rows(folder):
         yield [
             "`solve`",
             about,
-            *seconds(process(FASTBFS, "solve", path), process(baseline.program(), path, 10), rounds=2),
+            *seconds(process(FASTBFS, "solve", path), process(rivals.textbook_program(), path, 10), rounds=2),
         ]
         if number:
             empty = {**os.environ, "NUMBA_CACHE_DIR": str(folder / f"cache-{number}")}
@@ -178,21 +182,30 @@ def rewrite(path, name, text):
 
 
 def main():
-    if baseline.program() is None:
-        sys.exit("the tables need a C compiler, cc")
     page, cpu = ROOT / "docs" / "performance.md", cpuinfo.get_cpu_info()
     vectors = next(
-        (name for flag, name in (("avx512f", "AVX-512"), ("avx2", "AVX2")) if flag in cpu["flags"]), "no AVX2"
+        (
+            name
+            for flag, name in (("avx512vbmi", "AVX-512 with VBMI"), ("avx512f", "AVX-512"), ("avx2", "AVX2"))
+            if flag in cpu["flags"]
+        ),
+        "no AVX2",
     )
     software = f"{platform.system()}, Python {platform.python_version()}, numba {version('numba')}"
     rewrite(page, "machine", f"{cpu['brand_raw']}, {thread_count(None)} cores, {vectors}; {software}.\n")
     heading = ["Workload", "Puzzles", "Puzzles per second", "The same, on all cores"]
     heading += ["Speed-up over C", "Speed-up over the reference"]
-    rows = {name: workload_row(workload) for name, workload in WORKLOADS.items()}
+    settings = Settings(sorted({1, thread_count(None)}), 5, ["c"])
+    results, swept = (
+        {name: measure(workload, settings) for name, workload in WORKLOADS.items()},
+        sweep.ratios(),
+    )
+    rows = {name: workload_row(result) for name, result in results.items()}
+    (ROOT / "docs" / "speed.png").write_bytes(as_chart(list(results.values()), ".png", False))
     rewrite(page, "workloads", table(heading, rows.values()))
-    rewrite(ROOT / "README.md", "headline", table([*heading[:3], heading[4]], headline_rows(rows)))
+    rewrite(ROOT / "README.md", "headline", table([*heading[:3], heading[4]], headline_rows(rows, swept)))
     heading = ["Puzzle", "Time for one puzzle in C", "Cases", "Slower than C", "Worst", "Median", "Best"]
-    rewrite(page, "sweep", table(heading, sweep_rows()))
+    rewrite(page, "sweep", table(heading, sweep_rows(swept)))
     rewrite(page, "calls", table(["Call", "Input", "Time for one puzzle"], call_rows()))
     rewrite(page, "costs", learning.cost_table())
     rewrite(page, "environments", learning.environment_table())

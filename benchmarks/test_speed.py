@@ -1,8 +1,8 @@
 """Run with `scripts/test benchmarks`."""
 
 import itertools
+import shutil
 
-import baseline
 import learning
 import numpy as np
 import pyarrow.parquet as pq
@@ -10,6 +10,7 @@ import pytest
 
 import fastbfs
 from fastbfs import tilt, walk
+from fastbfs.tools.bench import rivals
 from fastbfs.tools.bench.workloads import WORKLOADS
 
 
@@ -27,16 +28,15 @@ def test_kernels(benchmark, case, threads):
     assert np.array_equal(benchmark(workload.run, puzzles, threads), answers)
 
 
-def test_textbook_c(benchmark, case):
+def test_textbook_c(benchmark, case, tmp_path):
     """The time is the whole process's, text included; that of its search alone is in `extra_info`."""
-    workload, puzzles, answers = case
-    if not baseline.can_run(workload):
+    workload, puzzles, _ = case
+    if workload.every_start or not any(map(shutil.which, rivals.COMPILERS)):
         pytest.skip("there is no C compiler, or the baseline cannot do this workload")
     benchmark.group = workload.name
-    benchmark.extra_info["search_seconds"], got = benchmark.pedantic(
-        baseline.prepare(puzzles, workload.limit), rounds=3
-    )
-    assert np.array_equal(got, answers)
+    run = rivals.textbook(puzzles, workload.limit, tmp_path)  # it raises if any answer differs
+    benchmark.extra_info["search_seconds"] = benchmark.pedantic(run, rounds=3) * len(puzzles)
+    assert benchmark.extra_info["search_seconds"] > 0
 
 
 @pytest.mark.benchmark(group="text")

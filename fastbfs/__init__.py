@@ -11,7 +11,8 @@ if TYPE_CHECKING:
     from fastbfs.core.errors import InputError as InputError
     from fastbfs.model.verdicts import Verdict as Verdict
     from fastbfs.tools.dataset import write_dataset as write_dataset
-    from fastbfs.tools.tally import tally as tally
+    from fastbfs.tools.score.batches import reward as reward
+    from fastbfs.tools.tally import batches as batches, tally as tally
     from fastbfs.tools.verify.compare import verify as verify
 
 __getattr__, __dir__, __all__ = lazy_exports(
@@ -22,7 +23,8 @@ __getattr__, __dir__, __all__ = lazy_exports(
         "tilt": "tilt",
         "walk": "walk",
         "tools.dataset": "write_dataset",
-        "tools.tally": "tally",
+        "tools.score.batches": "reward",
+        "tools.tally": "batches tally",
         "tools.verify.compare": "verify",
     },
 )

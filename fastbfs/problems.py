@@ -140,6 +140,7 @@ PROBLEMS = {
         Problem(27453, walk, NO_LIMIT, COUNT, range(2, 1001), (27,), 1.5, 1024),
     )
 }
+PLAIN_COUNTS = PROBLEMS[15653]  # its output is what `solve` prints, for either puzzle
 
 
 def kind_of(puzzles: Puzzle | Batch[Puzzle]) -> Kind:

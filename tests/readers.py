@@ -27,9 +27,10 @@ def items(data, *, fast, chunk=None, ahead=False, syntaxes=SYNTAXES, strict=Fals
     stream = windows.windows_of(chunks)
     if ahead:
         stream = (
-            runs.Scanner(syntaxes, batch_type, strict).scan_ahead(fetch()) for fetch in windows.fetches_of(chunks)
+            runs.Scanner(syntaxes, batch_type, strict).scan_ahead(fetch())
+            for fetch in windows.fetches_of(chunks)
         )
-    found = segments.split(stream, syntaxes, batch_type if fast else None, keep_going=True, strict=strict)
+    found = segments.split(stream, syntaxes, batch_type if fast else None, strict=strict)
     return [
         f"error: {item}" if isinstance(item, InputError) else str(item) for part in found for item in part
     ]

@@ -9,7 +9,19 @@ from support import ROOT, python
 
 from fastbfs.jit import sources
 
-LAYERS = ["core", "jit", "model", "render", "formats", "tilt walk", "problems", "tools", "envs", "cli"]
+LAYERS = [
+    "core",
+    "storage",
+    "jit",
+    "model",
+    "render",
+    "formats",
+    "tilt walk",
+    "problems",
+    "tools",
+    "envs",
+    "cli",
+]
 RANKS = {name: rank for rank, names in enumerate(LAYERS) for name in names.split()}
 FILES = {
     ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path

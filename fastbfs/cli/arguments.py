@@ -64,9 +64,14 @@ def report_counts(counts: dict[int, int]) -> None:
 
 def at_least(least: int) -> Callable[[str], int]:
     def whole_number(word: str) -> int:
-        if not re.fullmatch(r"[0-9][0-9_]{0,40}", word) or int(word) < least:
-            raise argparse.ArgumentTypeError(f"expected a whole number of {least} or more, not {word!r}")
-        return int(word)
+        if found := re.fullmatch(
+            r"([0-9](?:_?[0-9]){0,40})(?:\.([0-9]{1,18}))?(?:[eE]\+?([0-9]{1,2}))?", word
+        ):
+            whole, fraction, power = found.groups("")
+            number, rest = divmod(int(whole + fraction) * 10 ** int(power or 0), 10 ** len(fraction))
+            if number >= least and not rest and (power or not fraction):
+                return number
+        raise argparse.ArgumentTypeError(f"expected a whole number of {least} or more, not {word!r}")
 
     return whole_number
 

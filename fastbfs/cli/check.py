@@ -37,7 +37,14 @@ def configure(parser: arguments.Parser) -> None:
     parser.add_argument("answer", nargs="?", metavar="ANSWER", help="the jury's answer, which is checked too")
     parser.add_argument("report", nargs="?", metavar="REPORT", help="a file for the verdict")
     parser.add_argument("-appes", "-APPES", action="store_true", help="write REPORT as XML")
-    for flag in ("--testset", "--group"):
+    for flag in (
+        "--testset",
+        "--group",
+        "--testOverviewLogFileName",
+        "--testMarkupFileName",
+        "--testCase",
+        "--testCaseFileName",
+    ):
         parser.add_argument(flag, metavar="NAME", help="passed by judging systems, and ignored")
 
 

@@ -25,8 +25,8 @@ COMMANDS = {
     "generate": "make puzzles: random, with a chosen answer, or as a test set",
     "tally": "generate and solve puzzles, and count the answers",
     "verify": "check the kernels, or your own answers, against the reference",
-    "score": "judge proposed moves in a JSON Lines, CSV or Parquet file",
-    "bench": "time the kernels on named workloads",
+    "score": "judge proposed moves or a model's replies in a JSON, CSV or Parquet table",
+    "bench": "time the kernels, and race C or your own solver",
     "show": "draw a solution, in the terminal or as a picture",
     "stress": "find and shrink an input that your program gets wrong",
     "check": "validate a case or judge an output, as testlib does",
@@ -48,6 +48,8 @@ _signals_heard: list[int] = []
 def run() -> NoReturn:
     """The entry point of the process."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy would start a thread a core, for nothing
+    if sys.stdout is None and os.name != "nt":  # it is closed, and the next file opened would take its number
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 1)
     for name in ("SIGTERM", "SIGHUP"):
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
             signal.signal(getattr(signal, name), _wind_up)

@@ -1,18 +1,21 @@
-"""Judge the moves in a JSON Lines, CSV or Parquet file, and print the share of each verdict by answer.
+"""Judge the moves in a JSON, CSV or Parquet table, and print the share of each verdict by answer.
 
 examples:
   fastbfs score attempts.jsonl
   fastbfs score attempts.csv --moves-column reply -o verdicts.csv
+  fastbfs score samples.jsonl --extract --moves-column reply --by model
 """
 
 from __future__ import annotations
 
+import contextlib
 import os
+import sys
 from argparse import Namespace
 
 from fastbfs.cli import arguments
 from fastbfs.core.errors import InputError
-from fastbfs.core.files import STANDARD_OUTPUT_NAMES, would_replace
+from fastbfs.core.files import is_standard_output, would_replace
 
 
 def configure(parser: arguments.Parser) -> None:
@@ -20,17 +23,45 @@ def configure(parser: arguments.Parser) -> None:
     add("file", type=arguments.source, metavar="FILE", help="- is standard input")
     add("--puzzle-column", default="puzzle", metavar="NAME", help="judge text (default: puzzle)")
     add("--moves-column", default="moves", metavar="NAME", help="empty for no solution (default: moves)")
+    add("--extract", action="store_true", help="find the final answer in a model's free text or chat")
+    add("--by", metavar="COLUMN", help="group the summary by this column, and not by answer")
+    add(
+        "--keep",
+        action="append",
+        default=[],
+        metavar="COLUMN",
+        help="copy this column to -o; may be repeated",
+    )
+    add("--json", action="store_true", help="print the summary as JSON, with counts")
     add("-o", "--output", metavar="FILE", help="a record for each row: NAME.jsonl, NAME.csv or NAME.parquet")
 
 
 def run(args: Namespace) -> int:
-    from fastbfs.tools.score.summary import as_table, score_file
+    from fastbfs.tools.score import summary
 
-    if args.file and would_replace(args.output) and os.path.samefile(args.file, args.output):
-        raise InputError(
-            "the records hold no puzzles, so they cannot take the input's place", file=args.output
-        )
-    counts = score_file(args.file, [args.puzzle_column, args.moves_column], args.output)
-    if args.output not in STANDARD_OUTPUT_NAMES:
-        arguments.report(as_table(counts))
+    if would_replace(args.output) and _is_input(args.output, args.file):
+        cause = "the records hold no puzzles, so they cannot take the input's place"
+        raise InputError(cause, file=args.output)
+    if args.keep and args.output is None:
+        raise InputError("--keep copies a column to the records, so it needs -o")
+    request = summary.Request(args.puzzle_column, args.moves_column, args.extract, args.by, args.keep)
+    counts = summary.score_file(args.file, request, args.output)
+    if args.output is None or not is_standard_output(args.output):
+        arguments.report((summary.as_json if args.json else summary.as_table)(counts, args.by or "answer"))
+    if not args.extract and summary.is_mostly_unreadable(counts):
+        arguments.complain("most moves are unreadable: if they are a model's replies, add --extract")
     return 0
+
+
+def _is_input(output: str, file: str | None) -> bool:
+    """Whether it is the input, a shard of it, or the file on standard input."""
+    from fastbfs.formats.tables.parquet import shard_names
+    from fastbfs.storage.places import place_of
+
+    with contextlib.suppress(OSError, AttributeError):
+        if file is None:
+            return os.path.samestat(os.stat(output), os.fstat(sys.stdin.fileno()))
+        file = place_of(file)
+        inputs = [os.path.join(file, name) for name in shard_names(file)] if os.path.isdir(file) else [file]
+        return any(os.path.samefile(one, output) for one in inputs)
+    return False

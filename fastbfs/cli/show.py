@@ -90,7 +90,6 @@ def run(args: Namespace) -> int:
             colour, width = understands_colour(), shutil.get_terminal_size().columns
             with output(None) as out:
                 for place, (_, puzzle) in enumerate(chain([first], numbered)):
-                    out.write(
-                        (b"\n" if place else b"") + show.as_text(scene_of(puzzle), width, colour).encode()
-                    )
+                    out.write(b"\n" * (place > 0) + show.as_text(scene_of(puzzle), width, colour).encode())
+                    out.flush()
     return 0

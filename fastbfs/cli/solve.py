@@ -34,6 +34,7 @@ def configure(parser: arguments.Parser) -> None:
     add("--format", choices=FORMATS, default="text")
     add("--engine", choices=ENGINES, default="auto", help="auto leaves a very small input to the reference")
     arguments.add_threads(parser)
+    add("--strict", action="store_true", help="take only judge text, and skip nothing: best for pipelines")
     add("--keep-going", action="store_true", help="give a bad puzzle an error record, go on, and exit 2")
     add("-o", "--output", metavar="FILE", help="replaced only when the run succeeds")
 
@@ -59,6 +60,7 @@ def run(args: Namespace) -> int:
             format_name=args.format,
             engine=args.engine,
             threads=args.threads,
+            strict=args.strict,
             on_error=note if args.keep_going else None,
         ).solve_all(arguments.expanded(args.files) or [None])
         if errors and replaces:

@@ -1,13 +1,16 @@
 """Run COMMAND on adversarial cases, one puzzle on its standard input each time: first a fixed core set, and
-then more until time is up. A failure is shrunk and printed, and the exit code is 1.
+then more until time is up. A failure is shrunk and printed, and the exit code is 1. With --batch, COMMAND
+gets many puzzles in one run, and must answer each as `solve` does.
 
 examples:
   fastbfs stress --problem 13460 -- python3 mine.py
   fastbfs stress --problem 27453 --seconds 120 -o found -- ./a.out
+  fastbfs stress --problem 13460 --batch -n 1e7 -- ./many
 """
 
 from __future__ import annotations
 
+import math
 import os
 import shlex
 import signal
@@ -16,9 +19,10 @@ from argparse import Namespace
 
 from fastbfs.cli import arguments
 from fastbfs.core import progress
+from fastbfs.core.errors import InputError
 from fastbfs.core.files import local_path
 
-DEFAULT_SECONDS = 30
+DEFAULT_SECONDS, DEFAULT_COUNT = 30, 4_000_000
 
 
 def configure(parser: arguments.Parser) -> None:
@@ -27,9 +31,17 @@ def configure(parser: arguments.Parser) -> None:
     add(
         "--seconds",
         type=arguments.seconds,
-        default=DEFAULT_SECONDS,
         metavar="S",
         help="of search after the core set (default: 30)",
+    )
+    add("--batch", action="store_true", help="COMMAND reads any number of puzzles")
+    add("--count-first", action="store_true", help="with --batch: their number comes on a first line")
+    add(
+        "-n",
+        "--count",
+        type=arguments.at_least(0),
+        metavar="N",
+        help="with --batch: so many after the core set",
     )
     arguments.add_seed(parser)
     add(
@@ -46,30 +58,56 @@ def configure(parser: arguments.Parser) -> None:
 def run(args: Namespace) -> int:
     from fastbfs.tools.compile import compile_ahead
     from fastbfs.tools.judge import report
-    from fastbfs.tools.judge.stress import Stress
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the programs are ended too
+    if not args.batch and (args.count_first or args.count is not None):
+        raise InputError("-n and --count-first need --batch")
     report.check_command(args.command)
     seed = arguments.seed_of(args)
     if args.output is not None:
         os.makedirs(local_path(args.output), exist_ok=True)
     progress.insist()
     compile_ahead(args.problem.kind.KERNELS.for_the_judge())
-    with Stress(args.problem, args.command, args.time_limit, args.memory_limit, seed) as stress:
-        failure = stress.search(args.seconds)
-        if failure is None:
-            arguments.report(report.summary(args.problem, stress))
-            return 0
-        if stress.ignores_input(failure):
-            found = report.describe_misuse(failure, report.NEVER_READ)
-        elif stress.fails_on_everything(failure):
-            found = report.describe_misuse(failure, report.ALWAYS_FAILS)
-        else:
-            found = report.describe(args.problem, *stress.shrink(failure), args.output)
-    flags = ["--problem", args.problem.number, "--seed", seed, "--seconds", f"{args.seconds:g}"]
+    if (found := (_many_a_run if args.batch else _one_a_run)(args, seed)) is None:
+        return 0
+    flags = ["--problem", args.problem.number, "--seed", seed]
+    flags += ["--seconds", f"{args.seconds:g}"] if args.seconds else []
+    flags += ["--batch"] * args.batch + ["--count-first"] * args.count_first
+    flags += ["-n", args.count] if args.count is not None else []
     flags += ["--time-limit", f"{args.time_limit:g}"] if args.time_limit else []
     flags += ["--memory-limit", args.memory_limit] if args.memory_limit else []
     words = ["fastbfs", "stress", *map(str, flags), "--", *args.command]
     again = subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
     arguments.report(f"{found}\nto repeat this run:\n{again}\n")
     return arguments.MISMATCH
+
+
+def _one_a_run(args: Namespace, seed: int) -> str | None:
+    """Describe the failure, or report that there is none."""
+    from fastbfs.tools.judge import report
+    from fastbfs.tools.judge.stress import Stress
+
+    with Stress(args.problem, args.command, args.time_limit, args.memory_limit, seed) as stress:
+        if (failure := stress.search(args.seconds or DEFAULT_SECONDS)) is None:
+            arguments.report(report.summary(args.problem, stress))
+            return None
+        if stress.ignores_input(failure):
+            return report.describe_misuse(args.problem, failure, report.NEVER_READ, args.output)
+        if stress.fails_on_everything(failure):
+            return report.describe_misuse(args.problem, failure, report.ALWAYS_FAILS, args.output)
+        failure, is_minimal = stress.shrink(failure)
+        return report.describe(args.problem, failure, is_minimal, stress.diagnose(failure), args.output)
+
+
+def _many_a_run(args: Namespace, seed: int) -> str | None:
+    from fastbfs.tools.judge import report
+    from fastbfs.tools.judge.batch_stress import BatchStress
+
+    stress = BatchStress(
+        args.problem, args.command, args.count_first, (args.time_limit, args.memory_limit), seed
+    )
+    seconds = args.seconds or (DEFAULT_SECONDS if args.count is None else math.inf)
+    if (failure := stress.search(DEFAULT_COUNT if args.count is None else args.count, seconds)) is None:
+        arguments.report(report.batch_summary(stress))
+        return None
+    return report.describe_sequence(args.problem, stress, *stress.shrink(failure), args.output)

@@ -9,7 +9,7 @@ import pkgutil
 import time
 import warnings
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import CancelledError, Executor
+from concurrent.futures import CancelledError, Executor, wait
 from typing import Any, TypeVar
 
 from fastbfs.core import version
@@ -24,6 +24,7 @@ T = TypeVar("T")
 CONNECT_SECONDS = 5
 FIRST_WORKER_SECONDS = 10
 RECOUNT_SECONDS = 5
+ANSWER_SECONDS, CHECKS_AT_ONCE = 20, 32
 
 
 @contextlib.contextmanager
@@ -63,13 +64,26 @@ def check_executor(executor: Any, *modules: str) -> None:
         raise TypeError(f"executor must be a concurrent.futures.Executor, not {type(executor).__name__}")
     if (client := _client_of(executor)) is None:
         return
-    for module in ("fastbfs", *modules):
-        replies = client.run(pkgutil.resolve_name, f"{module}:__version__", on_error="return")
-        for worker, found in replies.items():
-            if isinstance(found, BaseException):
+
+    def check(worker: str) -> None:
+        for module in ("fastbfs", *modules):
+            probe = pkgutil.resolve_name, f"{module}:__version__"
+            found = client.run(*probe, workers=[worker], on_error="return").get(worker)
+            if isinstance(found, ImportError | AttributeError):
                 raise FastbfsError(f"the worker {worker} cannot import {module}: install it there")
-            if module == "fastbfs" and found != version.VERSION:
+            # Any other error is a worker that has died, which Dask does without.
+            if module == "fastbfs" and isinstance(found, str) and found != version.VERSION:
                 raise FastbfsError(f"the worker {worker} has fastbfs {found}, and this is {version.VERSION}")
+
+    threads = Threads(CHECKS_AT_ONCE)
+    with _plain_errors():
+        for worker, reply in [(worker, threads.submit(check, worker)) for worker in client.nthreads()]:
+            if not wait([reply], ANSWER_SECONDS).done and worker in client.nthreads():
+                raise FastbfsError(
+                    f"the worker {worker} has not answered for {ANSWER_SECONDS} s: restart or stop it"
+                )
+            if reply.done():
+                reply.result()
     try:
         client.run_on_scheduler(pkgutil.resolve_name, "fastbfs:__version__")
     except (ImportError, AttributeError):

@@ -2,9 +2,19 @@
 
 from __future__ import annotations
 
+import re
+
+
+def without_secrets(text: str) -> str:
+    """A URL may hold a user and a password, or a signature after its `?`."""
+    return re.sub(r"(://)(?:[^/\s]*@)?([^\s?]*)(?:\?\S*[^\s:\"')])?", r"\1\2", text)
+
 
 class FastbfsError(Exception):
     """A failure that is not a bug here, and that one line explains."""
+
+    def __str__(self) -> str:
+        return without_secrets(super().__str__())
 
 
 class InputError(FastbfsError, ValueError):
@@ -17,7 +27,8 @@ class InputError(FastbfsError, ValueError):
         self.file = file
 
     def __str__(self) -> str:
-        return ": ".join(part for part in (self.file, self.line and f"line {self.line}", self.cause) if part)
+        parts = self.file and without_secrets(self.file), self.line and f"line {self.line}", self.cause
+        return ": ".join(part for part in parts if part)
 
 
 class MissingExtraError(FastbfsError, ImportError):

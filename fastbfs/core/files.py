@@ -17,7 +17,7 @@ from fastbfs.core.lazy import load
 PathLike: TypeAlias = str | os.PathLike[str]
 
 
-STANDARD_OUTPUT, STANDARD_OUTPUT_NAMES = 1, ("-", "/dev/stdout")
+STREAM_NAMES, MOST_LINKS = {"-": 1, "/dev/stdout": 1, "/dev/stderr": 2}, 8
 PIPE_BYTES = 2**20
 DRAFT_PREFIX, DRAFT_SUFFIX = ".fastbfs-", ".draft"
 
@@ -104,16 +104,32 @@ class _Stream(io.FileIO):
         return written
 
 
+def _descriptor_of(path: str) -> int | None:
+    """For a name of a stream that is open already. Opened anew, a log that it appends to would be erased."""
+    for _ in range(MOST_LINKS):
+        if found := re.fullmatch(rf"(?:/dev|/proc/self|/proc/{os.getpid()})/fd/([0-9]{{1,9}})", path):
+            return int(found[1])
+        if path in STREAM_NAMES or not os.path.islink(path):
+            break
+        path = os.path.normpath(os.path.join(os.path.dirname(path), os.readlink(path)))
+    return STREAM_NAMES.get(path)
+
+
+def is_standard_output(path: str) -> bool:
+    return _descriptor_of(path) == STREAM_NAMES["-"]
+
+
 def would_replace(path: str | None) -> bool:
     """Whether `output(path)` takes the place of a file that exists."""
-    return path is not None and path not in STANDARD_OUTPUT_NAMES and os.path.isfile(path)
+    return path is not None and _descriptor_of(path) is None and os.path.isfile(path)
 
 
 @contextlib.contextmanager
 def output(path: str | None) -> Iterator[BinaryIO]:
-    """Standard output for None or `-`, a device or pipe as it is, or a file that is replaced whole."""
-    if path is None or path in STANDARD_OUTPUT_NAMES:
-        with io.BufferedWriter(_Stream(STANDARD_OUTPUT, "wb", closefd=False)) as file:
+    """Standard output for None or `-`, a stream, device or pipe as it is, or a file that is replaced whole."""
+    path = "-" if path is None else path
+    if (descriptor := _descriptor_of(path)) is not None:
+        with io.BufferedWriter(_Stream(descriptor, "wb", closefd=False)) as file:
             yield file
         return
     path = local_path(path)

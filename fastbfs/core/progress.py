@@ -34,7 +34,11 @@ def insist() -> None:
 
 def understands_colour() -> bool:
     """Whether standard output is a terminal that takes ANSI codes. A Windows console is asked to."""
-    if not sys.stdout.isatty() or os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
+    if (
+        not (sys.stdout and sys.stdout.isatty())
+        or os.environ.get("NO_COLOR")
+        or os.environ.get("TERM") == "dumb"
+    ):
         return False
     return os.name != "nt" or bool(load("colorama.winterm").enable_vt_processing(sys.stdout.fileno()))
 
@@ -63,6 +67,9 @@ class Progress:
             self._bar.update(min(amount, self._total - self._bar.n) if self._total else amount)
         elif _enabled and time.monotonic() > self._due:
             self._bar = self._open_bar()
+
+    def reach(self, done: float) -> None:
+        self.advance(done - self._done)
 
     def _open_bar(self) -> Any:
         from tqdm import tqdm

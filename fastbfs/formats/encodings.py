@@ -60,7 +60,9 @@ class _Chunks(io.RawIOBase):
         return True
 
     def readinto(self, buffer: Any) -> int:
-        while not (size := self._current.readinto(buffer)) and (chunk := next(self._chunks, None)) is not None:
+        while (
+            not (size := self._current.readinto(buffer)) and (chunk := next(self._chunks, None)) is not None
+        ):
             self._current = io.BytesIO(chunk)
         return size
 

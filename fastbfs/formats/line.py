@@ -8,7 +8,9 @@ from fastbfs.formats.line_styles import Style, after_own_prefix, header_in, styl
 from fastbfs.model.puzzle import PUZZLE_TYPES
 from fastbfs.model.syntax import Syntax
 
-FENCE = re.compile(r"\W*?(?:`{3,}|~{3,}) *[A-Za-z+#-]+")  # with its language, which may be spelled in cells: sh
+FENCE = re.compile(
+    r"\W*?(?:`{3,}|~{3,}) *[A-Za-z+#-]+"
+)  # with its language, which may be spelled in cells: sh
 NUMBERS_AND_MORE = re.compile(r"(?<![\w.])\d++[ ,]++\d++[ ,]++(.*)")
 WORD = re.compile(r"[\w#.]+")
 
@@ -18,7 +20,9 @@ class Line:
 
     __slots__ = ("_likeness", "header", "is_quoted", "number", "offset", "place", "text")
 
-    def __init__(self, text: str, number: int = 0, offset: int = 0, place: int = 0, is_quoted: bool = False) -> None:
+    def __init__(
+        self, text: str, number: int = 0, offset: int = 0, place: int = 0, is_quoted: bool = False
+    ) -> None:
         self.text = "```" if FENCE.fullmatch(text) else text
         self.number, self.offset, self.place, self.is_quoted = number, offset, place, is_quoted
         self.header = header_in(text)
@@ -50,11 +54,16 @@ class Line:
             return False
         if (after_header := NUMBERS_AND_MORE.search(self.text)) and not self.could_be_row(syntax):
             words = WORD.findall(after_header[1].upper())
-            cells = "".join(words[: next((at for at, one in enumerate(words) if syntax.invalid_cells(one)), None)])
+            cells = "".join(
+                words[: next((at for at, one in enumerate(words) if syntax.invalid_cells(one)), None)]
+            )
             if all(piece in cells for piece in syntax.pieces):
                 return True
         here = _cell_words(self.text, syntax)
-        lengths = [len(word) for word in here + ([] if below.could_be_row(syntax) else _cell_words(below.text, syntax))]
+        lengths = [
+            len(word)
+            for word in here + ([] if below.could_be_row(syntax) else _cell_words(below.text, syntax))
+        ]
         with_pieces = {len(word) for word in here if set(word) & set(syntax.pieces) and not word.isalpha()}
         return any(lengths.count(length) > 1 for length in with_pieces)
 
@@ -80,7 +89,9 @@ def _likeness(text: str, syntax: Syntax) -> tuple[bool, bool, bool]:
     invalid, is_long = syntax.invalid_cells(cells), len(cells) >= syntax.sides[0] and " " not in cells
     if syntax.border:
         is_walled_in = is_long and cells[0] == cells[-1] == syntax.border
-        could_be = (is_walled_in and 2 * invalid <= len(cells)) or (is_long and not invalid and syntax.border in cells)
+        could_be = (is_walled_in and 2 * invalid <= len(cells)) or (
+            is_long and not invalid and syntax.border in cells
+        )
         is_marked = is_walled_in and not invalid
     else:
         could_be = is_long and not invalid and not cells.isdigit()

@@ -4,41 +4,42 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
 from fastbfs.core.files import PathLike
-from fastbfs.formats.encodings import as_utf8
-from fastbfs.formats.segments import split
-from fastbfs.formats.sources import opened
-from fastbfs.formats.windows import windows_of
-from fastbfs.model.batch import Batch, join
+from fastbfs.formats.segments import Segment
+from fastbfs.formats.sources import Source, opened, without_errors
+from fastbfs.formats.tables.cells import segments_of_column
+from fastbfs.model.batch import Batch, Mixed, join
 from fastbfs.model.puzzle import Puzzle, syntax_of
-
-if TYPE_CHECKING:
-    pass
 
 A = TypeVar("A", bound=np.ndarray)
 B = TypeVar("B", bound=Batch[Puzzle])
 
 
-def parse(batch_type: type[B], text: str | bytes) -> B:
-    if isinstance(text, str):
-        text = text.encode(errors="replace")
-    elif not isinstance(text, bytes | bytearray | memoryview):
-        raise TypeError(f"text must be str or bytes, not {type(text).__name__}")
-    return _from_chunks(batch_type, [bytes(text)])
+def parse(batch_type: type[B], text: str | bytes | Iterable[Any], strict: bool) -> B:
+    syntaxes = [syntax_of(batch_type)]
+    if isinstance(text, str | bytes | bytearray | memoryview):
+        data = text.encode(errors="replace") if isinstance(text, str) else bytes(text)
+        return batch_of(batch_type, Source("", iter([data])).segments(syntaxes, lambda _: batch_type, strict))
+    return batch_of(batch_type, segments_of_column(text, syntaxes, lambda _: batch_type, strict))
 
 
-def read(batch_type: type[B], path: PathLike) -> B:
+def read(batch_type: type[B], path: PathLike, strict: bool) -> B:
     with opened(os.fsdecode(path)) as source:
-        return _from_chunks(batch_type, source.chunks)
+        return batch_of(batch_type, source.segments([syntax_of(batch_type)], lambda _: batch_type, strict))
 
 
-def _from_chunks(batch_type: type[B], chunks: Iterable[bytes]) -> B:
-    segments = split(windows_of(as_utf8(chunks)), [syntax_of(batch_type)], lambda _: batch_type)
-    return join(batch_type, [as_batch(batch_type, segment) for segment in segments])
+def batch_of(batch_type: type[B], segments: Iterable[Segment]) -> B:
+    def as_one(segment: Segment) -> B:
+        if not isinstance(segment, Mixed):
+            return as_batch(batch_type, segment)
+        parts = [as_batch(batch_type, batch) for _, batch in segment.parts]
+        return parts[0] if len(parts) == 1 else join(batch_type, parts)[segment.order()]
+
+    return join(batch_type, map(as_one, without_errors(segments)))
 
 
 def as_batch(batch_type: type[B], puzzles: object) -> B:

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from fastbfs.core.errors import InputError
-from fastbfs.formats.line_styles import Style
 from fastbfs.formats.line import Line
+from fastbfs.formats.line_styles import Style
 from fastbfs.model.puzzle import Puzzle, trusted
 from fastbfs.model.syntax import Syntax
 

@@ -53,7 +53,9 @@ class Reader:
         complaint = None if header else self._complaint()
         topped, line = self._syntax_of_remarked_top_row(), self._lines.take()
         rivals = [syntax for syntax in self._syntaxes if line.could_be_row(syntax)]
-        rivals = rivals or [one for one in self._syntaxes if line.is_quoted and not one.invalid_cells(line.text)]
+        rivals = rivals or [
+            one for one in self._syntaxes if line.is_quoted and not one.invalid_cells(line.text)
+        ]
         syntax = self._likeliest(rivals, 0, 0) or topped or self._syntaxes[0]
         partial = self._unfinished = Partial(syntax, line)
         if header:
@@ -178,9 +180,7 @@ class Reader:
     def _skip_rest(self, partial: Partial) -> None:
         """Pass over the rows of a bad puzzle, so that it makes one error and not several."""
         while (
-            (line := self._peek())
-            and not self._ends_rows(partial)
-            and not self._new_string_begins(partial)
+            (line := self._peek()) and not self._ends_rows(partial) and not self._new_string_begins(partial)
         ):
             if partial.owed < 0 and self._another_begins(partial):
                 return
@@ -218,7 +218,9 @@ class Reader:
     def _rows_ahead(self, syntax: Syntax, first: int) -> bool:
         """Whether the lines from `first` on have enough of a puzzle's marks to be one."""
         lines = map(self._peek, range(first, first + SURELY_ROWS))
-        rows = list(takewhile(lambda row: row.resembles_row(syntax) and not (" " in row.text and row.header), lines))
+        rows = list(
+            takewhile(lambda row: row.resembles_row(syntax) and not (" " in row.text and row.header), lines)
+        )
         cells = "".join(row.text for row in rows).upper()
         pieces = [piece in cells for piece in syntax.pieces]
         if syntax.border:
@@ -241,7 +243,9 @@ class Reader:
 
     def _ends_rows(self, partial: Partial) -> bool:
         """Whether the next line is a header, even though rows may be due."""
-        return bool(self._peek().header) and (self._opens_puzzle() or not partial.style.fits(self._peek().text))
+        return bool(self._peek().header) and (
+            self._opens_puzzle() or not partial.style.fits(self._peek().text)
+        )
 
     def _new_string_begins(self, partial: Partial) -> bool:
         """Whether a puzzle looks whole, and the next row is in another statement or list."""
@@ -275,7 +279,9 @@ class Reader:
             return next(iter(rivals), None)
 
         def fit(syntax: Syntax) -> tuple[int, int]:
-            texts = (self._peek(first_row + at).text for at in range(min(rows or sys.maxsize, syntax.sides[-1])))
+            texts = (
+                self._peek(first_row + at).text for at in range(min(rows or sys.maxsize, syntax.sides[-1]))
+            )
             fitting = list(takewhile(lambda text: style_of(text, syntax).fits(text), texts))
             return len(fitting), sum(piece in "".join(fitting).upper() for piece in syntax.pieces)
 

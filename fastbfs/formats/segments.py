@@ -31,24 +31,19 @@ def split(
     syntaxes: Sequence[Syntax],
     batch_type: BatchType | None,
     *,
-    keep_going: bool = False,
     strict: bool = False,
 ) -> Iterator[Segment]:
     """The puzzles in order, as batches and lists; with no `batch_type`, as lists alone.
 
-    A bad puzzle raises its InputError once all before it are out, or with `keep_going` is that error.
-    Blank input holds no puzzles, but text with none in it is an error.
+    A bad puzzle is its error, and ends its list. Blank input holds no puzzles, but text with none is an error.
     """
     loose: Loose = []
     cells = 0
     for item in _items(windows, syntaxes, batch_type, strict):
-        if isinstance(item, InputError) and not keep_going:
-            yield from [loose] if loose else []
-            raise item
         if isinstance(item, Puzzle | InputError):
             loose.append(item)
             cells += area(item) if isinstance(item, Puzzle) else 0
-            if len(loose) < LOOSE_PUZZLES and cells < LOOSE_CELLS:
+            if len(loose) < LOOSE_PUZZLES and cells < LOOSE_CELLS and isinstance(item, Puzzle):
                 continue
         if loose:
             yield loose

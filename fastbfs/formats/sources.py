@@ -1,48 +1,164 @@
-"""Where puzzles come from: a text file, standard input, or a data set. Each is read as chunks of text."""
+"""Where puzzles come from: a text file, standard input, a terminal, or a table of Parquet."""
 
 from __future__ import annotations
 
 import contextlib
 import os
+import stat
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
-from typing import BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO, TypeAlias
 
-from fastbfs.core.errors import InputError
-from fastbfs.core.files import local_path
+from fastbfs.core import progress
+from fastbfs.core.errors import InputError, without_secrets
 from fastbfs.core.forks import no_fork
-from fastbfs.formats.windows import Fetch, chunks_of, fetches_from, fetches_of
+from fastbfs.formats.encodings import as_utf8
+from fastbfs.formats.segments import BatchType, Segment, split
+from fastbfs.formats.terminal import typed
+from fastbfs.formats.windows import Window, chunks_of, fetches_from, fetches_of, windows_of
+from fastbfs.model.syntax import Syntax
+from fastbfs.storage import places
+
+if TYPE_CHECKING:
+    from fastbfs.formats.tables.rows import Block
+
+Map: TypeAlias = Callable[..., Iterator[Any]]
 
 STANDARD_INPUT = "<stdin>"
 HEAD_BYTES = 2**16
-PARQUET_MARK = b"PAR1"
+PARQUET_MARK = b"PAR1\x15"
 
 
 class Source:
+    """Text, as `chunks` of bytes."""
+
+    is_typed = False
+
     def __init__(
         self, name: str, chunks: Iterator[bytes], file: BinaryIO | None = None, head: bytes = b""
     ) -> None:
-        self.name = name
-        self.chunks = chunks
-        self._file, self._head = file, head
+        self.name, self.chunks, self._file, self._head = name, chunks, file, head
+        self.position = 0  # the bytes read so far
+
+    def size(self) -> int | None:
+        return version[0] if (version := self._file and _version_of(self._file)) else None
 
     def is_shorter_than(self, size: int) -> bool:
         return self._file is not None and len(self._head) < min(size, HEAD_BYTES)
 
-    def fetches(self) -> Iterator[Fetch]:
-        """In place of `chunks`: for each overlapping window, a function that any thread may call for it."""
-        return (self._file and fetches_from(self._file, self._head)) or fetches_of(self.chunks)
+    def segments(
+        self,
+        syntaxes: Sequence[Syntax],
+        batch_type: BatchType | None,
+        strict: bool,
+        scan_map: Map | None = None,
+    ) -> Iterator[Segment]:
+        """Puzzles and errors, in order. The threads of a `scan_map` read and scan ahead."""
+        chunks, is_first = self.chunks if strict else as_utf8(self.chunks), True
+
+        def scanned_ahead(scan_map: Map, batch_type: BatchType) -> Iterator[Window]:
+            fetches = (self._file and fetches_from(self._file, self._head)) or fetches_of(chunks)
+            while is_first and (fetch := next(fetches, None)):  # what is no puzzle is refused without numpy
+                yield fetch()
+            if not is_first:
+                from fastbfs.formats.fast.runs import Scanner
+
+                scanner = Scanner(syntaxes, batch_type, strict)
+                yield from scan_map(lambda fetch: scanner.scan_ahead(fetch()), fetches)
+
+        windows = scanned_ahead(scan_map, batch_type) if batch_type and scan_map else windows_of(chunks)
+        for segment in split(map(self._passed, windows), syntaxes, batch_type, strict=strict):
+            is_first = False
+            yield segment
+
+    def _passed(self, window: Window) -> Window:
+        self.position = window.stop
+        return window
+
+    def blocks(self, names: Sequence[str], optional: Sequence[str] = ()) -> Iterator[Block]:
+        """The source as a table. The first name is the puzzles' column; only Parquet has `optional` ones."""
+        from fastbfs.formats.tables.rows import blocks_of_text
+
+        return blocks_of_text(self.name, self.chunks, names)
 
 
-def is_dataset(path: str) -> bool:
-    """Whether `path` is a Parquet shard, or a folder with shards in it."""
-    if os.path.isdir(path):
-        return any(name.endswith(".parquet") for name in os.listdir(path))
-    if not os.path.isfile(path):
+class Terminal(Source):
+    is_typed = True
+
+    def __init__(self, name: str, file: BinaryIO) -> None:
+        super().__init__(name, iter(file.readline, b""), file)
+        self._typed = file
+
+    def segments(
+        self,
+        syntaxes: Sequence[Syntax],
+        batch_type: BatchType | None,
+        strict: bool,
+        scan_map: Map | None = None,
+    ) -> Iterator[Segment]:
+        progress.announce(
+            f"waiting for puzzles: paste them here, and end with Ctrl-{'Z' if os.name == 'nt' else 'D'}"
+        )
+        return typed(self._typed, lambda text: split(windows_of([text]), syntaxes, None, strict=strict))
+
+
+class Parquet(Source):
+    def __init__(self, place: str) -> None:
+        super().__init__(without_secrets(place), iter(()))
+        self._place = place
+
+    def segments(
+        self,
+        syntaxes: Sequence[Syntax],
+        batch_type: BatchType | None,
+        strict: bool,
+        scan_map: Map | None = None,
+    ) -> Iterator[Segment]:
+        for block in self.blocks(["puzzle"]):
+            yield from segments_in_block(block, "puzzle", syntaxes, batch_type, strict)
+
+    def blocks(self, names: Sequence[str], optional: Sequence[str] = ()) -> Iterator[Block]:
+        with no_fork():
+            from fastbfs.formats.tables.rows import blocks_of_parquet
+
+        return blocks_of_parquet(self._place, names, optional)
+
+
+def segments_in_block(
+    block: Block, name: str, syntaxes: Sequence[Syntax], batch_type: BatchType | None, strict: bool = False
+) -> Iterator[Segment]:
+    with no_fork():
+        from fastbfs.formats.tables.cells import segments_of
+
+    for segment in segments_of(block.columns[name], block.first_row, syntaxes, batch_type, strict):
+        for item in segment if isinstance(segment, list) else ():
+            if isinstance(item, InputError):
+                item.file = block.file
+        yield segment
+
+
+def without_errors(segments: Iterable[Segment]) -> Iterator[Segment]:
+    """A bad puzzle raises its error, once all before it are out."""
+    for segment in segments:
+        for at, item in enumerate(segment) if isinstance(segment, list) else ():
+            if isinstance(item, InputError):
+                yield from [segment[:at]] if at else []  # type: ignore[index]
+                raise item
+        yield segment
+        del segment  # not held while the next is read
+
+
+def is_parquet(place: str) -> bool:
+    """Whether it is a Parquet file, or a folder with some in it."""
+    if places.is_folder(place):
+        return any(
+            name.endswith(".parquet") and not places.is_hidden(name) for name in places.names_in(place)
+        )
+    if not places.is_url(place) and not os.path.isfile(place):
         return False
-    with open(path, "rb") as file:
-        return path.endswith(".parquet") or file.read(5) == PARQUET_MARK + b"\x15"
+    with places.reading(place) as file:
+        return place.endswith(".parquet") or file.read(len(PARQUET_MARK)) == PARQUET_MARK
 
 
 @contextlib.contextmanager
@@ -57,18 +173,30 @@ def naming(file: str) -> Iterator[None]:
 
 @contextlib.contextmanager
 def opened(path: str | None) -> Iterator[Source]:
-    """The source at `path`, or standard input for None. Errors in the block are given its name."""
-    name = STANDARD_INPUT if path is None else local_path(path)
+    """The source at a path or URL, or standard input for None. Errors in the block are given its name."""
+    place = None if path is None else places.place_of(path)
+    name = STANDARD_INPUT if place is None else without_secrets(place)
     with naming(name), contextlib.ExitStack() as stack:
-        if path is not None and is_dataset(path):
-            with no_fork():
-                from fastbfs.formats import parquet
-
-            yield Source(name, parquet.text_chunks(path))
+        if place is not None and is_parquet(place):
+            yield Parquet(place)
             return
-        if path is None and sys.stdin is None:
+        if place is None and sys.stdin is None:
             raise InputError("standard input is closed")
-        file = sys.stdin.buffer if path is None else stack.enter_context(open(path, "rb"))
-        chunks = chunks_of(file, HEAD_BYTES)
+        if place is not None and places.is_url(place) and places.is_folder(place):
+            raise InputError("this folder holds no data set")
+        file = sys.stdin.buffer if place is None else stack.enter_context(places.reading(place))
+        if file.isatty():
+            yield Terminal(name, file)
+            return
+        at_first, chunks = _version_of(file), chunks_of(file, HEAD_BYTES)
         head = next(chunks, b"")
         yield Source(name, chain([head], chunks), file, head)
+        if _version_of(file) != at_first:
+            raise InputError("the file was changed while it was being read, so the results cannot be trusted")
+
+
+def _version_of(file: BinaryIO) -> tuple[int, int] | None:
+    with contextlib.suppress(OSError):
+        status = os.fstat(file.fileno())
+        return (status.st_size, status.st_mtime_ns) if stat.S_ISREG(status.st_mode) else None
+    return None

@@ -9,8 +9,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from fastbfs.formats.encodings import tidy
 from fastbfs.core.errors import InputError
+from fastbfs.formats.encodings import tidy
 from fastbfs.formats.line import Line
 from fastbfs.formats.line_styles import unwrap
 from fastbfs.model.puzzle import PUZZLE_TYPES

@@ -121,7 +121,7 @@ class Batch(Generic[P]):
 
 
 class Mixed:
-    """Puzzles of several kinds in one order: a batch of each kind, with the places of its puzzles."""
+    """Puzzles of several kinds in one order: batches, each with the rising places of its puzzles."""
 
     def __init__(self, parts: list[tuple[Words, Batch[Puzzle]]]) -> None:
         self.parts = parts
@@ -132,6 +132,20 @@ class Mixed:
     def __iter__(self) -> Iterator[Puzzle]:
         placed = (zip(places.tolist(), batch, strict=True) for places, batch in self.parts)
         return (puzzle for _, puzzle in heapq.merge(*placed))
+
+    def between(self, start: int, stop: int) -> Mixed:
+        spans = (
+            (places, batch, slice(*np.searchsorted(places, [start, stop]))) for places, batch in self.parts
+        )
+        return Mixed(
+            [(places[span] - start, batch[span]) for places, batch, span in spans if span.start < span.stop]
+        )
+
+    def repeated(self, counts: list[int]) -> Mixed:
+        """Each puzzle that many times, in its place."""
+        owners = np.repeat(np.arange(len(counts)), counts)
+        chosen = ((np.flatnonzero(np.isin(owners, places)), places, batch) for places, batch in self.parts)
+        return Mixed([(new, batch[np.searchsorted(places, owners[new])]) for new, places, batch in chosen])
 
     def order(self) -> Words:
         """For each place, its puzzle's index if the batches were laid end to end."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from fastbfs.jit.kernel import kernel
 from fastbfs.jit.ranges import run_ranges
 from fastbfs.model.moves import LETTERS, Paths, inner_paths
 from fastbfs.model.play import PLAYS_ON, WON, Games, moves_of
+from fastbfs.model.replies import extract, samples_in
 from fastbfs.model.verdicts import Verdict
 
 Proposals: TypeAlias = Iterable[str | None] | str | None
@@ -35,12 +36,8 @@ class Scores(NamedTuple):
 
 def score(games: Games, proposals: Proposals, threads: int | None) -> Scores:
     count = len(games.allowed)
-    text, ends = _joined(proposals)
-    if len(ends) != count:
-        raise InputError(f"{count} puzzles need {count} strings of moves, not {len(ends)}")
-    scores = Scores(np.empty(count, np.int8), *np.empty((3, count), np.int32))
-    directions, starts = np.empty(len(text), np.int8), np.empty(count, np.int64)
-    read_moves(text, ends, directions, starts, scores.lengths)
+    directions, starts, lengths = _read(proposals, count)
+    scores = Scores(np.empty(count, np.int8), np.empty(count, np.int32), lengths, np.empty(count, np.int32))
 
     def work(start: int, stop: int, _: Bytes) -> None:
         part = Scores._make(field[start:stop] for field in scores)
@@ -50,7 +47,42 @@ def score(games: Games, proposals: Proposals, threads: int | None) -> Scores:
     return scores
 
 
-def only_one(scores: Scores) -> Scores:
+def score_replies(games: Games, replies: Any, is_single: bool, threads: int | None) -> Scores:
+    """With an entry for each sample of each reply."""
+    samples = list(
+        map(samples_in, [replies] if is_single or replies is None or isinstance(replies, str) else replies)
+    )
+    if len(samples) != len(games.allowed):
+        raise InputError(
+            f"{len(games.allowed)} puzzles need {len(games.allowed)} replies, not {len(samples)}"
+        )
+    places = np.repeat(np.arange(len(samples)), list(map(len, samples)) or 0)
+    return score(games[places], [extract(sample) for own in samples for sample in own], threads)
+
+
+def score_as_given(games: Games, given: Any, is_single: bool, extracts: bool, threads: int | None) -> Scores:
+    """For the API, where one puzzle with one proposal gets plain numbers."""
+    scores = score_replies(games, given, is_single, threads) if extracts else score(games, given, threads)
+    return _only_one(scores) if is_single and len(scores.verdicts) == 1 else scores
+
+
+def winning_lengths(games: Games, proposals: Proposals) -> Ints:
+    """The length of each string of moves if its last move wins, or else -1. This needs no search."""
+    played = games[np.arange(len(games.allowed))].play(moves_of(*_read(proposals, len(games.allowed))))
+    return np.where((played.outcomes == WON) & (played.made == played.counts), played.made, -1)
+
+
+def _read(proposals: Proposals, count: int) -> tuple[Bytes, Words, Ints]:
+    """All directions, and where each string's begin and how many they are: -1 if it cannot be read."""
+    text, ends = _joined(proposals)
+    if len(ends) != count:
+        raise InputError(f"{count} puzzles need {count} strings of moves, not {len(ends)}")
+    moves = np.empty(len(text), np.int8), np.empty(count, np.int64), np.empty(count, np.int32)
+    read_moves(text, ends, *moves)
+    return moves
+
+
+def _only_one(scores: Scores) -> Scores:
     verdict, *numbers = (int(field[0]) for field in scores)
     return Scores._make([Verdict(verdict), *numbers])
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, overload
+from typing import TYPE_CHECKING, Any, overload
 
 from fastbfs.core.checks import move_limit
 from fastbfs.core.cores import check_threads
@@ -12,33 +12,38 @@ from fastbfs.formats import arrays, load
 from fastbfs.jit.arrays import Bytes, Ints
 from fastbfs.model import scoring
 from fastbfs.model.batch import inner, wrap
+from fastbfs.model.difficulty import Difficulty, measure
 from fastbfs.model.moves import DIRECTIONS, Paths, directions_of
 from fastbfs.model.options import Answer, check_request
 from fastbfs.model.packed import Fingerprints, Pixels
 from fastbfs.model.play import Games
+from fastbfs.model.prompts import prompt
 from fastbfs.model.puzzle import check_type
 from fastbfs.model.scoring import Proposals, Scores
 from fastbfs.model.splits import fill_all, includes_starts
 from fastbfs.render import tiles
 from fastbfs.tilt import drawing
 from fastbfs.tilt.batch import Boards
-from fastbfs.tilt.board import SYNTAX, Board
+from fastbfs.tilt.board import RULES_IN_WORDS, SYNTAX, Board
 from fastbfs.tilt.generators.by_answer import fill_by_answer
 from fastbfs.tilt.generators.uniform import blank_boards, fill_random
-from fastbfs.tilt.search import dispatch
+from fastbfs.tilt.search import counting, dispatch
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
 
-def parse(text: str | bytes) -> Boards:
-    """The boards in judge text, clean or as people save it."""
-    return load.parse(Boards, text)
+def parse(text: str | bytes | Iterable[Any], *, strict: bool = False) -> Boards:
+    """The boards in judge text, clean or as people save it; or one from each item of a list or a column.
+
+    `strict` takes only judge text, and skips nothing.
+    """
+    return load.parse(Boards, text, strict)
 
 
-def read(path: PathLike) -> Boards:
-    """The boards in a text file or a data set."""
-    return load.read(Boards, path)
+def read(path: PathLike, *, strict: bool = False) -> Boards:
+    """The boards in a text file or a data set, at a path or a URL."""
+    return load.read(Boards, path, strict)
 
 
 def from_array(cells: ArrayLike) -> Boards:
@@ -154,10 +159,34 @@ def move_costs(boards: Board | Iterable[Board], *, threads: int | None = None) -
     return load.like(boards, _games(boards).move_costs(threads))
 
 
-def score(boards: Board | Iterable[Board], moves: Proposals, *, threads: int | None = None) -> Scores:
-    """Judge a string of moves for each board, with no limit. None or "" says that there is no solution."""
-    scores = scoring.score(_games(boards), moves, threads)
-    return scoring.only_one(scores) if isinstance(boards, Board) else scores
+def difficulty(boards: Board | Iterable[Board], *, threads: int | None = None) -> Difficulty:
+    """With no limit: the `answers`, how many shortest `solutions` there are, and the `states` in reach."""
+    found = measure(inner(load.as_batch(Boards, boards)), counting.count, counting.most_states, threads)
+    return Difficulty._make(int(field[0]) for field in found) if isinstance(boards, Board) else found
+
+
+@overload
+def prompts(boards: Board, *, spaced: bool = False) -> str: ...
+@overload
+def prompts(boards: Iterable[Board], *, spaced: bool = False) -> list[str]: ...
+def prompts(boards: Board | Iterable[Board], *, spaced: bool = False) -> str | list[str]:
+    """The rules, the puzzle and how to answer, worded alike in every release. `spaced` parts the cells."""
+    texts = [prompt(RULES_IN_WORDS, one, spaced) for one in load.as_batch(Boards, boards)]
+    return texts[0] if isinstance(boards, Board) else texts
+
+
+def score(
+    boards: Board | Iterable[Board],
+    moves: Proposals | Iterable[Any],
+    *,
+    extract: bool = False,
+    threads: int | None = None,
+) -> Scores:
+    """Judge a string of moves for each board, with no limit. None or "" says that there is no solution.
+
+    With `extract`, each is a model's reply instead: text, chat messages, or a list of several samples.
+    """
+    return scoring.score_as_given(_games(boards), moves, isinstance(boards, Board), extract, threads)
 
 
 def render(boards: Board | Iterable[Board], *, cell: int = 16, threads: int | None = None) -> Pixels:

@@ -27,3 +27,13 @@ class Board(Puzzle):
 
     def __init__(self, rows: Iterable[str]) -> None:
         super().__init__(rows)
+
+
+# For prompts, which must stay the same in every release.
+RULES_IN_WORDS = """\
+A board holds a red marble (R), a blue marble (B), a hole (O), walls (#) and empty floor (.). \
+A move tilts the board up, down, left or right. Both marbles then roll that way at the same time, \
+until each is stopped by a wall or by the other marble, or falls into the hole. \
+You win when the red marble falls into the hole and the blue one does not. \
+If the blue marble falls in, you lose, even if the red one fell first in the same move. \
+Find a way to win in the fewest moves."""

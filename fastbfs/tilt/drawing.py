@@ -78,7 +78,10 @@ def animation(board: Board, moves: str) -> Iterator[Picture]:
 
 
 def _titles(moves: str) -> list[str]:
-    return ["start", *(f"{number} {MOVE_NAMES[move]}" for number, move in enumerate(moves, 1))]
+    return [
+        "start" if moves else "",
+        *(f"{number} {MOVE_NAMES[move]}" for number, move in enumerate(moves, 1)),
+    ]
 
 
 def _side(board: Board, preferred: int) -> int:

@@ -13,17 +13,18 @@ from fastbfs.core import cluster
 from fastbfs.core.checks import check_int, move_limit
 from fastbfs.core.cores import thread_count
 from fastbfs.core.errors import FastbfsError, InputError
-from fastbfs.core.files import PathLike, local_path
-from fastbfs.core.job_folder import resuming
+from fastbfs.core.files import PathLike
 from fastbfs.core.lazy import require
 from fastbfs.core.progress import Progress
-from fastbfs.formats import parquet
+from fastbfs.formats.tables import parquet
 from fastbfs.model.batch import Batch
 from fastbfs.model.moves import PackedPaths
 from fastbfs.model.options import GENERATOR_VERSION, check_answers, exact_wall_count, inner_cells, wall_chance
 from fastbfs.model.puzzle import Puzzle
 from fastbfs.model.rng import CERTAIN
 from fastbfs.problems import KINDS, kind_named
+from fastbfs.storage import places
+from fastbfs.storage.job_folder import resuming
 from fastbfs.tools.generate import with_defaults
 
 if TYPE_CHECKING:
@@ -55,32 +56,28 @@ def write_dataset(
     require("pyarrow.parquet", "datasets")
     threads = thread_count(threads)
     job = _job(puzzle, count, limit, shard_size, {"seed": seed, **options})
-    folder = local_path(folder)
+    folder = places.place_of(folder)
     cluster.check_executor(executor, "pyarrow")
     shards, name_of = parquet.shard_count(job), functools.partial(parquet.shard_name, job)
 
     def belongs(path: str, number: int) -> bool:
-        if parquet.job_in(path) != job:
-            return False
-        parquet.check_rows(path, job, number)
-        return True
+        return parquet.is_sound_shard(path, job, number)
 
-    with resuming(folder, shards, name_of, belongs) as finished:
+    with resuming(folder, job, shards, name_of, belongs) as finished:
         missing = (number for number in range(shards) if number not in finished)
-        task = functools.partial(write_shard, os.path.abspath(folder), job, os.urandom(8))
+        everywhere = folder if places.is_url(folder) else os.path.abspath(folder)
+        task = functools.partial(write_shard, everywhere, job, os.urandom(8))
         done = sum(len(parquet.rows_of(job, number)) for number in finished)
         with Progress(job["count"] - done, " rows") as progress:
             for number in cluster.run_tasks(task, missing, executor, threads):
-                name = name_of(number)
-                # Listing the folder makes a network file system look again.
-                if not os.path.exists(os.path.join(folder, name)) and name not in os.listdir(folder):
+                if not places.exists(places.within(folder, name_of(number))):
                     raise _not_shared(folder)
                 progress.advance(len(parquet.rows_of(job, number)))
 
 
 def write_shard(folder: str, job: dict[str, Any], _run: bytes, number: int) -> int:
     """One task, on one thread. `_run` keeps Dask from taking it for a task that it has done before."""
-    if not os.path.isdir(folder):
+    if not places.is_url(folder) and not os.path.isdir(folder):
         raise _not_shared(folder)
     if job["generator_version"] != GENERATOR_VERSION:
         raise FastbfsError(
@@ -95,7 +92,7 @@ def write_shard(folder: str, job: dict[str, Any], _run: bytes, number: int) -> i
             batch = kind.generate(min(group, rows.stop - first), **own)
             yield first, batch, kind.paths(batch, move_limit(job["limit"]), 1)
 
-    parquet.write(os.path.join(folder, parquet.shard_name(job, number)), job, blocks())
+    parquet.write(places.within(folder, parquet.shard_name(job, number)), job, blocks())
     return number
 
 

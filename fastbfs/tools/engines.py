@@ -2,23 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, TypeAlias, cast
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, TypeAlias, cast
 
 from fastbfs.core.errors import InputError
-from fastbfs.formats.segments import NO_PUZZLE, BatchType, Segment, split
-from fastbfs.formats.sources import Source
-from fastbfs.formats.windows import Window, windows_of
+from fastbfs.formats.segments import NO_PUZZLE, Segment
+from fastbfs.formats.sources import Map, Source, segments_in_block, without_errors
 from fastbfs.model.puzzle import Puzzle, area
+from fastbfs.model.syntax import Syntax
 from fastbfs.problems import KINDS, Problem, kind_of
 
 if TYPE_CHECKING:
+    from fastbfs.formats.tables.rows import Block
     from fastbfs.jit.arrays import Ints
     from fastbfs.model.batch import Batch, Mixed
     from fastbfs.model.moves import PackedPaths
 
 Puzzles: TypeAlias = "Batch[Puzzle] | Mixed | Sequence[Puzzle]"
-Map: TypeAlias = Callable[..., Iterator[Any]]
 
 
 ENGINES = ("auto", "native", "reference")
@@ -33,35 +33,32 @@ def segments_in(
     *,
     native: bool,
     keep_going: bool = False,
+    strict: bool = False,
     scan_map: Map | None = None,
 ) -> Iterator[Segment]:
-    """The puzzles of a source, of which there must be one. With a `problem`, other kinds are errors.
+    """The puzzles of a source, of which there must be one. With a `problem`, other kinds are errors."""
 
-    With a `scan_map`, its threads read and scan ahead.
-    """
-    syntaxes = [kind.SYNTAX for kind in KINDS.values() if problem is None or problem.kind is kind]
-    batch_type = (lambda syntax: KINDS[syntax.name].batch_type) if native else None
-    empty = True
+    def segments() -> Iterator[Segment]:
+        found = source.segments(syntaxes_for(problem), batch_type_of if native else None, strict, scan_map)
+        nothing: Segment = [InputError(NO_PUZZLE)]
+        yield next(found, nothing)
+        yield from found
 
-    def scanned_ahead(scan_map: Map, batch_type: BatchType) -> Iterator[Window]:
-        fetches = source.fetches()
-        while empty and (fetch := next(fetches, None)):  # what is no puzzle at all is refused without numpy
-            yield fetch()
-        if empty:
-            return
-        from fastbfs.formats.fast.runs import Scanner
+    return segments() if keep_going else without_errors(segments())
 
-        scanner = Scanner(syntaxes, batch_type)
-        yield from scan_map(lambda fetch: scanner.scan_ahead(fetch()), fetches)
 
-    windows = scanned_ahead(scan_map, batch_type) if batch_type and scan_map else windows_of(source.chunks)
-    for segment in split(windows, syntaxes, batch_type, keep_going=keep_going):
-        empty = False
-        yield segment
-    if empty and not keep_going:
-        raise InputError(NO_PUZZLE)
-    if empty:
-        yield [InputError(NO_PUZZLE)]
+def syntaxes_for(problem: Problem | None) -> list[Syntax]:
+    return [kind.SYNTAX for kind in KINDS.values() if problem is None or problem.kind is kind]
+
+
+def batch_type_of(syntax: Syntax) -> type[Batch[Puzzle]]:
+    return KINDS[syntax.name].batch_type
+
+
+def puzzles_in_block(block: Block, name: str, problem: Problem | None = None) -> Mixed:
+    """One for each row."""
+    (puzzles,) = without_errors(segments_in_block(block, name, syntaxes_for(problem), batch_type_of))
+    return cast("Mixed", puzzles)
 
 
 def puzzles_in(source: Source, problem: Problem | None) -> Iterator[Puzzle]:

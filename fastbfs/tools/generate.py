@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import inspect
 import random
@@ -59,9 +60,13 @@ def per_block(options: dict[str, Any]) -> int:
 
 
 def blocks(
-    kind: Kind, count: int, options: dict[str, Any], finish: Callable[[Batch[Puzzle]], T]
+    kind: Kind,
+    count: int,
+    options: dict[str, Any],
+    finish: Callable[[Batch[Puzzle]], T],
+    threads: int | None = None,
 ) -> Iterator[T]:
-    """The puzzles of `generate(count, **options)` in order, made and finished on all cores."""
+    """The puzzles of `generate(count, **options)` in order, made and finished on threads."""
 
     def work(indices: range) -> T:
         _, batch, seconds = timed(functools.partial(block, kind, options), indices)
@@ -69,7 +74,7 @@ def blocks(
         return finish(batch)
 
     pace = Pace(per_block(options), BLOCK_SECONDS)
-    return map_on(thread_count(None))(work, pace.ranges(range(options["start"], options["start"] + count)))
+    return map_on(thread_count(threads))(work, pace.ranges(range(options["start"], options["start"] + count)))
 
 
 def distinct_cases(problem: Problem, seed: int) -> Iterator[Puzzle]:
@@ -98,7 +103,7 @@ def write_text(texts: Iterable[tuple[int, memoryview]], count: int, out: BinaryI
 
 
 def write_cases(batches: Iterable[Batch[Puzzle]], numbers: range, problem: Problem, folder: Path) -> None:
-    """A pair NUMBER.in and NUMBER.out for each puzzle. If any of those names is taken, nothing is written."""
+    """A pair NUMBER.in and NUMBER.out for each puzzle. If a name is taken or a write fails, none is left."""
     digits = max(len(str(numbers.stop - 1)), 3)
     for path in folder.iterdir() if folder.exists() else ():
         name = path.stem
@@ -112,13 +117,15 @@ def write_cases(batches: Iterable[Batch[Puzzle]], numbers: range, problem: Probl
                 "this file exists, and no case is overwritten: choose another folder", file=str(path)
             )
     names = (f"{number:0{digits}}" for number in numbers)
-    with Progress(len(numbers), " cases") as progress:
+    with Progress(len(numbers), " cases") as progress, contextlib.ExitStack() as undo:
         for batch in batches:
             folder.mkdir(parents=True, exist_ok=True)
             for puzzle, moves, name in zip(
                 batch, problem.kind.paths(batch, problem.limit, None), names, strict=False
             ):
                 for suffix, text in ((".out", problem.right_output(moves)), (".in", str(puzzle))):
-                    with replacing(folder / f"{name}{suffix}", durable=False) as file:
+                    with replacing(path := folder / f"{name}{suffix}", durable=False) as file:
                         file.write(text.encode())
+                    undo.callback(path.unlink, missing_ok=True)
                 progress.advance(1)
+        undo.pop_all()

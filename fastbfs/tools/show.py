@@ -103,6 +103,6 @@ def _lines(frame: TextFrame, across: int, colour: bool) -> Sequence[str]:
         return "".join(f"\x1b[{code}m{run}\x1b[0m" if code else run for code, run in runs)
 
     return [
-        frame.title.ljust(across),
+        *([frame.title.ljust(across)] if frame.title else []),
         *((painted(row) if colour else row) + " " * (across - len(row)) for row in frame.rows),
     ]

@@ -1,11 +1,12 @@
-"""`tally`: generating and solving with no text between, and keeping only the count of each answer."""
+"""Generating and solving with no text between, in flat memory: `tally` and `batches`."""
 
 from __future__ import annotations
 
 import functools
 from collections import Counter
+from collections.abc import Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -13,13 +14,19 @@ from fastbfs.core import cluster
 from fastbfs.core.checks import move_limit
 from fastbfs.core.cores import thread_count
 from fastbfs.core.progress import Progress
+from fastbfs.jit.arrays import Ints
+from fastbfs.model.batch import Batch
+from fastbfs.model.puzzle import Puzzle
 from fastbfs.problems import KINDS, kind_named
-from fastbfs.tools.generate import block, per_block, with_defaults
+from fastbfs.tools.generate import block, blocks, per_block, with_defaults
 from fastbfs.tools.pace import Pace, timed
 
 # A task takes about this long: little to wait for at the end, yet much beside the cost of sending it.
 SECONDS_ON_A_THREAD, SECONDS_ELSEWHERE = 0.03, 0.5
 LARGEST_TASK = 2**30
+
+# The count of each answer; and minus the answer and the index of the hardest puzzles, in order.
+Found: TypeAlias = tuple[Counter[int], list[tuple[int, int]]]
 
 
 def tally(
@@ -36,25 +43,80 @@ def tally(
 
     `options` are those of the puzzle's `generate`. `threads` counts where there is no `executor`.
     """
-    options = with_defaults(kind_named(puzzle, limit), count, {"seed": seed, **options})
-    task = functools.partial(timed, functools.partial(count_answers, puzzle, options, move_limit(limit)))
-    threads, indices = thread_count(threads), range(options["start"], options["start"] + int(count))
-    cluster.check_executor(executor)
-    is_local = executor is None or isinstance(executor, ThreadPoolExecutor)
-    pace = Pace(LARGEST_TASK, SECONDS_ON_A_THREAD if is_local else SECONDS_ELSEWHERE)
-    counts: Counter[int] = Counter()
-    with Progress(len(indices), " puzzles") as progress:
-        for part, found, seconds in cluster.run_tasks(task, pace.ranges(indices), executor, threads):
-            pace.note(part, seconds)
-            counts.update(found)
-            progress.advance(len(part))
-    return dict(sorted(counts.items()))
+    found = Tally(puzzle, count, limit, {"seed": seed, **options})
+    found.run(threads, executor)
+    return found.counts()
 
 
-def count_answers(puzzle: str, options: dict[str, Any], limit: int, indices: range) -> dict[int, int]:
+def batches(
+    puzzle: str,
+    count: int,
+    *,
+    seed: int = 0,
+    limit: int | None = None,
+    threads: int | None = None,
+    **options: Any,
+) -> Iterator[tuple[Batch[Puzzle], Ints]]:
+    """`count` puzzles of "tilt" or "walk" with their answers, in order and a block at a time.
+
+    A few blocks are made ahead, on threads. `options` are those of the puzzle's `generate`.
+    """
+    kind, most = kind_named(puzzle, limit), move_limit(limit)
+    options = with_defaults(kind, count, {"seed": seed, **options})
+    return blocks(kind, int(count), options, lambda batch: (batch, kind.answers(batch, most, 1)), threads)
+
+
+class Tally:
+    """It holds whole tasks only, so it makes sense after Ctrl-C too."""
+
+    def __init__(
+        self, puzzle: str, count: int, limit: int | None, options: dict[str, Any], hardest: int = 0
+    ) -> None:
+        self._puzzle, self._options = puzzle, with_defaults(kind_named(puzzle, limit), count, options)
+        self._indices = range(self._options["start"], self._options["start"] + int(count))
+        self._limit, self._keep = move_limit(limit), hardest
+        self._found: Found = Counter(), []
+
+    def run(self, threads: int | None, executor: Executor | None) -> None:
+        threads = thread_count(threads)
+        cluster.check_executor(executor)
+        work = functools.partial(count_answers, self._puzzle, self._options, self._limit, self._keep)
+        is_local = executor is None or isinstance(executor, ThreadPoolExecutor)
+        pace = Pace(LARGEST_TASK, SECONDS_ON_A_THREAD if is_local else SECONDS_ELSEWHERE)
+        results = cluster.run_tasks(
+            functools.partial(timed, work), pace.ranges(self._indices), executor, threads
+        )
+        with Progress(len(self._indices), " puzzles") as progress:
+            for part, found, seconds in results:
+                pace.note(part, seconds)
+                self._found = _together(self._found, found, self._keep)
+                progress.advance(len(part))
+
+    def counts(self) -> dict[int, int]:
+        return dict(sorted(self._found[0].items()))
+
+    def hardest(self) -> Iterator[Batch[Puzzle]]:
+        """The largest answer first, and of equal ones the lowest index."""
+        kind = KINDS[self._puzzle]
+        return (block(kind, self._options, range(index, index + 1)) for _, index in self._found[1])
+
+
+def count_answers(puzzle: str, options: dict[str, Any], limit: int, keep: int, indices: range) -> Found:
     """One task, on one thread."""
-    kind, size, counts = KINDS[puzzle], per_block(options), Counter[int]()
+    kind, size = KINDS[puzzle], per_block(options)
+    found: Found = Counter(), []
     for first in range(0, len(indices), size):
-        found = np.bincount(kind.answers(block(kind, options, indices[first : first + size]), limit, 1) + 1)
-        counts.update({int(place) - 1: int(found[place]) for place in np.flatnonzero(found)})
-    return counts
+        answers = kind.answers(block(kind, options, indices[first : first + size]), limit, 1)
+        numbers, best = np.bincount(answers + 1), []
+        if keep:
+            least = len(numbers) - 2 - np.searchsorted(numbers[::-1].cumsum(), keep)
+            places = np.flatnonzero(answers >= least)
+            places = places[np.argsort(-answers[places], kind="stable")[:keep]].tolist()
+            best = [(-int(answers[place]), indices[first + place]) for place in places]
+        counts = Counter({int(place) - 1: int(numbers[place]) for place in np.flatnonzero(numbers)})
+        found = _together(found, (counts, best), keep)
+    return found
+
+
+def _together(one: Found, other: Found, keep: int) -> Found:
+    return one[0] + other[0], sorted(one[1] + other[1])[:keep]

@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from fastbfs.walk import reference as reference
     from fastbfs.walk.api import (
         concatenate as concatenate,
+        difficulty as difficulty,
         distances as distances,
         fingerprints as fingerprints,
         from_array as from_array,
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
         move_costs as move_costs,
         parse as parse,
         paths as paths,
+        prompts as prompts,
         read as read,
         render as render,
         score as score,
@@ -26,8 +28,8 @@ if TYPE_CHECKING:
 __getattr__, __dir__, __all__ = lazy_exports(
     __name__,
     {
-        "api": "concatenate distances fingerprints from_array generate "
-        "move_costs parse paths read render score solve",
+        "api": "concatenate difficulty distances fingerprints from_array generate "
+        "move_costs parse paths prompts read render score solve",
         "batch": "Grids",
         "grid": "Grid",
         "reference": "reference",

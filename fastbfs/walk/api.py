@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, overload
+from typing import TYPE_CHECKING, Any, overload
 
 from fastbfs.core.checks import NO_LIMIT, check_int
 from fastbfs.core.cores import check_threads
@@ -13,10 +13,12 @@ from fastbfs.formats import arrays, load
 from fastbfs.jit.arrays import Ints
 from fastbfs.model import scoring
 from fastbfs.model.batch import inner
+from fastbfs.model.difficulty import Difficulty, measure
 from fastbfs.model.moves import Paths
 from fastbfs.model.options import Answer, check_request
 from fastbfs.model.packed import Fingerprints, Pixels
 from fastbfs.model.play import Games
+from fastbfs.model.prompts import prompt
 from fastbfs.model.puzzle import check_type
 from fastbfs.model.scoring import Proposals, Scores
 from fastbfs.model.splits import includes_starts
@@ -24,21 +26,24 @@ from fastbfs.render import tiles
 from fastbfs.walk import drawing
 from fastbfs.walk.batch import Grids
 from fastbfs.walk.generators.by_shape import SHAPES, make_grids
-from fastbfs.walk.grid import SYNTAX, Grid
-from fastbfs.walk.search import dispatch
+from fastbfs.walk.grid import RULES_IN_WORDS, SYNTAX, Grid
+from fastbfs.walk.search import counting, dispatch
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
 
-def parse(text: str | bytes) -> Grids:
-    """The grids in judge text, clean or as people save it."""
-    return load.parse(Grids, text)
+def parse(text: str | bytes | Iterable[Any], *, strict: bool = False) -> Grids:
+    """The grids in judge text, clean or as people save it; or one from each item of a list or a column.
+
+    `strict` takes only judge text, and skips nothing.
+    """
+    return load.parse(Grids, text, strict)
 
 
-def read(path: PathLike) -> Grids:
-    """The grids in a text file or a data set."""
-    return load.read(Grids, path)
+def read(path: PathLike, *, strict: bool = False) -> Grids:
+    """The grids in a text file or a data set, at a path or a URL."""
+    return load.read(Grids, path, strict)
 
 
 def from_array(cells: ArrayLike, *, k: ArrayLike = 16) -> Grids:
@@ -135,10 +140,34 @@ def move_costs(grids: Grid | Iterable[Grid], *, threads: int | None = None) -> I
     return load.like(grids, _games(grids).move_costs(threads))
 
 
-def score(grids: Grid | Iterable[Grid], moves: Proposals, *, threads: int | None = None) -> Scores:
-    """Judge a string of moves for each grid, with no limit. None or "" says that there is no solution."""
-    scores = scoring.score(_games(grids), moves, threads)
-    return scoring.only_one(scores) if isinstance(grids, Grid) else scores
+def difficulty(grids: Grid | Iterable[Grid], *, threads: int | None = None) -> Difficulty:
+    """With no limit: the `answers`, how many shortest `solutions` there are, and the `states` in reach."""
+    found = measure(inner(load.as_batch(Grids, grids)), counting.count, counting.most_states, threads)
+    return Difficulty._make(int(field[0]) for field in found) if isinstance(grids, Grid) else found
+
+
+@overload
+def prompts(grids: Grid, *, spaced: bool = False) -> str: ...
+@overload
+def prompts(grids: Iterable[Grid], *, spaced: bool = False) -> list[str]: ...
+def prompts(grids: Grid | Iterable[Grid], *, spaced: bool = False) -> str | list[str]:
+    """The rules, the puzzle and how to answer, worded alike in every release. `spaced` parts the cells."""
+    texts = [prompt(RULES_IN_WORDS, one, spaced) for one in load.as_batch(Grids, grids)]
+    return texts[0] if isinstance(grids, Grid) else texts
+
+
+def score(
+    grids: Grid | Iterable[Grid],
+    moves: Proposals | Iterable[Any],
+    *,
+    extract: bool = False,
+    threads: int | None = None,
+) -> Scores:
+    """Judge a string of moves for each grid, with no limit. None or "" says that there is no solution.
+
+    With `extract`, each is a model's reply instead: text, chat messages, or a list of several samples.
+    """
+    return scoring.score_as_given(_games(grids), moves, isinstance(grids, Grid), extract, threads)
 
 
 def render(grids: Grid | Iterable[Grid], *, cell: int = 16, threads: int | None = None) -> Pixels:

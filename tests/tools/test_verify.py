@@ -88,7 +88,7 @@ def test_what_was_not_checked_is_said(tmp_path):
         (tmp_path / name).write_text(text)
     first, *others = output_of("verify", ".", cwd=tmp_path).splitlines()
     assert first.endswith("puzzles: 3; stored answers right: 1; with no stored answer: 2")
-    assert others == ["passed over: 3.out", "passed over: main.py"]
+    assert others == ["passed over: .DS_Store", "passed over: 3.out", "passed over: main.py"]
     (tmp_path / "2.out").write_text("#1 7\n#3 7\n")
     assert "the label #3 follows #1" in cli("verify", tmp_path).stdout
 

@@ -33,7 +33,10 @@ LARGEST_PUZZLE = 2**24  # bytes; the forgiving reader needs less memory for a la
 
 class Scanner:
     def __init__(
-        self, syntaxes: Sequence[Syntax], batch_type: Callable[[Syntax], type[Batch[Puzzle]]], strict: bool = False
+        self,
+        syntaxes: Sequence[Syntax],
+        batch_type: Callable[[Syntax], type[Batch[Puzzle]]],
+        strict: bool = False,
     ) -> None:
         self._syntaxes, self._batch_type = tuple(syntaxes), batch_type
         self._strict, self._has_met_mess = strict, False

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import functools
 import json
-import os
 from collections import Counter
 from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -17,8 +16,7 @@ import numpy as np
 
 from fastbfs.core import cluster
 from fastbfs.core.errors import InputError
-from fastbfs.core.files import PathLike, local_path, replacing
-from fastbfs.core.job_folder import resuming
+from fastbfs.core.files import PathLike
 from fastbfs.core.progress import Progress
 from fastbfs.jit.arrays import Words
 from fastbfs.jit.bits import (
@@ -35,6 +33,8 @@ from fastbfs.jit.inline import inline
 from fastbfs.jit.kernel import kernel
 from fastbfs.model.batch import wrap
 from fastbfs.model.options import UNSOLVABLE
+from fastbfs.storage import places
+from fastbfs.storage.job_folder import resuming
 from fastbfs.tilt import reference
 from fastbfs.tilt.batch import Boards, PackedBoards
 from fastbfs.tilt.board import Board
@@ -79,7 +79,7 @@ def census(
     cluster.check_executor(executor)
     job = {"format_version": FORMAT_VERSION, "census": [rows, cols]}
     floors, per_task = _floors_and_task(rows, cols)
-    tasks, path = floors // per_task, None if folder is None else local_path(folder)
+    tasks, path = floors // per_task, None if folder is None else places.place_of(folder)
     counts: Counter[int] = Counter()
     hardest: tuple[int, list[str]] = (0, [])
 
@@ -94,15 +94,17 @@ def census(
         _check_range(file, stored, rows, cols, number)
         return True
 
-    with nullcontext(set[int]()) if path is None else resuming(path, tasks, _name_of, belongs) as finished:
+    with (
+        nullcontext(set[int]()) if path is None else resuming(path, job, tasks, _name_of, belongs) as finished
+    ):
         for number in finished:
-            add(_load(os.path.join(path or "", _name_of(number))))
+            add(_load(places.within(path or "", _name_of(number))))
         missing = (number for number in range(tasks) if number not in finished)
         task = functools.partial(count_range, rows, cols)
         with Progress(floors - len(finished) * per_task, " floors") as progress:
             for number, result in cluster.run_tasks(task, missing, executor):
                 if path is not None:
-                    with replacing(os.path.join(path, _name_of(number))) as file:
+                    with places.writing(places.within(path, _name_of(number))) as file:
                         file.write(json.dumps({"job": job, **result}).encode())
                 add(result)
                 progress.advance(per_task)
@@ -194,7 +196,7 @@ def _name_of(number: int) -> str:
 
 
 def _load(path: str) -> dict[str, Any]:
-    with open(path, "rb") as file:
+    with places.reading(path) as file:
         try:
             stored = json.load(file)
             return {name: stored[name] for name in ("job", "counts", "tilts", "hardest")}

@@ -1,68 +1,126 @@
-"""`bench`: timing one workload."""
+"""`bench`: racing the kernels, the reference and any rivals on one workload."""
 
-import time
+import functools
+import os
+import shlex
+import tempfile
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
-from fastbfs.core.cores import thread_count
 from fastbfs.jit.arrays import Ints
 from fastbfs.problems import kind_of
+from fastbfs.tools.bench import rivals
+from fastbfs.tools.bench.timing import Samples, alternate, timed, timer
 from fastbfs.tools.bench.workloads import Workload
+from fastbfs.tools.judge.verdict import WrongAnswer
 
-SECONDS_EACH = 0.2
-FEWEST_ROUNDS = 3
-HEADING = (
-    "                                  puzzles per second   speed-up over\n"
-    "workload         puzzles    one thread   all threads   the reference  checksum\n"
-)
+REFERENCE_SECONDS = 0.2
+TEXTBOOK, KERNELS, COMMAND = (
+    "c",
+    "fastbfs",
+    "fastbfs as a process",
+)  # the last is no command that a user could give
+
+
+class Settings(NamedTuple):
+    threads: Sequence[int]  # rising from 1
+    rounds: int
+    against: Sequence[str] = ()
+    count_first: bool = False
+
+
+class Entry(NamedTuple):
+    """One side of a race. Its samples are seconds for a puzzle, and one with a `fault` has none."""
+
+    name: str
+    threads: int
+    samples: Samples
+    puzzles: int
+    start_up: float | None = None
+    fault: str | None = None
 
 
 class Result(NamedTuple):
     name: str
-    puzzles: int
-    per_second: float
-    per_second_all_threads: float
-    threads: int
-    speedup: float
     checksum: str
+    reference_seconds: float
+    kernels: list[Entry]  # for each number of threads
+    others: list[Entry]
+
+    def speedup_over(self, rival: Entry) -> float:
+        """A search is set beside the kernels, and a whole process beside a whole `fastbfs solve`."""
+        ours = (
+            self.kernels[0]
+            if rival.name == TEXTBOOK
+            else next(one for one in self.others if one.name == COMMAND)
+        )
+        return rival.samples.median / ours.samples.median
+
+    def rivals(self) -> list[Entry]:
+        return [entry for entry in self.others if entry.name != COMMAND and not entry.fault]
 
 
-def measure(workload: Workload) -> Result:
-    puzzles = workload.prepare()
-    answers = workload.run(puzzles, 1)
-    one, every = (len(puzzles) / best_time(workload.run, puzzles, threads) for threads in (1, None))
-    speedup = one * _reference_seconds(workload, puzzles)
-    return Result(workload.name, len(puzzles), one, every, thread_count(None), speedup, checksum(answers))
+def words_of(command: str) -> list[str]:
+    """Windows has backslashes in its paths, so there they escape nothing."""
+    return shlex.split(command.replace("\\", "\\\\") if os.name == "nt" else command)
 
 
-def as_row(result: Result) -> str:
-    rates = f"{result.per_second:14,.0f}{result.per_second_all_threads:14,.0f}"
-    return f"{result.name:15}{result.puzzles:9,}{rates}{result.speedup:15,.0f}x  {result.checksum}\n"
+def measure(workload: Workload, settings: Settings) -> Result:
+    puzzles, faults = workload.prepare(), dict[str, str]()
+    names = [] if workload.every_start else list(dict.fromkeys(settings.against))
+    names = [COMMAND] * any(name != TEXTBOOK for name in names) + names
+
+    def unless_wrong(name: str, work: Callable[[], Any]) -> Any:
+        try:
+            return None if name in faults else work()
+        except WrongAnswer as fault:
+            faults[name] = str(fault)
+
+    def rival(name: str, path: Path) -> Callable[[], float]:
+        if name == TEXTBOOK:
+            return rivals.textbook(puzzles, workload.limit, path.parent)
+        words = rivals.solve_command(workload.limit, 1) if name == COMMAND else words_of(name)
+        return rivals.Program(words, puzzles, workload.limit, settings.count_first and name != COMMAND, path)
+
+    with tempfile.TemporaryDirectory(prefix="fastbfs-") as folder:
+        theirs = [
+            unless_wrong(name, functools.partial(rival, name, Path(folder, f"{at}.in")))
+            for at, name in enumerate(names)
+        ]
+        ours = [timer(workload.run, puzzles, threads) for threads in settings.threads]
+        runs = [functools.partial(unless_wrong, *pair) for pair in zip(names, theirs, strict=True)]
+        times = alternate(*ours, *runs, rounds=settings.rounds)
+    kernels = [
+        Entry(KERNELS, threads, Samples([seconds / len(puzzles) for seconds in own]), len(puzzles))
+        for threads, own in zip(settings.threads, times, strict=False)
+    ]
+    others = [
+        Entry(name, 1, Samples([]), 0, fault=faults[name])
+        if name in faults
+        else Entry(name, 1, Samples(own), getattr(run, "count", len(puzzles)), getattr(run, "start_up", None))
+        for name, run, own in zip(names, theirs, times[len(ours) :], strict=True)
+    ]
+    return Result(
+        workload.name,
+        checksum(workload.run(puzzles, None)),
+        _reference_seconds(workload, puzzles),
+        kernels,
+        others,
+    )
 
 
 def checksum(answers: Ints) -> str:
     return f"{zlib.crc32(answers.astype('<i4').tobytes()):08x}"
 
 
-def best_time(work: Callable[..., object], *args: Any) -> float:
-    """The least of several runs: noise only ever adds."""
-    times: list[float] = []
-    while len(times) < FEWEST_ROUNDS or sum(times) < SECONDS_EACH:
-        began = time.perf_counter()
-        work(*args)
-        times.append(time.perf_counter() - began)
-    return min(times)
-
-
 def _reference_seconds(workload: Workload, puzzles: Any) -> float:
     """For a puzzle, on average over as many of the first as there is time for."""
     spent, scaled, count = 0.0, 0.0, 0
     for puzzle in puzzles:
-        began = time.perf_counter()
-        kind_of(puzzle).reference_path(puzzle, workload.limit)
-        took = time.perf_counter() - began
+        took = timed(kind_of(puzzle).reference_path, puzzle, workload.limit)
         spent, scaled, count = spent + took, scaled + took * workload.searches_in(puzzle), count + 1
-        if spent > SECONDS_EACH:
+        if spent > REFERENCE_SECONDS:
             break
     return scaled / count

@@ -1,5 +1,7 @@
 """The named workloads, for `fastbfs bench`, the benchmark suite and the tests that pin their checksums."""
 
+import fnmatch
+import os
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -8,12 +10,16 @@ import numpy as np
 from fastbfs import tilt, walk
 from fastbfs.core.checks import NO_LIMIT
 from fastbfs.core.errors import InputError
+from fastbfs.core.files import replacing
+from fastbfs.formats import load
+from fastbfs.formats.sources import opened
 from fastbfs.jit.arrays import Bytes, Ints
 from fastbfs.jit.ranges import even_ranges, run_ranges
 from fastbfs.model.batch import Batch, join
 from fastbfs.model.puzzle import Puzzle
 from fastbfs.problems import DEFAULT_LIMIT, kind_of
 from fastbfs.tools.bench import patterns
+from fastbfs.tools.engines import by_kind, puzzles_of, segments_in
 
 WALK_SIDE = 400  # the reference needs seconds for one such grid, and most of a minute at 1000
 
@@ -119,8 +125,34 @@ WORKLOADS = {
 
 
 def chosen(names: Sequence[str]) -> list[Workload]:
-    """The workloads of these names, or all for none."""
+    """The workloads that match these names or patterns, or all for none."""
     for name in names:
-        if name not in WORKLOADS:
+        if not fnmatch.filter(WORKLOADS, name):
             raise InputError(f"there is no workload {name!r}; there are {', '.join(WORKLOADS)}")
-    return [WORKLOADS[name] for name in names or WORKLOADS]
+    return [
+        WORKLOADS[found]
+        for found in dict.fromkeys(one for name in names or "*" for one in fnmatch.filter(WORKLOADS, name))
+    ]
+
+
+def from_file(path: str | None, limit: int) -> Workload:
+    """A user's own puzzles, which must be of one kind."""
+    with opened(path) as source:
+        parts = [by_kind(puzzles_of(segment)) for segment in segments_in(source, None, native=True)]
+        batch_types = {type(batch) for part in parts for _, batch in part.parts}
+        if len(batch_types) > 1:
+            raise InputError("a workload has puzzles of one kind, and this has both")
+    puzzles = load.batch_of(batch_types.pop(), parts)
+    return Workload(os.path.basename(source.name.rstrip("/")), "a file", lambda: puzzles, limit)
+
+
+def export(workload: Workload, folder: str) -> None:
+    """NAME.in, and in NAME.out its answers within the workload's limit."""
+    puzzles = workload.make()
+    answers = "".join(
+        f"{answer}\n" for answer in kind_of(puzzles).answers(puzzles, workload.limit, None).tolist()
+    )
+    os.makedirs(folder, exist_ok=True)
+    for suffix, text in ((".in", puzzles.to_text()), (".out", answers)):
+        with replacing(os.path.join(folder, workload.name + suffix), durable=False) as file:
+            file.write(text.encode())

@@ -1,33 +1,14 @@
-"""Saying why an answer or a line of moves is wrong."""
-
-from itertools import islice
+"""Saying why a line of moves is wrong."""
 
 from fastbfs.core.checks import NO_LIMIT
 from fastbfs.model.puzzle import Puzzle
-from fastbfs.problems import YES_NO, Problem, kind_of
+from fastbfs.problems import kind_of
 from fastbfs.tools.engines import shortest
-
-MOST_MISTAKES_NAMED = 3
 
 
 def counted(puzzle: Puzzle, moves: int) -> str:
     name = kind_of(puzzle).MOVES_NAME
     return f"{moves} {name[:-1] if moves == 1 else name}"
-
-
-def why_wrong(problem: Problem, puzzle: Puzzle, claim: int) -> list[str]:
-    """For a wrong number: whether the win is past the limit, and the known mistakes that give it."""
-    reasons, moves = [], shortest(puzzle, NO_LIMIT)
-    if moves and len(moves) > problem.limit:
-        reasons.append(f"it takes {counted(puzzle, len(moves))}, and the limit is {problem.limit}")
-    printed = (
-        mistake
-        for mistake, answer in problem.kind.mistaken_answers(puzzle, problem.limit)
-        if claim == (int(answer >= 0) if problem.output == YES_NO else answer)
-    )
-    if mistakes := list(islice(printed, MOST_MISTAKES_NAMED)):
-        reasons.append(f"{claim} is what a program prints that {', or that '.join(mistakes)}")
-    return reasons
 
 
 def where_wrong(puzzle: Puzzle, moves: str) -> tuple[int, str | None]:

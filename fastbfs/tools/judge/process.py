@@ -24,6 +24,7 @@ class Limits(NamedTuple):
     megabytes: int | None
     deadline: float  # a run is CALLED_OFF then, or when `stop` is set
     stop: threading.Event
+    output_bytes: int = LONGEST_OUTPUT
 
 
 class Run(NamedTuple):
@@ -60,7 +61,10 @@ def _run(command: Sequence[str], given: IO[bytes], limits: Limits) -> Run:
     output, errors = bytearray(), bytearray()
     readers = [
         threading.Thread(target=_read, args=stream, daemon=True)
-        for stream in ((tree.process.stdout, output, False), (tree.process.stderr, errors, True))
+        for stream in (
+            (tree.process.stdout, output, limits.output_bytes),
+            (tree.process.stderr, errors, None),
+        )
     ]
     try:
         for reader in readers:
@@ -77,11 +81,12 @@ def _run(command: Sequence[str], given: IO[bytes], limits: Limits) -> Run:
     )
 
 
-def _read(pipe: IO[bytes], kept: bytearray, only_the_end: bool) -> None:
+def _read(pipe: IO[bytes], kept: bytearray, most: int | None) -> None:
+    """With no `most`, it reads everything and keeps the end."""
     with pipe:
-        while len(kept) <= LONGEST_OUTPUT and (chunk := pipe.read(2**16)):
+        while (most is None or len(kept) <= most) and (chunk := pipe.read(2**16)):
             kept += chunk
-            if only_the_end:
+            if most is None:
                 del kept[:-KEPT_ERRORS]
 
 
@@ -104,7 +109,7 @@ def _watch(tree: Tree, output: bytearray, began: float, limits: Limits) -> int:
 
 
 def _breach(tree: Tree, output: bytearray, limits: Limits) -> int | None:
-    if len(output) > LONGEST_OUTPUT:
+    if len(output) > limits.output_bytes:
         return FLOODED
     if limits.megabytes and tree.peak_bytes > limits.megabytes * MEGABYTE:
         return TOO_LARGE

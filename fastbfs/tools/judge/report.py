@@ -3,7 +3,7 @@
 import os
 import shutil
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from fastbfs.core.checks import NO_LIMIT
 from fastbfs.core.errors import InputError
@@ -11,8 +11,9 @@ from fastbfs.core.files import replacing
 from fastbfs.model.puzzle import area
 from fastbfs.problems import Problem
 from fastbfs.tools.engines import shortest
+from fastbfs.tools.judge.batch_stress import BatchStress, Outcome
 from fastbfs.tools.judge.stress import Stress, is_heavy
-from fastbfs.tools.judge.trial import CRASHED, Trial
+from fastbfs.tools.judge.trial import CRASHED, PASSED, Trial
 from fastbfs.tools.judge.verdict import explained
 
 SHOWN_CELLS, SHOWN_CHARACTERS = 10_000, 400
@@ -76,31 +77,87 @@ def _beside_limit(name: str, used: float, digits: int, limit: float | None, unit
     )
 
 
-def describe_misuse(failure: Trial, hint: str) -> str:
+def batch_summary(stress: BatchStress) -> str:
+    return (
+        f"no failure found: all {len(stress.core)} core cases passed, and {stress.passed} more from the seed\n"
+        f"covered: up to {max(stress.longest, len(stress.core))} puzzles in one run\n"
+    )
+
+
+def describe_misuse(problem: Problem, failure: Trial, hint: str, folder: str | None) -> str:
     """A failure that says nothing about any one puzzle."""
+    if folder:
+        _save(folder, problem, str(failure.puzzle).encode(), [shortest(failure.puzzle, problem.limit)])
     return _sections(f"{failure.verdict}: {failure.detail}\n{hint}", _outputs(failure, True))
 
 
-def describe(problem: Problem, failure: Trial, minimal: bool, folder: str | None) -> str:
+def describe(
+    problem: Problem,
+    failure: Trial,
+    minimal: bool,
+    cause: str | None,
+    folder: str | None,
+    text: bytes | None = None,
+) -> str:
     """The counterexample. It is saved in `folder`, or in a new one if it is too large to print."""
     puzzle, moves = failure.puzzle, shortest(failure.puzzle, problem.limit)
-    shown = str(puzzle)
-    if area(puzzle) > SHOWN_CELLS:
-        folder = folder or tempfile.mkdtemp(prefix="fastbfs-")
-        header = shown.partition("\n")[0]
-        shown = f"{header}\n(too large to print: see {os.path.join(folder, 'counterexample.in')})"
-    for suffix, text in ((".in", str(puzzle)), (".out", problem.right_output(moves))) if folder else ():
-        with replacing(os.path.join(folder or "", "counterexample" + suffix)) as file:
-            file.write(text.encode())
+    text = text or str(puzzle).encode()
+    shown, folder = _shown(text, folder)
+    if folder:
+        _save(folder, problem, text, [moves])
     no_solution = "there is none within the limit" if shortest(puzzle, NO_LIMIT) else "there is none"
-    detail = explained(failure.fault, problem, puzzle, "\n") if failure.fault else failure.detail
     sections = {
         "input" if minimal else "input (time ran out while shrinking it)": shown,
         "expected": _clipped(problem.right_output(moves)),
         **_outputs(failure, failure.verdict == CRASHED),
         "a right solution": _clipped(moves or no_solution),
     }
-    return _sections(f"{failure.verdict}: {detail}", sections)
+    return _sections("\n".join(filter(None, [_heading(problem, failure), cause])), sections)
+
+
+def describe_sequence(
+    problem: Problem, stress: BatchStress, failure: Outcome, minimal: bool, folder: str | None
+) -> str:
+    (sequence, trial), text = failure, stress.input_of(failure.sequence)
+    if len(sequence) == 1:
+        return describe(problem, trial, minimal, stress.diagnose(trial), folder, text)
+    shown, folder = _shown(text, folder)
+    if folder:
+        _save(folder, problem, text, problem.kind.paths(sequence, problem.limit, None))
+    passes_alone = stress.try_alone(trial.puzzle).verdict == PASSED
+    heading = _heading(problem, trial) + (
+        f"\nthe last puzzle passes alone, and fails after these {len(sequence) - 1}: what is kept between puzzles?"
+        if passes_alone
+        else f"\nit fails in a run of {len(sequence)} puzzles"
+    )
+    sections = {
+        "input" if minimal else "input (time ran out while shrinking it)": shown,
+        "the last puzzle": _clipped(str(trial.puzzle))
+        if area(trial.puzzle) > SHOWN_CELLS
+        else str(trial.puzzle),
+        "the end of its standard error": trial.run.errors.decode(errors="replace")
+        * (trial.verdict == CRASHED),
+    }
+    return _sections(heading, sections)
+
+
+def _heading(problem: Problem, failure: Trial) -> str:
+    detail = explained(failure.fault, problem, failure.puzzle, "\n") if failure.fault else failure.detail
+    return f"{failure.verdict}: {detail}"
+
+
+def _shown(text: bytes, folder: str | None) -> tuple[str, str | None]:
+    """The input as it is printed, and the folder that it must be saved in."""
+    if len(text) <= SHOWN_CELLS:
+        return text.decode(), folder
+    folder, header = folder or tempfile.mkdtemp(prefix="fastbfs-"), text[: text.index(b"\n")].decode()
+    return f"{header}\n(too large to print: see {os.path.join(folder, 'counterexample.in')})", folder
+
+
+def _save(folder: str, problem: Problem, text: bytes, paths: Iterable[str | None]) -> None:
+    for suffix, content in ((".in", text), (".out", "".join(map(problem.right_output, paths)).encode())):
+        with replacing(os.path.join(folder, "counterexample" + suffix)) as file:
+            file.write(content)
 
 
 def _outputs(failure: Trial, with_errors: bool) -> dict[str, str]:

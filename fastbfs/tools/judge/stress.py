@@ -18,12 +18,13 @@ from fastbfs.model.puzzle import Puzzle, area
 from fastbfs.problems import Problem
 from fastbfs.tools.generate import distinct_cases
 from fastbfs.tools.judge import process, shrink
+from fastbfs.tools.judge.diagnosis import diagnose
 from fastbfs.tools.judge.trial import FAILURES, PASSED, TOO_SLOW, Trial, try_case
 
 # The core set is the same for every program, seed and machine. It reaches each family of cases, and three
 # rounds of the heaviest.
 CORE_SEED, CORE_SIZE = 0, 80
-SHRINK_SECONDS, STRAGGLER_SECONDS, PROBE_SECONDS = 20, 1, 3
+SHRINK_SECONDS, STRAGGLER_SECONDS, PROBE_SECONDS, DIAGNOSIS_SECONDS = 20, 1, 3, 30
 HEAVY_CELLS, HEAVY_WAITING = 10_000, 16
 PROBES, SLOW_PROBES = 12, 2
 
@@ -37,6 +38,10 @@ def is_heavy(puzzle: Puzzle) -> bool:
     return area(puzzle) > HEAVY_CELLS
 
 
+def seconds_for_a_case(problem: Problem) -> float:
+    return 3 * problem.seconds + 2
+
+
 class Stress:
     def __init__(
         self,
@@ -48,7 +53,7 @@ class Stress:
     ) -> None:
         self._problem, self._command, self._seed = problem, command, seed
         self._limits = process.Limits(
-            seconds or 3 * problem.seconds + 2, megabytes, math.inf, threading.Event()
+            seconds or seconds_for_a_case(problem), megabytes, math.inf, threading.Event()
         )
         self._cores = thread_count(None)
         self._pool = Threads(self._cores)
@@ -99,13 +104,19 @@ class Stress:
         return self._collect(everything=True) or self._too_slow
 
     def ignores_input(self, failure: Trial) -> bool:
+        """Whether it takes nothing from a pipe, and prints one thing whatever the puzzle.
+
+        The first alone is true of a program that maps its input into memory.
+        """
         if failure.run.has_read:
             return False
         if self._reads_input is None:
             self._call_off()
             limits = self._limits._replace(deadline=time.monotonic() + PROBE_SECONDS)
             text = str(failure.puzzle)
-            self._reads_input = process.reads_input(self._command, text.encode(), limits)
+            self._reads_input = process.reads_input(self._command, text.encode(), limits) or any(
+                trial.run.output != failure.run.output for trial in self._probes(failure)
+            )
         return not self._reads_input
 
     def fails_on_everything(self, failure: Trial) -> bool:
@@ -113,9 +124,16 @@ class Stress:
         self._call_off()
         if self.passed:
             return False
+        return all(trial.verdict != PASSED for trial in self._probes(failure))
+
+    def diagnose(self, failure: Trial) -> str | None:
+        deadline = time.monotonic() + DIAGNOSIS_SECONDS
+        return diagnose(self._problem, failure, self.core, lambda case: self._try_all([case], deadline)[0])
+
+    def _probes(self, failure: Trial) -> list[Trial]:
         probes = sorted({case.size: case for case in self.core}.values(), key=area)
-        trials = self._try_all(probes[: SLOW_PROBES if failure.verdict == TOO_SLOW else PROBES], math.inf)
-        return all(trial.verdict != PASSED for trial in trials)
+        probes = probes[:SLOW_PROBES] if failure.verdict == TOO_SLOW else probes[:PROBES] + self.core[:PROBES]
+        return self._try_all(probes, math.inf)
 
     def shrink(self, failure: Trial) -> tuple[Trial, bool]:
         """The smallest failure found, and whether nothing more could be dropped before time ran out."""

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -11,8 +12,15 @@ from typing import IO
 
 import psutil
 
+from fastbfs.tools.judge import watchdog
+
 CREATE_SUSPENDED = 4
 ONLY_CHILD_SECONDS = 0.02  # looking for children takes longer than most programs run
+
+
+def startable(command: Sequence[str]) -> list[str]:
+    """Given a bare name, Windows looks only for an .exe, and would miss a shim such as python.bat."""
+    return [(os.name == "nt" and shutil.which(command[0])) or command[0], *command[1:]]
 
 
 class Tree:
@@ -24,8 +32,10 @@ class Tree:
         self._knows_cpu_time = True
         self._members: set[psutil.Process] = set()
         pipe, flags = subprocess.PIPE, CREATE_SUSPENDED if sys.platform == "win32" else 0
+        if sys.platform != "win32":
+            watchdog.start()
         self.process = subprocess.Popen(
-            command,
+            startable(command),
             bufsize=0,
             stdin=given,
             stdout=pipe,
@@ -33,6 +43,8 @@ class Tree:
             start_new_session=True,
             creationflags=flags,
         )
+        if sys.platform != "win32":
+            watchdog.tell(self.process.pid)
         with contextlib.suppress(psutil.Error):
             self._members.add(psutil.Process(self.process.pid))
         if sys.platform == "win32":
@@ -82,6 +94,7 @@ class Tree:
         else:
             with contextlib.suppress(ProcessLookupError, PermissionError):
                 os.killpg(self.process.pid, signal.SIGKILL)
+            watchdog.tell(-self.process.pid)
         for member in self._members:  # one that has left the group
             with contextlib.suppress(psutil.Error):
                 member.kill()
@@ -100,11 +113,17 @@ if sys.platform == "win32":
     import ctypes
     from ctypes.wintypes import HANDLE
 
+    # JOBOBJECT_EXTENDED_LIMIT_INFORMATION: its number, its size with 64-bit pointers, and where its flags are.
+    EXTENDED_LIMITS, EXTENDED_LIMITS_BYTES, LIMIT_FLAGS_OFFSET, KILL_ON_JOB_CLOSE = 9, 144, 16, 0x2000
+
     _kernel32 = ctypes.WinDLL("kernel32")
     _kernel32.CreateJobObjectW.restype = HANDLE
 
     def _job_with(process: subprocess.Popen[bytes]) -> HANDLE:
         job = HANDLE(_kernel32.CreateJobObjectW(None, None))
+        limits = (ctypes.c_uint32 * (EXTENDED_LIMITS_BYTES // 4))()
+        limits[LIMIT_FLAGS_OFFSET // 4] = KILL_ON_JOB_CLOSE  # the system closes it however this process ends
+        _kernel32.SetInformationJobObject(job, EXTENDED_LIMITS, limits, EXTENDED_LIMITS_BYTES)
         _kernel32.AssignProcessToJobObject(job, HANDLE(process._handle))
         return job
 

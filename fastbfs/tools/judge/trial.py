@@ -26,20 +26,25 @@ class Trial(NamedTuple):
         return self.verdict == other.verdict and (self.verdict != CRASHED or self.run.code == other.run.code)
 
 
-def try_case(problem: Problem, command: Sequence[str], puzzle: Puzzle, limits: process.Limits) -> Trial:
-    run = process.run(command, str(puzzle).encode(), limits)
+def ending_of(run: process.Run, limits: process.Limits) -> tuple[str, str] | None:
+    """The verdict and its detail, unless the program has ended well."""
     endings = {
         process.CALLED_OFF: (NO_VERDICT, ""),
-        process.TIMED_OUT: (TOO_SLOW, f"more than {limits.seconds:g} s of CPU time"),
+        process.TIMED_OUT: (TOO_SLOW, f"more than {limits.seconds:.3g} s of CPU time"),
         process.STALLED: (TOO_SLOW, f"still running after {run.seconds:.0f} s, mostly asleep or waiting"),
         process.TOO_LARGE: (TOO_LARGE, f"more than {limits.megabytes} MB"),
-        process.FLOODED: (TOO_LONG, "more than 1 MB on standard output"),
+        process.FLOODED: (
+            TOO_LONG,
+            f"more than {limits.output_bytes // process.MEGABYTE} MB on standard output",
+        ),
     }
-    if run.ending != process.EXITED:
-        verdict, detail = endings[run.ending]
-        return Trial(puzzle, run, verdict, detail)
-    if run.code:
-        return Trial(puzzle, run, CRASHED, _crash(run.code))
+    return endings.get(run.ending) or ((CRASHED, _crash(run.code)) if run.code else None)
+
+
+def try_case(problem: Problem, command: Sequence[str], puzzle: Puzzle, limits: process.Limits) -> Trial:
+    run = process.run(command, str(puzzle).encode(), limits)
+    if ending := ending_of(run, limits):
+        return Trial(puzzle, run, *ending)
     answer = int(problem.kind.answers(problem.kind.batch_type([puzzle]), problem.limit, 1)[0])
     try:
         judge(problem, puzzle, answer, run.output)

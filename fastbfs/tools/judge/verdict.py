@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from fastbfs.formats.encodings import tidy, as_utf8
+from fastbfs.core.checks import NO_LIMIT
+from fastbfs.formats.encodings import as_utf8, tidy
 from fastbfs.model.puzzle import Puzzle
 from fastbfs.problems import WITH_MOVES, YES_NO, Problem, kind_of
-from fastbfs.tools.judge.explain import where_wrong, why_wrong
+from fastbfs.tools.engines import shortest
+from fastbfs.tools.judge.explain import counted, where_wrong
 
 LONGEST_OUTPUT = 2**20
 NUMBER = re.compile(r"0|-?[1-9][0-9]{0,17}")
@@ -68,11 +70,13 @@ def judge_moves(puzzle: Puzzle, answer: int, moves: str) -> None:
     raise WrongAnswer((fault or f"expected {answer} moves, got {len(moves)}") + (f": {slip}" if slip else ""))
 
 
-def explained(fault: WrongAnswer, problem: Problem, puzzle: Puzzle, between: str = "; ") -> str:
-    """The fault and its likely causes, which take a while to find."""
-    return between.join(
-        [str(fault), *([] if fault.claim is None else why_wrong(problem, puzzle, fault.claim))]
-    )
+def explained(fault: WrongAnswer, problem: Problem | None, puzzle: Puzzle, between: str = "; ") -> str:
+    """The fault, and for a wrong number, whether the win is past the problem's limit."""
+    if problem and fault.claim is not None:
+        moves = shortest(puzzle, NO_LIMIT)
+        if moves and len(moves) > problem.limit:
+            return f"{fault}{between}it takes {counted(puzzle, len(moves))}, and the limit is {problem.limit}"
+    return str(fault)
 
 
 def _quoted(word: str | None) -> str:

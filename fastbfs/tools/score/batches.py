@@ -1,60 +1,58 @@
-"""Scoring puzzles of any kinds, from their texts or as they have been read."""
+"""Scoring puzzles of any kinds together."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, TypeVar
 
 import numpy as np
 
 from fastbfs.core.errors import InputError
-from fastbfs.formats.sources import Source
-from fastbfs.model.batch import Batch, Mixed, inner, inner_type, wrap
-from fastbfs.model.packed import TEXT_END
+from fastbfs.formats.sources import without_errors
+from fastbfs.formats.tables.cells import segments_of_column
+from fastbfs.jit.arrays import Ints
+from fastbfs.model.batch import Mixed, inner
 from fastbfs.model.play import Games
-from fastbfs.model.puzzle import Puzzle
-from fastbfs.model.scoring import Scores, score
-from fastbfs.problems import KINDS, Kind, kind_of
-from fastbfs.tools.engines import Puzzles, by_kind, puzzles_in
+from fastbfs.model.replies import extract
+from fastbfs.model.scoring import Scores, score, winning_lengths
+from fastbfs.model.verdicts import Verdict
+from fastbfs.problems import kind_of
+from fastbfs.tools.engines import Puzzles, batch_type_of, by_kind, puzzles_of, syntaxes_for
+
+T = TypeVar("T")
+
+
+def reward(completions: Iterable[Any], puzzle: Iterable[Any], **_others: object) -> list[float]:
+    """For each reply, 1 if it is optimal, answer / length for a longer win, and otherwise 0.
+
+    A completion is text or chat messages, and `puzzle` is a column of judge text of either kind.
+    """
+    moves, rewards = [extract(completion) for completion in completions], list[float]()
+    segments = list(without_errors(segments_of_column(puzzle, syntaxes_for(None), batch_type_of)))
+    if (count := sum(map(len, segments))) != len(moves):
+        raise InputError(f"{count} puzzles need {count} completions, not {len(moves)}")
+    for segment in segments:
+        verdicts, answers, lengths, _ = score_batch(
+            puzzles_of(segment), moves[len(rewards) :][: len(segment)]
+        )
+        shares = np.where(verdicts == Verdict.LONGER, answers / np.maximum(lengths, 1), 0.0)
+        rewards += (shares + (verdicts == Verdict.OPTIMAL)).tolist()
+    return rewards
 
 
 def score_batch(puzzles: Puzzles, moves: Sequence[str | None]) -> Scores:
     mixed = by_kind(puzzles)
-    found = [
-        score(Games(kind_of(batch).RULES, inner(batch)), [moves[place] for place in places.tolist()], None)
-        for places, batch in mixed.parts
-    ]
+    found = _for_each_kind(mixed, moves, lambda games, own: score(games, own, None))
     return Scores._make(mixed.in_order(list(fields)) for fields in zip(*found, strict=True))
 
 
-def one_from_each(texts: Sequence[str], first_row: int) -> Mixed:
-    """The puzzle in each text. An error names its row."""
-    tidy = [text.replace("\r\n", "\n").strip() + "\n" for text in texts]
-    blanks = np.array([text.count(" ") for text in tidy])
-    parts, is_left = [], np.ones(len(texts), bool)
-    for kind in KINDS.values():
-        places = np.flatnonzero(is_left & (blanks == 1 + len(kind.SYNTAX.extras)))
-        if len(places) and (batch := _clean_start(kind, [tidy[place] for place in places.tolist()])):
-            parts.append((places[: len(batch)], batch))
-            is_left[places[: len(batch)]] = False
-    left = np.flatnonzero(is_left)
-    others = by_kind([_only_puzzle(texts[place], f"row {first_row + place}") for place in left.tolist()])
-    return Mixed(parts + [(left[places], batch) for places, batch in others.parts])
+def lengths_of_wins(puzzles: Puzzles, moves: Sequence[str | None]) -> Ints:
+    mixed = by_kind(puzzles)
+    return mixed.in_order(_for_each_kind(mixed, moves, winning_lengths))
 
 
-def _clean_start(kind: Kind, texts: list[str]) -> Batch[Puzzle]:
-    """The first texts, for as long as each is exactly what its puzzle would be written as."""
-    packed = inner_type(kind.batch_type).scan("".join(texts).encode("ascii", "replace") + TEXT_END)[0][
-        : len(texts)
+def _for_each_kind(
+    mixed: Mixed, moves: Sequence[str | None], work: Callable[[Games, list[str | None]], T]
+) -> list[T]:
+    return [
+        work(Games(kind_of(batch).RULES, inner(batch)), [moves[place] for place in places.tolist()])
+        for places, batch in mixed.parts
     ]
-    is_aligned = packed.text()[1] == np.cumsum([len(text) for text in texts[: len(packed)]])
-    is_plain = ["\n\n" not in text and "\r" not in text for text in texts[: len(packed)]]
-    return wrap(kind.batch_type, packed[: int(np.argmin([*(is_aligned & np.array(is_plain, bool)), False]))])
-
-
-def _only_puzzle(text: str, name: str) -> Puzzle:
-    try:
-        puzzles = list(puzzles_in(Source(name, iter([text.encode(errors="replace")])), None))
-    except InputError as error:
-        place = f"line {error.line} of its puzzle: " if error.line else ""
-        raise InputError(f"{name}: {place}{error.cause}") from None
-    if len(puzzles) > 1:
-        raise InputError(f"{name}: it holds {len(puzzles)} puzzles, not one")
-    return puzzles[0]

@@ -1,20 +1,23 @@
-"""`score`: the verdicts on a file of proposed moves, a block of rows at a time."""
+"""`score`: the verdicts on a table of proposed moves, a block of rows at a time."""
 
 import contextlib
 import json
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from fastbfs.core.errors import InputError
 from fastbfs.core.progress import Progress
-from fastbfs.formats.sources import STANDARD_INPUT, naming
+from fastbfs.formats.sources import opened
+from fastbfs.formats.tables.rows import Block
+from fastbfs.model import replies
 from fastbfs.model.verdicts import Verdict
-from fastbfs.tools.score import tables
-from fastbfs.tools.score.batches import one_from_each, score_batch
+from fastbfs.tools.engines import puzzles_in_block
+from fastbfs.tools.score.batches import score_batch
+from fastbfs.tools.score.records import Columns, writer
 
-CHARACTERS_AT_ONCE = 2**22
 RECORD = {
     "index": "int64",
     "verdict": "string",
@@ -24,69 +27,119 @@ RECORD = {
     "moves": "string",
 }
 NAMES = [verdict.name.lower() for verdict in Verdict]
-Counts = Counter[tuple[int, int]]  # by answer and verdict
+Counts = Counter[tuple[Any, str]]  # by group and verdict
 
 
-def score_file(path: str | None, columns: Sequence[str], records_path: str | None) -> Counts:
+class Request(NamedTuple):
+    puzzle_column: str
+    moves_column: str
+    extracts: bool
+    by: str | None  # a column to group by, in place of the answer
+    kept: Sequence[str]  # columns to copy to the records
+
+
+def score_file(path: str | None, request: Request, records_path: str | None) -> Counts:
     counts: Counts = Counter()
+    if taken := [name for name in request.kept if name in RECORD]:
+        raise InputError(f"the records have a column {taken[0]!r} of their own, so it cannot be kept")
+    others = [*filter(None, [request.by]), *request.kept]
     with contextlib.ExitStack() as stack:
-        write = None if records_path is None else stack.enter_context(tables.writer(records_path, RECORD))
-        progress = stack.enter_context(Progress(None, " rows"))
-        stack.enter_context(naming(path or STANDARD_INPUT))
-        for indices, texts, moves in _blocks(tables.rows_in(path, columns)):
-            scores = score_batch(one_from_each(texts, indices[0] + 1), moves)
-            verdicts, answers, *numbers = (field.tolist() for field in scores)
-            counts.update(zip(answers, verdicts, strict=True))
+        types: dict[str, str | None] = {**RECORD, **dict.fromkeys(request.kept)}
+        write = None if records_path is None else stack.enter_context(writer(records_path, types))
+        progress, source, first = (
+            stack.enter_context(Progress(None, " rows")),
+            stack.enter_context(opened(path)),
+            0,
+        )
+        for block in source.blocks([request.puzzle_column, request.moves_column, *others]):
+            records, rows = _records_of(block, request)
+            records["index"] = [first + row for row in rows]
+            copied = {
+                name: [values[row] for row in rows] for name in others for values in [block.values(name)]
+            }
+            groups = map(_as_group, copied[request.by]) if request.by else records["answer"]
+            counts.update(zip(groups, records["verdict"], strict=True))
             if write:
-                fields = list(indices), [NAMES[verdict] for verdict in verdicts], answers, *numbers, moves
-                write(dict(zip(RECORD, fields, strict=True)))
-            progress.advance(len(texts))
+                write({name: records[name] if name in RECORD else copied[name] for name in types})
+            first += rows[-1] + 1
+            progress.advance(rows[-1] + 1)
         if not counts:
             raise InputError("there are no rows to score")
     return counts
 
 
-def as_table(counts: Counts) -> str:
-    """The share of each verdict, for each answer and for all."""
-    answers = sorted({answer for answer, _ in counts})
-    table = np.array([[counts[answer, verdict] for verdict in Verdict] for answer in answers])
-    lines = [f"{'answer':>7}{'rows':>11}" + "".join(f"{name:>12}" for name in NAMES)]
-    for name, row in zip([*answers, "all"], [*table, table.sum(axis=0)], strict=True):
-        lines.append(
-            f"{name:>7}{row.sum():>11}" + "".join(f"{_share(count, row.sum()):>12}" for count in row)
-        )
+def _records_of(block: Block, request: Request) -> tuple[Columns, list[int]]:
+    """A record for each sample, and the row of each."""
+    puzzles, cells = puzzles_in_block(block, request.puzzle_column), block.values(request.moves_column)
+    if request.extracts:
+        samples: list[list[Any]] = [list(map(replies.extract, replies.samples_in(cell))) for cell in cells]
+    else:
+        samples = [[cell] if type(cell) is str and cell.isascii() else _samples_in(cell) for cell in cells]
+    moves, counts = [sample for own in samples for sample in own], list(map(len, samples))
+    scores = score_batch(puzzles if len(moves) == len(cells) else puzzles.repeated(counts), moves)
+    verdicts, *numbers = (field.tolist() for field in scores)
+    fields = [], [NAMES[verdict] for verdict in verdicts], *numbers, moves
+    return dict(zip(RECORD, fields, strict=True)), np.repeat(np.arange(len(cells)), counts).tolist()
+
+
+def _samples_in(cell: object) -> list[str | None]:
+    """A list of single letters is one answer. What is not text becomes text that cannot be read as moves."""
+    if isinstance(cell, list) and all(isinstance(move, str) and len(move.strip()) == 1 for move in cell):
+        cell = ",".join(cell)
+    return [
+        None
+        if sample is None
+        else _as_text(sample if isinstance(sample, str | bytes) else json.dumps(sample, default=repr))
+        for sample in replies.samples_in(cell)
+    ]
+
+
+def _as_text(sample: str | bytes) -> str:
+    return (sample if isinstance(sample, bytes) else sample.encode(errors="replace")).decode(errors="replace")
+
+
+def _as_group(value: object) -> object:
+    return value if value is None or isinstance(value, str | int | float) else json.dumps(value, default=str)
+
+
+def by_group(counts: Counts) -> list[tuple[Any, list[int]]]:
+    """The count of each verdict, for each group: numbers first, and in order."""
+    groups = sorted(
+        {group for group, _ in counts},
+        key=lambda one: (0, one) if isinstance(one, int | float) else (1, str(one)),
+    )
+    return [(group, [counts[group, name] for name in NAMES]) for group in groups]
+
+
+def as_json(counts: Counts, by: str) -> str:
+    def entry(row: Sequence[int]) -> dict[str, int]:
+        return {"rows": sum(row), **dict(zip(NAMES, row, strict=True))}
+
+    groups = by_group(counts)
+    listed = [{"value": group, **entry(row)} for group, row in groups]
+    return json.dumps({"by": by, "groups": listed, "all": entry(_totals(groups))}, indent=2) + "\n"
+
+
+def as_table(counts: Counts, by: str) -> str:
+    """The share of each verdict, for each group and for all."""
+    groups = by_group(counts)
+    labels = [text if (text := str(group)).isprintable() else ascii(text) for group, _ in groups]
+    width = max(7, *map(len, [by, *labels]))
+    lines = [f"{by:>{width}}{'rows':>11}" + "".join(f"{name:>12}" for name in NAMES)]
+    for label, row in zip([*labels, "all"], [*(row for _, row in groups), _totals(groups)], strict=True):
+        lines.append(f"{label:>{width}}{sum(row):>11}" + "".join(f"{_share(n, sum(row)):>12}" for n in row))
     return "\n".join([*lines, ""])
+
+
+def is_mostly_unreadable(counts: Counts) -> bool:
+    return 2 * _totals(by_group(counts))[Verdict.UNREADABLE] > counts.total()
+
+
+def _totals(groups: list[tuple[Any, list[int]]]) -> list[int]:
+    return [sum(column) for column in zip(*(row for _, row in groups), strict=True)]
 
 
 def _share(count: int, total: int) -> str:
     """Never rounded to all or to none."""
     share = count / total
     return f"{min(max(share, 0.001), 0.999) if 0 < count < total else share:.1%}"
-
-
-def _blocks(rows: Iterator[Sequence[object]]) -> Iterator[tuple[range, list[str], list[str | None]]]:
-    texts: list[str] = []
-    moves: list[str | None] = []
-    first = size = 0
-    for puzzle, proposal in rows:
-        if isinstance(puzzle, list) and all(isinstance(row, str) for row in puzzle):
-            puzzle = "\n".join(puzzle)
-        if not isinstance(puzzle, str):
-            raise InputError(f"row {first + len(texts) + 1}: its puzzle is {str(puzzle)[:40]}, not text")
-        texts.append(puzzle)
-        moves.append(_as_text(proposal))
-        size += len(puzzle) + len(moves[-1] or "")
-        if size >= CHARACTERS_AT_ONCE:
-            yield range(first, first := first + len(texts)), texts, moves
-            texts, moves, size = [], [], 0
-    if texts:
-        yield range(first, first + len(texts)), texts, moves
-
-
-def _as_text(proposal: object) -> str | None:
-    """A list of moves is joined. Anything else that is not text becomes text that cannot be read as moves."""
-    if isinstance(proposal, list) and all(isinstance(move, str) for move in proposal):
-        proposal = ",".join(proposal)
-    if proposal is None or isinstance(proposal, str):
-        return proposal if not proposal or proposal.isascii() else proposal.encode(errors="replace").decode()
-    return json.dumps(proposal, default=repr)

@@ -10,7 +10,7 @@ from fastbfs.core.cores import thread_count
 from fastbfs.core.errors import InputError
 from fastbfs.core.progress import Progress
 from fastbfs.formats.segments import Loose, Segment
-from fastbfs.formats.sources import Source, opened
+from fastbfs.formats.sources import Map, Source, opened
 from fastbfs.model.puzzle import Puzzle
 from fastbfs.problems import WITH_MOVES, YES_NO, Problem
 from fastbfs.tools import engines
@@ -36,12 +36,13 @@ class Solver:
         format_name: str,
         engine: str,
         threads: int | None,
+        strict: bool,
         on_error: Callable[[InputError], None] | None,
     ) -> None:
         self._out, self._problem, self._limit, self._format_name = out, problem, limit, format_name
         self._engine, self._threads, self._on_error = engine, threads, on_error
         self._moves = moves or bool(problem and problem.output == WITH_MOVES)
-        self._has_heading = False
+        self._strict, self._has_heading = strict, False
 
     def solve_all(self, paths: Sequence[str | None]) -> None:
         with Progress(None, " puzzles") as progress:
@@ -57,20 +58,20 @@ class Solver:
             self._has_heading = True
             self._out.write(form.heading.encode())
         native = self._engine == "native" or (self._engine == "auto" and not engines.is_short(source))
-        spread: engines.Map = map
-        if native:
+        spread: Map = map
+        if native and not source.is_typed:
             from fastbfs.core.threads import map_on
 
             spread = map_on(thread_count(self._threads))
         segments = engines.segments_in(
-            source, self._problem, native=native, keep_going=keep_going, scan_map=spread
+            source, self._problem, native=native, keep_going=keep_going, strict=self._strict, scan_map=spread
         )
         for count, texts, errors in spread(partial(self._answer, form, native), _tasks(segments)):
             self._out.writelines(texts)
             self._out.flush()
             for error in errors:
                 assert self._on_error
-                error.file = source.name
+                error.file = error.file or source.name
                 self._on_error(error)
             progress.advance(count)
 

@@ -4,48 +4,64 @@ import os
 import re
 from pathlib import Path
 
+from fastbfs.formats.tables.parquet import shard_names
+
 INPUT_WORD = re.compile(r"(?<![a-z])in(?:put)?(?=s?(?![a-z]))", re.I)
 ANSWER_WORDS = ("out", "output", "ans", "answer", "a", "sol", "exp", "expected", "res", "result", "ok")
 
 
 class CaseFiles:
     def __init__(self) -> None:
-        self._listings: dict[Path, dict[str, Path]] = {}
+        self._listings: dict[Path, dict[str, list[str]]] = {}
 
     def answers_for(self, case: Path) -> list[Path]:
         """For `1.in`, `1.out` and `1.ans`; for `input1.txt`, `output1.txt`; for `01`, `01.a`; and so on."""
         names = [*_reworded(case.name), *(case.name + suffix for suffix in (".a", ".ans", ".out"))]
         names += [case.stem + ".ans"] if case.suffix.lower() == ".txt" else []
-        found = [self._find(case.parent, name) for name in names]
+        # Names match in either case, as on the systems that most of these files come from. But where `a.in`
+        # lies beside `A.in`, the case is all that tells their answers apart.
+        any_case = len(self._listing(case.parent).get(case.name.lower(), ())) < 2
+        found = [self._find(case.parent, name, any_case) for name in names]
         for name in _reworded(case.parent.name):  # input/1.txt and output/1.txt
-            if (beside := self._find(case.parent.parent, name)) is not None:
-                found += [self._find(beside, name) for name in (case.name, *names)]
+            if (beside := self._find(case.parent.parent, name, True)) is not None:
+                found += [self._find(beside, name, any_case) for name in (case.name, *names)]
         return list(dict.fromkeys(path for path in found if path and path != case and path.is_file()))
 
-    def in_folder(self, folder: str) -> tuple[list[Path], list[Path]]:
-        """The cases at any depth, and the files that are neither a case nor its answer."""
-        files = sorted(
-            path
-            for path in Path(folder).rglob("*")
-            if not any(part.startswith(".") for part in path.relative_to(folder).parts) and not path.is_dir()
-        )
+    def in_folder(self, folder: str) -> tuple[list[Path], list[Path], list[Path]]:
+        """At any depth: the folders of Parquet, the cases, and all that is none of those and no answer."""
+        tables, files, others = list[Path](), list[Path](), list[Path]()
+        pending, met = [Path(folder)], set()
+        while pending:
+            if (parent := pending.pop()).resolve() in met:  # by a link
+                others.append(parent)
+                continue
+            met.add(parent.resolve())
+            shards = {parent / name for name in shard_names(str(parent))}
+            tables += [parent] if shards else []
+            for path in set(parent.iterdir()) - shards:
+                (others if path.name.startswith(".") else pending if path.is_dir() else files).append(path)
+            pending.sort(key=Path.is_symlink, reverse=True)  # so that a folder is met by its own name first
         answers = {answer for path in files for answer in self.answers_for(path)}
-        cases = [
+        cases = {
             path for path in files if path not in answers and (_is_input(path) or self.answers_for(path))
-        ]
-        return cases, sorted(set(files) - answers - set(cases))
+        }
+        used = {answer for path in cases for answer in self.answers_for(path)}
+        return sorted(tables), sorted(cases), sorted({*others, *files} - used - cases)
 
-    def _find(self, folder: Path, name: str) -> Path | None:
-        """In either case, as on the systems that most of these files come from."""
+    def _listing(self, folder: Path) -> dict[str, list[str]]:
+        """Its names, by their lower case."""
         if folder not in self._listings:
-            names = os.listdir(folder) if os.path.isdir(folder) and os.access(folder, os.R_OK) else []
-            self._listings[folder] = {key: folder / one for one in names for key in (one.lower(), one)}
-        listing = self._listings[folder]
-        return (
-            listing.get(name)
-            or listing.get(name.lower())
-            or (folder / name if (folder / name).exists() else None)
-        )
+            listing = self._listings[folder] = {}
+            for name in os.listdir(folder) if os.path.isdir(folder) and os.access(folder, os.R_OK) else []:
+                listing.setdefault(name.lower(), []).append(name)
+        return self._listings[folder]
+
+    def _find(self, folder: Path, name: str, any_case: bool) -> Path | None:
+        names = self._listing(folder).get(name.lower(), [])
+        if name in names or (not names and (folder / name).exists()):
+            return folder / name
+        stem = name.partition(".")[0]
+        return next((folder / one for one in names if any_case or one.startswith(stem)), None)
 
 
 def _reworded(name: str) -> list[str]:

@@ -10,13 +10,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from fastbfs.core.checks import move_limit
+from fastbfs.core.errors import InputError
 from fastbfs.model.batch import Batch
 from fastbfs.model.puzzle import Puzzle
 from fastbfs.problems import kind_of
 from fastbfs.tools.engines import Puzzles, answers_to, paths_of
 
 if TYPE_CHECKING:
-    from numpy.typing import NDArray
+    from numpy.typing import ArrayLike, NDArray
 
 
 SHOWN_CHARACTERS = 5000
@@ -61,13 +62,26 @@ def verify(
     puzzles: Batch[Puzzle] | Puzzle | Iterable[Puzzle],
     solver: Callable[[Any], Any] | None = None,
     *,
+    answers: ArrayLike | None = None,
     limit: int | None = 10,
 ) -> Report:
     """Check the kernels' answers and moves against the reference, or `solver`'s answers against the kernels.
 
-    `solver` takes one puzzle and returns its least number of moves, or -1. `limit` bounds tilts only.
+    `solver` takes one puzzle and returns its least number of moves, or -1. `answers` are those numbers
+    for all puzzles, in place of a solver. `limit` bounds tilts only.
     """
     listed, most = _listed(puzzles), move_limit(limit)
+    if answers is not None:
+        if solver is not None:
+            raise TypeError("give a solver or its answers, not both")
+        given = np.asarray(answers)
+        if given.size and given.dtype.kind not in "iu":
+            raise TypeError(f"answers must be whole numbers, not {given.dtype}")
+        if np.atleast_1d(given).shape != (len(listed),):
+            raise InputError(f"{len(listed)} puzzles need {len(listed)} answers, not the shape {given.shape}")
+        right, given = answers_to(listed, most, None).astype(np.int64), np.atleast_1d(given)
+        wrong = np.flatnonzero(right != given)
+        return Report(wrong, right[wrong], given[wrong].astype(np.int64))
     if solver is None:
         found = [
             (bad.claim.place, bad.expected, bad.claim.answer)

@@ -1,109 +1,148 @@
 """Checking stored answers against the kernels, which takes a thousandth of the reference's time."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Sequence
 from itertools import islice
+from typing import Any
 
 import numpy as np
 
+from fastbfs.core.checks import NO_LIMIT
 from fastbfs.core.errors import InputError
-from fastbfs.formats import parquet
-from fastbfs.formats.encodings import tidy, without_wide_encoding
-from fastbfs.formats.segments import Segment
-from fastbfs.formats.sources import Source, naming, opened
-from fastbfs.formats.windows import chunks_of
+from fastbfs.core.progress import Progress
+from fastbfs.core.threads import map_on
+from fastbfs.formats.sources import Source
+from fastbfs.formats.tables.rows import Block
+from fastbfs.jit.arrays import Ints, Words
 from fastbfs.model.puzzle import Puzzle
-from fastbfs.model.verdicts import Verdict
-from fastbfs.problems import Problem, kind_of, problem_for
-from fastbfs.tools.engines import answers_to, puzzles_of, segments_in
-from fastbfs.tools.judge.verdict import Unreadable, WrongAnswer, explained, judge_claim, read_claim
-from fastbfs.tools.score.batches import score_batch
+from fastbfs.problems import PLAIN_COUNTS, Problem, kind_of, problem_for
+from fastbfs.tools.engines import Puzzles, answers_to, puzzles_of, segments_in
+from fastbfs.tools.judge.claims import Claims, are_wrong
+from fastbfs.tools.judge.verdict import WrongAnswer, explained, judge_claim
 
-LABEL = re.compile(r"#([0-9]{1,18}):?")
+NO_ANSWER = -(2**63)  # in place of a null
 
 
 class Disagreement(Exception):
-    def __init__(self, where: str, index: int, what: object, puzzle: Puzzle | None) -> None:
+    def __init__(
+        self, where: str, index: int, what: object, puzzle: Puzzle | None, limit: int = NO_LIMIT
+    ) -> None:
         super().__init__(f"{where}: puzzle {index}: {what}\n{puzzle or ''}")
-        self.index, self.puzzle = index, puzzle
+        self.index, self.puzzle, self.limit = index, puzzle, limit
+        self.summary = ""  # of all the answers in its file
 
 
-def check_file(path: str, answers_path: str, chosen: Problem | None, limit: int) -> int:
-    """Returns the number of answers."""
-    words, index = _without_labels(_words_in(answers_path)), 0
-    with opened(path) as source:
-        for segment in map(puzzles_of, segments_in(source, chosen, native=True)):
-            for puzzle, answer in zip(segment, answers_to(segment, limit, None).tolist(), strict=True):
-                problem = chosen or problem_for(kind_of(puzzle))
-                try:
-                    judge_claim(problem, puzzle, answer, *read_claim(problem, words))
-                except WrongAnswer as fault:
-                    hint = " (is --problem missing?)" if isinstance(fault, Unreadable) and not chosen else ""
-                    raise Disagreement(
-                        answers_path, index, explained(fault, problem, puzzle) + hint, puzzle
-                    ) from None
-                index += 1
-    try:
-        if (extra := next(words, None)) is not None:
-            raise Unreadable(f"there is no such puzzle, yet {extra[:40]!a} follows")
-    except Unreadable as fault:
-        raise Disagreement(answers_path, index, fault, None) from None
-    return index
+class Findings:
+    """How many stored answers are wrong, the first of them, and whether one limit would explain all."""
 
+    def __init__(self, problem: Problem | None) -> None:
+        self.count = self.wrong = 0
+        self._problem = problem
+        self._first: Disagreement | None = None
+        self._longest_kept, self._shortest_dropped = 0, NO_LIMIT
 
-def segments_of(rows: parquet.Rows, chosen: Problem | None) -> list[Segment]:
-    with naming(rows.file):
-        found = list(segments_in(Source(rows.file, iter([rows.text])), chosen, native=True))
-        if sum(map(len, found)) != len(rows.indices):
-            raise InputError("a row does not hold exactly one puzzle")
-    return found
-
-
-def check_rows(rows: parquet.Rows, chosen: Problem | None) -> None:
-    first = 0
-    for segment in map(puzzles_of, segments_of(rows, chosen)):
-        part = slice(first, first := first + len(segment))
-        answers, moves = answers_to(segment, rows.limit, None), rows.moves[part]
-        is_spelled = [
-            len(one) if one and not one.strip("UDLR") else -1 if one is None else 0 for one in moves
-        ]
-        is_optimal = score_batch(segment, moves).verdicts == Verdict.OPTIMAL
-        is_right = (
-            (answers == np.array(rows.answers[part])) & (answers == is_spelled) & (is_optimal | (answers < 0))
+    def add(
+        self,
+        where: str,
+        indices: Sequence[Any],
+        solved: tuple[Puzzles, Ints, int],
+        numbers: Words,
+        moves: Sequence[str | None] | None,
+    ) -> None:
+        """`solved` is the puzzles, their true answers, and the limit that those are for."""
+        puzzles, answers, limit = solved
+        is_wrong = are_wrong(self._problem or PLAIN_COUNTS, puzzles, answers, numbers, moves)
+        if moves is not None:  # as a data set spells them: in capitals, or null
+            is_wrong |= np.array(
+                [one is not None and (not one or bool(one.strip("UDLR"))) for one in moves], bool
+            )
+            is_wrong |= (numbers < 0) & np.array([one is not None for one in moves], bool)
+        self.count, self._longest_kept = self.count + len(numbers), numbers.max(initial=self._longest_kept)
+        if not len(places := np.flatnonzero(is_wrong)):
+            return
+        self.wrong += len(places)
+        self._shortest_dropped = min(
+            self._shortest_dropped, (answers[places] * (numbers[places] == -1)).min()
         )
-        if not is_right.all():
-            at = int(is_right.argmin())
-            puzzle = next(islice(segment, at, None))
-            try:
-                judge_claim(
-                    problem_for(kind_of(puzzle)),
-                    puzzle,
-                    int(answers[at]),
-                    rows.answers[part][at],
-                    moves[at] or "",
-                )
-                fault: object = "the kernels and the reference differ on the stored moves"
-            except WrongAnswer as error:
-                fault = error
-            raise Disagreement(rows.file, rows.indices[part][at], fault, puzzle)
+        if self._first is None:
+            at = int(places[0])
+            puzzle = next(islice(puzzles, at, None))
+            fault = self._fault_in(
+                puzzle, limit, int(answers[at]), int(numbers[at]), None if moves is None else moves[at] or ""
+            )
+            self._first = Disagreement(where, indices[at], fault, puzzle, limit)
+
+    def conclude(self, end: Disagreement | None = None) -> int:
+        """Returns the count, if all is right. `end` is what is wrong with the number of answers."""
+        if (first := self._first or end) is None:
+            return self.count
+        first.summary = f"{self.wrong} of {self.count} answers are wrong\n"
+        if end and end is not first:
+            first.summary += str(end).partition("\n")[0] + "\n"
+        could_be_limit = self._first and self._first.puzzle and kind_of(self._first.puzzle).HAS_LIMIT
+        if could_be_limit and self._shortest_dropped > self._longest_kept > 0:
+            limit = self._longest_kept
+            first.summary += (
+                f"each is a -1 for a win in more than {limit} moves: is --limit {limit} missing?\n"
+            )
+        raise first
+
+    def _fault_in(self, puzzle: Puzzle, limit: int, answer: int, number: int, moves: str | None) -> str:
+        problem = self._problem or problem_for(kind_of(puzzle))
+        try:
+            judge_claim(problem, puzzle, answer, number, moves)
+        except WrongAnswer as fault:
+            return (
+                f"expected {answer}, got nothing"
+                if number == NO_ANSWER
+                else explained(fault, problem if limit == problem.limit else None, puzzle)
+            )
+        return "the kernels and the reference differ on the stored moves"
 
 
-def _without_labels(words: Iterator[str]) -> Iterator[str]:
-    """Answers may be numbered, as in `#1 7` or `Case #1: 7`. The numbers must then count up."""
-    last = None
-    for word in words:
-        if word[0] == "#" and (label := LABEL.fullmatch(word)):
-            if last is not None and int(label[1]) != last + 1:
-                raise Unreadable(f"the label {word} follows #{last}")
-            last = int(label[1])
-        elif word not in ("Case", "case"):
-            yield word
+def check_file(
+    source: Source, name: str, chunks: Iterable[bytes], problem: Problem | None, limit: int, threads: int
+) -> int:
+    """Check the answers in the file `name` for the puzzles in `source`. Returns how many there are."""
+    claims, findings, spread = Claims(problem or PLAIN_COUNTS, chunks), Findings(problem), map_on(threads)
+    segments = map(puzzles_of, segments_in(source, problem, native=True, scan_map=spread))
+    total, unanswered = 0, None
+    with Progress(source.size(), "B") as progress:
+        for solved in spread(lambda puzzles: (puzzles, answers_to(puzzles, limit, 1), limit), segments):
+            numbers, moves = claims.take(count := len(solved[0]))
+            findings.add(name, range(total, total + count), solved, numbers, moves)
+            if len(numbers) < count and unanswered is None:
+                unanswered = next(islice(solved[0], len(numbers), None))
+            total += count
+            progress.reach(source.position)
+    end, (extra, _) = None, claims.take(1)
+    if unanswered and not claims.fault:
+        end = f"expected a number, found nothing: the answers end early, after {findings.count} of {total}"
+    elif len(extra):
+        end = f"there is no such puzzle, yet '{extra[0]}' follows"
+    elif claims.fault:
+        end = f"{claims.fault}{'' if problem else ' (is --problem missing?)'}"
+        end = end if unanswered else f"there is no such puzzle, yet more follows: {end}"
+    return findings.conclude(Disagreement(name, findings.count, end, unanswered, limit) if end else None)
 
 
-def _words_in(path: str) -> Iterator[str]:
-    with open(path, "rb") as file:
-        rest = b""
-        for chunk in without_wide_encoding(chunks_of(file)):
-            lines, _, rest = (rest + chunk).rpartition(b"\n")
-            yield from tidy(lines).split()
-        yield from tidy(rest).split()
+def add_rows(findings: Findings, block: Block, puzzles: Puzzles, limit: int, threads: int) -> None:
+    """For a block with the column `answer`, and perhaps `moves` and `index`."""
+    cells = block.values("answer")
+    moves = block.values("moves") if "moves" in block.columns else None
+    if not set(map(type, cells)) <= {int}:
+        cells = [_as_number(cell, block, row) for row, cell in enumerate(cells)]
+    if moves is not None and not set(map(type, moves)) <= {str, type(None)}:
+        raise InputError("the column 'moves' must hold text", file=block.file)
+    rows = range(block.first_row, block.first_row + len(cells))
+    indices = block.values("index") if "index" in block.columns else rows
+    numbers = np.array([cell if abs(cell) < 2**63 else NO_ANSWER for cell in cells], np.int64)
+    findings.add(block.file, indices, (puzzles, answers_to(puzzles, limit, threads), limit), numbers, moves)
+
+
+def _as_number(cell: object, block: Block, row: int) -> int:
+    """pandas makes floats of a column that has a null in it."""
+    if cell is None or type(cell) is int or (isinstance(cell, float) and cell.is_integer()):
+        return NO_ANSWER if cell is None else int(cell)
+    raise InputError(
+        f"row {block.first_row + row + 1}: its answer is {str(cell)[:40]!r}, not a number", file=block.file
+    )

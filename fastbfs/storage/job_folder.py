@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import errno
+import json
 import os
 import re
 import sys
@@ -12,20 +13,16 @@ from collections.abc import Callable, Iterator
 from fastbfs.core.errors import InputError
 from fastbfs.core.files import is_draft
 from fastbfs.core.lazy import load
+from fastbfs.storage import places
 
-LOCK_NAME = ".fastbfs-lock"
+LOCK_NAME, CLAIM_NAME = ".fastbfs-lock", "_fastbfs-job.json"
 
 _owned: dict[str, object] = {}  # by this process: its threads share their locks
 
 
-def is_hidden(name: str) -> bool:
-    """Names such as .DS_Store and _SUCCESS, which other tools leave, and readers of Parquet ignore."""
-    return name.startswith((".", "_")) or name.lower() in ("thumbs.db", "desktop.ini")
-
-
 @contextlib.contextmanager
 def resuming(
-    folder: str, tasks: int, name_of: Callable[[int], str], belongs: Callable[[str, int], bool]
+    folder: str, job: object, tasks: int, name_of: Callable[[int], str], belongs: Callable[[str, int], bool]
 ) -> Iterator[set[int]]:
     """Own the folder, which is made if need be, and give the numbers of the tasks that are finished.
 
@@ -34,18 +31,17 @@ def resuming(
 
     def finished(known: set[int]) -> set[int]:
         found = set()
-        for name in sorted(name for name in os.listdir(folder) if not is_hidden(name)):
+        for name in (name for name in places.names_in(folder) if not places.is_hidden(name)):
             number = int((re.findall("[0-9]+", name) or [-1])[0])
             if name != name_of(number):
                 cause = f"the folder holds other files, such as {name}: choose an empty one"
                 raise InputError(cause, file=folder)
-            if number not in known and not (number < tasks and belongs(os.path.join(folder, name), number)):
+            if number not in known and not (number < tasks and belongs(places.within(folder, name), number)):
                 raise InputError(f"the folder holds another job, in {name}: choose an empty one", file=folder)
             found.add(number)
         return found
 
-    os.makedirs(folder, exist_ok=True)
-    with _owning(folder):
+    with _claiming(folder, job) if places.is_url(folder) else _owning(folder):
         at_first = finished(set())
         _remove_drafts(folder)
         yield at_first
@@ -57,14 +53,34 @@ def resuming(
 
 def _remove_drafts(folder: str) -> None:
     """Remove what killed processes were writing."""
-    for name in filter(is_draft, os.listdir(folder)):
+    for name in filter(is_draft, [] if places.is_url(folder) else os.listdir(folder)):
         with contextlib.suppress(FileNotFoundError):
             os.unlink(os.path.join(folder, name))
 
 
 @contextlib.contextmanager
+def _claiming(folder: str, job: object) -> Iterator[None]:
+    """A store has no locks, so the first job leaves its description there until it ends.
+
+    After a kill that stays, and only the same job may go on. Two runs of one job write the same bytes.
+    """
+    claim, ours = places.within(folder, CLAIM_NAME), json.dumps(job, sort_keys=True).encode()
+    if not places.create(claim, ours):
+        with places.reading(claim) as file:
+            if file.read() != ours:
+                cause = f"another job is writing to this folder, or was cut short: {CLAIM_NAME} says which"
+                raise InputError(cause, file=folder)
+    try:
+        yield
+    finally:
+        with contextlib.suppress(places.StoreError):  # what is left behind harms no reader, and no resuming
+            places.remove(claim)
+
+
+@contextlib.contextmanager
 def _owning(folder: str) -> Iterator[None]:
     """The system drops the lock when its process ends, however that comes. The file goes with the block."""
+    os.makedirs(folder, exist_ok=True)
     path, claim = os.path.join(os.path.realpath(folder), LOCK_NAME), object()
     busy = InputError("another job is writing to this folder: wait for it, or choose another", file=folder)
     if _owned.setdefault(path, claim) is not claim:

@@ -1,0 +1,1 @@
+"""Puzzles and other columns from tables: a row is exactly one puzzle."""

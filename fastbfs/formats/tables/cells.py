@@ -1,0 +1,166 @@
+"""A column of cells as puzzles, exactly one from each. Clean cells are read by kernels."""
+
+import contextlib
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from io import IOBase
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from fastbfs.core.errors import InputError
+from fastbfs.core.lazy import load
+from fastbfs.formats.encodings import as_utf8
+from fastbfs.formats.segments import BatchType, Segment, split
+from fastbfs.formats.windows import windows_of
+from fastbfs.jit.arrays import Bytes, Text, Words
+from fastbfs.jit.ascii import NEWLINE, RETURN, copy, line_end_size, read_next_number, read_number
+from fastbfs.jit.kernel import kernel
+from fastbfs.model.batch import Batch, Mixed, inner_type, join, wrap
+from fastbfs.model.packed import TEXT_END
+from fastbfs.model.puzzle import Puzzle, syntax_of
+from fastbfs.model.syntax import Syntax
+
+CELLS_AT_ONCE = 2**15
+LARGEST_SIDE = 2**20  # so that a header's product cannot overflow
+
+
+def segments_of_column(
+    column: Any, syntaxes: Sequence[Syntax], batch_type: BatchType, strict: bool = False
+) -> Iterator[Segment]:
+    """Of a user's list, or of a pandas, polars or Arrow column."""
+    if (
+        not isinstance(column, Iterable)
+        or isinstance(column, Mapping | Set | IOBase)
+        or hasattr(column, "columns")
+    ):
+        raise TypeError(f"text must be str, bytes, or a column of them, not {type(column).__name__}")
+    first_row = 0
+    for cells in _blocks_of(column):
+        yield from segments_of(cells, first_row, syntaxes, batch_type, strict)
+        first_row += len(cells)
+
+
+def _blocks_of(column: Any) -> Iterator[Any]:
+    parts = None
+    if hasattr(column, "__arrow_c_stream__") or hasattr(column, "__arrow_c_array__"):
+        with contextlib.suppress(ImportError, TypeError, ValueError):  # no pyarrow, or cells of mixed types
+            pa = load("pyarrow")
+            parts = [column] if isinstance(column, pa.Array) else pa.chunked_array(column).chunks
+    if parts is None:
+        cells = iter(column.to_list() if hasattr(column, "to_list") else column)
+        return iter(lambda: list(islice(cells, CELLS_AT_ONCE)), [])
+    return (part[at : at + CELLS_AT_ONCE] for part in parts for at in range(0, len(part), CELLS_AT_ONCE))
+
+
+def segments_of(
+    cells: Any, first_row: int, syntaxes: Sequence[Syntax], batch_type: BatchType | None, strict: bool = False
+) -> Iterator[Segment]:
+    """A puzzle or an error for each cell, in order. `cells` is a list or an Arrow array."""
+    parts: list[tuple[Words, Batch[Puzzle]]] = []
+    is_read = np.zeros(len(cells), bool)
+    if batch_type:
+        text, offsets = _joined(cells)
+        for syntax in syntaxes:
+            if not is_read.all() and (found := _clean(text, offsets, batch_type(syntax))):
+                parts.append(found)
+                is_read[found[0]] = True
+    left = np.flatnonzero(~is_read).tolist()
+    values = cells if isinstance(cells, list) or not left else cells.to_pylist()
+    others = {place: _only_puzzle(values[place], first_row + place, syntaxes, strict) for place in left}
+    if not batch_type:
+        yield list(others.values())
+        return
+    for syntax in syntaxes:
+        own = {at: one for at, one in others.items() if isinstance(one, Puzzle) and syntax_of(one) is syntax}
+        parts += [(np.array(list(own)), batch_type(syntax)(own.values()))] if own else []
+    start = 0
+    for stop in [*(at for at, one in others.items() if isinstance(one, InputError)), len(cells)]:
+        if start < stop:
+            yield Mixed(parts).between(start, stop)
+        if stop < len(cells):
+            yield [others[stop]]
+        start = stop + 1
+
+
+def _only_puzzle(cell: object, row: int, syntaxes: Sequence[Syntax], strict: bool) -> Puzzle | InputError:
+    if (text := _text_of(cell)) is None:
+        return InputError(f"row {row + 1}: its puzzle is {str(cell)[:40]}, not text")
+    windows = windows_of([text] if strict else as_utf8([text]))
+    puzzles = [one for segment in split(windows, syntaxes, None, strict=strict) for one in segment]
+    if error := next((one for one in puzzles if isinstance(one, InputError)), None):
+        return InputError(
+            f"row {row + 1}: {f'line {error.line} of its puzzle: ' if error.line else ''}{error.cause}"
+        )
+    if len(puzzles) != 1:
+        return InputError(f"row {row + 1}: it holds {len(puzzles) or 'no'} puzzles, not one")
+    return puzzles[0]
+
+
+def _text_of(cell: object) -> bytes | None:
+    """Of text, bytes, a list of rows, or a puzzle."""
+    if isinstance(cell, list | tuple | np.ndarray) and np.iterable(cell):
+        rows = [_text_of(row) if isinstance(row, str | bytes) else None for row in cell]
+        return None if None in rows else b"\n".join(row or b"" for row in rows)
+    if isinstance(cell, str | Puzzle):
+        return str(cell).encode(errors="replace")
+    return bytes(cell) if isinstance(cell, bytes | bytearray) else None
+
+
+def _joined(cells: Any) -> tuple[Text, Words]:
+    """All cells end to end, and where each begins. One that is not text is left empty."""
+    if not isinstance(cells, list):
+        if "string" in str(cells.type) or "binary" in str(cells.type):
+            with contextlib.suppress(NotImplementedError):  # as for a list of strings
+                binary = load("pyarrow.compute").cast(cells, "large_binary")
+                binary = binary.fill_null(b"") if binary.null_count else binary
+                _, offsets, data = binary.buffers()
+                bounds = np.frombuffer(offsets, np.int64)[binary.offset : binary.offset + len(binary) + 1]
+                return np.frombuffer(data or b"", np.int8), bounds
+        cells = cells.to_pylist()
+    if set(map(type, cells)) == {str}:
+        text = "".join(cells).encode("ascii", "replace")
+    else:
+        text = b"".join(cells := [_text_of(cell) or b"" for cell in cells])
+    return text, np.r_[0, np.fromiter(map(len, cells), np.int64, len(cells)).cumsum()]
+
+
+def _clean(text: Text, offsets: Words, batch_type: type[Batch[Puzzle]]) -> tuple[Words, Batch[Puzzle]] | None:
+    """The places and the puzzles of the cells that are clean text of this kind."""
+    copied = np.empty(offsets[-1] - offsets[0] + 2 * len(offsets) + len(TEXT_END), np.int8)
+    places, starts = np.empty((2, len(offsets)), np.int64)
+    count = copy_whole_cells(text, offsets, len(syntax_of(batch_type).extras), copied, places, starts)
+    copied[starts[count] :][: len(TEXT_END)] = 0
+    batches, is_sound, done = [], np.zeros(count, bool), 0
+    while done < count:
+        packed = inner_type(batch_type).scan(copied[starts[done] : starts[count] + len(TEXT_END)].data)[0]
+        batches += [wrap(batch_type, packed)] if len(packed) else []
+        is_sound[done : done + len(packed)] = True
+        done += len(packed) + 1
+    return (places[:count][is_sound], join(batch_type, batches)) if batches else None
+
+
+@kernel
+def copy_whole_cells(
+    text: Text, offsets: Words, extras: int, copied: Bytes, places: Words, starts: Words
+) -> int:
+    """Copy each cell that is exactly as long as its header promises, with a last line end. Returns how many.
+
+    A scanning kernel then takes one puzzle from each or stops, and can never run from one cell into the next.
+    """
+    count = at = 0
+    for place in range(len(offsets) - 1):
+        end = copy(text, offsets[place], offsets[place + 1], copied, at)
+        copied[end] = copied[end + 1] = 0
+        rows, after = read_number(copied, at)
+        cols, after = read_next_number(copied, after)
+        for _ in range(extras):
+            after = read_next_number(copied, after)[1]
+        end_size = line_end_size(copied, after)
+        due = after + end_size + min(rows, LARGEST_SIDE) * (min(cols, LARGEST_SIDE) + end_size)
+        if end_size and min(rows, cols) > 0 and (end == due or end == due - end_size):
+            if end < due:
+                copied[end], copied[due - 1] = RETURN, NEWLINE
+            places[count], starts[count], count, at = place, at, count + 1, due
+    starts[count] = at
+    return count

@@ -1,0 +1,199 @@
+"""Parquet files: the shards of a data set, as docs/datasets.md lays them down, and tables from elsewhere."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from fastbfs.core.errors import FastbfsError, InputError
+from fastbfs.core.lazy import require
+from fastbfs.model.batch import Batch, inner
+from fastbfs.model.moves import PackedPaths
+from fastbfs.model.puzzle import Puzzle
+from fastbfs.storage import places
+
+FORMAT_VERSION = 1
+METADATA_KEY = b"fastbfs"
+COLUMNS = {"index": "int64", "puzzle": "string", "answer": "int32", "moves": "string"}
+SHARD_NAME = re.compile(r"part-[0-9]{5,}\.parquet")
+BYTES_AT_ONCE, MOST_GROWTH = 2**22, 16
+
+
+Job: TypeAlias = dict[str, Any]  # as it is stored
+
+
+class File(NamedTuple):
+    """What a footer says. Its statistics are never read: damage there can end the process."""
+
+    place: str
+    job: Job | None  # None for a Parquet file from elsewhere
+    rows: int
+    columns: list[str]
+    indices: range | None = None  # in a whole data set, those that the file's name promises
+
+
+def shard_count(job: Job) -> int:
+    """An empty data set has one empty shard, which holds its columns and metadata."""
+    return max(-(-job["count"] // job["shard_size"]), 1)
+
+
+def shard_name(job: Job, number: int) -> str:
+    return f"part-{number:0{max(len(str(shard_count(job) - 1)), 5)}}.parquet"
+
+
+def rows_of(job: Job, number: int) -> range:
+    """The indices of a shard's puzzles."""
+    start, size = job["options"]["start"], job["shard_size"]
+    return range(start, start + job["count"])[number * size : (number + 1) * size]
+
+
+def write(path: str, job: Job, blocks: Iterable[tuple[int, Batch[Puzzle], PackedPaths]]) -> None:
+    """One shard, with a row group for each (first index, puzzles, their paths)."""
+    pa, parquet = require("pyarrow", "datasets"), require("pyarrow.parquet", "datasets")
+    schema = pa.schema(COLUMNS, {METADATA_KEY: json.dumps(job)})
+    settings = {
+        "compression": "zstd",
+        "use_dictionary": ["answer"],
+        "column_encoding": {"index": "DELTA_BINARY_PACKED"},
+        "write_statistics": ["index", "answer"],
+        "write_page_checksum": True,
+    }
+
+    def column(kind: Any, count: int, *parts: Any) -> Any:
+        return pa.Array.from_buffers(
+            kind, count, [None if part is None else pa.py_buffer(part) for part in parts]
+        )
+
+    with places.writing(path) as file, parquet.ParquetWriter(file, schema, **settings) as writer:
+        for first, batch, paths in blocks:
+            count, (text, ends) = len(batch), inner(batch).text()
+            solvable = np.packbits(paths.answers >= 0, bitorder="little")
+            arrays = [
+                column(pa.int64(), count, None, np.arange(count, dtype=np.int64) + first),
+                column(pa.string(), count, None, np.r_[0, ends].astype(np.int32), text),
+                column(pa.int32(), count, None, paths.answers),
+                column(pa.string(), count, solvable, np.r_[0, paths.ends].astype(np.int32), paths.letters),
+            ]
+            writer.write_batch(pa.record_batch(arrays, schema=schema))
+
+
+def is_sound_shard(place: str, job: Job, number: int) -> bool:
+    """Whether a file is of this job. If so, it is read through, and refused unless it holds its rows."""
+    if (file := described(place)).job != job:
+        return False
+    for _ in batches_in(file._replace(indices=rows_of(job, number)), list(COLUMNS)):
+        pass
+    return True
+
+
+def described(place: str) -> File:
+    with _open(place) as shard:
+        stored = (shard.schema_arrow.metadata or {}).get(METADATA_KEY)
+        job = None if stored is None else json.loads(stored)
+        if stored is not None and job is not None:
+            if job["format_version"] > FORMAT_VERSION:
+                cause = f"this has format version {job['format_version']}: it needs a newer fastbfs"
+                raise InputError(cause, file=place)
+            numbers = [job["count"], job["shard_size"] - 1, job["options"]["start"], job["limit"] or 0]
+            if not all(type(number) is int and number >= 0 for number in numbers):
+                raise ValueError("its description of the job is damaged")
+        groups = map(shard.metadata.row_group, range(shard.num_row_groups))
+        if sum(group.num_rows for group in groups) != shard.metadata.num_rows:
+            raise ValueError("its footer counts its rows in two ways that differ")
+        return File(place, job, shard.metadata.num_rows, shard.schema_arrow.names)
+
+
+def shard_names(folder: str) -> list[str]:
+    return [
+        name for name in places.names_in(folder) if name.endswith(".parquet") and not places.is_hidden(name)
+    ]
+
+
+def files_in(place: str) -> list[File]:
+    """A data set must be whole: a missing shard would shift every answer after it.
+
+    A folder that another tool has made from one is a plain table, even if the job's description was kept.
+    """
+    if not places.is_folder(place):
+        return [described(place)]
+    names = shard_names(place)
+    files = [described(places.within(place, name)) for name in names]
+    job = files[0].job if files else None
+    for file in files:
+        if file.job != job:
+            raise InputError(f"this is not a shard of the data set that {names[0]} is from", file=file.place)
+    if job is None or _was_rewritten(job, names, files):
+        return files
+    if len(names) < shard_count(job):
+        cause = f"unfinished, with {len(names)} of {shard_count(job)} shards: run its command again"
+        raise InputError(cause, file=place)
+    for number, (name, file) in enumerate(zip(names, files, strict=True)):
+        if name != shard_name(job, number) or number >= shard_count(job):
+            raise InputError(f"this is not a shard of the data set that {names[0]} is from", file=file.place)
+    return [file._replace(indices=rows_of(job, number)) for number, file in enumerate(files)]
+
+
+def _was_rewritten(job: Job, names: list[str], files: list[File]) -> bool:
+    """Whether no file has a shard's name, columns and size; or fewer files hold all of the rows."""
+
+    def is_as_written(name: str, file: File) -> bool:
+        has_name_and_columns = SHARD_NAME.fullmatch(name) and file.columns == list(COLUMNS)
+        return bool(has_name_and_columns) and file.rows == len(rows_of(job, int(name[5:-8])))
+
+    is_repacked = len(files) < shard_count(job) and sum(file.rows for file in files) == job["count"]
+    return is_repacked or not any(map(is_as_written, names, files))
+
+
+def batches_in(file: File, columns: list[str]) -> Iterator[Any]:
+    """Record batches of a few megabytes once decoded. In the end, the rows read must be the rows promised."""
+    due, count = file.indices, 0
+    advice = "remove it, and run the data set's command again"
+    if due is not None and file.rows != len(due):
+        raise InputError(
+            f"this holds {file.rows} rows, and its name promises {len(due)}: {advice}", file=file.place
+        )
+    columns = list(dict.fromkeys(columns + ["index"] * (due is not None)))
+    with _open(file.place) as shard:
+        size = 1
+        for number in range(shard.num_row_groups):
+            for batch in shard.iter_batches(size, [number], columns, use_threads=False):
+                batch.validate(full=True)
+                if due is not None:
+                    held, own = _indices_in(batch), due[count : count + len(batch)]
+                    if not np.array_equal(held, np.arange(own.start, own.stop)):
+                        cause = f"rows are missing or repeated after index {own.start}"
+                        if not count:
+                            cause = f"this holds {file.rows} rows from index {held[0]}, not from {due.start}"
+                        raise InputError(f"{cause}: {advice}", file=file.place)
+                count += len(batch)
+                size = max(min(size * MOST_GROWTH, len(batch) * BYTES_AT_ONCE // max(batch.nbytes, 1)), 1)
+                shard.reader.set_batch_size(size)
+                yield batch
+        if count != file.rows:
+            raise ValueError(f"it promises {file.rows} rows, and {count} can be read")
+
+
+def _indices_in(batch: Any) -> np.ndarray:
+    """Without `to_numpy`, which would import pandas."""
+    column = batch["index"]
+    if column.null_count or column.type != "int64":
+        raise ValueError("its column 'index' must hold an int64 in every row")
+    return np.frombuffer(column.buffers()[1], np.int64, len(column), 8 * column.offset)
+
+
+@contextlib.contextmanager
+def _open(place: str) -> Iterator[Any]:
+    pa, parquet = require("pyarrow", "datasets"), require("pyarrow.parquet", "datasets")
+    with places.reading(place) as file:
+        try:
+            yield parquet.ParquetFile(file, page_checksum_verification=True, pre_buffer=False)
+        except FastbfsError:
+            raise
+        except (pa.ArrowException, OSError, ValueError, LookupError, TypeError) as error:
+            cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error).partition("\n")[0]
+            raise InputError(f"this is not a readable shard: {cause}", file=place) from error

@@ -1,0 +1,17 @@
+"""A puzzle as a prompt. Papers depend on these words, and on each puzzle's own: they must never change."""
+
+from fastbfs.model.puzzle import Puzzle, extras_of, syntax_of
+
+HOW_TO_ANSWER = """\
+Write each move as a letter: U is up (toward the first row), D is down, L is left and R is right. \
+End your reply with the moves in order, without spaces, between <answer> and </answer>. \
+If there is no solution, write -1 between those tags instead."""
+
+
+def prompt(rules: str, puzzle: Puzzle, spaced: bool) -> str:
+    syntax, (rows, cols) = syntax_of(puzzle), puzzle.size
+    extras = "".join(
+        f" {name} is {value}." for name, value in zip(syntax.extras, extras_of(puzzle), strict=True)
+    )
+    cells = "\n".join(" ".join(row) if spaced else row for row in puzzle.rows)
+    return f"{rules}\n\nThe {syntax.noun} is {rows} by {cols} (rows by columns).{extras}\n\n{cells}\n\n{HOW_TO_ANSWER}"

@@ -1,0 +1,1 @@
+"""Folders and files, on this machine or in an object store."""

@@ -1,0 +1,139 @@
+"""A *place* is a path, or a URL that fsspec knows. Only a URL imports fsspec."""
+
+import contextlib
+import io
+import os
+import re
+from collections.abc import Iterator
+from typing import Any, BinaryIO
+
+from fastbfs.core.errors import FastbfsError, InputError
+from fastbfs.core.files import PathLike, local_path, replacing
+from fastbfs.core.forks import no_fork
+from fastbfs.core.lazy import require
+
+READ_BYTES = 2**22
+
+
+class StoreError(FastbfsError, OSError):
+    """A store has refused, or cannot be reached."""
+
+
+def is_url(place: str) -> bool:
+    return re.match(r"[A-Za-z][A-Za-z0-9+.-]+:(//|:[a-z0-9:]+://)", place) is not None
+
+
+def place_of(given: PathLike) -> str:
+    name = os.fsdecode(given)
+    if name.startswith(("file://", "local://")):
+        with _store_of(name) as (_, path):
+            return path
+    return name if is_url(name) else local_path(name)
+
+
+def within(folder: str, name: str) -> str:
+    return f"{folder.rstrip('/')}/{name}" if is_url(folder) else os.path.join(folder, name)
+
+
+def is_hidden(name: str) -> bool:
+    """Names such as .DS_Store and _SUCCESS, which other tools leave, and readers of Parquet ignore."""
+    return name.startswith((".", "_")) or name.lower() in ("thumbs.db", "desktop.ini")
+
+
+def is_folder(place: str) -> bool:
+    if not is_url(place):
+        return os.path.isdir(place)
+    with _store_of(place) as (store, path):
+        return store.info(path)["type"] == "directory"
+
+
+def names_in(folder: str) -> list[str]:
+    """In a store, a folder with nothing in it does not exist."""
+    if not is_url(folder):
+        return sorted(os.listdir(folder))
+    with _store_of(folder) as (store, path), contextlib.suppress(FileNotFoundError):
+        found = (name.rstrip("/") for name in store.ls(path, detail=False))
+        return sorted(name.rpartition("/")[2] for name in found if name != path.rstrip("/"))
+    return []
+
+
+def exists(place: str) -> bool:
+    if not is_url(place):
+        # Listing the folder makes a network file system look again.
+        return os.path.exists(place) or os.path.basename(place) in os.listdir(os.path.dirname(place))
+    with _store_of(place) as (store, path):
+        return store.exists(path)
+
+
+def reading(place: str) -> BinaryIO:
+    return io.BufferedReader(_StoredFile(place)) if is_url(place) else open(place, "rb")
+
+
+@contextlib.contextmanager
+def writing(place: str) -> Iterator[BinaryIO]:
+    """A file that appears whole, or not at all. For a store it is held in memory until then."""
+    if not is_url(place):
+        with replacing(place) as file:
+            yield file
+        return
+    yield (held := io.BytesIO())
+    with _store_of(place) as (store, path):
+        store.pipe_file(path, held.getvalue())
+
+
+def create(url: str, content: bytes) -> bool:
+    """Write an object unless there is one, in one step. Returns whether it was written."""
+    with _store_of(url) as (store, path), contextlib.suppress(FileExistsError):
+        store.pipe_file(path, content, mode="create")
+        return True
+    return False
+
+
+def remove(url: str) -> None:
+    with _store_of(url) as (store, path), contextlib.suppress(FileNotFoundError):
+        store.rm_file(path)
+
+
+class _StoredFile(io.RawIOBase):
+    def __init__(self, url: str) -> None:
+        with _store_of(url) as (store, path):
+            self._url, self._file = url, store.open(path, "rb", block_size=READ_BYTES)
+
+    def readable(self) -> bool:
+        return True
+
+    seekable = readable
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        return self._file.seek(offset, whence)
+
+    def readinto(self, buffer: Any) -> int:
+        with _plain_errors(self._url):
+            return self._file.readinto(buffer)
+
+
+@contextlib.contextmanager
+def _store_of(url: str) -> Iterator[tuple[Any, str]]:
+    if url.startswith("s3://"):
+        require("s3fs", "s3")
+    fsspec = require("fsspec", "s3")
+    with _plain_errors(url):
+        with no_fork():
+            store, path = fsspec.url_to_fs(url)
+        store.invalidate_cache()  # other processes write here too
+        yield store, path
+
+
+@contextlib.contextmanager
+def _plain_errors(url: str) -> Iterator[None]:
+    """Each store's library has errors of its own, with no base class in common."""
+    try:
+        yield
+    except (InputError, MemoryError):
+        raise
+    except FileNotFoundError as error:
+        raise StoreError(f"{url}: there is no such bucket, folder or file") from error
+    except PermissionError as error:
+        raise StoreError(f"{url}: access is denied: check the credentials and what they allow") from error
+    except Exception as error:
+        raise StoreError(f"{url}: {(str(error) or type(error).__name__).splitlines()[0]}") from error

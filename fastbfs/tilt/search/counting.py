@@ -1,0 +1,43 @@
+"""A board's moves, for model/difficulty.py. A state is `blue << 2 * bits | red`, with cells as in a record."""
+
+from fastbfs.jit.arrays import Table, Words
+from fastbfs.jit.inline import inline
+from fastbfs.jit.kernel import kernel
+from fastbfs.model.difficulty import BLOCKED, WINS, Counting, count_all
+from fastbfs.model.packed import Packed
+from fastbfs.tilt.packed import METADATA, WALLS, is_small, pieces_of, size_of
+from fastbfs.tilt.search.step import tilt
+
+
+def most_states(boards: Packed) -> int:
+    return int(boards.sizes()[0].max()) << 18 if boards.extents().any() else 1 << 12
+
+
+@kernel
+def count(records: Table, pool: Words, space: Counting) -> int:
+    count_all(records, pool, space, start_of, after)
+    return 0
+
+
+@inline
+def bits_for(record: Words) -> int:
+    rows, cols = size_of(record[METADATA])
+    return 3 if is_small(rows, cols) else 6
+
+
+@inline
+def start_of(record: Words) -> int:
+    red, blue, _ = pieces_of(record[METADATA])
+    return blue << 2 * bits_for(record) | red
+
+
+@inline
+def after(record: Words, pool: Words, state: int, direction: int) -> int:
+    bits, hole = bits_for(record), pieces_of(record[METADATA])[2]
+    rows, red, blue = (
+        size_of(record[METADATA])[0] * (bits > 3),
+        state & (1 << 2 * bits) - 1,
+        state >> 2 * bits,
+    )
+    red, blue = tilt(record[WALLS], rows, pool, red, blue, hole, direction, bits)
+    return BLOCKED if blue == hole else WINS if red == hole else blue << 2 * bits | red

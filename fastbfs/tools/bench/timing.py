@@ -1,0 +1,61 @@
+"""The one way in which this project times things: in alternating rounds, by the median."""
+
+import math
+import statistics
+import time
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar
+
+T = TypeVar("T")
+
+ROUNDS = 5
+NOISY = 0.15  # a spread past this gets a warning
+SHORTEST_ROUND = 0.03  # seconds
+
+
+class Samples(NamedTuple):
+    values: list[float]
+
+    @property
+    def median(self) -> float:
+        return statistics.median(self.values)
+
+    @property
+    def spread(self) -> float:
+        """Half the range, as a share of the median."""
+        return (max(self.values) - min(self.values)) / 2 / self.median
+
+    def rounded(self, number: float) -> str:
+        """A figure that comes from these samples, with no digit that their spread would blur."""
+        return rounded(number, 3 if self.spread < 0.02 and len(self.values) > 2 else 2)
+
+
+def rounded(number: float, digits: int = 3) -> str:
+    places = digits - 1 - math.floor(math.log10(number)) if number > 0 else 0
+    return f"{round(number, places):,.{max(places, 0)}f}"
+
+
+def timed(work: Callable[..., object], *args: Any, **options: Any) -> float:
+    began = time.perf_counter()
+    work(*args, **options)
+    return time.perf_counter() - began
+
+
+def timer(work: Callable[..., object], *args: Any) -> Callable[[], float]:
+    """A function that times one call, on average over enough to outlast the clock's jitter. It warms up first."""
+    work(*args)
+    calls = math.ceil(SHORTEST_ROUND / max(timed(work, *args), 1e-6))
+    return lambda: sum(timed(work, *args) for _ in range(calls)) / calls
+
+
+def alternate(*runs: Callable[[], T], rounds: int = ROUNDS) -> list[list[T]]:
+    """The results of each. Every other round goes backward, so that a drift in speed favours none."""
+    results: list[list[T]] = [[] for _ in runs]
+    for number in range(rounds):
+        for run, own in list(zip(runs, results, strict=True))[:: -1 if number % 2 else 1]:
+            own.append(run())
+    return results
+
+
+def race(*timers: Callable[[], float], rounds: int = ROUNDS) -> list[Samples]:
+    return list(map(Samples, alternate(*timers, rounds=rounds)))

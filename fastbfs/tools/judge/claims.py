@@ -1,0 +1,118 @@
+"""Many answers from another program, as arrays, and which of them are wrong."""
+
+import io
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+
+import numpy as np
+
+from fastbfs.formats.encodings import as_utf8, tidy
+from fastbfs.jit.arrays import Bytes, Ints, Words
+from fastbfs.jit.ascii import NEWLINE, RETURN, SPACE, ZERO, read_number
+from fastbfs.jit.kernel import kernel
+from fastbfs.problems import WITH_MOVES, YES_NO, Problem
+from fastbfs.tools.engines import Puzzles
+from fastbfs.tools.judge.verdict import Unreadable, read_claim
+from fastbfs.tools.score.batches import lengths_of_wins
+
+LABEL = re.compile(r"#([0-9]{1,18}):?")
+MINUS = ord("-")
+FEWEST_BYTES_FOR_KERNEL, LONGEST_WORD, CLAIMS_AT_ONCE = 2**12, 2**29, 2**16
+
+
+class Claims:
+    """They end early, with `fault` set, at a word that cannot be read."""
+
+    def __init__(self, problem: Problem, chunks: Iterable[bytes]) -> None:
+        self.fault: Unreadable | None = None
+        self._problem, self._last_label = problem, -1
+        self._blocks = self._read(_whole_words(as_utf8(chunks)))
+        self._numbers: Words = np.empty(0, np.int64)
+        self._moves: list[str | None] = []
+
+    def take(self, count: int) -> tuple[Words, list[str | None] | None]:
+        """The next numbers, or as many as there are; and their moves, if the problem asks for those."""
+        while len(self._numbers) < count and (block := next(self._blocks, None)):
+            self._numbers, self._moves = np.concatenate([self._numbers, block[0]]), self._moves + block[1]
+        numbers, self._numbers = self._numbers[:count], self._numbers[count:]
+        moves, self._moves = self._moves[:count], self._moves[count:]
+        return numbers, moves if self._problem.output == WITH_MOVES else None
+
+    def _read(self, texts: Iterator[bytes]) -> Iterator[tuple[Words, list[str | None]]]:
+        for text in texts:
+            numbers = np.empty(len(text) // 2 + 1, np.int64)
+            is_plain = self._problem.output != WITH_MOVES and len(text) >= FEWEST_BYTES_FOR_KERNEL
+            if is_plain and (count := read_numbers(np.frombuffer(text, np.int8), numbers)) >= 0:
+                yield numbers[:count], []
+            else:
+                yield from self._read_slowly(chain([text], texts))
+                return
+
+    def _read_slowly(self, texts: Iterator[bytes]) -> Iterator[tuple[Words, list[str | None]]]:
+        words = self._without_labels(word for text in texts for word in tidy(text).split())
+        found: list[tuple[int, str | None]] = []
+        try:
+            for word in words:
+                found.append(read_claim(self._problem, chain([word], words)))
+                if len(found) == CLAIMS_AT_ONCE:
+                    yield _as_block(found)
+                    found = []
+        except Unreadable as fault:
+            yield _as_block(found)
+            self.fault = fault
+        else:
+            yield _as_block(found)
+
+    def _without_labels(self, words: Iterator[str]) -> Iterator[str]:
+        """Answers may be numbered, as in `#1 7` or `Case #1: 7`. The numbers must then count up."""
+        for word in words:
+            if word[0] == "#" and (label := LABEL.fullmatch(word)):
+                if self._last_label not in (-1, int(label[1]) - 1):
+                    raise Unreadable(f"the label {word} follows #{self._last_label}")
+                self._last_label = int(label[1])
+            elif word not in ("Case", "case"):
+                yield word
+
+
+def are_wrong(
+    problem: Problem, puzzles: Puzzles, answers: Ints, numbers: Words, moves: Sequence[str | None] | None
+) -> np.ndarray:
+    """For each of the `numbers`, which may be fewer than the puzzles. Moves are replayed, not compared."""
+    expected = (answers >= 0 if problem.output == YES_NO else answers)[: len(numbers)]
+    if moves is None:
+        return expected != numbers
+    lengths = lengths_of_wins(puzzles, [*moves, *[None] * (len(puzzles) - len(moves))])[: len(moves)]
+    return (expected != numbers) | (lengths != expected)
+
+
+def _as_block(found: list[tuple[int, str | None]]) -> tuple[Words, list[str | None]]:
+    return np.array([number for number, _ in found], np.int64), [moves for _, moves in found]
+
+
+def _whole_words(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """The same text, in pieces that end with a line end or a blank."""
+    rest = io.BytesIO()
+    for chunk in chunks:
+        cut = max(map(chunk.rfind, b"\n\r ")) + 1
+        if cut or rest.tell() > LONGEST_WORD:
+            yield rest.getvalue() + chunk[:cut] + b"\n"
+            rest = io.BytesIO()
+        rest.write(chunk[cut:])
+    yield rest.getvalue() + b"\n"
+
+
+@kernel
+def read_numbers(text: Bytes, numbers: Words) -> int:
+    """Returns how many there are, or -1 if there is anything else. The text ends with a line end."""
+    at = count = 0
+    while at < len(text):
+        if text[at] != NEWLINE and text[at] != RETURN and text[at] != SPACE:
+            first = at + (text[at] == MINUS)
+            number, end = read_number(text, first)
+            is_ended = text[end] == NEWLINE or text[end] == RETURN or text[end] == SPACE
+            if number < 0 or not is_ended or (text[first] == ZERO and end - at > 1):
+                return -1
+            numbers[count], count, at = number * (1 - 2 * (first - at)), count + 1, end
+        at += 1
+    return count
