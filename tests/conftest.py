@@ -2,3 +2,14 @@ import os
 
 # numpy would start a thread a core in every process that a test starts, for nothing.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+# No test may find a real account or server: with no keys, botocore would ask the network for some.
+os.environ.pop("AWS_PROFILE", None)
+os.environ |= {
+    "AWS_EC2_METADATA_DISABLED": "true",
+    "AWS_ACCESS_KEY_ID": "test-key",
+    "AWS_SECRET_ACCESS_KEY": "test-secret",
+    "AWS_DEFAULT_REGION": "us-east-1",
+    "AWS_ENDPOINT_URL": "http://127.0.0.1:1",  # a test that needs a server puts its own here
+    "AWS_MAX_ATTEMPTS": "1",
+}

@@ -5,42 +5,59 @@ import numpy as np
 from fastbfs.envs.deck import Deck
 from fastbfs.jit.arrays import Bytes, Ints, Words
 from fastbfs.model.batch import inner_type
-from fastbfs.model.moves import EVERY_MOVE
-from fastbfs.model.packed import Pixels
+from fastbfs.model.moves import EVERY_MOVE, FROM_UDLR
+from fastbfs.model.packed import Packed, Pixels
 from fastbfs.model.play import LOST, NO_STEP, PLAYS_ON, WON, Games, least, one_each
 from fastbfs.problems import Kind
+
+# For each set of directions, a byte for each of "UDLR", as one number.
+MASKS = (np.arange(16, dtype=np.int8)[:, None] >> FROM_UDLR & 1).view(np.int32).ravel()
 
 
 class Arena:
     def __init__(self, kind: Kind, deck: Deck, count: int) -> None:
         self._deck, packed_type = deck, inner_type(kind.batch_type)
-        self._extent = int(deck.deal(1).extents()[0])
+        self._extent = int(deck.deal(1)[0].extents()[0])
         pool = np.zeros(count * self._extent + packed_type.POOL_SLACK, packed_type.POOL_TYPE)
         self.games = Games(
             kind.RULES, packed_type(np.zeros((count, packed_type.RECORD_WORDS), np.int64), pool)
         )
         self.shape = (len(kind.RULES.plane_maxima), *deck.size)
         self.outcomes: Bytes = np.zeros(count, np.int8)
+        self.indices: Words = np.zeros(count, np.int64)
         self._moves = one_each(np.zeros(count, np.int8))
         self._last_steps = np.full(count, NO_STEP, np.int8)
 
     def deal(self, places: Words) -> None:
-        """Start new games there."""
-        puzzles = self.games.puzzles
-        self.games.allowed[places] = EVERY_MOVE
-        self.outcomes[places] = PLAYS_ON
-        self._last_steps[places] = NO_STEP
+        """Start new games there. Until `settle` or a step, each seems to allow every move."""
         while len(places):
-            dealt = self._deck.deal(len(places))
-            filled, places = places[: len(dealt)], places[len(dealt) :]
-            puzzles.records[filled] = dealt.records
-            if extent := self._extent:
-                puzzles.records[filled, 0] = filled * extent
-                pool, step = dealt.pool, dealt.pool.itemsize
-                # Row i is the pool from element i on; numpy's own function for that costs more than the copy.
-                sources = np.ndarray((len(pool) - extent, extent), pool.dtype, pool, strides=(step, step))
-                slots = puzzles.pool[: len(puzzles) * extent].reshape(-1, extent)
-                slots[filled] = sources[dealt.records[:, 0]]
+            dealt, indices = self._deck.deal(len(places))
+            self.put(places[: len(dealt)], dealt, indices)
+            places = places[len(dealt) :]
+
+    def put(self, places: Words, dealt: Packed, indices: Words | int) -> None:
+        puzzles = self.games.puzzles
+        self.games.allowed[places], self.outcomes[places] = EVERY_MOVE, PLAYS_ON
+        self._last_steps[places], self.indices[places], puzzles.records[places] = (
+            NO_STEP,
+            indices,
+            dealt.records,
+        )
+        if extent := self._extent:
+            puzzles.records[places, 0] = places * extent
+            pool, step = dealt.pool, dealt.pool.itemsize
+            # Row i is the pool from element i on; numpy's own function for that costs more than the copy.
+            sources = np.ndarray((len(pool) - extent, extent), pool.dtype, pool, strides=(step, step))
+            puzzles.pool[: len(puzzles) * extent].reshape(-1, extent)[places] = sources[dealt.records[:, 0]]
+
+    def settle(self) -> None:
+        """Make no move, which leaves each game knowing the moves that it allows."""
+        self._moves.counts[:] = 0
+        self.games.play(self._moves)
+        self._moves.counts[:] = 1
+
+    def action_masks(self) -> Bytes:
+        return MASKS.take(self.games.allowed).view(np.int8).reshape(-1, 4)
 
     def step(self, directions: Bytes, ended: Words) -> None:
         """Make a move in each game, except those that have `ended`: they are dealt anew.

@@ -1,5 +1,7 @@
 """One game, and many at once, behind Gymnasium's two interfaces. docs/learning.md describes them."""
 
+import inspect
+import warnings
 from typing import Any
 
 import numpy as np
@@ -14,18 +16,24 @@ from fastbfs.core.cores import check_threads
 from fastbfs.core.errors import InputError
 from fastbfs.envs.arena import Arena
 from fastbfs.envs.deck import Deck
-from fastbfs.model.batch import wrap
+from fastbfs.formats.load import as_batch
+from fastbfs.model.batch import inner, wrap
 from fastbfs.model.moves import FROM_UDLR
-from fastbfs.model.packed import Pixels
+from fastbfs.model.packed import Packed, Pixels
 from fastbfs.model.play import PLAYS_ON
-from fastbfs.problems import kind_named
+from fastbfs.problems import KINDS, kind_named
 
 METADATA = {"render_modes": ["rgb_array", "ansi"], "render_fps": 4}
+NO_INDEX = -1
+SAME_PUZZLES = (
+    "with seed= or shuffle=False, every copy under 'sync' or 'async' plays the same puzzles: "
+    "leave out vectorization_mode, or seed only reset()"
+)
 Info = dict[str, Any]
 
 
 class PuzzleVectorEnv(VectorEnv[Pixels, Any, Any]):
-    """A game that ends is dealt anew by the next step, which ignores its action."""
+    """A game that ends is dealt anew by the next step, which ignores its action; or with SAME_STEP, at once."""
 
     def __init__(
         self,
@@ -34,7 +42,9 @@ class PuzzleVectorEnv(VectorEnv[Pixels, Any, Any]):
         puzzle: str,
         puzzles: object = None,
         solvable_only: bool = True,
+        shuffle: bool = True,
         hints: bool = False,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         max_episode_steps: int | None = None,
         render_mode: str | None = None,
         threads: int | None = None,
@@ -43,17 +53,21 @@ class PuzzleVectorEnv(VectorEnv[Pixels, Any, Any]):
         if render_mode not in (None, "rgb_array", "ansi"):
             raise InputError(f"render_mode must be 'rgb_array' or 'ansi', not {render_mode!r}")
         check_threads(threads)
-        self.metadata = METADATA | {"autoreset_mode": AutoresetMode.NEXT_STEP}
+        if (mode := AutoresetMode(autoreset_mode)) == AutoresetMode.DISABLED:
+            raise InputError("autoreset_mode must be NEXT_STEP or SAME_STEP")
+        self.metadata = METADATA | {"autoreset_mode": mode}
         self.num_envs, self.render_mode = check_int("num_envs", num_envs, 1), render_mode
         self._most_steps = (
-            NO_LIMIT if max_episode_steps is None else check_int("max_episode_steps", max_episode_steps, 1)
+            NO_LIMIT
+            if max_episode_steps in (None, -1)
+            else check_int("max_episode_steps", max_episode_steps, 1)
         )
-        self._kind, self._hints, self._threads = kind_named(puzzle), hints, threads
-        self._deck = Deck(self._kind, puzzles, solvable_only, threads, options)
-        self._arena = Arena(self._kind, self._deck, self.num_envs)
+        self._name, self._hints, self._threads, kind = puzzle, hints, threads, kind_named(puzzle)
+        self.deck = Deck(puzzle, puzzles, solvable_only, shuffle, threads, options)
+        self._arena = Arena(kind, self.deck, self.num_envs)
         self._steps = np.zeros(self.num_envs, np.int64)
         self._ended: np.ndarray | None = None  # None until the first reset
-        plane_maxima = np.array(self._kind.RULES.plane_maxima, np.uint8)[:, None, None]
+        plane_maxima = np.array(kind.RULES.plane_maxima, np.uint8)[:, None, None]
         self.single_observation_space = Box(
             0, np.broadcast_to(plane_maxima, self._arena.shape), dtype=np.uint8
         )
@@ -63,16 +77,34 @@ class PuzzleVectorEnv(VectorEnv[Pixels, Any, Any]):
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Pixels, Info]:
         super().reset(seed=seed)
-        chosen = (options or {}).get("reset_mask")
-        if seed is not None or self._ended is None:
-            self._deck.shuffle(self.np_random)
+        options = options or {}
+        for name in options.keys() - {"reset_mask", "puzzle"}:
+            warnings.warn(f"reset() knows no option {name!r}, and ignores it", stacklevel=2)
         places = np.arange(self.num_envs)
-        if chosen is not None and self._ended is not None:
-            places = places[chosen]
-        self._arena.deal(places)
+        if options.get("reset_mask") is not None and self._ended is not None:
+            places = places[options["reset_mask"]]
+        given = None if options.get("puzzle") is None else self._checked(options["puzzle"], len(places))
+        if seed is not None or self._ended is None:
+            self.deck.start_again(self.np_random)
+        if given is None:
+            self._arena.deal(places)
+        else:
+            self._arena.put(places, given, NO_INDEX)
+        self._arena.settle()
         self._steps[places] = 0
         self._ended = places[:0] if self._ended is None else np.setdiff1d(self._ended, places)
         return self._arena.observe(), self._info()
+
+    def _checked(self, puzzles: object, count: int) -> Packed:
+        """One puzzle for all games, or one for each."""
+        given = inner(as_batch(KINDS[self._name].batch_type, puzzles))
+        if len(given) not in (1, count):
+            raise InputError(f"{count} games need one puzzle each or one for all, not {len(given)}")
+        if (size := given.only_size()) != tuple(self.deck.size):
+            raise InputError(
+                f"this environment has the size {tuple(self.deck.size)}, and the puzzle has {size}"
+            )
+        return given[np.arange(count) % len(given)]
 
     def step(self, actions: Any) -> tuple[Pixels, np.ndarray, np.ndarray, np.ndarray, Info]:
         ended, actions = self._after_reset(), np.asarray(actions)
@@ -84,20 +116,25 @@ class PuzzleVectorEnv(VectorEnv[Pixels, Any, Any]):
         terminated = self._arena.outcomes != PLAYS_ON
         truncated = (self._steps >= self._most_steps) & ~terminated
         self._ended = np.flatnonzero(terminated | truncated)
-        return (
+        observations, rewards, info = (
             self._arena.observe(),
             self._arena.outcomes.astype(np.float32),
-            terminated,
-            truncated,
             self._info(),
         )
+        if len(self._ended) and self.metadata["autoreset_mode"] == AutoresetMode.SAME_STEP:
+            final = _final(observations, info, terminated | truncated)
+            self._arena.deal(self._ended)
+            self._arena.settle()
+            self._steps[self._ended], self._ended = 0, self._ended[:0]
+            observations, info = self._arena.observe(), self._info() | final
+        return observations, rewards, terminated, truncated, info
 
     def render(self) -> tuple[Any, ...] | None:
         if self.render_mode is None:
             return None
         self._after_reset()
-        batch = wrap(self._kind.batch_type, self._arena.games.puzzles)
-        return tuple(map(str, batch) if self.render_mode == "ansi" else self._kind.render(batch))
+        batch = wrap(KINDS[self._name].batch_type, self._arena.games.puzzles)
+        return tuple(map(str, batch) if self.render_mode == "ansi" else KINDS[self._name].render(batch))
 
     def _after_reset(self) -> np.ndarray:
         if self._ended is None:
@@ -105,15 +142,24 @@ class PuzzleVectorEnv(VectorEnv[Pixels, Any, Any]):
         return self._ended
 
     def _info(self) -> Info:
-        if not self._hints:
-            return {}
-        (distances, costs), everywhere = self._arena.hints(self._threads), np.ones(self.num_envs, bool)
-        return {
-            "distance": distances,
-            "_distance": everywhere,
-            "move_costs": costs,
-            "_move_costs": everywhere.copy(),
-        }
+        info: Info = {"index": self._arena.indices.copy(), "action_mask": self._arena.action_masks()}
+        if self._hints:
+            info["distance"], info["move_costs"] = self._arena.hints(self._threads)
+        return info | {f"_{name}": np.ones(self.num_envs, bool) for name in info}
+
+
+def _final(observations: Pixels, info: Info, has_ended: np.ndarray) -> Info:
+    """What Gymnasium's own vector environments keep of the games that have just ended."""
+    last_seen = np.full(len(has_ended), None, object)
+    for place, observation in zip(np.flatnonzero(has_ended).tolist(), observations[has_ended], strict=True):
+        last_seen[place] = observation
+    last_info = {name: has_ended.copy() if name[0] == "_" else values for name, values in info.items()}
+    return {
+        "final_obs": last_seen,
+        "_final_obs": has_ended,
+        "final_info": last_info,
+        "_final_info": has_ended.copy(),
+    }
 
 
 class PuzzleEnv(Env[Pixels, Any]):
@@ -122,14 +168,27 @@ class PuzzleEnv(Env[Pixels, Any]):
     metadata = METADATA
 
     def __init__(self, **options: Any) -> None:
+        if "autoreset_mode" in options:
+            raise InputError(
+                "autoreset_mode is for a vector environment: with 'sync' or 'async', use vector_kwargs"
+            )
         self._games = PuzzleVectorEnv(1, **options)
+        self._known_rng: np.random.Generator | None = None
+        if self._games.deck.is_in_order and _is_made_for_a_vector():
+            warnings.warn(SAME_PUZZLES, stacklevel=2)
         self.observation_space = self._games.single_observation_space
         self.action_space = self._games.single_action_space
         self.render_mode = self._games.render_mode
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Pixels, Info]:
         super().reset(seed=seed)
-        observations, info = self._games.reset(seed=seed)
+        if (
+            seed is None and self.np_random is not self._known_rng
+        ):  # the caller has set it, or this is the start
+            self._games.np_random = self.np_random
+            self._games.deck.start_again(self.np_random)
+        self._known_rng = self.np_random
+        observations, info = self._games.reset(seed=seed, options=options)
         return observations[0], _first(info)
 
     def step(self, action: Any) -> tuple[Pixels, float, bool, bool, Info]:
@@ -142,4 +201,16 @@ class PuzzleEnv(Env[Pixels, Any]):
 
 
 def _first(info: Info) -> Info:
-    return {"distance": int(info["distance"][0]), "move_costs": info["move_costs"][0]} if info else {}
+    return {
+        name: values[0] if values.ndim > 1 else int(values[0])
+        for name, values in info.items()
+        if name[0] != "_"
+    }
+
+
+def _is_made_for_a_vector() -> bool:
+    """Gymnasium does not tell an environment that it is one of several copies."""
+    frame = inspect.currentframe()
+    while frame and not frame.f_globals.get("__name__", "").startswith("gymnasium.vector."):
+        frame = frame.f_back
+    return frame is not None

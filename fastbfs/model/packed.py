@@ -69,6 +69,10 @@ class Packed(ABC):
         return len(self.records)
 
     def __getitem__(self, selection: Selection) -> Self:
+        if (
+            isinstance(selection, np.ndarray) and selection.dtype == np.intp
+        ):  # `take` is several times quicker
+            return type(self)(self.records.take(selection, axis=0), self.pool)
         return type(self)(self.records[selection], self.pool)
 
     @classmethod

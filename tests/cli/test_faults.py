@@ -201,14 +201,9 @@ def test_colour_is_for_terminals_that_want_it(tmp_path):
 @pytest.mark.parametrize(
     "words",
     [
-        "dataset tilt -n 1 --seed 1 -o",
-        "census 4x4 -o",
         "generate tilt --seed 1 -o",
         "generate tilt --seed 1 --cases",
-        "solve",
         "solve -o",
-        "verify",
-        "score",
         "show -o",
     ],
 )

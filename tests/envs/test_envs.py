@@ -1,13 +1,19 @@
+import copy
+import functools
+import pickle
+
 import gymnasium
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
+from gymnasium.vector import AutoresetMode
 from support import BOARD, HOPELESS
 
 import fastbfs.envs  # noqa: F401
 from fastbfs import InputError, tilt, walk
 
 pytestmark = [pytest.mark.kernels, pytest.mark.filterwarnings("error")]
+SAME_STEP = AutoresetMode.SAME_STEP
 TILT, WALK = "fastbfs/Tilt-v0", "fastbfs/Walk-v0"
 
 
@@ -118,3 +124,94 @@ def test_bad_actions(actions):
     envs.reset()
     with pytest.raises(InputError):
         envs.step(actions)
+
+
+def played(envs, steps, seed):
+    actions = np.random.default_rng(seed).integers(4, size=(steps, *envs.action_space.shape))
+    frames = []
+    for action in actions:
+        observation, reward, terminated, truncated, info = envs.step(action)
+        frames.append(
+            (observation.tobytes(), np.asarray(reward).tolist(), np.asarray(info["index"]).tolist())
+        )
+        if not actions[0].shape and (terminated or truncated):
+            envs.reset()
+    return frames
+
+
+@pytest.mark.parametrize("name", [TILT, WALK])
+@pytest.mark.parametrize("make", [gymnasium.make, functools.partial(gymnasium.make_vec, num_envs=9)])
+@pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
+def test_a_copy_plays_on_alone_and_alike(name, make, duplicate):
+    env = make(name, size=(6, 12), max_episode_steps=7)
+    env.reset(seed=1)
+    played(env, 10, 0)
+    twin, other = duplicate(env), duplicate(env)
+    played(other, 30, 2)
+    assert played(env, 60, 1) == played(twin, 60, 1)
+
+
+@pytest.mark.parametrize(("name", "kind"), [(TILT, tilt), (WALK, walk)])
+def test_a_test_set_is_dealt_in_order_and_each_game_says_which_it_is(name, kind):
+    own = kind.generate(40, size=(6, 6))
+    solvable = np.flatnonzero(kind.difficulty(own).answers > 0).tolist()
+    envs = gymnasium.make_vec(
+        name, 5, puzzles=own, shuffle=False, max_episode_steps=1, autoreset_mode=SAME_STEP
+    )
+    (observations, info), met = envs.reset(seed=3), []
+    for _ in range(9):
+        assert np.array_equal(observations[:, :4], own[info["index"]].to_planes()[:, :4])
+        met += info["index"].tolist()
+        observations, _, _, _, info = envs.step(np.zeros(5, int))
+        assert info["final_info"]["index"].tolist() == met[-5:]
+    assert met == (solvable * 9)[:45]
+    observations, info = gymnasium.make_vec(name, 20, size=(6, 6), seed=0).reset()
+    assert info["index"].tolist() == solvable[:20]
+
+
+@pytest.mark.parametrize("name", [TILT, WALK])
+@pytest.mark.parametrize("mode", [SAME_STEP, AutoresetMode.NEXT_STEP])
+def test_autoreset_is_that_of_gymnasiums_own_vector(name, mode):
+    options = {"size": (5, 6), "seed": 4, "max_episode_steps": 5, "hints": True}
+    ours = gymnasium.make_vec(name, 1, autoreset_mode=mode, **options)
+    with pytest.warns(UserWarning, match="the same puzzles"):
+        theirs = gymnasium.make_vec(name, 1, "sync", {"autoreset_mode": mode}, **options)
+    np.testing.assert_equal(ours.reset(seed=0), theirs.reset(seed=0))
+    for action in np.random.default_rng(0).integers(4, size=(80, 1)):
+        got, expected = ours.step(action), theirs.step(action)
+        np.testing.assert_equal(*(result[4].pop("final_obs", [None])[0] for result in (got, expected)))
+        np.testing.assert_equal(got, expected)
+
+
+def test_reset_takes_a_puzzle_and_warns_of_other_options():
+    boards, env = tilt.generate(3), gymnasium.make(TILT)
+    observation, info = env.reset(options={"puzzle": boards[1]})
+    assert (observation.tolist(), info["index"]) == (boards.to_planes()[1].tolist(), -1)
+    envs = gymnasium.make_vec(TILT, 3, max_episode_steps=-1)
+    assert np.array_equal(envs.reset(options={"puzzle": boards})[0], boards.to_planes())
+    with pytest.raises(ValueError, match="the puzzle has"):
+        env.reset(options={"puzzle": tilt.generate(1, size=(5, 5))[0]})
+    with pytest.warns(UserWarning, match="no option 'board'"):
+        env.reset(options={"board": boards[0]})
+
+
+def test_the_mask_has_the_steps_that_the_reference_allows():
+    env, rng = gymnasium.make(WALK, size=(5, 5), k=13, seed=2), np.random.default_rng(0)
+    for _ in range(30):
+        info, moves, has_ended = env.reset()[1], "", False
+        (grid,) = walk.generate(1, size=(5, 5), k=13, seed=2, start=info["index"])
+        while not has_ended:
+            allowed = [len(walk.reference.replay(grid, moves + move)) == len(moves) + 2 for move in "UDLR"]
+            assert info["action_mask"].tolist() == allowed
+            moves += "UDLR"[action := rng.choice(np.flatnonzero(allowed))]
+            *_, terminated, truncated, info = env.step(action)
+            has_ended = terminated or truncated
+
+
+def test_a_single_environment_draws_from_a_generator_that_it_is_given():
+    def first_boards(seed):
+        env = gymnasium.make(TILT).unwrapped
+        env.np_random = np.random.default_rng(seed)
+        return [env.reset()[0].tobytes() for _ in range(3)]
+
+    assert first_boards(1) == first_boards(1) != first_boards(2)

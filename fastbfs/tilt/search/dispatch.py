@@ -130,9 +130,11 @@ def _text_of(board: Board) -> bytes:
     return "\n".join(board.rows).ljust(TEXT_SLACK, "\n").encode()
 
 
-RULES = Rules(
-    play, lambda boards, _allowed, threads: _search(boards, NO_LIMIT, False, threads)[0], (1, 1, 1, 1)
-)
+def _distances_left(boards: Packed, _allowed: Bytes, threads: int | None) -> Ints:
+    return _search(boards, NO_LIMIT, False, threads)[0]
+
+
+RULES = Rules(play, _distances_left, (1, 1, 1, 1))
 
 
 def step(boards: Boards, directions: Bytes) -> tuple[Boards, Bytes]:

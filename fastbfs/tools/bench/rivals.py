@@ -111,10 +111,13 @@ class Program:
     def _run(self) -> float:
         done: list[subprocess.CompletedProcess[bytes]] = []
         with self._path.open("rb") as given, self._path.with_suffix(".out").open("w+b") as printed:
-            run = functools.partial(
-                subprocess.run, self._command, stdin=given, stdout=printed, stderr=subprocess.PIPE
-            )
-            seconds = timed(lambda: done.append(run()))
+
+            def run() -> None:
+                done.append(
+                    subprocess.run(self._command, stdin=given, stdout=printed, stderr=subprocess.PIPE)
+                )
+
+            seconds = timed(run)
             printed.seek(0)
             _check(done[0], printed.read(), np.resize(self._answers, self.count))
         return seconds

@@ -107,7 +107,9 @@ class BatchStress:
             while length and (vain < MOST_VAIN_CUTS or len(best.sequence) < FIRST_RUN):
                 start = 0
                 while start < (last := len(best.sequence) - 1):
-                    if fails(best.sequence[np.r_[:start, min(start + length, last) : last + 1]]):
+                    if fails(
+                        best.sequence[np.delete(np.arange(last + 1), slice(start, min(start + length, last)))]
+                    ):
                         vain = 0
                     else:
                         start, vain = start + length, vain + 1

@@ -23,7 +23,7 @@ def diagnose(
         predictions = problem.kind.mistaken_answers(puzzle, problem.limit)
         return {mistake for mistake, answer in predictions if as_printed(answer) == claim}
 
-    suspects = predicting(failure.puzzle, failure.fault and failure.fault.claim)
+    suspects = predicting(failure.puzzle, failure.fault.claim if failure.fault else None)
     tried = wrong = 0
     for case in (case for case in cases if area(case) <= LARGEST_CASE and case != failure.puzzle):
         if not suspects:
@@ -32,7 +32,7 @@ def diagnose(
         if trial.verdict == PASSED:
             claim: int | None = as_printed(len(shortest(case, problem.limit) or "") or -1)
         else:
-            claim = trial.fault and trial.fault.claim
+            claim = trial.fault.claim if trial.fault else None
         suspects &= predicting(case, claim)
         tried, wrong = tried + 1, wrong + (trial.verdict != PASSED)
     if len(suspects) != 1 or tried < FEWEST_CASES or not wrong:

@@ -87,12 +87,11 @@ def search(
     return found, letters_from(work, [plan[:2] for plan in plans.values()], threads, slow=slow)
 
 
-RULES = Rules(
-    play,
-    lambda grids, allowed, threads: search(grids, allowed, False, threads)[0],
-    PLANE_MAXIMA,
-    mark_last_steps,
-)
+def _distances_left(grids: Packed, allowed: Bytes, threads: int | None) -> Ints:
+    return search(grids, allowed, False, threads)[0]
+
+
+RULES = Rules(play, _distances_left, PLANE_MAXIMA, mark_last_steps)
 
 
 def _single_space() -> tuple[OneGrid, list[Task]]:
