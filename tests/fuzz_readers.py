@@ -10,7 +10,7 @@ from messy import messy_text
 from readers import EAGER, check_agreement
 
 from fastbfs import InputError, tilt, walk
-from fastbfs.formats import encodings, line_styles, lines, partial, reader, segments, strings
+from fastbfs.formats import encodings, line, line_styles, lines, partial, reader, segments, strict, strings
 
 LOWER_CASE = b"3 5\n#####\n#orb#\n#####\n"
 
@@ -38,7 +38,7 @@ def test_one_input(data):
 
 
 if __name__ == "__main__":
-    for module in (encodings, line_styles, lines, partial, reader, segments, strings):
+    for module in (encodings, line, line_styles, lines, partial, reader, segments, strict, strings):
         instrument(module)
     atheris.Setup(sys.argv, test_one_input)
     atheris.Fuzz()

@@ -5,9 +5,10 @@ import os
 import re
 import shlex
 import subprocess
+import sys
 
 import pytest
-from support import FASTBFS, ROOT, output_of
+from support import FASTBFS, ROOT, cli, output_of
 
 from fastbfs import tilt
 from fastbfs.cli.main import COMMANDS
@@ -64,3 +65,11 @@ def test_the_records_stand():
         assert tilt.reference.solve(board, limit=None) == tilt.solve(board, limit=None) == int(tilts)
         if standing == "proven" and int(side) < 7:
             assert max(tilt.census(board.size).counts) == int(tilts)
+
+
+def test_the_newcomers_solver_has_the_bug_that_its_page_says():
+    program = blocks(ROOT / "docs" / "your-solver.md", "python")[0]
+    words = ["stress", "--problem", 13460, "--batch", "-n", 1000, "--seed", 1, "--", sys.executable, "-c"]
+    done = cli(*words, program)
+    assert (done.returncode, "further cases" in done.stdout) == (1, True)
+    output_of(*words, program.replace("range(1, 10)", "range(1, 11)"))
