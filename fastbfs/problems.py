@@ -67,8 +67,8 @@ class Kind(Protocol):
     def illegal_move(self, puzzle: Any, moves: str, /) -> tuple[int, str, bool] | None:
         """The first move that loses or is forbidden: its index, what it does, and whether it can be made."""
 
-    def mistaken_answers(self, puzzle: Any, limit: int, /) -> Iterator[tuple[str, int]]:
-        """Each known mistake, worded to follow "a program that", with the answer that it leads to."""
+    def mistaken_solvers(self, limit: int, /) -> Iterator[tuple[str, Callable[[Any], int]]]:
+        """Each known mistake, worded to follow "a program that", with one or more solvers that make it."""
 
     def varied_options(self, rng: Random, /) -> dict[str, Any]:
         """Options for `generate` that, over many calls, cover what the kernels treat differently."""

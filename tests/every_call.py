@@ -38,12 +38,18 @@ def calls_of(kind, name, many):
             kind.move_costs(one, threads=threads) for one in (few, few[0])
         ],
         f"{name}.score": lambda threads: [kind.score(few, moves, threads=threads), kind.score(few[0], "U")],
-        f"{name}.score of replies": lambda _: kind.score(few, [f"Answer: {one}" for one in moves], extract=True),
-        f"{name}.difficulty": lambda threads: [kind.difficulty(one, threads=threads) for one in (few, few[0])],
+        f"{name}.score of replies": lambda _: kind.score(
+            few, [f"Answer: {one}" for one in moves], extract=True
+        ),
+        f"{name}.difficulty": lambda threads: [
+            kind.difficulty(one, threads=threads) for one in (few, few[0])
+        ],
         f"{name}.prompts": lambda _: kind.prompts(few),
-        f"{name}.parse of a column": lambda _: kind.parse([one.to_text() for one in few], strict=True),
-        f"fastbfs.reward of {name}": lambda _: fastbfs.reward(moves, [one.to_text() for one in few]),
-        f"fastbfs.batches of {name}": lambda threads: list(fastbfs.batches(name, 900, size=(9, 9), threads=threads)),
+        f"{name}.parse of a column": lambda _: kind.parse([str(one) for one in few], strict=True),
+        f"fastbfs.reward of {name}": lambda _: fastbfs.reward(moves, [str(one) for one in few]),
+        f"fastbfs.batches of {name}": lambda threads: list(
+            fastbfs.batches(name, 900, size=(9, 9), threads=threads)
+        ),
         f"{name}.render": lambda threads: [kind.render(one, threads=threads) for one in (few[:9], few[0])],
         f"{name}.reference": lambda _: [
             kind.reference.solve(few[0]),

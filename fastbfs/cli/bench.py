@@ -1,7 +1,7 @@
 """Time named workloads, or your own file, and race the textbook search in C or any batch program.
 
-Each figure is the median of alternating rounds. A program that gives a wrong answer gets no time, and the exit
-code is 1.
+Each figure is the median of alternating rounds. A program that gives a wrong answer gets no time, and the
+exit code is 1.
 
 examples:
   fastbfs bench

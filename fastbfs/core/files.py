@@ -126,7 +126,7 @@ def would_replace(path: str | None) -> bool:
 
 @contextlib.contextmanager
 def output(path: str | None) -> Iterator[BinaryIO]:
-    """Standard output for None or `-`, a stream, device or pipe as it is, or a file that is replaced whole."""
+    """Standard output for None or `-`. A stream, device or pipe is written to, and a file replaced whole."""
     path = "-" if path is None else path
     if (descriptor := _descriptor_of(path)) is not None:
         with io.BufferedWriter(_Stream(descriptor, "wb", closefd=False)) as file:

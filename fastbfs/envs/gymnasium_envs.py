@@ -33,7 +33,7 @@ Info = dict[str, Any]
 
 
 class PuzzleVectorEnv(VectorEnv[Pixels, Any, Any]):
-    """A game that ends is dealt anew by the next step, which ignores its action; or with SAME_STEP, at once."""
+    """An ended game is dealt anew by the next step, which ignores its action. SAME_STEP does it at once."""
 
     def __init__(
         self,

@@ -1,4 +1,4 @@
-"""What one line is, whatever stands round it. Each fact is worked out once; reader.py then groups the lines."""
+"""What one line is, whatever stands round it. Each fact is worked out once. reader.py groups the lines."""
 
 from __future__ import annotations
 
@@ -68,7 +68,7 @@ class Line:
         return any(lengths.count(length) > 1 for length in with_pieces)
 
     def could_be_puzzle_text(self) -> bool:
-        """Of the code between two strings: whether it must be kept, as at the end of a string of many lines."""
+        """Whether code between two strings must be kept, as at the end of a string of many lines."""
         if self.header:
             return self.text[0].isdigit() and self.header.is_bare
         return any(

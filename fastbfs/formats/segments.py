@@ -35,7 +35,7 @@ def split(
 ) -> Iterator[Segment]:
     """The puzzles in order, as batches and lists; with no `batch_type`, as lists alone.
 
-    A bad puzzle is its error, and ends its list. Blank input holds no puzzles, but text with none is an error.
+    A bad puzzle is its error, and ends its list. Text with no puzzle is an error, unless it is blank.
     """
     loose: Loose = []
     cells = 0

@@ -14,4 +14,5 @@ def prompt(rules: str, puzzle: Puzzle, spaced: bool) -> str:
         f" {name} is {value}." for name, value in zip(syntax.extras, extras_of(puzzle), strict=True)
     )
     cells = "\n".join(" ".join(row) if spaced else row for row in puzzle.rows)
-    return f"{rules}\n\nThe {syntax.noun} is {rows} by {cols} (rows by columns).{extras}\n\n{cells}\n\n{HOW_TO_ANSWER}"
+    size = f"The {syntax.noun} is {rows} by {cols} (rows by columns).{extras}"
+    return "\n\n".join([rules, size, cells, HOW_TO_ANSWER])

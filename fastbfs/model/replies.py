@@ -86,7 +86,7 @@ def _without_reasoning(text: str) -> str:
 
 
 def _last_marked(text: str) -> str | None:
-    """What the last tag or box holds. With none closed, a tag may run to the end: stop strings are cut off."""
+    """What the last tag or box holds. With none closed, a tag runs to the end, as after a stop string."""
     last, tag = (-1, -1), -1
     braces: list[int] = []  # where each open box begins, or -1 for a plain brace
     for mark in MARKS.finditer(text):

@@ -8,6 +8,7 @@ Point = tuple[float, float]
 PAPER, INK = "#ffffff", "#1f2430"
 MARGIN, TITLE_HEIGHT, TITLE_SIZE = 12, 24, 15
 MOVE_NAMES = {"U": "up", "D": "down", "L": "left", "R": "right"}
+START = "start"  # the title of the frame before any move
 
 
 class Cells(NamedTuple):

@@ -9,6 +9,7 @@ from fastbfs.render.picture import (
     DISC,
     MOVE_NAMES,
     PAPER,
+    START,
     Cells,
     Disc,
     Label,
@@ -78,10 +79,7 @@ def animation(board: Board, moves: str) -> Iterator[Picture]:
 
 
 def _titles(moves: str) -> list[str]:
-    return [
-        "start" if moves else "",
-        *(f"{number} {MOVE_NAMES[move]}" for number, move in enumerate(moves, 1)),
-    ]
+    return [START, *(f"{number} {MOVE_NAMES[move]}" for number, move in enumerate(moves, 1))]
 
 
 def _side(board: Board, preferred: int) -> int:

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from fastbfs.tilt.batch import batch_type
     from fastbfs.tilt.drawing import animation, pictures, text_frames
     from fastbfs.tilt.generators.adversarial import adversarial_cases, varied_options
-    from fastbfs.tilt.generators.mistakes import illegal_move, mistaken_answers
+    from fastbfs.tilt.generators.mistakes import illegal_move, mistaken_solvers
     from fastbfs.tilt.kernels import KERNELS
     from fastbfs.tilt.search.dispatch import RULES, answers, paths
     from fastbfs.tilt.search.routes import SEARCHES
@@ -44,7 +44,7 @@ __getattr__, __dir__, _ = lazy_exports(
         "kernels": "KERNELS",
         "search.dispatch": "RULES answers paths",
         "search.routes": "SEARCHES",
-        "generators.mistakes": "illegal_move mistaken_answers",
+        "generators.mistakes": "illegal_move mistaken_solvers",
         "generators.adversarial": "adversarial_cases varied_options",
     },
 )

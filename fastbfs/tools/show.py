@@ -4,14 +4,14 @@ import os
 import textwrap
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby, zip_longest
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from fastbfs.core.checks import NO_LIMIT
 from fastbfs.core.errors import InputError
 from fastbfs.core.lazy import require
 from fastbfs.model.puzzle import Puzzle, area
 from fastbfs.problems import kind_of
-from fastbfs.render.picture import Sheet, TextFrame, lay_out
+from fastbfs.render.picture import START, Picture, Sheet, TextFrame, lay_out
 from fastbfs.render.raster import as_gif, as_png
 from fastbfs.render.svg import as_svg
 from fastbfs.tools.engines import shortest
@@ -19,6 +19,8 @@ from fastbfs.tools.judge.explain import counted, where_wrong
 
 GAP = "   "
 MOST_MOVES_SPELLED, MOST_COLOURED_CELLS = 40, 10**6
+
+Frame = TypeVar("Frame", TextFrame, Picture)
 
 
 class Scene(NamedTuple):
@@ -44,7 +46,8 @@ def as_text(scene: Scene, width: int, colour: bool) -> str:
     """The frames side by side, in as many bands as `width` needs."""
     puzzle, moves, caption = scene
     colour = colour and area(puzzle) <= MOST_COLOURED_CELLS
-    frames = [part for frame in kind_of(puzzle).text_frames(puzzle, moves) for part in _sliced(frame, width)]
+    frames = [_titled(frame, scene) for frame in kind_of(puzzle).text_frames(puzzle, moves)]
+    frames = [part for frame in frames for part in _sliced(frame, width)]
     across = max(max(len(frame.title), len(frame.rows[0])) for frame in frames)
     in_a_band = max((width + len(GAP)) // (across + len(GAP)), 1)
     lines = textwrap.wrap(caption, width)
@@ -77,13 +80,19 @@ def _spelled(puzzle: Puzzle, moves: str) -> str:
     return counted(puzzle, len(moves)) + (f": {moves}" if len(moves) <= MOST_MOVES_SPELLED else "")
 
 
+def _titled(frame: Frame, scene: Scene) -> Frame:
+    """A puzzle that is shown alone is not the start of anything."""
+    return frame._replace(title="") if frame.title == START and not scene.caption else frame
+
+
 def _sheet(scene: Scene) -> Sheet:
-    return lay_out(kind_of(scene.puzzle).pictures(scene.puzzle, scene.moves), scene.caption)
+    pictures = kind_of(scene.puzzle).pictures(scene.puzzle, scene.moves)
+    return lay_out([_titled(picture, scene) for picture in pictures], scene.caption)
 
 
 def _film(scene: Scene) -> Iterator[Sheet]:
     pictures = kind_of(scene.puzzle).animation(scene.puzzle, scene.moves)
-    return (lay_out([picture], scene.caption) for picture in pictures)
+    return (lay_out([_titled(picture, scene)], scene.caption) for picture in pictures)
 
 
 def _sliced(frame: TextFrame, width: int) -> Iterator[TextFrame]:

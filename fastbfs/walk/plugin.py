@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from fastbfs.walk.batch import batch_type
     from fastbfs.walk.drawing import animation, pictures, text_frames
     from fastbfs.walk.generators.adversarial import adversarial_cases, varied_options
-    from fastbfs.walk.generators.mistakes import illegal_move, mistaken_answers
+    from fastbfs.walk.generators.mistakes import illegal_move, mistaken_solvers
     from fastbfs.walk.kernels import KERNELS
     from fastbfs.walk.search.dispatch import RULES, answers, paths
     from fastbfs.walk.search.routes import SEARCHES
@@ -44,7 +44,7 @@ __getattr__, __dir__, _ = lazy_exports(
         "kernels": "KERNELS",
         "search.dispatch": "RULES answers paths",
         "search.routes": "SEARCHES",
-        "generators.mistakes": "illegal_move mistaken_answers",
+        "generators.mistakes": "illegal_move mistaken_solvers",
         "generators.adversarial": "adversarial_cases varied_options",
     },
 )

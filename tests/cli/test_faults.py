@@ -234,3 +234,24 @@ def test_a_slow_reader_of_a_non_blocking_pipe_gets_everything():
             time.sleep(0.3)
             assert (first + pipe.read()).decode() == tilt.generate(50_000, seed=1).to_text()
     assert run.returncode == 0
+
+
+@pytest.mark.parametrize(
+    "words", ["solve -o /dev/fd/1 in >> log", "check --problem 13460 in out out /dev/stderr 2>> log"]
+)
+def test_a_log_that_is_appended_to_is_kept(words, tmp_path):
+    for name, text in {"in": BOARD, "out": "7", "log": "before\n"}.items():
+        (tmp_path / name).write_text(text)
+    subprocess.run(["sh", "-c", f'"$@" {words}', "sh", *FASTBFS], cwd=tmp_path, check=True)
+    before, after = (tmp_path / "log").read_text().split("\n", 1)
+    assert before == "before" and after
+
+
+def test_show_with_no_standard_output():
+    assert "standard output" in refusal("show", stdin=BOARD, preexec_fn=lambda: os.close(1))
+
+
+def test_a_failed_write_of_cases_can_be_tried_again(tmp_path):
+    words = ["generate", "tilt", "--seed", 1, "--cases", tmp_path]
+    refusal(*words, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (50, 50)))
+    output_of(*words)

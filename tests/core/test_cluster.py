@@ -1,46 +1,27 @@
 """Real Dask processes on loopback."""
 
-import contextlib
-import json
 import os
+import signal
 import socket
 import subprocess
-import sys
+import threading
 
 import pyarrow.parquet as pq
 import pytest
+from clusters import running_cluster, worker
 from distributed import Client
 from support import FASTBFS, output_of, python, refusal, wait_until
 
 import fastbfs
 from fastbfs import tilt
-
-
-@contextlib.contextmanager
-def dask(*words, **options):
-    command = [sys.executable, "-m", "dask", *map(str, words), "--host", "127.0.0.1", "--no-dashboard"]
-    command += ["--dashboard-address", "127.0.0.1:0"]
-    with subprocess.Popen(
-        command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, **options
-    ) as process:
-        try:
-            yield process
-        finally:
-            process.kill()
-
-
-def worker(address, folder, **options):
-    return dask(
-        "worker", address, "--nthreads", 1, "--no-nanny", "--local-directory", folder, cwd=folder, **options
-    )
+from fastbfs.core import cluster
+from fastbfs.core.errors import FastbfsError
 
 
 @pytest.fixture
 def scheduler(tmp_path):
-    file = tmp_path / "scheduler.json"
-    with dask("scheduler", "--port", 0, "--scheduler-file", file) as process:
-        wait_until(lambda: file.exists() and file.read_text().rstrip().endswith("}"))
-        yield process, json.loads(file.read_text())["address"]
+    with running_cluster(tmp_path) as running:
+        yield running
 
 
 @pytest.fixture
@@ -127,3 +108,14 @@ with LocalCluster(n_workers=1, host="127.0.0.1", dashboard_address=None):
 """
     env = {name: value for name, value in os.environ.items() if not name.endswith("NUM_THREADS")}
     assert python(program, env=env) == "1 2\n"
+
+
+def test_a_frozen_worker_is_named_and_a_dead_one_is_not_accused(client, tmp_path, monkeypatch):
+    with worker(client.scheduler.address, tmp_path) as frozen:
+        client.wait_for_workers(1, timeout=120)
+        frozen.send_signal(signal.SIGSTOP)
+        with monkeypatch.context() as patch, pytest.raises(FastbfsError, match="has not answered"):
+            patch.setattr(cluster, "ANSWER_SECONDS", 0.5)
+            cluster.check_executor(client.get_executor())
+        threading.Timer(0.5, frozen.kill).start()
+        cluster.check_executor(client.get_executor())

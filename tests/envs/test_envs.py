@@ -180,6 +180,7 @@ def test_autoreset_is_that_of_gymnasiums_own_vector(name, mode):
     for action in np.random.default_rng(0).integers(4, size=(80, 1)):
         got, expected = ours.step(action), theirs.step(action)
         np.testing.assert_equal(*(result[4].pop("final_obs", [None])[0] for result in (got, expected)))
+        expected[3][expected[2]] = False  # ours never truncates a game that ends on its last step
         np.testing.assert_equal(got, expected)
 
 

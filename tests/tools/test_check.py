@@ -92,13 +92,10 @@ def test_check_validates_strictly(problem, text, code):
 @pytest.mark.parametrize(
     ("problem", "text", "printed", "words"),
     [
-        (13460, HOPELESS, "1", "misses that blue falls in after red"),
-        (13459, HOPELESS, "1", "misses that blue falls in after red"),
         (13460, FORCED, "11", "it takes 11 tilts, and the limit is 10"),
-        (15653, FORCED, "-1", "stops at 10 tilts"),
         (15644, ONE_MOVE, "1 L", "move 1 (L) drops blue"),
-        (27453, "2 3 9\nS9H\nXXX\n", "-1", "exactly K as unsafe"),
-        (27453, "2 5 9\nS909H\nXX0XX\n", "6", "a step straight back"),
+        (13459, HOPELESS, "1", "expected 0, got 1\n"),  # one case cannot tell a mistake from a coincidence
+        (27453, "2 3 9\nS9H\nXXX\n", "-1", "expected 2, got -1\n"),
     ],
 )
 def test_a_failure_is_explained(problem, text, printed, words, tmp_path):
@@ -110,6 +107,7 @@ def test_the_rest_of_testlibs_manners(tmp_path):
     for name, text in (("in", BOARD), ("right", "7"), ("wrong", "<8>")):
         (tmp_path / name).write_text(text)
     output_of("check", "--problem", 13460, "--testset", "tests", "--group", 1, stdin=BOARD)
+    output_of("check", "--problem", 13460, "--testOverviewLogFileName", tmp_path / "log", stdin=BOARD)
     words = ["check", "--problem", "13460", "in", "wrong", "right"]
     assert cli(*words, "report", "-appes", cwd=tmp_path).returncode == 2
     result = ElementTree.parse(tmp_path / "report").getroot()

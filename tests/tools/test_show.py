@@ -112,6 +112,7 @@ def test_given_moves_are_replayed_and_explained(text, moves, words, tmp_path, ca
 
 def test_a_puzzle_alone_gives_nothing_away(tmp_path):
     assert output_of("show", "--puzzle-only", stdin=BOARD).split() == BOARD.split()[2:]
+    assert output_of("show", "--puzzle-only", stdin=HOPELESS) == HOPELESS[4:]
     assert output_of("show", "--puzzle-only", stdin=GRID).split() == ["K", "=", *GRID.split()[2:]]
     output_of("show", "--puzzle-only", "-o", tmp_path / "a.svg", stdin=BOARD)
     assert "tilt" not in (tmp_path / "a.svg").read_text()

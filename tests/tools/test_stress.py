@@ -1,15 +1,17 @@
 import re
 import shlex
 import signal
+import subprocess
 import sys
 import tempfile
 import time
 from itertools import islice, permutations
 from pathlib import Path
 
+import psutil
 import pytest
 from programs import tilt_solver, walk_solver
-from support import FASTBFS, cli, output_of, refusal
+from support import FASTBFS, cli, output_of, refusal, wait_until
 
 from fastbfs import InputError, walk
 from fastbfs.cli.main import main
@@ -82,7 +84,8 @@ def test_a_mistake_is_found_and_shrunk(number, mistake, tmp_path):
     assert (done.returncode, done.stdout.split(":")[0]) == (1, "wrong answer")
     text = (tmp_path / "counterexample.in").read_text()
     assert text in done.stdout
-    assert "is what a program prints that" in done.stdout
+    is_known = (number, mistake) != (15653, "limit-11")  # "stops at 10" would be a coincidence there
+    assert ("is what a program prints that" in done.stdout) == is_known
     output_of("check", "--problem", number, "-", stdin=text)
     output_of("verify", tmp_path, "--problem", number)
     header, *rows = text.splitlines()
@@ -261,3 +264,32 @@ def test_the_command_is_not_given_to_a_shell(tmp_path):
         "stress", "--problem", 13460, "--seed", 1, "--", "touch made; echo 1", cwd=tmp_path
     )
     assert not any(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("number", [13460, 27453])
+def test_no_mistake_is_named_for_a_program_that_prints_minus_one(number, tmp_path):
+    done = stress(number, "sh", "-c", "cat > /dev/null; echo -1")
+    assert (done.returncode, "a program prints" in done.stdout) == (1, False)
+    done = stress(number, "echo", "-1", flags=("-o", tmp_path))
+    assert ("never read" in done.stdout, (tmp_path / "counterexample.in").exists()) == (True, True)
+
+
+def test_a_program_that_opens_its_input_anew_gets_a_counterexample():
+    done = stress(13460, "sh", "-c", f"{RIGHT} limit-9 < /dev/stdin")
+    assert (done.returncode, "never read" in done.stdout, "input:" in done.stdout) == (1, False, True)
+
+
+def test_programs_end_when_stress_is_killed(tmp_path):
+    command = ["sh", "-c", "echo $$ >> started; exec sleep 300"]
+    with subprocess.Popen([*FASTBFS, "stress", "--problem", "13460", "--", *command], cwd=tmp_path) as run:
+        wait_until(lambda: (tmp_path / "started").exists() and (tmp_path / "started").read_text())
+        time.sleep(0.2)
+        run.kill()
+
+    def is_running(pid):
+        try:
+            return psutil.Process(int(pid)).status() != psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return False
+
+    wait_until(lambda: not any(map(is_running, (tmp_path / "started").read_text().split())))

@@ -1,3 +1,4 @@
+import re
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
@@ -51,3 +52,35 @@ for kind in (tilt, walk):
 print("numba" in sys.modules)
 """
     assert python(program) == "False\n"
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_the_hardest_are_kept_and_ties_go_to_the_lower_index(threads, tmp_path):
+    boards = tilt.generate(600_000, size=(6, 6), seed=2)
+    flags = f"-n 6e5 --size 6x6 --seed 2 --hardest 300 --threads {threads}"
+    output_of("tally", "tilt", *flags.split(), "-o", tmp_path / "out")
+    assert (
+        tilt.read(tmp_path / "out") == boards[np.argsort(-tilt.solve(boards, limit=None), stable=True)[:300]]
+    )
+
+
+def test_batches_come_in_order():
+    puzzles, answers = zip(*fastbfs.batches("tilt", 600_000, seed=3, start=5, limit=4), strict=True)
+    assert len(puzzles) > 1
+    assert (whole := tilt.concatenate(puzzles)) == tilt.generate(600_000, seed=3, start=5)
+    assert np.array_equal(np.concatenate(answers), tilt.solve(whole, limit=4))
+
+
+def test_ctrl_c_prints_the_counts_so_far():
+    program = """
+import os, signal, sys
+from fastbfs.cli.main import main
+from fastbfs.core.progress import Progress
+signal.signal(signal.SIGINT, signal.default_int_handler)
+Progress.advance = lambda *_: os.kill(os.getpid(), signal.SIGINT)
+sys.stderr = sys.stdout
+print(main(["tally", "tilt", "-n", "1e12", "--seed", "1"]))
+"""
+    printed = python(program)
+    covered = sum(map(int, re.findall(r"^-?\d+ (\d+)$", printed, re.MULTILINE)))
+    assert covered and f"cover {covered:,} of" in printed and printed.endswith("130\n")

@@ -31,7 +31,13 @@ def test_verify_prints_the_first_wrong_board_of_many(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("stored", "words"), [("1\nR", "found nothing"), ("1 R -1 5", "'5' follows"), ("1 L -1", "do not solve")]
+    ("stored", "words"),
+    [
+        ("1\nR", "found nothing"),
+        ("1 R -1 5 U", "'5' follows"),
+        ("1 R -1 5", "more follows"),
+        ("1 L -1", "do not solve"),
+    ],
 )
 def test_verify_minds_the_number_of_answers_and_the_moves(stored, words, tmp_path):
     (tmp_path / "a.in").write_text(ONE_MOVE + HOPELESS)
@@ -114,3 +120,22 @@ def test_a_solver_that_raises_is_told_on_which_puzzle():
     with pytest.raises(ZeroDivisionError) as caught:
         fastbfs.verify(tilt.parse(BOARD + HOPELESS), lambda board: 7 // (board.size[0] - 3))
     assert f"puzzle 1:\n{HOPELESS}" in caught.value.__notes__[0]
+
+
+def test_every_file_in_a_folder_is_checked_or_named(tmp_path):
+    def case(folder, name="a", answer=8):
+        folder.mkdir(exist_ok=True)
+        (folder / f"{name}.in").write_text(BOARD)
+        (folder / f"{name}.out").write_text(f"{answer}\n")
+        return folder
+
+    case(tmp_path / "linked", answer=7).joinpath("link").symlink_to(case(tmp_path / "elsewhere"))
+    fastbfs.write_dataset(tmp_path / "shards", "tilt", 5)
+    case(tmp_path / "old").joinpath("_old.parquet").touch()
+    for folder in (tmp_path / "linked", case(tmp_path / "shards"), tmp_path / "old"):
+        done = cli("verify", folder)
+        assert (done.returncode, "expected 7, got 8" in done.stdout) == (1, True), folder
+    (case(tmp_path / "cases", answer=7) / "A.in").write_text(ONE_MOVE)
+    (tmp_path / "cases" / "A.out").write_text("1\n")
+    (tmp_path / "cases" / "loop").symlink_to(tmp_path / "cases")
+    assert "stored answers right: 2" in output_of("verify", tmp_path / "cases")

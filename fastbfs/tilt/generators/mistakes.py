@@ -1,7 +1,8 @@
 """The mistakes that people make: to pick boards that expose them, and to name them afterwards."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from itertools import permutations
 
 from fastbfs.core.checks import NO_LIMIT
 from fastbfs.tilt import reference
@@ -33,16 +34,22 @@ MISTAKES = (
     PLAYS_ON,
     SHORT_QUEUE,
 )
+DEPENDS_ON_ORDER = {GIVES_UP, VISITED_EITHER, VISITED_BOTH, VISITED_RED, SHORT_QUEUE}  # of the four tilts
 
 
-def mistaken_answers(board: Board, limit: int) -> Iterator[tuple[str, int]]:
+def mistaken_solvers(limit: int) -> Iterator[tuple[str, Callable[[Board], int]]]:
+    def solver(limit: int, mistake: str = "", order: Sequence[int] = range(4)) -> Callable[[Board], int]:
+        return lambda board: search(board, limit, mistake, order)[0]
+
     if limit == NO_LIMIT:
-        yield "stops at 10 tilts, which this problem does not", search(board, 10)[0]
+        yield "stops at 10 tilts, which this problem does not", solver(10)
     else:
-        yield f"allows more than {limit} tilts", search(board, NO_LIMIT)[0]
-        yield f"stops before tilt {limit}", search(board, limit - 1)[0]
+        yield f"allows more than {limit} tilts", solver(NO_LIMIT)
+        yield f"allows more than {limit} tilts", solver(limit + 1)
+        yield f"stops before tilt {limit}", solver(limit - 1)
     for mistake in MISTAKES:
-        yield mistake, search(board, limit, mistake)[0]
+        for order in permutations(range(4)) if mistake in DEPENDS_ON_ORDER else [range(4)]:
+            yield mistake, solver(limit, mistake, order)
 
 
 def illegal_move(board: Board, moves: str) -> tuple[int, str, bool] | None:
@@ -53,7 +60,7 @@ def illegal_move(board: Board, moves: str) -> tuple[int, str, bool] | None:
     return (made, "comes after the win", False) if made < len(moves) else None
 
 
-def search(board: Board, limit: int, mistake: str = "") -> tuple[int, int]:
+def search(board: Board, limit: int, mistake: str = "", order: Sequence[int] = range(4)) -> tuple[int, int]:
     """The answer that the mistake leads to, and how many states were met."""
     cells, width = "".join(board.rows), len(board.rows[0])
     red, blue, hole = (cells.index(piece) for piece in "RBO")
@@ -67,7 +74,7 @@ def search(board: Board, limit: int, mistake: str = "") -> tuple[int, int]:
     queue, seen, reds, blues = deque([(red, blue, 1)]), {(red, blue)}, {red}, {blue}
     while queue and queue[0][2] <= limit:
         red_from, blue_from, depth = queue.popleft()
-        for step in (-width, width, -1, 1):
+        for step in ((-width, width, -1, 1)[direction] for direction in order):
             red_leads = (red_from > blue_from) == (step > 0)
             if mistake == RED_FIRST or (red_leads and mistake != BLUE_FIRST):
                 red = roll(red_from, blue_from, step)

@@ -1,4 +1,4 @@
-"""A board's moves, for model/difficulty.py. A state is `blue << 2 * bits | red`, with cells as in a record."""
+"""Moves for model/difficulty.py. A state is `blue << 2 * bits | red`, with cells as in a record."""
 
 from fastbfs.jit.arrays import Table, Words
 from fastbfs.jit.inline import inline

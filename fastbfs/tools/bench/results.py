@@ -37,7 +37,8 @@ def as_rows(result: Result) -> str:
             continue
         samples, note = entry.samples, ""
         if entry is one:
-            note = f"{rounded(result.reference_seconds / samples.median, 2)}x the reference; checksum {result.checksum}"
+            speedup = rounded(result.reference_seconds / samples.median, 2)
+            note = f"{speedup}x the reference; checksum {result.checksum}"
         elif entry.name == KERNELS:
             note = f"{rounded(one.samples.median / samples.median, 2)}x one thread"
         elif entry in result.rivals():
@@ -45,7 +46,8 @@ def as_rows(result: Result) -> str:
             note = f"{ours} is {rounded(result.speedup_over(entry), 2)}x as fast"
         start_up = "" if entry.start_up is None else f"{rounded(1000 * entry.start_up, 2)} ms"
         spread = f"{samples.spread:.0%}" if len(samples.values) > 1 else ""
-        row = f"{start}{entry.puzzles:11,}{samples.rounded(1 / samples.median):>13}{spread:>8}{start_up:>10}  {note}"
+        rate = samples.rounded(1 / samples.median)
+        row = f"{start}{entry.puzzles:11,}{rate:>13}{spread:>8}{start_up:>10}  {note}"
         lines.append(row.rstrip() + "\n")
     return "".join(lines)
 

@@ -42,7 +42,7 @@ def timed(work: Callable[..., object], *args: Any, **options: Any) -> float:
 
 
 def timer(work: Callable[..., object], *args: Any) -> Callable[[], float]:
-    """A function that times one call, on average over enough to outlast the clock's jitter. It warms up first."""
+    """Warm up, and give a function that times one call, averaged over enough calls to hide jitter."""
     work(*args)
     calls = math.ceil(SHORTEST_ROUND / max(timed(work, *args), 1e-6))
     return lambda: sum(timed(work, *args) for _ in range(calls)) / calls

@@ -1,11 +1,13 @@
 """Naming the mistake behind a wrong answer, where it is no coincidence."""
 
 from collections.abc import Callable, Iterable
+from itertools import chain
 
 from fastbfs.model.puzzle import Puzzle, area
 from fastbfs.problems import YES_NO, Problem
 from fastbfs.tools.engines import shortest
 from fastbfs.tools.judge.trial import PASSED, Trial
+from fastbfs.tools.judge.verdict import Unreadable
 
 LARGEST_CASE = 1000  # cells: each mistake is searched for in Python
 FEWEST_CASES = 20
@@ -14,27 +16,25 @@ FEWEST_CASES = 20
 def diagnose(
     problem: Problem, failure: Trial, cases: Iterable[Puzzle], run: Callable[[Puzzle], Trial]
 ) -> str | None:
-    """The one known mistake that predicts what the program prints on all `cases` too, some of them wrongly."""
+    """The one known mistake that also predicts the program's output on all `cases`, where some are wrong."""
 
     def as_printed(answer: int) -> int:
         return int(answer >= 0) if problem.output == YES_NO else answer
 
-    def predicting(puzzle: Puzzle, claim: int | None) -> set[str]:
-        predictions = problem.kind.mistaken_answers(puzzle, problem.limit)
-        return {mistake for mistake, answer in predictions if as_printed(answer) == claim}
+    def claim_in(trial: Trial) -> int | None:
+        if trial.verdict != PASSED and (not trial.fault or isinstance(trial.fault, Unreadable)):
+            return None
+        if trial.fault and trial.fault.claim is not None:
+            return trial.fault.claim
+        return as_printed(len(shortest(trial.puzzle, problem.limit) or "") or -1)
 
-    suspects = predicting(failure.puzzle, failure.fault.claim if failure.fault else None)
-    tried = wrong = 0
-    for case in (case for case in cases if area(case) <= LARGEST_CASE and case != failure.puzzle):
+    suspects, tried, wrong = list(problem.kind.mistaken_solvers(problem.limit)), -1, -1
+    others = (case for case in cases if area(case) <= LARGEST_CASE and case != failure.puzzle)
+    for trial in chain([failure], map(run, others)) if area(failure.puzzle) <= LARGEST_CASE else ():
+        claim, tried, wrong = claim_in(trial), tried + 1, wrong + (trial.verdict != PASSED)
+        suspects = [(name, solve) for name, solve in suspects if as_printed(solve(trial.puzzle)) == claim]
         if not suspects:
             break
-        trial = run(case)
-        if trial.verdict == PASSED:
-            claim: int | None = as_printed(len(shortest(case, problem.limit) or "") or -1)
-        else:
-            claim = trial.fault.claim if trial.fault else None
-        suspects &= predicting(case, claim)
-        tried, wrong = tried + 1, wrong + (trial.verdict != PASSED)
-    if len(suspects) != 1 or tried < FEWEST_CASES or not wrong:
+    if len(names := {name for name, _ in suspects}) != 1 or tried < FEWEST_CASES or not wrong:
         return None
-    return f"on this and {tried} further cases, its output is what a program prints that {suspects.pop()}"
+    return f"on this and {tried} further cases, its output is what a program prints that {names.pop()}"

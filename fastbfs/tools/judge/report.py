@@ -79,7 +79,7 @@ def _beside_limit(name: str, used: float, digits: int, limit: float | None, unit
 
 def batch_summary(stress: BatchStress) -> str:
     return (
-        f"no failure found: all {len(stress.core)} core cases passed, and {stress.passed} more from the seed\n"
+        f"no failure found: all {len(stress.core)} core cases passed, and {stress.passed} random ones\n"
         f"covered: up to {max(stress.longest, len(stress.core))} puzzles in one run\n"
     )
 
@@ -126,7 +126,7 @@ def describe_sequence(
         _save(folder, problem, text, problem.kind.paths(sequence, problem.limit, None))
     passes_alone = stress.try_alone(trial.puzzle).verdict == PASSED
     heading = _heading(problem, trial) + (
-        f"\nthe last puzzle passes alone, and fails after these {len(sequence) - 1}: what is kept between puzzles?"
+        f"\nthe last puzzle passes alone, and fails after these {len(sequence) - 1}"
         if passes_alone
         else f"\nit fails in a run of {len(sequence)} puzzles"
     )

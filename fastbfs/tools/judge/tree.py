@@ -113,7 +113,7 @@ if sys.platform == "win32":
     import ctypes
     from ctypes.wintypes import HANDLE
 
-    # JOBOBJECT_EXTENDED_LIMIT_INFORMATION: its number, its size with 64-bit pointers, and where its flags are.
+    # JOBOBJECT_EXTENDED_LIMIT_INFORMATION: its number, its size on 64 bits, and where its flags are.
     EXTENDED_LIMITS, EXTENDED_LIMITS_BYTES, LIMIT_FLAGS_OFFSET, KILL_ON_JOB_CLOSE = 9, 144, 16, 0x2000
 
     _kernel32 = ctypes.WinDLL("kernel32")

@@ -1,8 +1,10 @@
 """The mistakes that people make, to name them when a program or a walk goes wrong."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import permutations
 
-from fastbfs.model.puzzle import area, find
+from fastbfs.model.puzzle import find
 from fastbfs.walk import reference
 from fastbfs.walk.grid import Grid
 
@@ -12,14 +14,15 @@ VISITED_BY_CELL = "marks cells as visited, whatever the direction of arrival"
 TWO_CELLS = "adds up only the last two cells"
 NO_HAZARDS = "never tests the hazards"
 MISTAKES = (UNDER_K, STEPS_BACK, VISITED_BY_CELL, TWO_CELLS, NO_HAZARDS)
-LARGEST_AREA = 40_000  # more would take Python too long
 
 
-def mistaken_answers(grid: Grid, _limit: int) -> Iterator[tuple[str, int]]:
-    return ((mistake, search(grid, mistake)) for mistake in MISTAKES if area(grid) <= LARGEST_AREA)
+def mistaken_solvers(_limit: int) -> Iterator[tuple[str, Callable[[Grid], int]]]:
+    for mistake in MISTAKES:
+        for order in permutations(range(4)) if mistake == VISITED_BY_CELL else [range(4)]:
+            yield mistake, partial(search, mistake=mistake, order=order)
 
 
-def search(grid: Grid, mistake: str) -> int:
+def search(grid: Grid, mistake: str, order: Sequence[int]) -> int:
     pitch = len(grid.rows[0]) + 1
     cells = "X" * pitch + "X".join(grid.rows) + "X" * (pitch + 1)
     hazards = [int(cell) if cell.isdigit() and mistake != NO_HAZARDS else 0 for cell in cells]
@@ -30,7 +33,7 @@ def search(grid: Grid, mistake: str) -> int:
         room = (
             grid.k - (mistake == UNDER_K) - hazards[here] - (0 if mistake == TWO_CELLS else hazards[before])
         )
-        for there in (here - pitch, here + pitch, here - 1, here + 1):
+        for there in (here + (-pitch, pitch, -1, 1)[direction] for direction in order):
             state = 0 if mistake == VISITED_BY_CELL else here, there
             is_open = cells[there] != "X" and (there != before or mistake == STEPS_BACK)
             if is_open and hazards[there] <= room and state not in seen:

@@ -1,0 +1,120 @@
+"""Prompts, the replies of language models, and how hard a puzzle is."""
+
+import hashlib
+import json
+from collections import Counter
+
+import pytest
+from support import BOARD, GRID, HOPELESS, ONE_MOVE, cli, output_of
+
+import fastbfs
+from fastbfs import Verdict, tilt, walk
+from fastbfs.model.replies import UNREADABLE, extract
+
+REPLIES = {
+    "ULD": [
+        "uld",
+        "<answer>R</answer> No, wait. <answer>U, L, D</answer> Done.",
+        r"So $\boxed{\text{up, left, down}}$.",
+        "**Answer:** `ULD`\n\nThis is the shortest.",
+        "Answer: R\nFinal answer:\n1. Up\n2. Left\n3. Down",
+        "<think><answer>R</answer></think>['U', 'L', 'D']",
+        "I try R.</think>\u2191 \u2190 \u2193",
+        "up \u2192 left \u2192 down",
+        "U -> L -> D",
+        "3\nULD",
+        "<answer>ULD",
+        [{"role": "user", "content": "R"}, {"role": "assistant", "content": "ULD"}],
+    ],
+    "": ["-1", "<answer> -1 </answer>", "Answer: No solution.", r"\boxed{-1}"],
+    UNREADABLE: [
+        "",
+        None,
+        "<answer></answer>",
+        "<think>Answer: ULD",
+        "I would go up and hope.",
+        "Answer: U or L",
+        "Answer: 2 ULD",
+        "Answer: -1 ULD",
+        [{"role": "user", "content": "ULD"}],
+    ],
+}
+
+
+@pytest.mark.parametrize(("moves", "reply"), [(moves, one) for moves in REPLIES for one in REPLIES[moves]])
+def test_the_final_answer_is_found(moves, reply):
+    assert extract(reply) == moves
+
+
+@pytest.mark.parametrize("piece", ["<answer>", r"\boxed{", "<think>", "Answer:", "1", " ", "-", "*", "-1 x"])
+def test_a_megabyte_of_open_marks_is_unreadable(piece):
+    assert extract(piece * (2**20 // len(piece))) == UNREADABLE
+
+
+def test_silence_earns_nothing_and_a_longer_win_earns_a_share():
+    puzzles = [HOPELESS, HOPELESS, ONE_MOVE, "1 3 0\nS0H", ONE_MOVE]
+    replies = ["", "<answer>-1</answer>", "Answer: up, down, up, right", "RR", "-1"]
+    assert fastbfs.reward(completions=replies, puzzle=puzzles, prompts=None) == [0, 1, 0.25, 1, 0]
+    assert tilt.score(tilt.parse(HOPELESS), [""], extract=True).verdicts[0] == Verdict.UNREADABLE
+
+
+def test_each_sample_has_its_own_record(tmp_path):
+    rows = [
+        {"puzzle": ONE_MOVE, "moves": ["Answer: R", "Hmm."], "model": "=a"},
+        {"puzzle": BOARD, "moves": "Answer: U", "model": "b"},
+    ]
+    text, flags = "\n".join(map(json.dumps, rows)), ["--by", "model", "--keep", "model", "--json"]
+    summary = output_of("score", "-", "--extract", *flags, "-o", tmp_path / "out.jsonl", stdin=text)
+    records = map(json.loads, (tmp_path / "out.jsonl").read_text().splitlines())
+    assert [(one["index"], one["model"], one["verdict"]) for one in records] == [
+        (0, "=a", "optimal"),
+        (0, "=a", "unreadable"),
+        (1, "b", "unfinished"),
+    ]
+    assert "=a" in json.dumps(json.loads(summary))
+    assert "--extract" in cli("score", "-", stdin=json.dumps(rows[1])).stderr
+
+
+def test_prompts_never_change():
+    texts = [*tilt.prompts(tilt.parse(BOARD)), *walk.prompts(walk.parse(GRID), spaced=True)]
+    assert BOARD[4:] in texts[0] and "S 1 9 0" in texts[1] and "12" in texts[1]
+    assert hashlib.sha256("".join(texts).encode()).hexdigest()[:16] == "5c15ced992eea055"
+
+
+def counted(kind, puzzle):
+    """Lines of play are replayed by the reference, and one is kept for each state."""
+
+    def state_after(moves):
+        states = kind.reference.replay(puzzle, moves)
+        if len(states) <= len(moves) or None in states[-1]:
+            return None
+        return states[-1] if kind is tilt else tuple(states[-2:])
+
+    lines = {state_after(""): ""}
+    level, answer, solutions = Counter(lines.keys()), -1, 0
+    while level:
+        following, known = Counter(), set(lines)
+        for state, ways in level.items():
+            for moves in (lines[state] + move for move in "UDLR"):
+                if kind.reference.is_solution(puzzle, moves):
+                    if answer in (-1, len(moves)):
+                        answer, solutions = len(moves), solutions + ways
+                elif (after := state_after(moves)) is not None and after not in known:
+                    lines.setdefault(after, moves)
+                    following[after] += ways
+        level = following
+    return answer, solutions, len(lines)
+
+
+@pytest.mark.kernels
+@pytest.mark.parametrize("kind", [tilt, walk])
+@pytest.mark.parametrize("size", [(4, 5), (8, 7), (5, 12)])
+def test_difficulty_is_what_the_reference_counts(kind, size):
+    puzzles = kind.generate(40, size=size, seed=3)
+    found = [list(map(int, one)) for one in zip(*kind.difficulty(puzzles), strict=True)]
+    assert found == [list(counted(kind, one)) for one in puzzles]
+
+
+def test_the_count_of_solutions_stops_at_its_cap():
+    open_ground = walk.Grid(["S" + "0" * 49, *["0" * 50] * 48, "0" * 49 + "H"], 0)
+    assert walk.difficulty(open_ground).solutions == 2**63 - 1
