@@ -41,7 +41,8 @@ def test_links_lead_somewhere():
     assert links
     for page, link in links:
         file, _, section = link.partition("#")
-        headings = re.findall(r"^#+ (.*)", (page.parent / (file or page.name)).read_text(), re.MULTILINE)
+        text = (page.parent / (file or page.name)).read_text(errors="replace")
+        headings = re.findall(r"^#+ (.*)", text, re.MULTILINE)
         assert not section or section in [heading.lower().replace(" ", "-") for heading in headings], link
 
 

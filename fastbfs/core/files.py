@@ -129,7 +129,11 @@ def output(path: str | None) -> Iterator[BinaryIO]:
     """Standard output for None or `-`. A stream, device or pipe is written to, and a file replaced whole."""
     path = "-" if path is None else path
     if (descriptor := _descriptor_of(path)) is not None:
-        with io.BufferedWriter(_Stream(descriptor, "wb", closefd=False)) as file:
+        try:
+            stream = _Stream(descriptor, "wb", closefd=False)
+        except OSError as error:
+            raise OSError(error.errno, "it is closed", "standard output" if path == "-" else path) from None
+        with io.BufferedWriter(stream) as file:
             yield file
         return
     path = local_path(path)

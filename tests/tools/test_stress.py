@@ -84,7 +84,8 @@ def test_a_mistake_is_found_and_shrunk(number, mistake, tmp_path):
     assert (done.returncode, done.stdout.split(":")[0]) == (1, "wrong answer")
     text = (tmp_path / "counterexample.in").read_text()
     assert text in done.stdout
-    is_known = (number, mistake) != (15653, "limit-11")  # "stops at 10" would be a coincidence there
+    # No known mistake predicts all the output of these two, so naming one would be a guess.
+    is_known = (number, mistake) not in [(15653, "limit-11"), (13460, "tests-limit-late")]
     assert ("is what a program prints that" in done.stdout) == is_known
     output_of("check", "--problem", number, "-", stdin=text)
     output_of("verify", tmp_path, "--problem", number)
