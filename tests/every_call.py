@@ -18,6 +18,10 @@ def calls_of(kind, name, many):
             fastbfs.write_dataset(folder, name, 90, size=(9, 9), shard_size=30, threads=threads)
             return kind.read(folder)
 
+    def in_batches(threads):
+        pieces = fastbfs.batches(name, 900, size=(9, 9), threads=threads)
+        return [pair for piece in pieces for pair in zip(*piece, strict=True)]
+
     return {
         f"{name}.solve": lambda threads: kind.solve(many, threads=threads),
         f"{name}.solve one at a time": lambda _: list(map(kind.solve, singles)),

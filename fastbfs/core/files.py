@@ -8,6 +8,7 @@ import io
 import os
 import re
 import stat
+import sys
 from collections.abc import Iterator
 from typing import Any, BinaryIO, TypeAlias
 
@@ -128,12 +129,10 @@ def would_replace(path: str | None) -> bool:
 def output(path: str | None) -> Iterator[BinaryIO]:
     """Standard output for None or `-`. A stream, device or pipe is written to, and a file replaced whole."""
     path = "-" if path is None else path
+    if is_standard_output(path) and sys.stdout is None:  # its descriptor may be another file's by now
+        raise InputError("standard output is closed")
     if (descriptor := _descriptor_of(path)) is not None:
-        try:
-            stream = _Stream(descriptor, "wb", closefd=False)
-        except OSError as error:
-            raise OSError(error.errno, "it is closed", "standard output" if path == "-" else path) from None
-        with io.BufferedWriter(stream) as file:
+        with io.BufferedWriter(_Stream(descriptor, "wb", closefd=False)) as file:
             yield file
         return
     path = local_path(path)
