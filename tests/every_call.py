@@ -51,11 +51,7 @@ def calls_of(kind, name, many):
         f"{name}.prompts": lambda _: kind.prompts(few),
         f"{name}.parse of a column": lambda _: kind.parse([str(one) for one in few], strict=True),
         f"fastbfs.reward of {name}": lambda _: fastbfs.reward(moves, [str(one) for one in few]),
-        f"fastbfs.batches of {name}": lambda threads: [
-            pair
-            for piece in fastbfs.batches(name, 900, size=(9, 9), threads=threads)
-            for pair in zip(*piece, strict=True)
-        ],
+        f"fastbfs.batches of {name}": in_batches,
         f"{name}.render": lambda threads: [kind.render(one, threads=threads) for one in (few[:9], few[0])],
         f"{name}.reference": lambda _: [
             kind.reference.solve(few[0]),

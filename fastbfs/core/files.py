@@ -130,7 +130,7 @@ def output(path: str | None) -> Iterator[BinaryIO]:
     """Standard output for None or `-`. A stream, device or pipe is written to, and a file replaced whole."""
     path = "-" if path is None else path
     if is_standard_output(path) and sys.stdout is None:  # its descriptor may be another file's by now
-        raise InputError("standard output is closed")
+        raise OSError(errno.EBADF, "standard output is closed")
     if (descriptor := _descriptor_of(path)) is not None:
         with io.BufferedWriter(_Stream(descriptor, "wb", closefd=False)) as file:
             yield file
