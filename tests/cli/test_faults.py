@@ -131,7 +131,8 @@ def test_a_slow_non_blocking_pipe_is_read_to_its_end():
 
 def test_closed_standard_streams():
     assert "closed" in refusal("solve", preexec_fn=lambda: os.close(0))
-    assert "Bad file descriptor" in refusal("solve", stdin=BOARD, preexec_fn=lambda: os.close(1))
+    for command in ("solve", "show"):
+        assert "output is closed" in refusal(command, stdin=BOARD, preexec_fn=lambda: os.close(1))
 
 
 def test_the_output_may_be_the_input(tmp_path):
@@ -245,10 +246,6 @@ def test_a_log_that_is_appended_to_is_kept(words, tmp_path):
     subprocess.run(["sh", "-c", f'"$@" {words}', "sh", *FASTBFS], cwd=tmp_path, check=True)
     before, after = (tmp_path / "log").read_text().split("\n", 1)
     assert before == "before" and after
-
-
-def test_show_with_no_standard_output():
-    assert "standard output" in refusal("show", stdin=BOARD, preexec_fn=lambda: os.close(1))
 
 
 def test_a_failed_write_of_cases_can_be_tried_again(tmp_path):
