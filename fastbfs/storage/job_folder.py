@@ -22,11 +22,17 @@ _owned: dict[str, object] = {}  # by this process: its threads share their locks
 
 @contextlib.contextmanager
 def resuming(
-    folder: str, job: object, tasks: int, name_of: Callable[[int], str], belongs: Callable[[str, int], bool]
+    folder: str,
+    job: object,
+    tasks: int,
+    name_of: Callable[[int], str],
+    belongs: Callable[[str, int], bool],
+    read_through: Callable[[str, int], None] | None = None,
 ) -> Iterator[set[int]]:
     """Own the folder, which is made if need be, and give the numbers of the tasks that are finished.
 
     `belongs` says whether a task's file is of this job. Any other file has the folder refused.
+    `read_through` is a slower check, for the files of earlier runs alone. It raises if one is damaged.
     """
 
     def finished(known: set[int]) -> set[int]:
@@ -43,6 +49,9 @@ def resuming(
 
     with _claiming(folder, job) if places.is_url(folder) else _owning(folder):
         at_first = finished(set())
+        if read_through:
+            for number in sorted(at_first):
+                read_through(places.within(folder, name_of(number)), number)
         _remove_drafts(folder)
         yield at_first
         # The workers of a job that was killed can outlive its lock.

@@ -60,10 +60,13 @@ def write_dataset(
     cluster.check_executor(executor, "pyarrow")
     shards, name_of = parquet.shard_count(job), functools.partial(parquet.shard_name, job)
 
-    def belongs(path: str, number: int) -> bool:
-        return parquet.is_sound_shard(path, job, number)
+    def belongs(path: str, _number: int) -> bool:
+        return parquet.described(path).job == job
 
-    with resuming(folder, job, shards, name_of, belongs) as finished:
+    def read_through(path: str, number: int) -> None:
+        parquet.check_shard(path, job, number)
+
+    with resuming(folder, job, shards, name_of, belongs, read_through) as finished:
         missing = (number for number in range(shards) if number not in finished)
         everywhere = folder if places.is_url(folder) else os.path.abspath(folder)
         task = functools.partial(write_shard, everywhere, job, os.urandom(8))

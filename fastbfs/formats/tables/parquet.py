@@ -82,13 +82,10 @@ def write(path: str, job: Job, blocks: Iterable[tuple[int, Batch[Puzzle], Packed
             writer.write_batch(pa.record_batch(arrays, schema=schema))
 
 
-def is_sound_shard(place: str, job: Job, number: int) -> bool:
-    """Whether a file is of this job. If so, it is read through, and refused unless it holds its rows."""
-    if (file := described(place)).job != job:
-        return False
-    for _ in batches_in(file._replace(indices=rows_of(job, number)), list(COLUMNS)):
+def check_shard(place: str, job: Job, number: int) -> None:
+    """Refuse it unless it holds the rows that its name promises."""
+    for _ in batches_in(described(place)._replace(indices=rows_of(job, number)), list(COLUMNS)):
         pass
-    return True
 
 
 def described(place: str) -> File:
