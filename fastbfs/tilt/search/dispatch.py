@@ -19,6 +19,7 @@ from fastbfs.tilt.batch import Boards
 from fastbfs.tilt.board import SYNTAX, Board
 from fastbfs.tilt.packed import METADATA, SMALL_SIDE, is_small
 from fastbfs.tilt.search import routes, waves
+from fastbfs.tilt.search.hopeless import drop_hopeless
 from fastbfs.tilt.search.lines import LINE_SPACES, search_lines
 from fastbfs.tilt.search.plan import plan_tasks
 from fastbfs.tilt.search.retrograde import ANALYSES, write_distances
@@ -94,7 +95,7 @@ def _first_tilts_first(name: str, records: Table, limit: int, answers: Ints) -> 
     """Returns how many boards needed the waves too."""
     search, spaces = FIRST_TILTS[name]
     with UNDECIDED.borrow() as left, spaces.borrow() as space:
-        if count := search(records, limit, answers, left, space):
+        if count := drop_hopeless(left, search(records, limit, answers, left, space)):
             _in_waves(waves.search_small, left.records[:count], NO_POOL, limit, False, left.answers[:count])
             answers.put(left.places[:count], left.answers[:count])
     return count

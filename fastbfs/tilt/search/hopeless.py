@@ -1,0 +1,61 @@
+"""Finding small boards that can never be won, without following any line of play: a board in each lane.
+
+Wherever blue is, red ends a tilt at the end of its run or one cell short of that. Let it always do both, and
+collect the cells where it can rest. If it passes the hole from none of them, the board is *hopeless*.
+"""
+
+import numpy as np
+
+from fastbfs.jit.bits import has_bit, unsigned
+from fastbfs.jit.inline import inline
+from fastbfs.jit.kernel import kernel
+from fastbfs.jit.vectors import Mask, Vector, gather, load, store, to_bits
+from fastbfs.tilt.packed import FIRST_COLUMN, FIRST_ROW, LAST_COLUMN, LAST_ROW, METADATA, WALLS, pieces_of
+from fastbfs.tilt.search.undecided import Undecided
+
+LANES = 8
+RECORD_STARTS = 2 * np.arange(LANES, dtype=np.int64)
+
+
+@kernel
+def drop_hopeless(left: Undecided, count: int) -> int:
+    """Returns how many of the first `count` boards are still `left`. They keep their order."""
+    kept = 0
+    for first in range(0, count, LANES):
+        records = load(RECORD_STARTS, 0, LANES) + 2 * first
+        walls, metadata = gather(left.records, records + WALLS), gather(left.records, records + METADATA)
+        red, _, hole = pieces_of(metadata)
+        hopeful = to_bits(may_fall(walls, 1 << (red & 63), 1 << (hole & 63)))
+        for at in range(first, min(first + LANES, count)):
+            store(left.records, 2 * kept, load(left.records, 2 * at, 2))
+            left.places[unsigned(kept)] = left.places[unsigned(at)]
+            kept += has_bit(hopeful, at - first)
+    return kept
+
+
+@inline
+def may_fall(walls: Vector, rests: Vector, hole: Vector) -> Mask:
+    passed = rests
+    while True:
+        before = rests
+        for step, first_edge, last_edge in ((1, FIRST_COLUMN, LAST_COLUMN), (8, FIRST_ROW, LAST_ROW)):
+            back_stops, forth_stops = walls << step | first_edge, walls >> step | last_edge
+            back, forth = rolled(rests, ~back_stops, -step), rolled(rests, ~forth_stops, step)
+            rests |= back & (back_stops | back_stops << step) | forth & (forth_stops | forth_stops >> step)
+            passed |= back | forth
+        if not to_bits((rests != before) & (passed & hole == 0)):
+            return passed & hole != 0
+
+
+@inline
+def rolled(cells: Vector, rolls_on: Vector, step: int) -> Vector:
+    """`cells`, and all that a marble passes from them: one step on, then two more, then four."""
+    for _ in range(3):
+        cells |= moved(cells & rolls_on, step)
+        rolls_on, step = rolls_on & moved(rolls_on, -step), 2 * step
+    return cells
+
+
+@inline
+def moved(cells: Vector, step: int) -> Vector:
+    return cells << step if step > 0 else cells >> -step
