@@ -10,6 +10,9 @@ from fastbfs import tilt, walk
 from fastbfs.core.checks import NO_LIMIT
 from fastbfs.model.batch import inner
 from fastbfs.problems import KINDS
+from fastbfs.tilt.search.hopeless import drop_hopeless
+from fastbfs.tilt.search.undecided import UNDECIDED
+from fastbfs.walk.search.dispatch import search as search_walks
 
 pytestmark = pytest.mark.kernels
 
@@ -79,6 +82,27 @@ def test_a_search_of_the_first_tilts_on_more_boards_than_one_call_takes(search):
             assert np.array_equal(tilt.solve(boards, limit=limit), expected)
 
 
+def hopeful_among(boards):
+    with UNDECIDED.borrow() as left:
+        left.records[: len(boards)], left.places[: len(boards)] = inner(boards).records, range(len(boards))
+        count = drop_hopeless(left, len(boards))
+        assert np.array_equal(left.records[:count], inner(boards).records[left.places[:count]])
+        return left.places[:count].tolist()
+
+
+@pytest.mark.parametrize("size", [(3, 10), (10, 3), (7, 9), (10, 10)])
+def test_no_board_that_can_be_won_is_dropped_as_hopeless(size):
+    boards = tilt.concatenate(tilt.generate(101, size=size, walls=walls) for walls in (0, 0.2, 0.45))
+    winnable = {at for at, board in enumerate(boards) if tilt.reference.solve(board, limit=None) > 0}
+    assert winnable <= set(hopeful_among(boards)) < set(range(len(boards)))
+
+
+def test_red_may_stop_one_cell_short_but_not_two():
+    above, below = ["#########", "#R.....B#", "#.......#", "#.......#"], ["#.......#"] * 3 + ["#########"]
+    boards = [tilt.Board([*above, row, *below]) for row in ("#.....O.#", "#....O..#", "#...O...#")]
+    assert hopeful_among(tilt.Boards(boards)) == [0]
+
+
 def test_the_waves_take_over_from_a_trial_that_decides_little():
     boards = tilt.generate(3000, answer="-1,12,13,2")
     assert tilt.solve(boards, limit=None, threads=1).tolist() == [-1, 12, 13, 2] * 750
@@ -93,7 +117,7 @@ def test_no_search_is_forced_on_a_puzzle_that_it_has_no_room_for(name, size, sea
         KINDS[name].answers(KINDS[name].generate(1, size=size), 10, 1, search)
 
 
-@pytest.mark.parametrize("size", [(16, 16), (32, 32), (33, 64), (64, 40), (70, 70)])
+@pytest.mark.parametrize("size", [(16, 16), (9, 32), (23, 19), (32, 32), (33, 64), (64, 40), (70, 70)])
 @pytest.mark.parametrize("k", [9, 12, 14])
 def test_every_search_of_walk_agrees_on_many_grids(size, k):
     grids, kind = walk.generate(600, size=size, k=k, walls=0.07), KINDS["walk"]
@@ -102,3 +126,36 @@ def test_every_search_of_walk_agrees_on_many_grids(size, k):
         paths = kind.paths(grids, NO_LIMIT, 1, search)
         assert np.array_equal(paths.answers, expected), search
         assert not walk.score(grids, list(paths)).verdicts.any(), search
+
+
+@pytest.mark.parametrize("size", [(1, 12), (4, 4), (16, 16), (25, 32), (34, 66)])
+def test_every_search_of_walk_keeps_to_the_first_moves_that_it_is_given(size):
+    """Such a walk may have to come back through the start."""
+    grids, kind = walk.generate(1000, size=size, k=15), KINDS["walk"]
+    allowed = np.random.default_rng(0).integers(0, 16, len(grids), np.int8)
+    expected, _ = search_walks(inner(grids), allowed, False, 1, "plain")
+    assert 0 < np.mean(expected == walk.solve(grids)) < 1
+    for search in [None, *(name for name, one in kind.SEARCHES.items() if max(size) in one.sides)]:
+        assert np.array_equal(search_walks(inner(grids), allowed, False, 1, search)[0], expected), search
+
+
+@pytest.mark.parametrize(
+    ("search", "size", "starts"),
+    [
+        ("whole-16", (16, 16), [(0, 0), (15, 0), (7, 15)]),
+        ("whole-32", (32, 32), [(7, 31), (8, 0), (31, 31)]),
+        ("tiles", (33, 65), [(15, 31), (16, 32), (15, 32), (32, 64)]),
+    ],
+)
+def test_walks_from_both_ends_meet_wherever_home_is(search, size, starts):
+    """The starts lie on the edges of blocks."""
+    ground = np.random.default_rng(1).integers(ord("0"), ord("9"), size, np.uint8)
+    for start in starts:
+        homes = [place for place in np.ndindex(size) if place != start]
+        cells = np.tile(ground, (len(homes), 1, 1))
+        cells[:, start[0], start[1]], cells[(range(len(homes)), *zip(*homes, strict=True))] = b"SH"
+        grids = walk.from_array(cells, k=12)
+        paths = KINDS["walk"].paths(grids, NO_LIMIT, 1, search)
+        assert np.array_equal(paths.answers, KINDS["walk"].answers(grids, NO_LIMIT, 1, "plain"))
+        assert paths.answers[::97].tolist() == [walk.reference.solve(grid) for grid in grids[::97]]
+        assert not walk.score(grids, list(paths)).verdicts.any()

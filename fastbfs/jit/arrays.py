@@ -20,6 +20,9 @@ T = TypeVar("T")
 
 CACHE_LINE = 64
 BYTES_HEADER = bytes.__basicsize__ - 1  # from the address of a `bytes` to its first byte
+ARRAY_HEADER = object.__basicsize__  # from that of an array to its pointer, as numpy's C interface promises
+
+_word_at = ctypes.c_size_t.from_address
 
 
 class ArrayType(NamedTuple):
@@ -94,6 +97,11 @@ def scratch(
     return raw[skip : skip + size].view(dtype).reshape(shape)
 
 
+def chosen_first(lanes: int, dtype: type[np.signedinteger[Any]]) -> Integers:
+    """Row m lists the set bits of m first: the order that moves the chosen lanes of a vector to its front."""
+    return np.argsort(~np.arange(2**lanes)[:, None] >> np.arange(lanes) & 1, kind="stable").astype(dtype)
+
+
 def parameters_of(annotated: Callable[..., object]) -> dict[str, Parameter]:
     """The parameters of a kernel, or the fields of a workspace."""
     parameters: dict[str, Parameter] = {}
@@ -152,8 +160,5 @@ def _array_encoder(name: str, kind: ArrayType) -> Encoder:
 
 
 def _address(data: np.ndarray) -> int:
-    """`data.ctypes.data`, in a quarter of the time."""
-    try:
-        return ctypes.addressof(ctypes.c_char.from_buffer(data))  # type: ignore[arg-type]
-    except (TypeError, ValueError):  # read-only, or empty
-        return data.ctypes.data
+    """`data.ctypes.data`, in a tenth of the time."""
+    return _word_at(id(data) + ARRAY_HEADER).value

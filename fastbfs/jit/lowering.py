@@ -235,6 +235,12 @@ def _interleave(vector: Vector, _odd: Vector) -> Meaning:
     return Vector(vector.width, 2 * vector.lanes), lambda code, even, odd: code.shuffle(even, odd, order)
 
 
+@lowers(vectors.concatenate)
+def _concatenate(vector: Vector, _high: Vector) -> Meaning:
+    order = list(range(2 * vector.lanes))
+    return Vector(vector.width, 2 * vector.lanes), lambda code, low, high: code.shuffle(low, high, order)
+
+
 def _scan(function: Callable[..., object], sign: str, toward: int, neutral: int) -> None:
     @lowers(function)
     def rule(vector: Vector, stride: types.Type) -> Meaning:

@@ -14,6 +14,8 @@ from numba.core.imputils import lower_builtin
 from numba.core.typing.templates import AbstractTemplate, Signature, infer_global
 from numba.extending import models, register_model
 
+from fastbfs.jit.arrays import CACHE_LINE
+
 Emit = Callable[..., ir.Value]
 Meaning = tuple[types.Type, Emit] | None  # None where the arguments do not fit
 Rule = Callable[..., Meaning]
@@ -121,6 +123,13 @@ def lowers(function: Callable[..., object], *patterns: tuple[object, ...]) -> Ca
 class KernelPipeline(Compiler):
     """Leaves out passes that are for closures and array expressions, which kernels do not have."""
 
+    def library_for(self, name: str) -> JITCodeLibrary:
+        return _KernelLibrary(self.state.targetctx.codegen(), name)
+
+    def compile_extra(self, function: Callable[..., object]) -> object:
+        self.state.library = self.library_for(function.__qualname__)
+        return super().compile_extra(function)
+
     def define_pipelines(self) -> list[object]:
         (manager,) = super().define_pipelines()
         manager.passes = [step for step in manager.passes if step[0].name() not in NEEDLESS_PASSES]
@@ -134,15 +143,25 @@ class HelperPipeline(KernelPipeline):
     helper that calls it. Only the kernel ever runs, so doing it once, there, saves a third of the wait.
     """
 
-    def compile_extra(self, function: Callable[..., object]) -> object:
-        self.state.library = _HelperLibrary(self.state.targetctx.codegen(), function.__qualname__)
-        return super().compile_extra(function)
+    def library_for(self, name: str) -> JITCodeLibrary:
+        return _HelperLibrary(self.state.targetctx.codegen(), name)
+
+
+class _KernelLibrary(JITCodeLibrary):
+    def __init__(self, codegen: object, name: str) -> None:
+        super().__init__(codegen, name)
+        self.enable_object_caching()
+
+    def add_ir_module(self, module: ir.Module) -> None:
+        """Vectors that LLVM keeps on the stack would otherwise straddle cache lines, or even pages."""
+        for function in module.functions:
+            if not function.is_declaration:
+                function.attributes.alignstack = CACHE_LINE
+                function.attributes.add("nounwind")  # true, and llvmlite leaves out a lone `alignstack`
+        super().add_ir_module(module)
 
 
 class _HelperLibrary(JITCodeLibrary):
-    def _optimize_functions(self, module: object) -> None:
-        pass
-
     def _optimize_final_module(self) -> None:
         pass
 

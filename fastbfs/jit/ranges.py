@@ -1,6 +1,5 @@
 """Sharing one call's work among threads, as ranges of indices for kernels."""
 
-import contextlib
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -47,9 +46,10 @@ def run_ranges(work: Work, ranges: list[Range], threads: int | None, *, slow: bo
     cancel, remaining = np.zeros(1, np.int8), deque(ranges)
 
     def next_range() -> Range | None:
-        with contextlib.suppress(IndexError):
+        try:
             return None if cancel[0] else remaining.popleft()
-        return None
+        except IndexError:
+            return None
 
     def drain() -> None:
         try:

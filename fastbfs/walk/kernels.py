@@ -4,16 +4,16 @@ from fastbfs.model.kernels import Kernels
 from fastbfs.model.moves import copy_paths
 from fastbfs.walk import text
 from fastbfs.walk.generators import by_shape
-from fastbfs.walk.search import hadlock, near, plain, plan, whole
+from fastbfs.walk.search import hadlock, near, plain, plan, tiles, whole
 
 KERNELS = Kernels(
     solving=[
         hadlock.search_hadlock,
-        plain.search_plain,
-        near.search_near,
-        whole.search_64,
+        tiles.search_tiles,
         whole.search_32,
         whole.search_16,
+        plain.search_plain,
+        near.search_near,
         plan.plan_tasks,
         copy_paths,
     ],

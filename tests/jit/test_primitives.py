@@ -97,7 +97,7 @@ def on_vectors(text: Bytes, ints: Ints, words: Words, at: int, out: Table) -> in
     store(out[21], 0, vectors.look_up(load(text, at + 64, row), row))
     store(out[22], 0, vectors.look_up(load(text, at + 64, 128), row))
     store(out[23], 0, vectors.compress(row, vectors.from_bits(words[at], 64)))
-    store(out[24], 0, a * b)
+    store(out[24], 0, vectors.concatenate(a * b, a))
     return vectors.has_byte_permutes()
 
 
@@ -148,6 +148,6 @@ def test_vector_primitives(at):
         text[at + 64 :][row & 63],
         text[at + 64 :][row & 127],
         row[[lane for lane in range(64) if WORDS[at] >> lane & 1]],
-        a * b,
+        np.concatenate([a * b, a]),
     ]
     assert [got.tobytes() for got in out] == [want.tobytes().ljust(64, b"\0") for want in expected]

@@ -16,7 +16,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from fastbfs.jit.arrays import Ints, Table, Words
+from fastbfs.jit.arrays import Ints, Table, Words, chosen_first
 from fastbfs.jit.bits import count_bits, low_bits, unsigned
 from fastbfs.jit.inline import inline
 from fastbfs.jit.kernel import kernel
@@ -27,8 +27,7 @@ from fastbfs.tilt.search.seen import begin_set, end_set, mark_seen
 from fastbfs.tilt.search.states import BLUE, BOTH, LANES, SPARE_LETTERS, VERTICAL, Shape, Waves, board_of
 
 LANE_NUMBERS = np.arange(LANES, dtype=np.int32)
-# Row m lists the set bits of m first: the order that moves the chosen lanes of a vector to its front.
-CHOSEN_FIRST = np.argsort(~np.arange(256)[:, None] >> np.arange(LANES) & 1, kind="stable").astype(np.int8)
+CHOSEN_FIRST = chosen_first(LANES, np.int8)
 
 SetUp = Callable[[Table, int, Words, Waves], tuple[int, Shape, bool]]
 LookUp = Callable[[Waves, Vector, Vector, Vector, Shape, bool], tuple[Vector, Vector]]

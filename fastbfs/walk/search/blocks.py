@@ -1,167 +1,194 @@
-"""A small grid as bits, some rows to a vector, and one step of every walk in those rows.
+"""A *block* of cells as one vector of bits, and one step of every walk in it.
 
 A cell is the bit of its column in the lane of its row. So a step sideways shifts each lane, and a step up or
 down moves it to the next.
 
-Rows that are wider than 16 are *folded*, which halves the work. Colour the grid like a chessboard. A step
-always changes the colour, so a level has cells of one colour only, and those of two rows fit in one lane:
+Rows are *folded* in pairs, which halves the work. Colour the grid like a chessboard. A step always changes
+the colour, so a level has cells of one colour only, and those of two rows fit in one lane:
 
     row 2n       a . c . e .                                . b . d . f
     row 2n + 1   . B . D . F     colour 0: a B c D e F      A . C . E .     colour 1: A b C d E f
 
-Half of the steps up or down then stay in their lane. Without folding, the two colours are one.
+A walk reversed is a walk, so walks set out from both *ends*, the start and home. Two *meet* when they take
+one step in opposite directions. For each colour, a block has these *sets* of cells, a vector each:
 
-A *block* is the rows that fill one vector. For each colour it has these *sets* of cells, a vector each:
+    0 to 3    *gone*, by direction: where a walk from the start has left that way
+    4 to 7    the same for walks from home
+    8 to 13   where each join (joins.py) is safe; beyond the grid's walls, these may hold anything
 
-    JOINS + join          where that join (joins.py) is safe
-    LEAVING + direction   where walks have just left that way
-    GONE + direction      where one has ever done so
-    GOAL                  home, if it is here
-    ARRIVED + direction   where walks have just arrived going that way; only if the moves are wanted
-    TURNS + 0 to 7        as `joins.note_turns` writes them
+A *slot* is the number of the first gone set of one block, colour and end. Each level takes every step in
+them again. Only the newest can lead anywhere new, so no set need hold those apart.
 
-Bits beyond the grid lie behind its walls, and may hold anything.
+If the moves are wanted, each slot also has eight sets of *turns*, as `joins.note_turns` writes them.
 """
 
 from typing import NamedTuple
 
-from fastbfs.jit.arrays import Bytes, Integers
-from fastbfs.jit.bits import unsigned
-from fastbfs.jit.inline import inline
-from fastbfs.jit.vectors import Vector, load, select, slide_down, slide_up, store
-from fastbfs.model.moves import DOWN, LEFT, RIGHT, UP
-from fastbfs.walk.search.joins import Four, Six, able_to_leave, join_bits, turned_into
+import numpy as np
 
-JOINS, LEAVING, GONE, GOAL, ARRIVED, TURNS, SETS = 0, 6, 10, 14, 15, 19, 27
+from fastbfs.jit.arrays import Bytes, Integers, scratch
+from fastbfs.jit.bits import has_bit, lowest_bit, unsigned
+from fastbfs.jit.inline import inline
+from fastbfs.jit.vectors import Vector, load, slide_down, slide_up, store
+from fastbfs.model.moves import DOWN, LEFT, LETTERS, RIGHT, UP
+from fastbfs.walk.packed import row_step
+from fastbfs.walk.search.joins import Four, Six, able_to_leave, arrival_before, turned_into
+
+END, JOINS, COLOUR, BLOCK = 4, 8, 16, 32  # in sets
 EVEN_COLUMNS = 0x5555555555555555
 
 Place = tuple[int, int]  # row and column
 
 
 class Blocks(NamedTuple):
-    """The blocks of one kernel. All but `sets` are constants."""
-
-    sets: Integers
-    most: int
-    folded: int  # 1 or 0
-    size: int  # lanes in a vector
-    lanes: Vector  # their numbers
-    like_a_row: Vector  # a byte for each bit of a lane
+    sets: Integers  # and, as its second half, the turns
+    nothing: Vector  # the empty set
+    lanes: int  # a constant
+    width: int  # of a lane in bits, a constant
+    across: int  # blocks in a row of the grid
 
 
-@inline
-def sets_at(blocks: Blocks, block: int, colour: int) -> int:
-    return (2 * block + (colour & blocks.folded)) * SETS * blocks.size
+def sets_for(blocks: int, lanes: int, lane: type[np.signedinteger]) -> Integers:
+    return scratch(2 * blocks * BLOCK * lanes, lane, zeroed=True)
 
 
 @inline
-def get(blocks: Blocks, at: int, number: int) -> Vector:
-    return load(blocks.sets, at + number * blocks.size, blocks.lanes)
-
-
-@inline
-def put(blocks: Blocks, at: int, number: int, cells: Vector) -> None:
-    store(blocks.sets, at + number * blocks.size, cells)
-
-
-@inline
-def block_of(blocks: Blocks, row: int) -> int:
-    return (row >> blocks.folded) // blocks.size & blocks.most - 1
-
-
-@inline
-def lane_of(blocks: Blocks, place: Place) -> int:
-    """The index of the lane that holds a cell in the first of its sets."""
+def slot_of(blocks: Blocks, place: Place) -> int:
+    """For the walks from the start. A row of blocks lies above the grid, which saves a test."""
     row, col = place
-    return sets_at(blocks, block_of(blocks, row), row + col & 1) + (row >> blocks.folded & blocks.size - 1)
+    block = (row // (2 * blocks.lanes) + 1) * blocks.across + col // blocks.width
+    return block * BLOCK + (row + col & 1) * COLOUR
 
 
 @inline
-def only(blocks: Blocks, block: int, place: Place) -> Vector:
-    """The set of one cell, which is empty in any other block."""
-    return select(
-        blocks.lanes == (place[0] >> blocks.folded) - block * blocks.size, 1 << place[1], blocks.lanes & 0
-    )
+def corner_of(blocks: Blocks, slot: int) -> Place:
+    block = slot // BLOCK
+    return (block // blocks.across - 1) * 2 * blocks.lanes, block % blocks.across * blocks.width
 
 
 @inline
-def prepare(
-    blocks: Blocks, block: int, pool: Bytes, cell: int, rows: int, pitch: int, k: int, home: Place
-) -> None:
-    """Fill a block of the grid whose first cell is `pool[cell]`. No walk has reached it yet."""
-    like, even, odd = blocks.like_a_row, sets_at(blocks, block, 0), sets_at(blocks, block, 1)
-    height, row = blocks.size << blocks.folded, 0
-    cell += block * height * pitch
-    # Even rows are written as colour 0 and odd rows as colour 1. Folding then swaps their odd columns.
-    while row < min(height, rows - block * height):
-        for at in (even + (row >> blocks.folded), odd + (row + 1 >> blocks.folded)):
-            here, left, right = load(pool, cell, like), load(pool, cell - 1, like), load(pool, cell + 1, like)
-            up, down = load(pool, cell - pitch, like), load(pool, cell + pitch, like)
-            joins = join_bits(here, left, right, up, down, k)
-            for join in range(6):
-                blocks.sets[unsigned(at + (JOINS + join) * blocks.size)] = joins[join]
-            cell += pitch
-        row += 2
-    for join in range(JOINS, JOINS + 6 * blocks.folded):
-        upper, lower = get(blocks, even, join), get(blocks, odd, join)
-        differing = (upper ^ lower) & ~EVEN_COLUMNS
-        put(blocks, even, join, upper ^ differing)
-        put(blocks, odd, join, lower ^ differing)
-    for number in range(LEAVING if blocks.most > 1 else GONE, GOAL + 1):
-        put(blocks, even, number, blocks.lanes & 0)
-        put(blocks, odd, number, blocks.lanes & 0)
-    put(blocks, sets_at(blocks, block, home[0] + home[1] & 1), GOAL, only(blocks, block, home))
+def lane_of(blocks: Blocks, number: int, row: int) -> int:
+    """The index in `sets` of a row of that set."""
+    return number * blocks.lanes + (row >> 1 & blocks.lanes - 1)
 
 
 @inline
-def four_at(blocks: Blocks, at: int, first: int) -> Four:
-    left, right = get(blocks, at, first + LEFT), get(blocks, at, first + RIGHT)
-    return left, right, get(blocks, at, first + UP), get(blocks, at, first + DOWN)
+def first_join(slot: int) -> int:
+    return (slot & ~END) + JOINS
 
 
 @inline
-def arrivals(
-    leaving: Four, slides_up: Vector, slides_down: Vector, from_above: Vector, from_below: Vector
-) -> Four:
-    """Where a block's walks arrive, with those that come in from the blocks above and below.
+def first_turn(blocks: Blocks, slot: int) -> int:
+    return len(blocks.sets) // (2 * blocks.lanes) + slot + (slot & END)
 
-    `slides_up` and `slides_down` have the bits that a step that way takes to another lane.
+
+@inline
+def upper_rows(blocks: Blocks, slot: int) -> Vector:
+    """The bits that stand for the upper row of each pair."""
+    return blocks.nothing | EVEN_COLUMNS << (slot & COLOUR != 0)
+
+
+@inline
+def get(blocks: Blocks, number: int) -> Vector:
+    return load(blocks.sets, number * blocks.lanes, blocks.nothing)
+
+
+@inline
+def put(blocks: Blocks, number: int, cells: Vector) -> None:
+    store(blocks.sets, number * blocks.lanes, cells)
+
+
+@inline
+def get_four(blocks: Blocks, first: int) -> Four:
+    return get(blocks, first), get(blocks, first + 1), get(blocks, first + 2), get(blocks, first + 3)
+
+
+@inline
+def put_four(blocks: Blocks, first: int, sets: Four) -> None:
+    for direction in range(4):
+        put(blocks, first + direction, sets[direction])
+
+
+@inline
+def set_out(blocks: Blocks, slot: int, place: Place, directions: int) -> None:
+    for direction in range(4):
+        step = has_bit(directions, direction) << (place[1] & blocks.width - 1)
+        blocks.sets[unsigned(lane_of(blocks, slot + direction, place[0]))] |= step
+
+
+@inline
+def arrivals(gone: Four, from_below: Vector, from_above: Vector, upper: Vector) -> Four:
+    """Where the steps in `gone` lead, with the steps up and down of the blocks below and above.
+
+    A step up from an `upper` row goes to another lane, and so does a step down from a lower one.
     """
-    left, right, up, down = leaving
-    up = up & ~slides_up | slide_up(up, from_below) & slides_up
-    return left >> 1, right << 1, up, down & ~slides_down | slide_down(down, from_above) & slides_down
+    left, right, up, down = gone
+    up = up & ~upper | slide_up(up, from_below) & upper
+    return left >> 1, right << 1, up, down & upper | slide_down(down, from_above) & ~upper
 
 
 @inline
-def joins_at(blocks: Blocks, at: int) -> Six:
-    a, b, c = get(blocks, at, JOINS), get(blocks, at, JOINS + 1), get(blocks, at, JOINS + 2)
-    return a, b, c, get(blocks, at, JOINS + 3), get(blocks, at, JOINS + 4), get(blocks, at, JOINS + 5)
-
-
-@inline
-def leave(blocks: Blocks, at: int, arrived: Four) -> Four:
-    """Where the walks that have `arrived` leave, in ways that none has before."""
-    joins, (a, b, c, d) = joins_at(blocks, at), four_at(blocks, at, GONE)
+def leave(blocks: Blocks, slot: int, arrived: Four, tracing: bool) -> tuple[Four, Four]:
+    """Take the steps that can follow those arrivals. Returns the slot's gone sets, and their new cells."""
+    first = first_join(slot)
+    joins = (*get_four(blocks, first), get(blocks, first + 4), get(blocks, first + 5))
     left, right = able_to_leave(joins, arrived, LEFT), able_to_leave(joins, arrived, RIGHT)
     up, down = able_to_leave(joins, arrived, UP), able_to_leave(joins, arrived, DOWN)
-    put_four(blocks, at, GONE, (a | left, b | right, c | up, d | down))
-    return left & ~a, right & ~b, up & ~c, down & ~d
+    a, b, c, d = get_four(blocks, slot)
+    gone, fresh = (a | left, b | right, c | up, d | down), (left & ~a, right & ~b, up & ~c, down & ~d)
+    put_four(blocks, slot, gone)
+    if tracing:
+        note_turns(blocks, first_turn(blocks, slot), joins, arrived, fresh)
+    return gone, fresh
 
 
 @inline
-def put_four(blocks: Blocks, at: int, first: int, sets: Four) -> None:
+def note_turns(blocks: Blocks, first: int, joins: Six, arrived: Four, fresh: Four) -> None:
     for direction in range(4):
-        put(blocks, at, first + direction, sets[direction])
-
-
-@inline
-def note_turns(blocks: Blocks, at: int) -> None:
-    arrived = four_at(blocks, at, ARRIVED)
-    for direction in range(4):
-        leaving, turned = (
-            get(blocks, at, LEAVING + direction),
-            turned_into(joins_at(blocks, at), arrived, direction),
-        )
+        turned = turned_into(joins, arrived, direction)
         for side in range(2):
-            number = TURNS + 2 * direction + side
-            put(blocks, at, number, get(blocks, at, number) & ~leaving | turned[side] & leaving)
+            number = first + 2 * direction + side
+            put(blocks, number, get(blocks, number) & ~fresh[direction] | turned[side] & fresh[direction])
+
+
+@inline
+def meetings(arrived: Four, gone: Four) -> Four:
+    """Where walks have arrived by a step that is in `gone` the other way."""
+    left, right, up, down = arrived
+    return left & gone[RIGHT], right & gone[LEFT], up & gone[DOWN], down & gone[UP]
+
+
+@inline
+def any_way(sets: Four) -> Vector:
+    return sets[LEFT] | sets[RIGHT] | sets[UP] | sets[DOWN]
+
+
+@inline
+def first_meeting(blocks: Blocks, slot: int) -> tuple[Place, int]:
+    """A cell of the meetings, which were put in place of the slot's joins, and the direction of arrival."""
+    at, first = 0, first_join(slot) * blocks.lanes
+    while not blocks.sets[unsigned(first + at)]:
+        at += 1
+    col = lowest_bit(blocks.sets[unsigned(first + at)])
+    row = 2 * (at % blocks.lanes) + (col + slot // COLOUR & 1)
+    top, left = corner_of(blocks, slot)
+    return (top + row, left + col), at // blocks.lanes
+
+
+@inline
+def beside(place: Place, direction: int) -> Place:
+    return place[0] + row_step(direction), place[1] + row_step(direction ^ 2)
+
+
+@inline
+def trace(blocks: Blocks, end: int, place: Place, direction: int, letters: Bytes, at: int, stop: int) -> None:
+    """Follow a walk back from its step onto `place`, and write the letters from `at` to just short of `stop`.
+
+    Letters that go up are those of a walk from home, so they are the opposites of its steps.
+    """
+    opposite = at < stop
+    while at != stop:
+        letters[unsigned(at)] = LETTERS[unsigned(direction ^ opposite)]
+        place, at = beside(place, direction ^ 1), at + 2 * opposite - 1
+        turns = lane_of(blocks, first_turn(blocks, slot_of(blocks, place) + end), place[0])
+        direction = arrival_before(blocks.sets, turns, blocks.lanes, direction, place[1] & blocks.width - 1)

@@ -1,6 +1,5 @@
 """Running the searches that routes.py chooses, on threads. Arguments here have been checked."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -27,24 +26,21 @@ from fastbfs.walk.search.plain import plain_for, search_plain
 from fastbfs.walk.search.plan import PLAN_WORDS, Plan, plan_tasks
 from fastbfs.walk.search.strips import sweeps_for
 from fastbfs.walk.search.task import Task
+from fastbfs.walk.search.tiles import search_tiles, tiles_for
 from fastbfs.walk.text import OneGrid, scan_one
 
 # Above this many cells, one grid can take long enough to keep Ctrl-C waiting, and gets its own workspace.
 LARGE_CELLS = 2**21
-KEPT_STRIPS, KEPT_SLOTS = 2**16, LARGE_CELLS + 2**16
+KEPT_STRIPS, KEPT_BLOCKS, KEPT_SLOTS = 2**16, 2**13, LARGE_CELLS + 2**16
 
-SINGLE_EXTENT, SINGLE_PLAN = 2**16, Plan(0, 1, 0, 0, 0, 0)  # such a grid fits the kept workspaces
+SINGLE_EXTENT, SINGLE_PLAN = 2**16, Plan(0, 1, 0, 0, 0, 0, 0)  # such a grid fits the kept workspaces
 
-WHOLE_KERNELS: dict[int, Callable[..., int]] = {
-    routes.WHOLE_16: whole.search_16,
-    routes.WHOLE_32: whole.search_32,
-    routes.WHOLE_64: whole.search_64,
-}
 SPACES: dict[int, Spares[Any]] = {
     routes.PROBE: NEAR,
     routes.DETOURS: Spares(lambda: sweeps_for(KEPT_STRIPS)),
-    routes.FROM_HOME: NEAR,
-    **dict.fromkeys(WHOLE_KERNELS, whole.WHOLES),
+    routes.WHOLE_16: whole.SETS_16,
+    routes.WHOLE_32: whole.SETS_32,
+    routes.TILES: Spares(lambda: tiles_for(KEPT_BLOCKS)),
     routes.PLAIN: Spares(lambda: plain_for(KEPT_SLOTS)),
 }
 
@@ -140,12 +136,16 @@ def _run_searches(task: Task, plan: Plan, waiting: int) -> None:
 
 
 def _run_search(search: int, task: Task, plan: Plan, space: Any) -> int:
-    if search in WHOLE_KERNELS:
-        return WHOLE_KERNELS[search](task, space)
+    if search == routes.WHOLE_16:
+        return whole.search_16(task, space)
+    if search == routes.WHOLE_32:
+        return whole.search_32(task, space)
+    if search == routes.TILES:
+        return search_tiles(task, space if plan.blocks <= KEPT_BLOCKS else tiles_for(plan.blocks))
     if search == routes.DETOURS:
         return search_hadlock(task, space if plan.strips <= KEPT_STRIPS else sweeps_for(plan.strips))
-    if search != routes.PLAIN:
-        return search_near(task, search, space)
+    if search == routes.PROBE:
+        return search_near(task, space)
     space = space if plan.slots <= KEPT_SLOTS else plain_for(plan.slots)
     while search_plain(task, space) and not task.cancel[0]:
         space = plain_for(len(space.exits), 4 * len(space.queue))

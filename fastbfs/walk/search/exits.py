@@ -16,7 +16,7 @@ from fastbfs.jit.bits import bit_length, lowest_bit, unsigned
 from fastbfs.jit.inline import inline
 from fastbfs.jit.vectors import interleave, load, select, store, to_bits
 from fastbfs.model.moves import DOWN, LEFT, RIGHT, UP
-from fastbfs.walk.search.joins import joins_of
+from fastbfs.walk.search.joins import around, joins_of
 
 STOP = -1
 BLOCK = 32  # cells filled at once
@@ -43,12 +43,7 @@ def fill(exits: Shorts, start: int, stop: int, pool: Bytes, at: int, pitch: int,
         cell = at + slot - start
         here = load(pool, cell, BLOCK)
         across, upright, left_up, left_down, right_up, right_down = joins_of(
-            here,
-            load(pool, cell - 1, BLOCK),
-            load(pool, cell + 1, BLOCK),
-            load(pool, cell - pitch, BLOCK),
-            load(pool, cell + pitch, BLOCK),
-            k,
+            around(pool, cell, pitch, here), k
         )
         none = here & 0
         # A walk that arrives going left has come from the cell on the right, and so on.

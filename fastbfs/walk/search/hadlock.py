@@ -47,8 +47,8 @@ from fastbfs.walk.search.routes import (
     DETOURS,
     FREE_ROUNDS,
     FREE_VISITS,
-    FROM_HOME,
     PROGRESS_PER_ROUND,
+    TILES,
 )
 from fastbfs.walk.search.strips import (
     COPY_PITCH,
@@ -99,7 +99,7 @@ def search_hadlock(task: Task, space: Sweeps) -> int:
                 end = room_for_moves(task, index)
                 trace_back(view, task.answers[index], direction, space.turns, task.letters, end)
             if task.answers[index] == GAVE_UP:
-                handed_to |= hand_on(task, index, FROM_HOME)
+                handed_to |= hand_on(task, index, TILES)
     return handed_to
 
 

@@ -4,25 +4,32 @@ A walk through a cell *joins* two of its neighbours, and is safe when the three 
 The six joins are ACROSS (left and right), UPRIGHT (up and down), and the four corners.
 """
 
-from fastbfs.jit.arrays import Integers, Words
+from fastbfs.jit.arrays import Bytes, Integers, Words
 from fastbfs.jit.bits import choose, has_bit, lowest_bit, unsigned
 from fastbfs.jit.inline import inline
-from fastbfs.jit.vectors import Mask, Vector, to_bits
+from fastbfs.jit.vectors import Mask, Vector, load, to_bits
 from fastbfs.model.moves import LEFT, RIGHT, UP
 
 ACROSS, UPRIGHT, LEFT_UP, LEFT_DOWN, RIGHT_UP, RIGHT_DOWN = range(6)
 NO_ARRIVAL = 64
 NEGATIVE = 128  # and above, in a byte
 
+Cells = tuple[Vector, Vector, Vector, Vector, Vector]  # hazards: here, left, right, up and down
 Four = tuple[int, int, int, int]  # a word of cells for each direction
 Six = tuple[int, int, int, int, int, int]  # a word of cells for each join
 
 
 @inline
-def joins_of(
-    here: Vector, left: Vector, right: Vector, up: Vector, down: Vector, k: int
-) -> tuple[Mask, Mask, Mask, Mask, Mask, Mask]:
+def around(pool: Bytes, at: int, pitch: int, here: Vector) -> Cells:
+    """`here`, which is the cells from `pool[at]` on, and their neighbours."""
+    left, right = load(pool, at - 1, here), load(pool, at + 1, here)
+    return here, left, right, load(pool, at - pitch, here), load(pool, at + pitch, here)
+
+
+@inline
+def joins_of(cells: Cells, k: int) -> tuple[Mask, Mask, Mask, Mask, Mask, Mask]:
     """A sum that is under K + 1 comes out negative, and a byte's sign is what a CPU tests most cheaply."""
+    here, left, right, up, down = cells
     over = here - (k + 1)
     with_left, with_right = over + left, over + right
     return (
@@ -36,8 +43,8 @@ def joins_of(
 
 
 @inline
-def join_bits(here: Vector, left: Vector, right: Vector, up: Vector, down: Vector, k: int) -> Six:
-    a, b, c, d, e, f = joins_of(here, left, right, up, down, k)
+def join_bits(cells: Cells, k: int) -> Six:
+    a, b, c, d, e, f = joins_of(cells, k)
     return to_bits(a), to_bits(b), to_bits(c), to_bits(d), to_bits(e), to_bits(f)
 
 

@@ -11,14 +11,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from fastbfs.jit.arrays import Bytes, Spares, Words, Workspace, scratch
-from fastbfs.jit.bits import choose, has_bit, unsigned
+from fastbfs.jit.bits import choose, count_bits, has_bit, low_bits, unsigned
 from fastbfs.jit.inline import inline
 from fastbfs.jit.kernel import kernel
 from fastbfs.jit.vectors import load, to_bits
-from fastbfs.model.moves import EVERY_MOVE, LETTERS
-from fastbfs.walk.packed import COLS, HOME, OFFSET, ROWS, START, WALL, K, hazard_limit, step_of
+from fastbfs.model.moves import LETTERS
+from fastbfs.walk.packed import COLS, HOME, OFFSET, ROWS, START, K, hazard_limit, step_of
 from fastbfs.walk.search import routes
-from fastbfs.walk.search.task import GAVE_UP, Task, hand_on, room_for_moves
+from fastbfs.walk.search.task import GAVE_UP, Task, first_steps, hand_on, room_for_moves, steps_from_home
 
 STEPS, PARENT = 32, 48
 SLOTS, LONGEST_QUEUE = 2**13, 2**13
@@ -39,66 +39,63 @@ NEAR = Spares(
 
 
 @kernel
-def search_near(task: Task, own: int, space: Near) -> int:
-    """`own` is PROBE or FROM_HOME. A walk reversed is a walk: if none leads from home, none leads to it."""
-    handed_to, backward = 0, own == routes.FROM_HOME
-    search = space.searches[0]
+def search_near(task: Task, space: Near) -> int:
+    handed_to, search = 0, space.searches[0]
     if search + len(task.records) >= 2**31:  # the count would come round
         space.gone[:] = search = 0
     for index in range(len(task.records)):
-        if task.waits_for[index] == own:
-            record, search = task.records[index], search + 1
-            if not backward and not task.is_forced and is_for_plain(record, task.pool):
-                handed_to |= hand_on(task, index, routes.PLAIN)
-                continue
-            if backward:
-                ends, first = (record[HOME], record[START]), EVERY_MOVE
-            else:
-                ends, first = (record[START], record[HOME]), task.first_moves[index]
-            limits = limits_for(record[ROWS] * record[COLS], backward, task.is_forced)
-            last, steps = spread(task.pool, record, ends, first, limits, search, space)
-            if backward and last != -1:
-                handed_to |= hand_on(task, index, routes.PLAIN)
-            elif last == GAVE_UP:
-                following = routes.after_probe(record[ROWS], record[COLS], hazard_limit(record), steps)
-                handed_to |= hand_on(task, index, following)
-            else:
-                task.answers[index] = steps
-                if task.tracing and last >= 0:
-                    end = room_for_moves(task, index)
-                    for back in range(steps):
-                        task.letters[end - 1 - back], last = LETTERS[last & 3], space.queue[last >> PARENT]
+        if task.waits_for[unsigned(index)] != routes.PROBE:
+            continue
+        record, search = task.records[unsigned(index)], search + 1
+        first, last = first_steps(task, index), steps_from_home(task, index)
+        if not first * last:
+            task.answers[unsigned(index)] = -1
+            continue
+        state, steps, rows, cols = GAVE_UP, 0, record[ROWS], record[COLS]
+        if task.is_forced or routes.is_worth_probing(rows, cols, record[K], count_bits(first << 4 | last)):
+            state, steps = spread(
+                task.pool, record, first, limits_for(rows * cols, task.is_forced), search, space
+            )
+        task.answers[unsigned(index)] = steps
+        if state == GAVE_UP:
+            handed_to |= hand_on(
+                task, index, routes.after_probe(rows, cols, steps, crossable(record, task.pool))
+            )
+        elif task.tracing and state >= 0:
+            end = room_for_moves(task, index)
+            for back in range(steps):
+                task.letters[end - 1 - back], state = LETTERS[state & 3], space.queue[state >> PARENT]
     space.searches[0] = search
     return handed_to
 
 
 @inline
-def is_for_plain(record: Words, pool: Bytes) -> bool:
-    """The first 64 cells stand for the whole grid."""
-    if not routes.is_nearly_closed(record[ROWS], record[COLS], record[K]):
-        return False
-    return to_bits(load(pool, record[OFFSET] + record[COLS] + 1, 64) == WALL) != 0
+def crossable(record: Words, pool: Bytes) -> int:
+    """Of a sample of 256 cells, how many a walk can cross straight, along the grid's longer side."""
+    pitch, count = record[COLS] + 1, 0
+    cells, step = record[ROWS] * pitch, 1 if pitch > record[ROWS] else pitch
+    for quarters, apart in ((1, 0), (1, 1), (3, 0), (3, 1)):  # in pairs, or a corridor could hide every wall
+        at = record[OFFSET] + pitch + max(min(cells * quarters // 4 + apart * max(pitch, 64), cells - 64), 0)
+        sums = load(pool, at - step, 64) + load(pool, at, 64) + load(pool, at + step, 64)
+        count += count_bits(to_bits(sums <= hazard_limit(record)) & low_bits(cells))
+    return count * pitch // record[COLS]  # the wall that ends each row does not count
 
 
 @inline
-def limits_for(area: int, backward: bool, is_forced: int) -> tuple[int, int, int]:
-    """On states, walks at once, and steps. Many walks mean open ground, which other searches cross sooner."""
+def limits_for(area: int, is_forced: int) -> tuple[int, int]:
+    """On states, and on walks at once. Many walks mean open ground, which other searches cross sooner."""
     if is_forced:
-        return LONGEST_QUEUE, LONGEST_QUEUE, LONGEST_QUEUE
-    if backward:
-        states = min(routes.POCKET_STATES + area // routes.CELLS_PER_POCKET_STATE, LONGEST_QUEUE)
-        return states, LONGEST_QUEUE, routes.LONGEST_POCKET
+        return LONGEST_QUEUE, LONGEST_QUEUE
     states = min(routes.PROBE_STATES + area // routes.CELLS_PER_PROBE_STATE, routes.MOST_PROBE_STATES)
-    return states, routes.PROBE_WALKS + area // routes.CELLS_PER_PROBE_WALK, states
+    return states, routes.PROBE_WALKS
 
 
 @inline
 def spread(
     pool: Bytes,
     record: Words,
-    ends: tuple[int, int],
     first: int,
-    limits: tuple[int, int, int],
+    limits: tuple[int, int],
     search: int,
     space: Near,
 ) -> tuple[int, int]:
@@ -107,7 +104,7 @@ def spread(
     Unlike the other searches it branches: with so few walks, guessing ahead is all that a CPU can overlap.
     """
     offset, pitch, k = record[OFFSET], record[COLS] + 1, hazard_limit(record)
-    (cell, goal), (budget, most_walks, most_steps) = ends, limits
+    cell, goal, (budget, most_walks) = record[START], record[HOME], limits
     head = tail = state = 0
     ways, room = first, k
     while True:
@@ -122,8 +119,11 @@ def spread(
         if head == tail:
             return -1, -1
         steps = state >> STEPS & 0xFFFF
-        is_in_tunnel = steps == routes.LONGEST_STRAIGHT and abs(cell - ends[0]) in (steps, steps * pitch)
-        if tail > budget or tail - head > most_walks or steps > most_steps or is_in_tunnel:
+        is_in_tunnel = steps == routes.LONGEST_STRAIGHT and abs(cell - record[START]) in (
+            steps,
+            steps * pitch,
+        )
+        if tail > budget or tail - head > most_walks or is_in_tunnel:
             return GAVE_UP, steps
         slot, owner = (cell ^ cell >> 10) & SLOTS - 1, search << 32 | cell << 4
         space.gone[slot] = owner | taken | choose(space.gone[slot] & -16 == owner, space.gone[slot], 0)

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fastbfs.jit.arrays import Bytes, Shorts, Words, Workspace, scratch
+from fastbfs.jit.arrays import Bytes, Shorts, Words, Workspace, chosen_first, scratch
 from fastbfs.jit.bits import count_bits, is_raised, unsigned
 from fastbfs.jit.inline import inline
 from fastbfs.jit.kernel import kernel
@@ -33,8 +33,7 @@ MOST_LEAPERS, LONGEST_LEAP = 8, 256
 FIRST_CAPACITY = 2**17
 ROWS_AT_ONCE, SMALLEST_BAND = 8, 512
 
-# Row m lists the set bits of m first.
-DIRECTIONS_IN = np.argsort(~np.arange(16)[:, None] >> np.arange(4) & 1, kind="stable").astype(np.int64)
+DIRECTIONS_IN = chosen_first(4, np.int64)
 # A cell's byte of `turns` has two bits for each direction of leaving: that direction XOR the arrival's.
 TURNS = np.array(
     [

@@ -8,6 +8,7 @@ from fastbfs.walk.packed import COLS, ROWS, K, extent_of
 from fastbfs.walk.search.exits import slots_for
 from fastbfs.walk.search.routes import CELLS_PER_TASK, first_search
 from fastbfs.walk.search.strips import strips_in
+from fastbfs.walk.search.tiles import blocks_in
 
 FEWEST_CELLS, MOST_CELLS = CELLS_PER_TASK
 TASKS_PER_THREAD = 2
@@ -19,6 +20,7 @@ class Plan(NamedTuple):
     stop: int
     cells: int
     strips: int  # the most that one grid needs
+    blocks: int
     slots: int
     searches: int  # a bit for each that a grid goes to first
 
@@ -35,16 +37,17 @@ def plan_tasks(records: Table, threads: int, waits_for: Bytes, plans: Table) -> 
     per_task = (
         min(max(total // (TASKS_PER_THREAD * threads), FEWEST_CELLS), MOST_CELLS) if total else MOST_CELLS
     )
-    count = start = cells = strips = slots = searches = 0
+    count = start = cells = strips = blocks = slots = searches = 0
     for index in range(len(records)):
         rows, cols = records[index, ROWS], records[index, COLS]
         search = waits_for[index] = first_search(rows, cols, records[index, K])
         cells, searches = cells + extent_of(rows, cols), searches | 1 << search
         if rows * cols > FITS_ANYWHERE:
             strips, slots = max(strips, strips_in(rows, cols)), max(slots, slots_for(rows, cols))
+            blocks = max(blocks, blocks_in(rows, cols))
         if cells >= per_task or index == len(records) - 1:
-            for word, value in enumerate((start, index + 1, cells, strips, slots, searches)):
+            for word, value in enumerate((start, index + 1, cells, strips, blocks, slots, searches)):
                 plans[count, word] = value
             count, start = count + 1, index + 1
-            cells = strips = slots = searches = 0
+            cells = strips = blocks = slots = searches = 0
     return count

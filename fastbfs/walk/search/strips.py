@@ -20,7 +20,7 @@ from fastbfs.jit.bits import reverse_bits, shift_down, unsigned, wrapping_add
 from fastbfs.jit.inline import inline
 from fastbfs.jit.vectors import load
 from fastbfs.model.moves import DOWN, LEFT, RIGHT, UP
-from fastbfs.walk.search.joins import ACROSS, Four, Six, able_to_leave, join_bits
+from fastbfs.walk.search.joins import ACROSS, Four, Six, able_to_leave, around, join_bits
 from fastbfs.walk.search.routes import WIDEST_UPRIGHT
 
 OWNER, GONE, ARRIVED, WAITING, ROUND = 6, 7, 11, 15, 5
@@ -31,11 +31,8 @@ COPY_PITCH = 128
 @inline
 def prepare(strip: Words, owner: int, pool: Bytes, at: int, pitch: int, k: int) -> None:
     """Compute the joins of the cells from `pool[at]` on. Lanes past the row's end lie behind its wall."""
-    left, right = load(pool, at - 1, 64), load(pool, at + 1, 64)
-    up, down = load(pool, at - pitch, 64), load(pool, at + pitch, 64)
-    strip[0], strip[1], strip[2], strip[3], strip[4], strip[5] = join_bits(
-        load(pool, at, 64), left, right, up, down, k
-    )
+    cells = around(pool, at, pitch, load(pool, at, 64))
+    strip[0], strip[1], strip[2], strip[3], strip[4], strip[5] = join_bits(cells, k)
     strip[OWNER] = owner
     for direction in range(4):
         strip[GONE + direction] = 0

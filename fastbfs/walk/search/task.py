@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fastbfs.jit.arrays import Bytes, Ints, Table, Words, Workspace
 from fastbfs.jit.bits import unsigned
 from fastbfs.jit.inline import inline
-from fastbfs.walk.packed import COLS, OFFSET, START, hazard_limit, safe_steps
+from fastbfs.walk.packed import COLS, HOME, OFFSET, START, hazard_limit, safe_steps
 
 GAVE_UP = -2  # in place of an answer, within a search
 
@@ -36,6 +36,12 @@ def first_steps(task: Task, index: int) -> int:
     record = task.records[unsigned(index)]
     safe = safe_steps(task.pool, record[OFFSET] + record[START], record[COLS] + 1, hazard_limit(record))
     return safe & task.first_moves[unsigned(index)]
+
+
+@inline
+def steps_from_home(task: Task, index: int) -> int:
+    record = task.records[unsigned(index)]
+    return safe_steps(task.pool, record[OFFSET] + record[HOME], record[COLS] + 1, hazard_limit(record))
 
 
 @inline

@@ -1,101 +1,82 @@
-"""The search for grids of up to 64x64: a whole level at a time, a bit for each cell (blocks.py).
+"""The search for grids of up to 32x32: the whole grid at a time, from both ends at once.
 
-It works on the *band* of blocks that walks have reached. There is a kernel for lanes of 16, 32 and 64 bits.
+A block (blocks.py) holds its rows twice, side by side. The walks from the start are in the left half and
+those from home in the right, so a level makes the walk two steps longer. Both halves are always on the same
+colour: where the ends differ, the walks from home wait for one level.
+
+    up to 16x16   one block of 16 rows, in lanes of 32 bits
+    up to 32x32   up to four blocks of 8 rows, in lanes of 64 bits
 """
-
-from dataclasses import dataclass
 
 import numpy as np
 
-from fastbfs.jit.arrays import Bytes, Ints, Shorts, Spares, Words, Workspace, scratch
-from fastbfs.jit.bits import has_bit, unsigned
+from fastbfs.jit.arrays import Bytes, Ints, Spares, Words
+from fastbfs.jit.bits import low_bits, prefetch, unsigned
 from fastbfs.jit.inline import inline
 from fastbfs.jit.kernel import kernel
-from fastbfs.jit.vectors import count_all_bits, load, union
-from fastbfs.model.moves import DOWN, LEFT, LETTERS, RIGHT, UP
-from fastbfs.walk.packed import COLS, HOME, OFFSET, ROWS, START, hazard_limit, row_step
+from fastbfs.jit.vectors import Vector, concatenate, count_all_bits, load, union
+from fastbfs.model.moves import DOWN, UP
+from fastbfs.walk.packed import COLS, HOME, OFFSET, ROWS, START, extent_of, hazard_limit
 from fastbfs.walk.search import routes
 from fastbfs.walk.search.blocks import (
-    ARRIVED,
+    BLOCK,
+    COLOUR,
     EVEN_COLUMNS,
-    GOAL,
-    GONE,
-    LEAVING,
-    SETS,
-    TURNS,
+    JOINS,
     Blocks,
     Place,
+    any_way,
     arrivals,
-    block_of,
-    four_at,
+    beside,
+    first_join,
+    first_meeting,
     get,
-    lane_of,
+    get_four,
     leave,
-    note_turns,
-    only,
-    prepare,
+    meetings,
+    put,
     put_four,
-    sets_at,
+    set_out,
+    sets_for,
+    slot_of,
+    trace,
+    upper_rows,
 )
-from fastbfs.walk.search.joins import arrival_before
-from fastbfs.walk.search.task import GAVE_UP, Task, first_steps, hand_on, room_for_moves
+from fastbfs.walk.search.glance import answer_at_a_glance
+from fastbfs.walk.search.joins import join_bits
+from fastbfs.walk.search.task import GAVE_UP, Task, first_steps, hand_on, room_for_moves, steps_from_home
 
-LANES_16, LANES_32 = np.arange(16, dtype=np.int16), np.arange(8, dtype=np.int32)
-LANES_64 = np.arange(4, dtype=np.int64)
-RECIPROCALS = 2**20 // np.maximum(np.arange(66), 1) + 1  # to divide a cell by a pitch
+RECIPROCALS = 2**20 // np.maximum(np.arange(34), 1) + 1  # to divide a cell by a pitch
 
-
-@dataclass(frozen=True)
-class Whole(Workspace):
-    sets_16: Shorts
-    sets_32: Ints
-    sets_64: Words
-
-
-WHOLES = Spares(
-    lambda: Whole(scratch(SETS * 16, np.int16), scratch(SETS * 32, np.int32), scratch(SETS * 64, np.int64))
-)
+SETS_16, SETS_32 = Spares(lambda: sets_for(2, 8, np.int32)), Spares(lambda: sets_for(5, 4, np.int64))
 
 
 @kernel
-def search_16(task: Task, space: Whole) -> int:
-    blocks = Blocks(space.sets_16, 1, 0, 16, load(LANES_16, 0, 16), load(task.pool, 0, 16))
-    return search(task, routes.WHOLE_16, blocks, 0)
+def search_16(task: Task, sets: Ints) -> int:
+    return search(task, routes.WHOLE_16, Blocks(sets, load(sets, 0, 8) & 0, 8, 32, 1), load(task.pool, 0, 16))
 
 
 @kernel
-def search_32(task: Task, space: Whole) -> int:
-    blocks = Blocks(space.sets_32, 2, 1, 8, load(LANES_32, 0, 8), load(task.pool, 0, 32))
-    return search(task, routes.WHOLE_32, blocks, routes.FEWEST_WALKS_32)
-
-
-@kernel
-def search_64(task: Task, space: Whole) -> int:
-    blocks = Blocks(space.sets_64, 8, 1, 4, load(LANES_64, 0, 4), load(task.pool, 0, 64))
-    return search(task, routes.WHOLE_64, blocks, routes.FEWEST_WALKS_64)
+def search_32(task: Task, sets: Words) -> int:
+    return search(task, routes.WHOLE_32, Blocks(sets, load(sets, 0, 4) & 0, 4, 64, 1), load(task.pool, 0, 32))
 
 
 @inline
-def search(task: Task, own: int, blocks: Blocks, fewest_walks: int) -> int:
+def search(task: Task, own: int, blocks: Blocks, like_a_row: Vector) -> int:
     handed_to = 0
     for index in range(len(task.records)):
         if task.waits_for[unsigned(index)] == own:
-            record, first = task.records[unsigned(index)], first_steps(task, index)
-            if not first:
-                task.answers[unsigned(index)] = -1
-                continue
+            record = task.records[unsigned(index)]
             start, home = place_of(record[START], record[COLS] + 1), place_of(record[HOME], record[COLS] + 1)
-            answer = abs(start[0] - home[0]) + abs(start[1] - home[1])
-            # Home has no hazard, so a second step onto it is always safe, and needs no search.
-            if answer > 2 or task.tracing or not first & toward(start, home):
-                answer = spread(
-                    task, record, first, start, home, blocks, 0 if task.is_forced else fewest_walks
-                )
+            answer = answer_at_a_glance(task, index, home[0] - start[0], home[1] - start[1])
+            slot = 0
+            if answer == GAVE_UP:
+                answer, slot = solve(task, index, start, home, blocks, like_a_row)
             task.answers[unsigned(index)] = answer
             if answer == GAVE_UP:
                 handed_to |= hand_on(task, index, routes.PLAIN)
             elif task.tracing and answer > 0:
-                trace_back(blocks, home, answer, task.letters, room_for_moves(task, index))
+                write_moves(blocks, slot, answer, task.letters, room_for_moves(task, index))
     return handed_to
 
 
@@ -107,91 +88,92 @@ def place_of(cell: int, pitch: int) -> Place:
 
 
 @inline
-def toward(start: Place, home: Place) -> int:
-    """A bit for each direction that leads nearer."""
-    sideways = (home[1] < start[1]) << LEFT | (home[1] > start[1]) << RIGHT
-    return sideways | (home[0] < start[0]) << UP | (home[0] > start[0]) << DOWN
+def is_one_block(blocks: Blocks) -> bool:
+    return 2 * blocks.lanes == blocks.width // 2
+
+
+@inline
+def solve(task: Task, index: int, start: Place, home: Place, blocks: Blocks, like: Vector) -> tuple[int, int]:
+    """The answer or GAVE_UP, and the slot in which walks met."""
+    record, height = task.records[unsigned(index)], 2 * blocks.lanes
+    count = 1 if is_one_block(blocks) else (record[ROWS] + height - 1) // height
+    for block in range(count):
+        prepare(blocks, block, record, task.pool, like)
+    if not is_one_block(blocks):  # the CPU does not guess that the next grid will be read
+        extent = extent_of(record[ROWS], record[COLS])
+        for at in range(extent, 2 * extent, 64):
+            prefetch(task.pool, record[OFFSET] + at)
+    slot, home_slot = slot_of(blocks, start), slot_of(blocks, home)
+    set_out(blocks, slot, start, first_steps(task, index))
+    set_out(blocks, home_slot, (home[0], home[1] + blocks.width // 2), steps_from_home(task, index))
+    colour, home_waits = slot & COLOUR, (slot ^ home_slot) & COLOUR != 0
+    may_give_up = count > 1 and not task.is_forced
+    if task.tracing:  # each copy has the CPU's registers to itself
+        return spread(blocks, count, colour, home_waits, may_give_up, True)
+    return spread(blocks, count, colour, home_waits, may_give_up, False)
+
+
+@inline
+def prepare(blocks: Blocks, block: int, record: Words, pool: Bytes, like: Vector) -> None:
+    """A lane first gets an even row in its left half and an odd row in its right, and is then folded."""
+    top, slot, half = 2 * blocks.lanes * block, (block + 1) * BLOCK, blocks.width // 2
+    pitch, k = record[COLS] + 1, hazard_limit(record)
+    cell = record[OFFSET] + (top + 1) * pitch
+    for lane in range(min(record[ROWS] - top + 1 >> 1, blocks.lanes)):
+        left, right = two_rows(pool, cell - 1, pitch, like), two_rows(pool, cell + 1, pitch, like)
+        up, down = two_rows(pool, cell - pitch, pitch, like), two_rows(pool, cell + pitch, pitch, like)
+        joins = join_bits((two_rows(pool, cell, pitch, like), left, right, up, down), k)
+        for join in range(6):
+            blocks.sets[unsigned((slot + JOINS + join) * blocks.lanes + lane)] = joins[join]
+        cell += 2 * pitch
+    for join in range(slot + JOINS, slot + JOINS + 6):
+        pairs = get(blocks, join)
+        swapped = pairs << half | pairs >> half
+        differing = (pairs ^ swapped) & (EVEN_COLUMNS ^ ~low_bits(half))
+        put(blocks, join, swapped ^ differing)
+        put(blocks, join + COLOUR, pairs ^ differing)
+    for gone in range(slot, slot + 4):
+        put(blocks, gone, blocks.nothing)
+        put(blocks, gone + COLOUR, blocks.nothing)
+
+
+@inline
+def two_rows(pool: Bytes, cell: int, pitch: int, like: Vector) -> Vector:
+    return concatenate(load(pool, cell, like), load(pool, cell + pitch, like))
 
 
 @inline
 def spread(
-    task: Task, record: Words, first: int, start: Place, home: Place, blocks: Blocks, fewest_walks: int
-) -> int:
-    """The answer; or GAVE_UP, where there have been fewer walks at once than `fewest_walks` eighths."""
-    rows, pitch, k = record[ROWS], record[COLS] + 1, hazard_limit(record)
-    first_cell = record[OFFSET] + pitch
-    low = high = block_of(blocks, start[0])
-    colour, nothing, last = start[0] + start[1] & 1, blocks.lanes & 0, block_of(blocks, rows - 1)
-    prepare(blocks, low, task.pool, first_cell, rows, pitch, k, home)
-    cell = only(blocks, low, start)
-    left, right = cell & -has_bit(first, LEFT), cell & -has_bit(first, RIGHT)
-    leaving = left, right, cell & -has_bit(first, UP), cell & -has_bit(first, DOWN)
-    put_four(blocks, sets_at(blocks, low, colour), LEAVING, leaving)
-    put_four(blocks, sets_at(blocks, low, colour), GONE, leaving)
-    steps, next_check, upper_row = 1, routes.FIRST_CHECK, EVEN_COLUMNS << colour
-    slides_up, slides_down = nothing | upper_row | blocks.folded - 1, nothing | ~upper_row | blocks.folded - 1
-    stride = sets_at(blocks, 1, 0)
-    source, target = sets_at(blocks, 0, colour), sets_at(blocks, 0, 1 - colour)
+    blocks: Blocks, count: int, colour: int, home_waits: bool, may_give_up: bool, tracing: bool
+) -> tuple[int, int]:
+    gone, upper = get_four(blocks, BLOCK + colour), upper_rows(blocks, colour)
+    length, half, last = 2 - home_waits, blocks.width // 2, count * BLOCK
     while True:
-        top, bottom = low * stride, high * stride
-        if blocks.most > 1:
-            goes_up = low > 0 and blocks.sets[unsigned(top + source + (LEAVING + UP) * blocks.size)] != 0
-            goes_down = (
-                high < last
-                and blocks.sets[unsigned(bottom + source + (LEAVING + DOWN + 1) * blocks.size - 1)] != 0
-            )
-            if goes_up or goes_down:
-                low, high = low - goes_up, high + (not goes_up)
-                prepare(blocks, low if goes_up else high, task.pool, first_cell, rows, pitch, k, home)
-                continue
-        reached = at_home = from_above = nothing
-        at = top
-        while at <= bottom:
-            from_below = get(blocks, at + stride + source, LEAVING + UP) if at < bottom else nothing
-            if blocks.most > 1:  # a lone block keeps its walks in registers
-                leaving = four_at(blocks, at + source, LEAVING)
-            arrived, from_above = (
-                arrivals(leaving, slides_up, slides_down, from_above, from_below),
-                leaving[DOWN],
-            )
-            here = arrived[LEFT] | arrived[RIGHT] | arrived[UP] | arrived[DOWN]
-            reached, at_home = reached | here, at_home | here & get(blocks, at + target, GOAL)
-            if task.tracing:
-                put_four(blocks, at + target, ARRIVED, arrived)
-            leaving = leave(blocks, at + target, arrived)
-            if blocks.most > 1 or task.tracing:
-                put_four(blocks, at + target, LEAVING, leaving)
-            at += stride
-        if task.tracing:
-            for at in range(top, bottom + 1, stride):
-                note_turns(blocks, at + target)
-        if union(at_home):
-            return steps
-        if not union(reached):
-            return -1
-        if fewest_walks and steps == next_check:
-            if 8 * count_states(blocks, low, high) < fewest_walks * steps:
-                return GAVE_UP
-            next_check *= 2
-        source, target, slides_up, slides_down, steps = target, source, slides_down, slides_up, steps + 1
+        moving = from_above = blocks.nothing
+        colour ^= COLOUR
+        for slot in range(BLOCK + colour, last + colour + 1, BLOCK):
+            if not is_one_block(blocks):  # which keeps its walks in registers
+                gone = get_four(blocks, slot ^ COLOUR)
+            from_below = get(blocks, (slot ^ COLOUR) + BLOCK + UP) if slot < last else blocks.nothing
+            arrived, from_above = arrivals(gone, from_below, from_above, upper), gone[DOWN]
+            gone, fresh = leave(blocks, slot, arrived, tracing)
+            met = meetings(arrived, (gone[0] >> half, gone[1] >> half, gone[2] >> half, gone[3] >> half))
+            if union(any_way(met)):
+                if tracing:
+                    put_four(blocks, first_join(slot), met)
+                return length, slot
+            moving |= any_way(fresh)
+        if not union(moving & low_bits(half)) or (not union(moving & ~low_bits(half)) and length > 1):
+            return -1, 0
+        is_checked = may_give_up and length + home_waits == routes.FEW_WALKS_AT
+        if is_checked and count_all_bits(moving) <= routes.FEW_WALKS:
+            return GAVE_UP, 0
+        length, upper = length + 2, ~upper
 
 
 @inline
-def count_states(blocks: Blocks, low: int, high: int) -> int:
-    count = 0
-    for at in range(sets_at(blocks, low, 0), sets_at(blocks, high + 1, 0), SETS * blocks.size):
-        for direction in range(4):
-            count += count_all_bits(get(blocks, at, GONE + direction))
-    return count
-
-
-@inline
-def trace_back(blocks: Blocks, home: Place, length: int, letters: Bytes, end: int) -> None:
-    (row, col), direction = home, 0
-    while not has_bit(blocks.sets[lane_of(blocks, home) + (ARRIVED + direction) * blocks.size], col):
-        direction += 1
-    for back in range(length):
-        letters[unsigned(end - 1 - back)] = LETTERS[unsigned(direction)]
-        row, col = row - row_step(direction), col - row_step(direction ^ 2)
-        at = lane_of(blocks, (row, col)) + TURNS * blocks.size
-        direction = arrival_before(blocks.sets, at, blocks.size, direction, col)
+def write_moves(blocks: Blocks, slot: int, length: int, letters: Bytes, stop: int) -> None:
+    (row, col), direction = first_meeting(blocks, slot)
+    middle, in_right_half = stop - length + (length - 1) // 2, (row, col + blocks.width // 2)
+    trace(blocks, 0, (row, col), direction, letters, middle, stop - length - 1)
+    trace(blocks, 0, beside(in_right_half, direction ^ 1), direction ^ 1, letters, middle, stop)
