@@ -13,15 +13,19 @@ import numpy as np
 
 from fastbfs.jit.bits import folded_multiply, has_bit, shift_down, word, wrapping_add, wrapping_multiply
 from fastbfs.jit.inline import inline
-from fastbfs.jit.vectors import Vector, load
+from fastbfs.jit.vectors import Vector, load, reinterpret
 
 # The constants of wyrand (Wang Yi), which costs one multiplication a draw.
 INCREMENT, SECRET = word(0xA0761D6478BD642F), word(0xE7037ED1A0B428DB)
 
 CERTAIN = 256  # chances are in 256ths
 DRAWS_FOR_CHANCE = 8
-DRAWS_AT_ONCE, LOW_HALF = 16, 2**32 - 1
-INCREMENTS = np.array([word(lane * INCREMENT) for lane in range(DRAWS_AT_ONCE)], np.int64)
+LOW_HALF = 2**32 - 1
+DRAWS_AT_ONCE = 32
+# Row n is for the draws n, n + 8, n + 16 and n + 24.
+INCREMENTS = np.array(
+    [[word(counter * INCREMENT) for counter in range(n, DRAWS_AT_ONCE, 8)] for n in range(8)], np.int64
+)
 
 
 def key_of(*parts: int | str) -> int:
@@ -37,15 +41,29 @@ def draw(stream: int, counter: int) -> int:
 
 
 @inline
-def draws(stream: int, counter: int) -> Vector:
-    """DRAWS_AT_ONCE draws, from that counter on. By long multiplication: lanes multiply only 32 bits."""
-    a = load(INCREMENTS, 0, DRAWS_AT_ONCE) + wrapping_add(stream, wrapping_multiply(counter, INCREMENT))
+def small_draws(stream: int, counter: int, bound: int) -> tuple[Vector, Vector]:
+    """For DRAWS_AT_ONCE draws from that counter on, a byte each: `below(bits, bound)`, and `bits & 255`.
+
+    A lane makes eight draws in turn, one for each of its bytes, so nothing has to move between lanes.
+    """
+    first = wrapping_add(stream, wrapping_multiply(counter, INCREMENT))
+    numbers = low_bytes = load(INCREMENTS, 0, 4) & 0
+    for byte in range(8):
+        top, bottom = halves_of_draws(load(INCREMENTS, 4 * byte, 4) + first)
+        numbers |= (top & LOW_HALF) * bound >> 32 << 8 * byte
+        low_bytes |= (bottom & 255) << 8 * byte
+    return reinterpret(numbers, 8), reinterpret(low_bytes, 8)
+
+
+@inline
+def halves_of_draws(a: Vector) -> tuple[Vector, Vector]:
+    """Each is in the low 32 bits of a lane. By long multiplication, because lanes multiply only so many."""
     a_low, a_high, b_low, b_high = a & LOW_HALF, a >> 32, (a ^ SECRET) & LOW_HALF, (a ^ SECRET) >> 32
     lowest = a_low * b_low
     one_middle = a_high * b_low + (lowest >> 32)
     both_middles = a_low * b_high + (one_middle & LOW_HALF)
     high = a_high * b_high + (one_middle >> 32) + (both_middles >> 32)
-    return high ^ (both_middles << 32 | lowest & LOW_HALF)
+    return high >> 32 ^ both_middles, high ^ lowest
 
 
 @inline

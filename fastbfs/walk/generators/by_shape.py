@@ -55,7 +55,8 @@ def make_grids(request: Request, k: int, shape: int, threads: int | None) -> Gri
     records = np.empty((request.count, RECORD_WORDS), np.int64)
     records[:, OFFSET] = np.arange(request.count) * extent
     records[:, ROWS], records[:, COLS], records[:, K] = request.rows, request.cols, k
-    grids = PackedGrids(records, np.zeros(request.count * extent + SPARE_CELLS, np.int8))
+    grids = PackedGrids(records, np.empty(request.count * extent + SPARE_CELLS, np.int8))
+    grids.pool[-SPARE_CELLS:] = 0
     fill_all(request, grids, functools.partial(_fill_shaped, shape), threads)
     return wrap(Grids, grids)
 

@@ -7,17 +7,15 @@ that one drawing serves all orientations. Each returns the start and home as ind
 from fastbfs.jit.arrays import Bytes
 from fastbfs.jit.bits import choose, count_bits, has_bit, is_raised, nth_bit, unsigned
 from fastbfs.jit.inline import inline
-from fastbfs.jit.vectors import resize, select, store
+from fastbfs.jit.vectors import Vector, select, store
 from fastbfs.model.moves import COL_STEPS, ROW_STEPS
-from fastbfs.model.rng import DRAWS_AT_ONCE, below, draw, draws
+from fastbfs.model.rng import CERTAIN, DRAWS_AT_ONCE, below, draw, small_draws
 from fastbfs.walk.packed import WALL, WORST_HAZARD, cell_at
 
 Canvas = tuple[int, int, int, int, int]
 
 # Counters for the choices about a whole grid. Each cell's own is its index in the grid, so 0 or more.
 FIRST, SECOND, THIRD, FOURTH, TURN, ROUTE = range(-1, -7, -1)
-SINGLE_DRAWS = 6  # beside each vector of draws, for the CPU's integer units, which would otherwise idle
-NEGATIVE = 2**31  # and above, in a lane of 32 bits
 LOOP_SIDE = 4  # the square that holds a loop
 
 
@@ -40,18 +38,13 @@ def scatter(pool: Bytes, offset: int, rows: int, cols: int, stream: int, chance:
     """The frame, and in it walls at that chance in 256ths and hazards of 0 to 9."""
     pitch = cols + 1
     cells = pool[offset : offset + (rows + 2) * pitch]
-    first, end = pitch, (rows + 1) * pitch
-    while first < end and first + DRAWS_AT_ONCE + SINGLE_DRAWS <= len(cells):
-        several = draws(stream, first)
-        hazards = resize((several >> 32) * (WORST_HAZARD + 1) >> 32, 32)
-        is_wall = (resize(several, 32) & 255) - chance >= NEGATIVE
-        store(cells, first, resize(select(is_wall, WALL, hazards), 8))
-        first += DRAWS_AT_ONCE
-        for single in range(SINGLE_DRAWS):
-            cells[unsigned(first + single)] = drawn_cell(stream, first + single, chance)
-        first += SINGLE_DRAWS
-    for cell in range(first, end):
-        cells[unsigned(cell)] = drawn_cell(stream, cell, chance)
+    if len(cells) < DRAWS_AT_ONCE:
+        for cell in range(pitch, (rows + 1) * pitch):
+            cells[unsigned(cell)] = drawn_cell(stream, cell, chance)
+    else:
+        for cell in range(pitch, (rows + 1) * pitch, DRAWS_AT_ONCE):
+            first = min(cell, len(cells) - DRAWS_AT_ONCE)  # another thread may own what follows
+            store(cells, first, drawn_cells(stream, first, chance))
     for col in range(pitch):
         cells[col] = cells[cell_at(rows, col, pitch)] = WALL
     for row in range(rows):
@@ -62,6 +55,13 @@ def scatter(pool: Bytes, offset: int, rows: int, cols: int, stream: int, chance:
 def drawn_cell(stream: int, cell: int, chance: int) -> int:
     bits = draw(stream, cell)
     return choose(bits & 255 < chance, WALL, below(bits, WORST_HAZARD + 1))
+
+
+@inline
+def drawn_cells(stream: int, first: int, chance: int) -> Vector:
+    """DRAWS_AT_ONCE cells, as `drawn_cell` makes them."""
+    hazards, lots = small_draws(stream, first, WORST_HAZARD + 1)
+    return select(lots >= chance, hazards, WALL) if chance < CERTAIN else hazards & 0 | WALL
 
 
 @inline
