@@ -97,11 +97,6 @@ def scratch(
     return raw[skip : skip + size].view(dtype).reshape(shape)
 
 
-def chosen_first(lanes: int, dtype: type[np.signedinteger[Any]]) -> Integers:
-    """Row m lists the set bits of m first: the order that moves the chosen lanes of a vector to its front."""
-    return np.argsort(~np.arange(2**lanes)[:, None] >> np.arange(lanes) & 1, kind="stable").astype(dtype)
-
-
 def parameters_of(annotated: Callable[..., object]) -> dict[str, Parameter]:
     """The parameters of a kernel, or the fields of a workspace."""
     parameters: dict[str, Parameter] = {}

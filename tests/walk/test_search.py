@@ -75,6 +75,21 @@ def test_large_grids_agree_with_the_plain_queue(k, walls, shape):
     check_against_the_plain_queue(walk.generate(12, size=(250, 330), k=k, walls=walls, shape=shape))
 
 
+@pytest.mark.parametrize("k", [11, 12, 13])
+def test_tiles_goes_on_from_the_start_alone_in_a_large_grid(k):
+    side = 32 * 26
+    assert side**2 > 2 * 512 * routes.BLOCKS_FOR_BOTH_ENDS
+    grids = walk.concatenate(
+        patterns.drawn(pattern, 3, (side, side), k + 2)
+        for pattern in (patterns.halves, patterns.corner_to_corner)
+    )
+    grids = walk.concatenate([grids, walk.generate(6, size=(side, side), k=k, walls=0)])
+    paths = dispatch.paths(grids, 0, 1, "tiles")
+    assert np.array_equal(paths.answers, dispatch.answers(grids, 0, 1, "plain"))
+    assert paths.answers.max() > side
+    assert all(reference.is_solution(grid, path) for grid, path in zip(grids, paths, strict=True) if path)
+
+
 @pytest.mark.parametrize("size", [(999, 1000), (1000, 999)])
 def test_half_a_million_steps(size):
     (grid,) = walk.generate(1, size=size, shape="corridor")

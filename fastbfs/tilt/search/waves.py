@@ -16,18 +16,18 @@ from collections.abc import Callable
 
 import numpy as np
 
-from fastbfs.jit.arrays import Ints, Table, Words, chosen_first
-from fastbfs.jit.bits import count_bits, low_bits, unsigned
+from fastbfs.jit.arrays import Ints, Table, Words
+from fastbfs.jit.bits import low_bits, unsigned
 from fastbfs.jit.inline import inline
 from fastbfs.jit.kernel import kernel
-from fastbfs.jit.vectors import Mask, Vector, interleave, load, permute, resize, select, store, to_bits
+from fastbfs.jit.lanes import append
+from fastbfs.jit.vectors import Mask, Vector, interleave, load, select, store, to_bits
 from fastbfs.tilt.search.paths import write_moves
 from fastbfs.tilt.search.rolls import DROPS, look_up_large, look_up_small, set_up_large, set_up_small
 from fastbfs.tilt.search.seen import begin_set, end_set, mark_seen
 from fastbfs.tilt.search.states import BLUE, BOTH, LANES, SPARE_LETTERS, VERTICAL, Shape, Waves, board_of
 
 LANE_NUMBERS = np.arange(LANES, dtype=np.int32)
-CHOSEN_FIRST = chosen_first(LANES, np.int8)
 
 SetUp = Callable[[Table, int, Words, Waves], tuple[int, Shape, bool]]
 LookUp = Callable[[Waves, Vector, Vector, Vector, Shape, bool], tuple[Vector, Vector]]
@@ -119,13 +119,6 @@ def tilt(state: Vector, rolls: Vector, stride: Vector, sign: int, shape: Shape) 
 @inline
 def moved(state: Vector, cells: Vector, sign: int) -> Vector:
     return state + cells if sign > 0 else state - cells
-
-
-@inline
-def append(array: Ints, length: int, values: Vector, chosen: int) -> int:
-    """Add the lanes whose bits are set in `chosen` to `array[:length]`. Returns the new length."""
-    store(array, length, permute(values, resize(load(CHOSEN_FIRST, chosen * LANES, LANES), 32)))
-    return length + count_bits(chosen)
 
 
 @inline

@@ -11,10 +11,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fastbfs.jit.arrays import Bytes, Shorts, Words, Workspace, chosen_first, scratch
+from fastbfs.jit.arrays import Bytes, Shorts, Words, Workspace, scratch
 from fastbfs.jit.bits import count_bits, is_raised, unsigned
 from fastbfs.jit.inline import inline
 from fastbfs.jit.kernel import kernel
+from fastbfs.jit.lanes import CHOSEN_FIRST
 from fastbfs.jit.vectors import load, permute, store
 from fastbfs.model.moves import LETTERS
 from fastbfs.walk.packed import COLS, HOME, OFFSET, ROWS, START, hazard_limit, step_of
@@ -33,7 +34,7 @@ MOST_LEAPERS, LONGEST_LEAP = 8, 256
 FIRST_CAPACITY = 2**17
 ROWS_AT_ONCE, SMALLEST_BAND = 8, 512
 
-DIRECTIONS_IN = chosen_first(4, np.int64)
+DIRECTIONS_IN = CHOSEN_FIRST[:16, :4].astype(np.int64)
 # A cell's byte of `turns` has two bits for each direction of leaving: that direction XOR the arrival's.
 TURNS = np.array(
     [

@@ -38,19 +38,23 @@ PROBE_WALKS = 6  # walk-hazard
 PROBE_STATES, CELLS_PER_PROBE_STATE, MOST_PROBE_STATES = 64, 64, 2048  # walk-stairs
 LONGEST_STRAIGHT = 32  # steps: a lone walk that goes so far straight on is for plain to leap: walk-corridor
 MAZE_STEPS = 10  # a probe that got so far met few walks, which suggests a maze: walk-maze, walk-combs
+MOST_IN_A_MAZE = 104  # cells in 256 that can be crossed straight; with more, only its start is like one
 
-# Ground is open if this many cells in 256 can be crossed straight. The wider it is, the more ways lead round
-# a bad place, and the fewer it takes: 1000x14, 100x100 and 1000x1000, with K from 14 to 16.
-OPEN_IF_NARROW, WIDE, OPEN_IF_WIDE, VERY_WIDE, OPEN_IF_VERY_WIDE = 150, 33, 116, 256, 96
+# Ground is open if this many cells in 256 can be crossed straight: 1000x14, K = 16. A wider grid has more
+# ways round a bad place, so it takes one fewer for every few cells of the shorter side (100x100, K = 15),
+# down to a least number (walk-walls).
+OPEN_GROUND, SIDE_PER_CELL_LESS, LEAST_OPEN_GROUND = 150, 3, 48
 
 WIDEST_UPRIGHT = 24  # columns: the strips of a narrower, tall grid run down it: 1000x14
 
 # Detours gives up after too many rounds, or too many visits to strips, for its progress toward home.
-FREE_ROUNDS, PROGRESS_PER_ROUND = 8, 4  # walk-baffles
-FREE_VISITS, CELLS_PER_VISIT = 32, 32  # walk-maze
+FREE_ROUNDS, PROGRESS_PER_ROUND = 8, 10  # walk-baffles
+FREE_VISITS, CELLS_PER_VISIT = 32, 128  # walk-maze, walk-cut-off
 
 # Tiles gives up when its credit runs out. Each walk saves plain some work, and each visit to a block costs.
-FIRST_CREDIT, CREDIT_PER_WALK, COST_OF_A_VISIT = 150, 4, 7  # walk-tight, 63x63 maze
+FIRST_CREDIT, CREDIT_PER_WALK, COST_OF_A_VISIT = 200, 4, 7  # walk-tight, 63x63 maze
+# After so many blocks only the walks from the start go on, or two large halves would both be searched.
+BLOCKS_FOR_BOTH_ENDS = 512  # 1000x1000, parted by a wall
 
 CELLS_PER_TASK = 2**20, 2**22  # the fewest and the most: walk-stairs, walk-small
 
@@ -70,9 +74,8 @@ def is_worth_probing(rows: int, cols: int, k: int, ways_out: int) -> bool:
 @inline
 def after_probe(rows: int, cols: int, steps: int, crossable: int) -> int:
     """For a grid on which the probe made that many steps, and with that many cells in 256 `crossable`."""
-    side, is_like_a_maze = min(rows, cols), steps >= MAZE_STEPS
-    if side >= VERY_WIDE:  # a wrong guess then costs little
-        least = OPEN_IF_VERY_WIDE
-    else:
-        least = OPEN_IF_NARROW if side < WIDE or is_like_a_maze else OPEN_IF_WIDE
-    return DETOURS if crossable >= least else PLAIN if is_like_a_maze else TILES
+    if steps >= MAZE_STEPS and crossable < MOST_IN_A_MAZE:
+        return PLAIN
+    if crossable >= max(OPEN_GROUND - min(rows, cols) // SIDE_PER_CELL_LESS, LEAST_OPEN_GROUND):
+        return DETOURS
+    return PLAIN if steps >= MAZE_STEPS else TILES

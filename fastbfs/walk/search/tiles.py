@@ -1,9 +1,7 @@
 """The search for many walks among many detours: a grid of any size, *tiled* with blocks (blocks.py) of 16x32.
 
 A *round* is a level of the walks from the start, and then one of those from home. It visits only the blocks
-that they have just stepped in or into. Each visit leaves a *lead*, which says where its steps went:
-
-    slot << 3 | *ways*      a bit for each direction in which some step leaves the block, and STAY
+that they have just stepped in or into (leads.py).
 
 A visit costs the same whether the block holds one walk or many. Where they are few, the search gives up.
 """
@@ -12,12 +10,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fastbfs.jit.arrays import Bytes, Ints, Words, Workspace, chosen_first, scratch
+from fastbfs.jit.arrays import Bytes, Ints, Words, Workspace, scratch
 from fastbfs.jit.bits import count_bits, is_raised, prefetch, unsigned
 from fastbfs.jit.inline import inline
 from fastbfs.jit.kernel import kernel
-from fastbfs.jit.vectors import Vector, load, permute, store, to_bits, union
-from fastbfs.model.moves import COL_STEPS, DOWN, LEFT, RIGHT, ROW_STEPS, UP
+from fastbfs.jit.lanes import LANES
+from fastbfs.jit.vectors import load, to_bits, union
+from fastbfs.model.moves import DOWN, LEFT, RIGHT, UP
 from fastbfs.walk.packed import COLS, HOME, OFFSET, ROWS, START, cell_at, extent_of, hazard_limit, place_of
 from fastbfs.walk.search import routes
 from fastbfs.walk.search.blocks import (
@@ -48,24 +47,16 @@ from fastbfs.walk.search.blocks import (
     upper_rows,
 )
 from fastbfs.walk.search.joins import Four, around, join_bits
+from fastbfs.walk.search.leads import HEIGHT, WIDTH, Queue, first_lead, follow_leads, lead_of, queue_for, take
 from fastbfs.walk.search.task import GAVE_UP, Task, first_steps, hand_on, room_for_moves, steps_from_home
 
-HEIGHT, WIDTH, LANES = 16, 32, 8
-LAST_COLUMN, STAY, EVERY_WAY, MET = 1 << WIDTH - 1, 1 << 4, 31, -1
 READ_AHEAD = 2**14  # bytes of the next grid, a cache line with each visit
-TOP_LANE, BOTTOM_LANE = -np.eye(LANES, dtype=np.int32)[[0, -1]]
-# For each of the ways, what it adds to a slot, and what it adds for each block across the grid.
-SIDEWAYS, UPRIGHT = (BLOCK * np.array([*steps, 0, 0, 0, 0], np.int32) for steps in (COL_STEPS, ROW_STEPS))
-CHOSEN_FIRST = chosen_first(LANES, np.int32)
 
 
 @dataclass(frozen=True)
 class Tiles(Workspace):
     sets: Ints  # between searches, every gone set is empty
-    queue: Ints  # the slots of this round
-    leads: Ints
-    queued_in: Words  # for each slot, the last round that it was queued in
-    rounds: Words  # how many there have been, in all searches
+    queue: Queue
     has_joins: Bytes  # for each block
     used: Words  # the blocks to clear afterwards
 
@@ -76,15 +67,8 @@ def blocks_in(rows: int, cols: int) -> int:
 
 
 def tiles_for(count: int) -> Tiles:
-    return Tiles(
-        sets=sets_for(count, LANES, np.int32),
-        queue=scratch(2 * count * 5 + LANES, np.int32),
-        leads=scratch(2 * count, np.int32),
-        queued_in=scratch(count * BLOCK // END, np.int64, zeroed=True),
-        rounds=np.zeros(1, np.int64),
-        has_joins=scratch(count, np.int8, zeroed=True),
-        used=scratch(count, np.int64),
-    )
+    sets, has_joins = sets_for(count, LANES, np.int32), scratch(count, np.int8, zeroed=True)
+    return Tiles(sets, queue_for(count), has_joins, scratch(count, np.int64))
 
 
 @kernel
@@ -97,101 +81,95 @@ def search_tiles(task: Task, space: Tiles) -> int:
             blocks = Blocks(space.sets, load(space.sets, 0, LANES) & 0, LANES, WIDTH, across)
             begin(blocks, space, 0, place_of(record[START], record[COLS] + 1), first_steps(task, index))
             begin(blocks, space, END, place_of(record[HOME], record[COLS] + 1), steps_from_home(task, index))
-            answer, slot = spread(task, record, blocks, space)
+            answer, slot, steps = spread(task, record, blocks, space)
             task.answers[unsigned(index)] = answer
             if answer == GAVE_UP:
                 handed_to |= hand_on(task, index, routes.PLAIN)
             elif task.tracing and answer > 0:
-                write_moves(blocks, slot, answer, task.letters, room_for_moves(task, index))
+                write_moves(blocks, slot, steps, answer, task.letters, room_for_moves(task, index))
     return handed_to
 
 
 @inline
 def begin(blocks: Blocks, space: Tiles, end: int, place: Place, directions: int) -> None:
     """Take the first steps from one end."""
-    slot, row, col = slot_of(blocks, place) + end, place[0] % HEIGHT, place[1] % WIDTH
+    slot = slot_of(blocks, place) + end
     set_out(blocks, slot, place, directions)
-    edges = (col == 0) << LEFT | (col == WIDTH - 1) << RIGHT | (row == 0) << UP | (row == HEIGHT - 1) << DOWN
-    space.leads[end // END] = slot << 3 | directions & edges | STAY * (directions != 0)
-    space.used[end // END] = slot // BLOCK
+    space.queue.leads[end // END], space.used[end // END] = first_lead(slot, place, directions), slot // BLOCK
 
 
 @inline
-def spread(task: Task, record: Words, blocks: Blocks, space: Tiles) -> tuple[int, int]:
-    """The answer or GAVE_UP, and the slot in which walks met."""
-    count, used, length, answer, slot = 2, 2, 1, 0, 0
+def spread(task: Task, record: Words, blocks: Blocks, space: Tiles) -> tuple[int, int, int]:
+    """The answer or GAVE_UP; the slot in which walks met, and the steps made from the start."""
+    queue, count, used, steps, home_steps = space.queue, 2, 2, 1, 1
+    answer = slot = 0
     credit = 2**62 if task.is_forced else routes.FIRST_CREDIT
     ahead = next_grid = record[OFFSET] + extent_of(record[ROWS], record[COLS])
     while not answer:
-        count = fill_queue(space, count, blocks.across)
-        if not count or space.queue[0] & END == space.queue[unsigned(count - 1)] & END:  # one end is shut in
-            answer = -1
+        home_goes_on = used <= routes.BLOCKS_FOR_BOTH_ENDS
+        while not home_goes_on and queue.slots[unsigned(count - 1)] & END:
+            count -= 1
+        count = follow_leads(queue, count, blocks.across)
+        if not count or queue.slots[0] & END or (home_goes_on and not queue.slots[unsigned(count - 1)] & END):
+            answer = -1  # one end is shut in
             break
         if credit < 0 or is_raised(task.cancel):
             answer = GAVE_UP
             break
         for at in range(count):
-            slot, ahead = space.queue[at], min(ahead + 64, next_grid + READ_AHEAD)
+            slot, ahead = take(queue, at), min(ahead + 64, next_grid + READ_AHEAD)
             prefetch(task.pool, ahead)
-            if not space.has_joins[unsigned(slot // BLOCK)]:
+            block = unsigned(slot >> 5)
+            if not space.has_joins[block]:
                 prepare(blocks, slot & -BLOCK, record, task.pool)
-                space.has_joins[unsigned(slot // BLOCK)], space.used[unsigned(used)] = 1, slot // BLOCK
-                used += 1
-            # A copy of its own has the CPU's registers to itself.
-            walks, ways = visit(blocks, slot, True) if task.tracing else visit(blocks, slot, False)
-            if walks == MET:
-                answer = length + (slot & END != 0)
+                space.has_joins[block], space.used[unsigned(used)], used = 1, block, used + 1
+            arrived = arrivals_in(blocks, slot)
+            met = meetings(arrived, get_four(blocks, slot ^ END))
+            if union(any_way(met)):
+                put_four(blocks, first_join(slot), met)
+                steps += slot & END != 0
+                answer = steps + home_steps - 1
                 break
-            space.leads[at] = slot << 3 | ways
+            if task.tracing:  # each copy has the CPU's registers to itself
+                walks, queue.leads[at] = go_on(blocks, slot, arrived, True)
+            else:
+                walks, queue.leads[at] = go_on(blocks, slot, arrived, False)
             credit += walks * routes.CREDIT_PER_WALK - routes.COST_OF_A_VISIT
-        length += 2
+        else:
+            steps, home_steps = steps + 1, home_steps + home_goes_on
+    clear(blocks, space, count, used)
+    return answer, slot, steps
+
+
+@inline
+def clear(blocks: Blocks, space: Tiles, queued: int, used: int) -> None:
+    for at in range(queued):
+        take(space.queue, at)
     for at in range(used):
-        space.has_joins[unsigned(space.used[at])] = 0
-        for number in range(JOINS):
-            put(blocks, space.used[at] * BLOCK + number, blocks.nothing)
-            put(blocks, space.used[at] * BLOCK + COLOUR + number, blocks.nothing)
-    return answer, slot
+        space.has_joins[unsigned(space.used[at])], first = 0, space.used[at] * BLOCK
+        for gone in range(first, first + JOINS):
+            put(blocks, gone, blocks.nothing)
+            put(blocks, gone + COLOUR, blocks.nothing)
 
 
 @inline
-def fill_queue(space: Tiles, leads: int, across: int) -> int:
-    """List the slots that the leads go to, and then drop the repeats. Returns how many are left."""
-    offsets, count, kept = load(SIDEWAYS, 0, LANES) + load(UPRIGHT, 0, LANES) * across, 0, 0
-    for at in range(leads):
-        slot, ways = space.leads[at] >> 3 & -END ^ COLOUR, space.leads[at] & EVERY_WAY
-        store(space.queue, count, permute(offsets, load(CHOSEN_FIRST, ways * LANES, LANES)) + slot)
-        count += count_bits(ways)
-    now = space.rounds[0] = space.rounds[0] + 1
-    for at in range(count):
-        slot = space.queue[unsigned(kept)] = space.queue[at]
-        kept += space.queued_in[unsigned(slot // END)] != now
-        space.queued_in[unsigned(slot // END)] = now
-    return kept
-
-
-@inline
-def visit(blocks: Blocks, slot: int, tracing: bool) -> tuple[int, int]:
-    """One level in one block. Returns the lanes that have new walks in them, or MET; and the ways."""
-    source, row, upper = slot ^ COLOUR, blocks.across * BLOCK, upper_rows(blocks, slot)
+def arrivals_in(blocks: Blocks, slot: int) -> Four:
+    """From the block's own cells of the other colour, and from those of the four blocks round it."""
+    source, row = slot ^ COLOUR, blocks.across * BLOCK
     from_below, from_above = get(blocks, source + row + UP), get(blocks, source - row + DOWN)
-    left, right, up, down = arrivals(get_four(blocks, source), from_below, from_above, ~upper)
+    left, right, up, down = arrivals(
+        get_four(blocks, source), from_below, from_above, ~upper_rows(blocks, slot)
+    )
     left |= get(blocks, source + BLOCK + LEFT) << WIDTH - 1
-    right |= get(blocks, source - BLOCK + RIGHT) >> WIDTH - 1
-    met = meetings((left, right, up, down), get_four(blocks, slot ^ END))
-    if union(any_way(met)):
-        put_four(blocks, first_join(slot), met)
-        return MET, 0
-    _, fresh = leave(blocks, slot, (left, right, up, down), tracing)
-    walks = count_bits(to_bits(any_way(fresh) != 0))
-    return walks, edges_crossed(fresh, upper) | STAY * (walks != 0)
+    return left, right | get(blocks, source - BLOCK + RIGHT) >> WIDTH - 1, up, down
 
 
 @inline
-def edges_crossed(fresh: Four, upper: Vector) -> int:
-    left, right = to_bits(fresh[LEFT] << WIDTH - 1 >= LAST_COLUMN), to_bits(fresh[RIGHT] >= LAST_COLUMN)
-    up = union(fresh[UP] & upper & load(TOP_LANE, 0, LANES))
-    down = union(fresh[DOWN] & ~upper & load(BOTTOM_LANE, 0, LANES))
-    return (left != 0) << LEFT | (right != 0) << RIGHT | (up != 0) << UP | (down != 0) << DOWN
+def go_on(blocks: Blocks, slot: int, arrived: Four, tracing: bool) -> tuple[int, int]:
+    """Returns how many lanes have new walks in them, and the lead."""
+    _, fresh = leave(blocks, slot, arrived, tracing)
+    walks = count_bits(to_bits(any_way(fresh) != 0))
+    return walks, lead_of(slot, fresh, upper_rows(blocks, slot), walks != 0)
 
 
 @inline
@@ -212,10 +190,10 @@ def prepare(blocks: Blocks, slot: int, record: Words, pool: Bytes) -> None:
 
 
 @inline
-def write_moves(blocks: Blocks, slot: int, length: int, letters: Bytes, stop: int) -> None:
+def write_moves(blocks: Blocks, slot: int, steps: int, length: int, letters: Bytes, stop: int) -> None:
     place, direction = first_meeting(blocks, slot)
     if slot & END:
         place, direction = beside(place, direction ^ 1), direction ^ 1
-    middle = stop - length + length // 2
+    middle = stop - length + steps - 1
     trace(blocks, 0, place, direction, letters, middle, stop - length - 1)
     trace(blocks, END, beside(place, direction ^ 1), direction ^ 1, letters, middle, stop)
