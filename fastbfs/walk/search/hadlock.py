@@ -43,6 +43,7 @@ from fastbfs.walk.search.queues import (
     strip_at,
 )
 from fastbfs.walk.search.routes import (
+    CELLS_PER_ROUND,
     CELLS_PER_VISIT,
     DETOURS,
     FREE_ROUNDS,
@@ -113,7 +114,7 @@ def sweep(task: Task, record: Words, view: View, first: int, space: Sweeps) -> t
     due, later, chain, ring = space.queues[0], space.queues[1], space.queues[2], space.queues.shape[1] - 1
     straight, due_count, later_count = set_out(view, first, strips, due, later)
     detours = now = taken = head = tail = visits = progress = 0
-    nearest, most_visits = NOWHERE, FREE_VISITS
+    nearest, most_visits, most_detours = NOWHERE, FREE_VISITS, FREE_ROUNDS
     answer, last_step = -1, NO_ARRIVAL
     while True:
         if taken == due_count and head == tail:
@@ -124,8 +125,8 @@ def sweep(task: Task, record: Words, view: View, first: int, space: Sweeps) -> t
                 # Roughly the cells that a plain search would have explored by now.
                 explored = min(record[ROWS] * record[COLS], 2 * reached * reached)
                 progress, most_visits = reached, 2 * visits + FREE_VISITS + explored // CELLS_PER_VISIT
-            has_stalled = visits > most_visits or detours > FREE_ROUNDS + progress // PROGRESS_PER_ROUND
-            if has_stalled and not task.is_forced:
+                most_detours = FREE_ROUNDS + progress // PROGRESS_PER_ROUND + explored // CELLS_PER_ROUND
+            if (visits > most_visits or detours > most_detours) and not task.is_forced:
                 answer = GAVE_UP
                 break
             due, later, due_count, later_count, taken = later, due, later_count, 0, 0

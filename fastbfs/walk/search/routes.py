@@ -47,8 +47,9 @@ OPEN_GROUND, SIDE_PER_CELL_LESS, LEAST_OPEN_GROUND = 150, 3, 48
 
 WIDEST_UPRIGHT = 24  # columns: the strips of a narrower, tall grid run down it: 1000x14
 
-# Detours gives up after too many rounds, or too many visits to strips, for its progress toward home.
-FREE_ROUNDS, PROGRESS_PER_ROUND = 8, 10  # walk-baffles
+# Detours gives up after too many rounds, or too many visits to strips, for its progress toward home and for
+# the cells that it has covered, which the next search would have to cover again.
+FREE_ROUNDS, PROGRESS_PER_ROUND, CELLS_PER_ROUND = 8, 10, 4096  # 400x400, K = 12; 1000x1000, parted by a wall
 FREE_VISITS, CELLS_PER_VISIT = 32, 128  # walk-maze, walk-cut-off
 
 # Tiles gives up when its credit runs out. Each walk saves plain some work, and each visit to a block costs.
