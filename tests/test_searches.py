@@ -10,6 +10,7 @@ from fastbfs import tilt, walk
 from fastbfs.core.checks import NO_LIMIT
 from fastbfs.model.batch import inner
 from fastbfs.problems import KINDS
+from fastbfs.tilt.search import routes
 from fastbfs.tilt.search.hopeless import drop_hopeless
 from fastbfs.tilt.search.undecided import UNDECIDED
 from fastbfs.walk.search.dispatch import search as search_walks
@@ -80,6 +81,17 @@ def test_a_search_of_the_first_tilts_on_more_boards_than_one_call_takes(search):
             expected = KINDS["tilt"].answers(boards, limit, 1, "waves")
             assert np.array_equal(KINDS["tilt"].answers(boards, limit, 1, search), expected)
             assert np.array_equal(tilt.solve(boards, limit=limit), expected)
+
+
+@pytest.mark.parametrize("size", [(5, 5), (7, 7), (10, 10)])
+@pytest.mark.parametrize("search", ["lines", "tree"])
+def test_each_depth_of_the_first_tilts_at_each_limit(search, size, monkeypatch):
+    monkeypatch.setattr(routes, "search_for_this_cpu", lambda: search)
+    boards = tilt.generate(1500, size=size, walls=0.1)
+    assert routes.first_search(inner(boards).records, False)[0] == search
+    for limit in (*range(7), NO_LIMIT):
+        expected = KINDS["tilt"].answers(boards, limit, 1, "waves")
+        assert np.array_equal(KINDS["tilt"].answers(boards, limit, 1), expected)
 
 
 def hopeful_among(boards):

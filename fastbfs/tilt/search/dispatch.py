@@ -65,10 +65,13 @@ def _search(
     def run(are_large: bool, records: Table, answers: Ints) -> list[Bytes]:
         if are_large:
             return _in_waves(waves.search_large, records, boards.pool, limit, tracing, answers)
-        name, done = forced or routes.first_search(records, tracing), 0
+        name, depth = (
+            (forced, routes.DEEPEST.get(forced, 0)) if forced else routes.first_search(records, tracing)
+        )
+        done = 0
         while name != routes.WAVES and done < len(records):
             part = slice(done, done := done + (MOST_BOARDS if done else routes.TRIAL_BOARDS))
-            undecided = _first_tilts_first(name, records[part], limit, answers[part])
+            undecided = _first_tilts_first(name, depth, records[part], limit, answers[part])
             if undecided > routes.MOST_UNDECIDED * len(answers[part]) and not forced:
                 name = routes.WAVES
         return _in_waves(waves.search_small, records[done:], NO_POOL, limit, tracing, answers[done:])
@@ -91,11 +94,11 @@ def _search(
     return found, letters_from(work, list(large_in), threads)
 
 
-def _first_tilts_first(name: str, records: Table, limit: int, answers: Ints) -> int:
+def _first_tilts_first(name: str, depth: int, records: Table, limit: int, answers: Ints) -> int:
     """Returns how many boards needed the waves too."""
     search, spaces = FIRST_TILTS[name]
     with UNDECIDED.borrow() as left, spaces.borrow() as space:
-        if count := drop_hopeless(left, search(records, limit, answers, left, space)):
+        if count := drop_hopeless(left, search(records, limit, depth, answers, left, space)):
             _in_waves(waves.search_small, left.records[:count], NO_POOL, limit, False, left.answers[:count])
             answers.put(left.places[:count], left.answers[:count])
     return count

@@ -21,12 +21,12 @@ from fastbfs.jit.inline import inline
 from fastbfs.jit.kernel import kernel
 from fastbfs.jit.vectors import Mask, Vector, compress, from_bits, load, look_up, select, store, to_bits
 from fastbfs.tilt.packed import METADATA, WALLS, pieces_of
-from fastbfs.tilt.search.routes import LINES_DEPTH
+from fastbfs.tilt.search.routes import DEEPEST, LINES
 from fastbfs.tilt.search.slides import STEPS, stops_of
 from fastbfs.tilt.search.undecided import Undecided, hand_on
 
 BLOCK, LANES, AT_ONCE = 32, 64, 32  # the boards of a block take turns, so that their work overlaps in the CPU
-ROOM = (BLOCK << LINES_DEPTH) + 2 * LANES
+ROOM = (BLOCK << DEEPEST[LINES]) + 2 * LANES
 VERTICAL = 128
 ALONG_ROWS, ALONG_COLUMNS, FALLS, TABLE_BYTES = 0, 2 * LANES, 4 * LANES, 5 * LANES  # a board's tables
 BOARD, FIRST, COUNT = range(3)  # a row of `playing`
@@ -51,15 +51,15 @@ LINE_SPACES = Spares(
 
 
 @kernel
-def search_lines(records: Table, limit: int, answers: Ints, left: Undecided, space: Lines) -> int:
-    """Returns how many boards are `left`."""
+def search_lines(records: Table, limit: int, depth: int, answers: Ints, left: Undecided, space: Lines) -> int:
+    """Returns how many boards are `left` after `depth` tilts."""
     count = 0
     for first in range(0, len(records), BLOCK):
         block, own_answers = records[first : first + BLOCK], answers[first : first + BLOCK]
         playing = begin(block, limit > 0, own_answers, space)
-        for tilts in range(2, min(limit, LINES_DEPTH) + 1):
+        for tilts in range(2, min(limit, depth) + 1):
             playing = advance(block, tilts, playing, own_answers, space)
-        for at in range(playing if limit > LINES_DEPTH else 0):
+        for at in range(playing if limit > depth else 0):
             hand_on(records, first + space.playing[at, BOARD], left, count)
             count += 1
     return count

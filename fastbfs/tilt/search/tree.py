@@ -17,7 +17,7 @@ from fastbfs.jit.bits import low_bits, lowest_bit, unsigned, without_lowest
 from fastbfs.jit.inline import inline
 from fastbfs.jit.kernel import kernel
 from fastbfs.jit.vectors import Vector, load, reinterpret, resize, select, store, to_bits
-from fastbfs.tilt.search.routes import TREE_DEPTH
+from fastbfs.tilt.search.routes import DEEPEST, TREE
 from fastbfs.tilt.search.undecided import Undecided, hand_on
 
 LANES = 32
@@ -36,14 +36,14 @@ class Tree(Workspace):
 
 
 TREES = Spares(
-    lambda: Tree(scratch((ANSWERS + 1) * LANES, np.int8), scratch(4 * LANES << TREE_DEPTH, np.int8))
+    lambda: Tree(scratch((ANSWERS + 1) * LANES, np.int8), scratch(4 * LANES << DEEPEST[TREE], np.int8))
 )
 
 
 @kernel
-def search_tree(records: Table, limit: int, answers: Ints, left: Undecided, space: Tree) -> int:
-    """Returns how many boards are `left`."""
-    boards, depth, count = space.boards, min(limit, TREE_DEPTH), 0
+def search_tree(records: Table, limit: int, depth: int, answers: Ints, left: Undecided, space: Tree) -> int:
+    """Returns how many boards are `left` after `depth` tilts."""
+    boards, depth, count = space.boards, min(limit, depth), 0
     for first in range(0, len(records), LANES):
         used = min(LANES, len(records) - first)
         write_lanes(records, first, used, boards, space.states)
