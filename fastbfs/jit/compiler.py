@@ -1,5 +1,6 @@
 """From a Python function to an object file, by numba. Imported only when the cache misses."""
 
+import functools
 import gc
 import itertools
 from collections import namedtuple
@@ -16,7 +17,7 @@ from numba.extending import register_jitable
 import fastbfs.jit.byte_permutes
 import fastbfs.jit.lowering  # noqa: F401 (teaches numba the primitives)
 from fastbfs.core.errors import FastbfsError
-from fastbfs.jit.arrays import ArrayType, Parameter, parameters_of
+from fastbfs.jit.arrays import ArrayType, Parameter, Workspace, parameters_of
 from fastbfs.jit.cache import ENTRY, RAISED, ObjectFiles
 from fastbfs.jit.inline import unregistered_helpers
 from fastbfs.jit.numba_extension import HelperPipeline, KernelPipeline
@@ -58,6 +59,12 @@ def _numba_type(kind: Parameter) -> types.Type:
         return types.Array(types.Integer(f"int{kind.bits}"), kind.dimensions, "C")
     if kind is int:
         return types.int64
+    return _tuple_type(kind)  # type: ignore[arg-type]
+
+
+@functools.cache
+def _tuple_type(kind: type[Workspace]) -> types.Type:
+    """One type for all kernels, so that they share the helpers that take it."""
     fields = parameters_of(kind)
     as_tuple = namedtuple(kind.__name__, fields)  # type: ignore[misc]
     return types.BaseTuple.from_types([_numba_type(field) for field in fields.values()], as_tuple)

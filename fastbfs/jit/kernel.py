@@ -98,6 +98,11 @@ def kernel(function: Callable[P, int]) -> Kernel[P]:
     return Kernel(function)
 
 
+def has_compiled() -> bool:
+    """Whether this process has missed a kernel in the cache."""
+    return "fastbfs.jit.compiler" in sys.modules
+
+
 def _is_inside_numba() -> bool:
     lock = getattr(sys.modules.get("numba.core.compiler_lock"), "global_compiler_lock", None)
     return lock is not None and lock.is_locked()

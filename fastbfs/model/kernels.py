@@ -1,8 +1,10 @@
 """A puzzle's kernels by what they are for, so that a command can compile just those that it will need."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from fastbfs.jit.kernel import Kernel
+from fastbfs.model.packed import Packed
 
 
 class Kernels(NamedTuple):
@@ -13,6 +15,10 @@ class Kernels(NamedTuple):
     making: list[Kernel[Any]]  # plain random puzzles
     making_to_order: list[Kernel[Any]]  # with a chosen answer or shape
     text: list[Kernel[Any]]
+    likely_to_solve: Callable[[Packed], list[Kernel[Any]]]  # those puzzles, and more like them
+
+    def of_every_group(self) -> list[Kernel[Any]]:
+        return [*self.solving, *self.solving_larger, *self.making, *self.making_to_order, *self.text]
 
     def for_the_judge(self) -> list[Kernel[Any]]:
         """All that making and solving test cases can need."""

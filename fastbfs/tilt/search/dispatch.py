@@ -8,6 +8,7 @@ import numpy as np
 from fastbfs.core.checks import NO_LIMIT
 from fastbfs.jit.arrays import Bytes, Ints, Spares, Table, Words
 from fastbfs.jit.ascii import TEXT_SLACK
+from fastbfs.jit.kernel import Kernel
 from fastbfs.jit.ranges import run_ranges, shares
 from fastbfs.model.batch import inner, wrap
 from fastbfs.model.moves import PackedPaths, letters_from
@@ -33,7 +34,7 @@ from fastbfs.tilt.search.undecided import MOST_BOARDS, UNDECIDED
 # Above this area, the states of one layout can take long enough to keep Ctrl-C waiting.
 SLOW_AREA = 400
 NO_POOL = np.empty(0, np.int64)
-FIRST_TILTS: dict[str, tuple[Callable[..., int], Spares[Any]]] = {
+FIRST_TILTS: dict[str, tuple[Kernel[Any], Spares[Any]]] = {
     routes.LINES: (search_lines, LINE_SPACES),
     routes.TREE: (search_tree, TREES),
 }

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, BinaryIO, TypeAlias
@@ -12,7 +13,7 @@ from fastbfs.core.progress import Progress
 from fastbfs.formats.segments import Loose, Segment
 from fastbfs.formats.sources import Map, Source, opened
 from fastbfs.model.puzzle import Puzzle
-from fastbfs.problems import WITH_MOVES, YES_NO, Problem
+from fastbfs.problems import WITH_MOVES, YES_NO, Problem, kind_of
 from fastbfs.tools import engines
 from fastbfs.tools.solve.formats import Format
 
@@ -66,6 +67,8 @@ class Solver:
         segments = engines.segments_in(
             source, self._problem, native=native, keep_going=keep_going, strict=self._strict, scan_map=spread
         )
+        if spread is not map:
+            segments = _compiling_ahead(segments)
         for count, texts, errors in spread(partial(self._answer, form, native), _tasks(segments)):
             self._out.writelines(texts)
             self._out.flush()
@@ -96,6 +99,23 @@ class Solver:
                 if isinstance(item, InputError)
                 else form.record(index, *next(found))
             )
+
+
+def _compiling_ahead(segments: Iterator[Segment]) -> Iterator[Segment]:
+    """If reading the first puzzles took compiling, so will solving them, which all cores can share."""
+    for first in itertools.islice(segments, 1):
+        from fastbfs.jit.kernel import has_compiled
+
+        if has_compiled() and not isinstance(first, list):
+            from fastbfs.model.batch import inner
+            from fastbfs.tools.compile import compile_ahead
+            from fastbfs.tools.solve.format_kernel import write
+
+            batches = (batch for _, batch in engines.by_kind(first).parts)
+            likely = (kind_of(batch).KERNELS.likely_to_solve(inner(batch)) for batch in batches)
+            compile_ahead(itertools.chain(*likely, [write]))
+        yield first
+    yield from segments
 
 
 def _tasks(segments: Iterable[Segment]) -> Iterator[tuple[int, Segment]]:

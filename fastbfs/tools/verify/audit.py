@@ -99,7 +99,7 @@ class Audit(contextlib.ExitStack):
         limits = (
             [self._limit] if self._problem or self._options.limit is not None else [DEFAULT_LIMIT, NO_LIMIT]
         )
-        compile_ahead(kernel for kind in kinds for group in kind.KERNELS for kernel in group)
+        compile_ahead(kernel for kind in kinds for kernel in kind.KERNELS.of_every_group())
 
         def blocks() -> Iterator[tuple[Puzzles, int]]:
             made = 0

@@ -72,6 +72,6 @@ def follow_leads(queue: Queue, leads: int, across: int) -> int:
 
 @inline
 def take(queue: Queue, at: int) -> int:
-    slot = queue.slots[unsigned(at)]
+    slot = queue.slots[unsigned(at)] + 0  # as an int64, or helpers are compiled for both types
     queue.is_queued[unsigned(slot >> 2)] = 0
     return slot
