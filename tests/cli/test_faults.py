@@ -11,9 +11,10 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from support import BOARD, FASTBFS, ROOT, cli, output_of, refusal, wait_until
+from support import BOARD, FASTBFS, ROOT, cli, output_of, python, refusal, wait_until
 
 from fastbfs import tilt
+from fastbfs.core.cores import thread_count
 
 
 def interrupted(command, after, **options):
@@ -188,6 +189,16 @@ def test_a_terminal_is_told_of_compiling_and_of_progress(tmp_path):
     assert on_a_terminal(["generate", "tilt", "--seed", "1"], "stderr", env=env).count("compiling") == 1
     assert on_a_terminal(["generate", "tilt", "--seed", "1"], "stderr", env=env) == ""
     assert "%" in on_a_terminal(["hardest", "--seconds", "2"], "stderr")
+
+
+def test_a_first_solve_compiles_what_the_rest_of_its_file_may_need(tmp_path):
+    """The first grids are all solved by the probe. Its successors are compiled beside it all the same."""
+    env = {**os.environ, "NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+    shut_in = ["S" + "X" * 39, *["X" * 40] * 38, "X" * 39 + "H"]
+    (tmp_path / "grids").write_text("\n".join(["40 40 9", *shut_in, ""]) * 20)
+    assert output_of("solve", str(tmp_path / "grids"), env=env) == "-1\n" * 20
+    program = "from fastbfs.walk.search.tiles import search_tiles; print(search_tiles.is_cached())"
+    assert python(program, env=env).strip() == str(thread_count(None) > 1)
 
 
 def test_colour_is_for_terminals_that_want_it(tmp_path):

@@ -1,4 +1,6 @@
-"""A short search with no setting up, for the many grids whose start or home is shut in or near the other.
+"""The probe: a short search with no setting up, for the many grids whose start is shut in or near home.
+
+What it leaves goes to the search that suits the ground, as a sample of the cells shows it.
 
 A *state* is   parent:16  steps:16  cell:30  direction of arrival:2
 
@@ -51,16 +53,13 @@ def search_near(task: Task, space: Near) -> int:
         if not first * last:
             task.answers[unsigned(index)] = -1
             continue
-        state, steps, rows, cols = GAVE_UP, 0, record[ROWS], record[COLS]
-        if task.is_forced or routes.is_worth_probing(rows, cols, record[K], count_bits(first << 4 | last)):
-            state, steps = spread(
-                task.pool, record, first, limits_for(rows * cols, task.is_forced), search, space
-            )
+        state, steps, ways_out = GAVE_UP, 0, count_bits(first << 4 | last)
+        if task.is_forced or routes.is_worth_probing(record[ROWS], record[COLS], record[K], ways_out):
+            state, steps = spread(task, record, first, search, space)
         task.answers[unsigned(index)] = steps
         if state == GAVE_UP:
-            handed_to |= hand_on(
-                task, index, routes.after_probe(rows, cols, steps, crossable(record, task.pool))
-            )
+            following = routes.after_probe(record[ROWS], record[COLS], steps, crossable(record, task.pool))
+            handed_to |= hand_on(task, index, following)
         elif task.tracing and state >= 0:
             end = room_for_moves(task, index)
             for back in range(steps):
@@ -82,29 +81,16 @@ def crossable(record: Words, pool: Bytes) -> int:
 
 
 @inline
-def limits_for(area: int, is_forced: int) -> tuple[int, int]:
-    """On states, and on walks at once. Many walks mean open ground, which other searches cross sooner."""
-    if is_forced:
-        return LONGEST_QUEUE, LONGEST_QUEUE
-    states = min(routes.PROBE_STATES + area // routes.CELLS_PER_PROBE_STATE, routes.MOST_PROBE_STATES)
-    return states, routes.PROBE_WALKS
-
-
-@inline
-def spread(
-    pool: Bytes,
-    record: Words,
-    first: int,
-    limits: tuple[int, int],
-    search: int,
-    space: Near,
-) -> tuple[int, int]:
-    """The first state on the goal, and its steps; -1 twice for none; or GAVE_UP, and the steps so far.
+def spread(task: Task, record: Words, first: int, search: int, space: Near) -> tuple[int, int]:
+    """The first state on home, and its steps; -1 twice for none; or GAVE_UP, and the steps so far.
 
     Unlike the other searches it branches: with so few walks, guessing ahead is all that a CPU can overlap.
     """
     offset, pitch, k = record[OFFSET], record[COLS] + 1, hazard_limit(record)
-    cell, goal, (budget, most_walks) = record[START], record[HOME], limits
+    pool, cell, goal = task.pool, record[START], record[HOME]
+    budget, most_walks = (
+        (LONGEST_QUEUE, LONGEST_QUEUE) if task.is_forced else routes.probe_limits(record[ROWS] * record[COLS])
+    )
     head = tail = state = 0
     ways, room = first, k
     while True:

@@ -33,7 +33,8 @@ FEW_WALKS, FEW_WALKS_AT = 3, 12  # whole-32 gives up with so few from both ends,
 
 # The probe is tried where K, taken as 16 at most, times the safe steps from both ends is this or less.
 FEW_WAYS_OUT = 64  # 48x48, 40% walls
-# It gives up with this many walks at once, or after this many states and one more for so many cells.
+# It gives up with more walks at once than this, or after this many states
+# and one more for so many cells.
 PROBE_WALKS = 6  # walk-hazard
 PROBE_STATES, CELLS_PER_PROBE_STATE, MOST_PROBE_STATES = 64, 64, 2048  # walk-stairs
 LONGEST_STRAIGHT = 32  # steps: a lone walk that goes so far straight on is for plain to leap: walk-corridor
@@ -50,7 +51,7 @@ WIDEST_UPRIGHT = 24  # columns: the strips of a narrower, tall grid run down it:
 # Detours gives up after too many rounds, or too many visits to strips, for its progress toward home and for
 # the cells that it has covered, which the next search would have to cover again.
 FREE_ROUNDS, PROGRESS_PER_ROUND, CELLS_PER_ROUND = 8, 10, 4096  # 400x400, K = 12; 1000x1000, parted by a wall
-FREE_VISITS, CELLS_PER_VISIT = 32, 128  # walk-maze, walk-cut-off
+FREE_VISITS, CELLS_PER_VISIT = 32, 128  # walk-maze; 1000x1000, home in a walled square
 
 # Tiles gives up when its credit runs out. Each walk saves plain some work, and each visit to a block costs.
 FIRST_CREDIT, CREDIT_PER_WALK, COST_OF_A_VISIT = 200, 4, 7  # walk-tight, 63x63 maze
@@ -70,6 +71,12 @@ def first_search(rows: int, cols: int, k: int) -> int:
 @inline
 def is_worth_probing(rows: int, cols: int, k: int, ways_out: int) -> bool:
     return min(k, 16) * ways_out <= FEW_WAYS_OUT or min(rows, cols) <= NARROW
+
+
+@inline
+def probe_limits(area: int) -> tuple[int, int]:
+    """On states, and on walks at once."""
+    return min(PROBE_STATES + area // CELLS_PER_PROBE_STATE, MOST_PROBE_STATES), PROBE_WALKS
 
 
 @inline
