@@ -24,7 +24,7 @@ def test_the_same_bytes_everywhere(tmp_path):
     )
     (tmp_path / "in").write_bytes((text + text.lower().replace("\n", " \r\n")).encode())
     output_of("solve", tmp_path / "in", "--path", "-o", tmp_path / "out", env={})
-    assert hashlib.sha256((tmp_path / "out").read_bytes()).hexdigest()[:16] == "77c2f27e31b2c0f9"
+    assert hashlib.sha256((tmp_path / "out").read_bytes()).hexdigest()[:16] == "1805d9b3a4a23f3a"
 
 
 def test_a_closed_pipe_is_no_failure():

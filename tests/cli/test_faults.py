@@ -65,7 +65,7 @@ def test_ctrl_c_stops_the_search_of_the_largest_grid():
     program = """
 import sys, time
 from fastbfs import walk
-walk.solve(walk.generate(1))
+walk.solve(walk.generate(1, shape="maze"))
 grids = walk.generate(1, size=(10_000, 10_000), shape="maze")[[0] * 20]
 try:
     print(flush=True)
