@@ -13,7 +13,8 @@ from fastbfs.walk.search.task import GAVE_UP, Task, first_steps, steps_from_home
 def answer_at_a_glance(task: Task, index: int, down: int, across: int) -> int:
     """Or GAVE_UP. Home lies that many rows `down` from the start, and that many columns `across`."""
     record = task.records[unsigned(index)]
-    if record[K] <= MOSTLY_SHUT_IN and not (first_steps(task, index) and steps_from_home(task, index)):
+    may_be_shut_in = record[K] <= MOSTLY_SHUT_IN and abs(down) + abs(across) > 1
+    if may_be_shut_in and not (first_steps(task, index) and steps_from_home(task, index)):
         return -1
     if task.tracing or task.first_moves[unsigned(index)] != EVERY_MOVE:
         return GAVE_UP

@@ -58,7 +58,11 @@ def search_near(task: Task, space: Near) -> int:
             state, steps = spread(task, record, first, search, space)
         task.answers[unsigned(index)] = steps
         if state == GAVE_UP:
-            following = routes.after_probe(record[ROWS], record[COLS], steps, crossable(record, task.pool))
+            in_rows, in_columns = (
+                crossable(record, task.pool, 1),
+                crossable(record, task.pool, record[COLS] + 1),
+            )
+            following = routes.after_probe(record[ROWS], record[COLS], steps, in_rows, in_columns)
             handed_to |= hand_on(task, index, following)
         elif task.tracing and state >= 0:
             end = room_for_moves(task, index)
@@ -69,10 +73,10 @@ def search_near(task: Task, space: Near) -> int:
 
 
 @inline
-def crossable(record: Words, pool: Bytes) -> int:
-    """Of a sample of 256 cells, how many a walk can cross straight, along the grid's longer side."""
+def crossable(record: Words, pool: Bytes, step: int) -> int:
+    """Of a sample of 256 cells, how many a walk can cross straight, by that step."""
     pitch, count = record[COLS] + 1, 0
-    cells, step = record[ROWS] * pitch, 1 if pitch > record[ROWS] else pitch
+    cells = record[ROWS] * pitch
     for quarters, apart in ((1, 0), (1, 1), (3, 0), (3, 1)):  # in pairs, or a corridor could hide every wall
         at = record[OFFSET] + pitch + max(min(cells * quarters // 4 + apart * max(pitch, 64), cells - 64), 0)
         sums = load(pool, at - step, 64) + load(pool, at, 64) + load(pool, at + step, 64)

@@ -39,7 +39,7 @@ PROBE_WALKS = 6  # walk-hazard
 PROBE_STATES, CELLS_PER_PROBE_STATE, MOST_PROBE_STATES = 64, 64, 2048  # walk-stairs
 LONGEST_STRAIGHT = 32  # steps: a lone walk that goes so far straight on is for plain to leap: walk-corridor
 MAZE_STEPS = 10  # a probe that got so far met few walks, which suggests a maze: walk-maze, walk-combs
-MOST_IN_A_MAZE = 104  # cells in 256 that can be crossed straight; with more, only its start is like one
+MOST_IN_A_MAZE = 104  # cells in 256 that can be crossed each way; with more, only the start is in a maze
 
 # Ground is open if this many cells in 256 can be crossed straight: 1000x14, K = 16. A wider grid has more
 # ways round a bad place, so it takes one fewer for every few cells of the shorter side (100x100, K = 15),
@@ -80,10 +80,10 @@ def probe_limits(area: int) -> tuple[int, int]:
 
 
 @inline
-def after_probe(rows: int, cols: int, steps: int, crossable: int) -> int:
-    """For a grid on which the probe made that many steps, and with that many cells in 256 `crossable`."""
-    if steps >= MAZE_STEPS and crossable < MOST_IN_A_MAZE:
+def after_probe(rows: int, cols: int, steps: int, in_rows: int, in_columns: int) -> int:
+    """The probe made that many steps, and that many cells in 256 can be crossed straight in each way."""
+    lengthwise = in_rows if cols >= rows else in_columns
+    if steps >= MAZE_STEPS and lengthwise < OPEN_GROUND and min(in_rows, in_columns) < MOST_IN_A_MAZE:
         return PLAIN
-    if crossable >= max(OPEN_GROUND - min(rows, cols) // SIDE_PER_CELL_LESS, LEAST_OPEN_GROUND):
-        return DETOURS
-    return PLAIN if steps >= MAZE_STEPS else TILES
+    is_open = lengthwise >= max(OPEN_GROUND - min(rows, cols) // SIDE_PER_CELL_LESS, LEAST_OPEN_GROUND)
+    return DETOURS if is_open else TILES
