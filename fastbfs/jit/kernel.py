@@ -5,6 +5,9 @@ allocates nothing, runs without the GIL and returns an integer.
 
 Its first call looks for the machine code in the cache and links that with llvmlite, which is several times
 quicker than starting numba. Only a miss goes to the compiler.
+
+A long kernel watches a flag named `cancel`, which is a parameter or a field of a workspace. If that flag is
+set when the kernel returns, the call raises Cancelled, so nothing ever reads what it left half done.
 """
 
 import pkgutil
@@ -12,7 +15,8 @@ import struct
 import sys
 import threading
 from collections.abc import Callable
-from typing import Generic, ParamSpec
+from operator import attrgetter
+from typing import Any, Generic, ParamSpec
 
 from fastbfs.core import progress
 from fastbfs.core.forks import no_fork
@@ -26,6 +30,10 @@ P = ParamSpec("P")
 COMPILING = "compiling kernels, which takes a few seconds and is done once"
 
 _using_llvm = threading.RLock()
+
+
+class Cancelled(Exception):
+    """The result of this work is no longer wanted."""
 
 
 class Kernel(Generic[P]):
@@ -49,6 +57,9 @@ class Kernel(Generic[P]):
             raise TypeError(f"{self.name} takes 64-bit integers: {error}") from None
         if result == cache.RAISED:
             raise IndexError(f"the kernel {self.name} failed a bounds check")
+        for place, flag_in in self._cancel_flags:
+            if flag_in(args[place])[0]:
+                raise Cancelled
         return result
 
     def __reduce__(self) -> tuple[object, ...]:
@@ -68,6 +79,11 @@ class Kernel(Generic[P]):
         parameters = parameters_of(self.function)
         self._encoders = [encoder(f"{self.name}: {name}", kind) for name, kind in parameters.items()]
         self._pack = struct.Struct(f"{sum(map(word_count, parameters.values()))}q").pack
+        self._cancel_flags: list[tuple[int, Callable[[Any], Any]]] = [
+            (place, (lambda flag: flag) if name == "cancel" else attrgetter("cancel"))
+            for place, (name, kind) in enumerate(parameters.items())
+            if "cancel" in (name, *getattr(kind, "__dataclass_fields__", ()))
+        ]
         # LLVM's callbacks swallow Ctrl-C, so the thread that must hear it only waits. But a thread that
         # is inside numba holds numba's lock, and would wait for ever.
         return self._link() if _is_inside_numba() else in_background(self._link)

@@ -10,6 +10,7 @@ import numpy as np
 from fastbfs.core.cores import check_threads, thread_count
 from fastbfs.core.threads import Threads, call_off, result_of
 from fastbfs.jit.arrays import Bytes, Words
+from fastbfs.jit.kernel import Cancelled
 
 Range = tuple[int, int]
 # Called with start, stop and a flag that turns 1 when the result is no longer wanted.
@@ -55,6 +56,8 @@ def run_ranges(work: Work, ranges: list[Range], threads: int | None, *, slow: bo
         try:
             for start, stop in iter(next_range, None):
                 work(start, stop, cancel)
+        except Cancelled:
+            pass  # the thread that set the flag raises the cause
         except BaseException:
             cancel[0] = 1
             raise

@@ -77,6 +77,34 @@ except KeyboardInterrupt:
     assert interrupted([sys.executable, "-c", program], None) == (0, "0\n", "")  # no thread is in a kernel
 
 
+def test_the_moves_of_a_search_that_ctrl_c_stopped_are_never_read():
+    program = """
+import signal, threading, time
+from fastbfs import walk
+from fastbfs.walk.search import dispatch
+signal.signal(signal.SIGINT, signal.default_int_handler)
+grids = walk.generate(1, size=(3000, 3000), shape="maze", seed=1)
+expected, search = walk.paths(grids), dispatch.search_plain
+
+def interrupted_search(task, space):
+    signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+    while not task.cancel[0]:
+        time.sleep(0.001)
+    try:
+        return search(task, space)
+    finally:
+        task.answers[0] = 2**28  # memory that nothing has written may hold anything
+
+dispatch.search_plain = interrupted_search
+try:
+    walk.paths(grids)
+except KeyboardInterrupt:
+    dispatch.search_plain = search
+    print(walk.paths(grids) == expected)
+"""
+    assert python(program) == "True\n"
+
+
 @pytest.mark.parametrize("words", ["generate tilt -n 9000000 --seed 1", "solve many"])
 def test_a_closed_pipe_is_silent(words, tmp_path):
     (tmp_path / "many").write_text(BOARD * 300_000)

@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 from support import python
 
-from fastbfs.jit.arrays import Ints, Spares, Table, Workspace
-from fastbfs.jit.kernel import kernel
+from fastbfs.jit.arrays import Bytes, Ints, Spares, Table, Workspace
+from fastbfs.jit.kernel import Cancelled, kernel
 
 
 @dataclass(frozen=True)
@@ -117,3 +117,21 @@ def _():
 print(numba.njit(lambda: constant())())
 """
     assert python(program) == "42\n"
+
+
+@dataclass(frozen=True)
+class Job(Workspace):
+    cancel: Bytes
+
+
+@kernel
+def watches(cancel: Bytes, job: Job) -> int:
+    return 7
+
+
+def test_a_kernel_that_was_cancelled_gives_no_result():
+    clear, raised = np.zeros(1, np.int8), np.ones(1, np.int8)
+    assert watches(clear, Job(clear)) == 7
+    for args in ((raised, Job(clear)), (clear, Job(raised))):
+        with pytest.raises(Cancelled):
+            watches(*args)

@@ -8,7 +8,7 @@ import numpy as np
 from fastbfs.core.checks import NO_LIMIT
 from fastbfs.jit.arrays import Bytes, Table, Words
 from fastbfs.jit.bits import is_raised
-from fastbfs.jit.kernel import kernel
+from fastbfs.jit.kernel import Cancelled, kernel
 from fastbfs.jit.ranges import even_ranges, run_ranges
 from fastbfs.model.batch import inner, wrap
 from fastbfs.model.options import BY_CHANCE, UNSOLVABLE, Request, inner_cells
@@ -61,7 +61,7 @@ def _fill_small(request: Request, indices: Words, boards: Packed, threads: int |
         answers = request.answers.at(indices[start:stop])
         with ANALYSES.borrow() as space:
             made = fill(*options, indices[start:stop], answers, boards.records[start:stop], cancel, space)
-        if made < stop - start and not cancel[0]:
+        if made < stop - start:
             raise request.unmet(answers[made], f"none of {MOST_LAYOUTS:,} layouts tried had such a start")
 
     run_ranges(
@@ -147,7 +147,7 @@ def _climb(request: Request, board: Board, answer: int, cancel: Bytes) -> Board:
     cells = kept
     for _ in range(attempts):
         if cancel[0]:
-            break
+            raise Cancelled
         distances = dispatch.distances(_as_board(cells))
         if distances.max() >= kept_depth or answer == UNSOLVABLE:
             kept, kept_depth = cells, distances.max()
@@ -161,8 +161,6 @@ def _climb(request: Request, board: Board, answer: int, cancel: Bytes) -> Board:
             return _as_board(cells)
         cells = kept.copy()
         _change_walls(cells[1:-1, 1:-1], request.wall_count != BY_CHANCE, rng)
-    if cancel[0]:
-        return board
     raise request.unmet(answer, f"none of {attempts:,} layouts tried had such a start")
 
 

@@ -79,7 +79,7 @@ def _fill_shaped(shape: int, request: Request, indices: Words, grids: Packed, th
             return
         answers = request.answers.at(indices[part])
         made = fill(*options, shape, answers, cancel, distances.levels_for(extent if request.answers else 0))
-        if made < stop - start and not cancel[0]:
+        if made < stop - start:
             raise request.unmet(answers[made], f"no {SHAPES[shape]} grid that was tried had room for it")
 
     per_task = max(CELLS_PER_TASK // extent // (16 if request.answers else 1), 1)
@@ -154,6 +154,8 @@ def fill(
                 ends = draw_random(record, pool, stream, chance, wall_count)
             else:
                 ends = draw_shape(record, pool, drawn, stream, chance, cancel)
+            if is_raised(cancel):
+                return index
             if answer == 0:
                 made = True
                 place(record, pool, ends)
@@ -168,7 +170,7 @@ def fill(
                     made = move_home(
                         record, pool, answer, space.steps, stream, attempt + 1 >= draws and not is_exact
                     )
-            if made or is_raised(cancel):
+            if made:
                 break
         if not made:
             return index

@@ -147,7 +147,7 @@ def _run_search(search: int, task: Task, plan: Plan, space: Any) -> int:
     if search == routes.PROBE:
         return search_near(task, space)
     space = space if plan.slots <= KEPT_SLOTS else plain_for(plan.slots)
-    while search_plain(task, space) and not task.cancel[0]:
+    while search_plain(task, space):
         space = plain_for(len(space.exits), 4 * len(space.queue))
     return 0
 
