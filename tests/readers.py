@@ -3,6 +3,7 @@
 from fastbfs import InputError
 from fastbfs.formats import encodings, segments, windows
 from fastbfs.formats.fast import runs
+from fastbfs.formats.notes import counting_notes
 from fastbfs.problems import KINDS
 
 SYNTAXES = [kind.SYNTAX for kind in KINDS.values()]
@@ -37,8 +38,14 @@ def items(data, *, fast, chunk=None, ahead=False, syntaxes=SYNTAXES, strict=Fals
 
 
 def check_agreement(data, chunk, syntaxes=SYNTAXES):
-    slowly = items(data, fast=False, syntaxes=syntaxes)
-    assert items(data, fast=True, syntaxes=syntaxes) == slowly
-    assert items(data, fast=True, chunk=chunk, syntaxes=syntaxes) == slowly
-    assert items(data, fast=True, chunk=3 * chunk, ahead=True, syntaxes=syntaxes) == slowly
-    return slowly
+    """On the puzzles, the errors and the notes."""
+
+    def read(**options):
+        with counting_notes() as notes:
+            return items(data, syntaxes=syntaxes, **options), notes.count, notes.first_line
+
+    slowly = read(fast=False)
+    assert read(fast=True) == slowly
+    assert read(fast=True, chunk=chunk) == slowly
+    assert read(fast=True, chunk=3 * chunk, ahead=True) == slowly
+    return slowly[0]

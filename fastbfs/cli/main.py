@@ -18,6 +18,7 @@ from fastbfs.core import progress
 from fastbfs.core.errors import FastbfsError
 from fastbfs.core.files import abandon_drafts
 from fastbfs.core.lazy import load
+from fastbfs.formats.notes import counting_notes
 
 INTERRUPTED = 130
 COMMANDS = {
@@ -80,7 +81,11 @@ def main(words: Sequence[str]) -> int:
         parser = Parser(f"fastbfs {name}", description, "examples:" + examples, failed)
         command.configure(parser)
         progress.enable()
-        return command.run(parser.read(words[1:]))
+        with counting_notes() as notes:
+            code = command.run(parser.read(words[1:]))
+        if notes.count:
+            complain(notes)
+        return code
     except SystemExit as leaving:  # from argparse
         return int(leaving.code or 0)
     except BrokenPipeError:

@@ -55,13 +55,13 @@ def run(args: Namespace) -> int:
 
 def _is_input(output: str, file: str | None) -> bool:
     """Whether it is the input, a shard of it, or the file on standard input."""
-    from fastbfs.formats.tables.parquet import shard_names
+    from fastbfs.formats.tables.parquet import tables_in
     from fastbfs.storage.places import place_of
 
     with contextlib.suppress(OSError, AttributeError):
         if file is None:
             return os.path.samestat(os.stat(output), os.fstat(sys.stdin.fileno()))
         file = place_of(file)
-        inputs = [os.path.join(file, name) for name in shard_names(file)] if os.path.isdir(file) else [file]
+        inputs = [os.path.join(file, name) for name in tables_in(file)] if os.path.isdir(file) else [file]
         return any(os.path.samefile(one, output) for one in inputs)
     return False

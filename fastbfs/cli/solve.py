@@ -14,7 +14,7 @@ from argparse import Namespace
 from fastbfs.cli import arguments
 from fastbfs.core.errors import InputError
 from fastbfs.core.files import output, would_replace
-from fastbfs.problems import YES_NO
+from fastbfs.problems import DEFAULT_LIMIT, YES_NO
 from fastbfs.tools.engines import ENGINES
 from fastbfs.tools.solve.formats import FORMATS
 from fastbfs.tools.solve.stream import Solver
@@ -52,7 +52,7 @@ def run(args: Namespace) -> int:
     replaces = would_replace(args.output)
     # A closed pipe is no failure, but a bad puzzle before it still is.
     with contextlib.suppress(BrokenPipeError), output(args.output) as out:
-        Solver(
+        solver = Solver(
             out,
             problem=args.problem,
             limit=arguments.limit_of(args),
@@ -62,7 +62,13 @@ def run(args: Namespace) -> int:
             threads=args.threads,
             strict=args.strict,
             on_error=note if args.keep_going else None,
-        ).solve_all(arguments.expanded(args.files) or [None])
+        )
+        solver.solve_all(arguments.expanded(args.files) or [None])
         if errors and replaces:
             raise InputError("not replaced, because some puzzles were bad", file=args.output)
+        if args.problem is None and args.limit is None and (cut_off := solver.mostly_cut_off()):
+            share = f"{cut_off[0]:,} of {cut_off[1]:,} puzzles"
+            arguments.complain(
+                f"the default limit of {DEFAULT_LIMIT} gave -1 to {share} that can be won: try --limit none"
+            )
     return arguments.FAILED if errors else 0

@@ -18,7 +18,17 @@ WORD = re.compile(r"[\w#.]+")
 class Line:
     """`number` and `offset` are in the file. `place` also counts the lines within strings."""
 
-    __slots__ = ("_likeness", "header", "is_quoted", "number", "offset", "place", "text")
+    __slots__ = (
+        "_likeness",
+        "dropped",
+        "first_dropped",
+        "header",
+        "is_quoted",
+        "number",
+        "offset",
+        "place",
+        "text",
+    )
 
     def __init__(
         self, text: str, number: int = 0, offset: int = 0, place: int = 0, is_quoted: bool = False
@@ -26,6 +36,7 @@ class Line:
         self.text = "```" if FENCE.fullmatch(text) else text
         self.number, self.offset, self.place, self.is_quoted = number, offset, place, is_quoted
         self.header = header_in(text)
+        self.dropped = self.first_dropped = 0  # lines just below that gave no Line: how many, and the first
         self._likeness: dict[Syntax, tuple[bool, bool, bool]] = {}
 
     def __bool__(self) -> bool:
@@ -79,6 +90,7 @@ class Line:
         )
 
 
+CUT_SHORT = "\0"  # stands for a line of JSON that has lost its end; no other line holds a NUL
 END = Line("")  # what comes after the last line
 
 

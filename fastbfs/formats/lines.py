@@ -7,9 +7,10 @@ from collections import deque
 from collections.abc import Iterable
 
 from fastbfs.core.errors import InputError
+from fastbfs.formats import notes
 from fastbfs.formats.encodings import tidy
-from fastbfs.formats.line import END, Line
-from fastbfs.formats.strings import COMMENT_SIGNS, lines_within, listed_cells
+from fastbfs.formats.line import CUT_SHORT, END, Line
+from fastbfs.formats.strings import COMMENT_SIGNS, is_cut_short, lines_within, listed_cells
 from fastbfs.formats.windows import Run, Window
 
 LONGEST_LINE = 2**20
@@ -26,8 +27,9 @@ class Lines:
     # Windows makes \r\r\n of a \r\n written in text mode. The last two are Unicode's own line ends.
     LINE_END = re.compile(rb"\n|\r(?:\r?\n)?|\xe2\x80[\xa8\xa9]|\xc2\x85")
 
-    def __init__(self, windows: Iterable[Window]) -> None:
+    def __init__(self, windows: Iterable[Window], name: str) -> None:
         self.count = 0
+        self._name, self._last_note, self._last_text = name, 0, ""
         self.fault: InputError | None = None
         self._windows = iter(windows)
         self._more_windows = True
@@ -46,6 +48,8 @@ class Lines:
             raw = self._next_raw()
             text = "" if raw is None else tidy(raw)
             self.count += bool(text)
+            text = CUT_SHORT if is_cut_short(text, self._last_text, self._is_at_end) else text
+            self._last_text = text or self._last_text
             if self._listed is not None and (cells := listed_cells(text)):
                 self._listed += cells
                 if len(self._listed) > MOST_LISTED_CELLS:
@@ -66,19 +70,30 @@ class Lines:
                 self._add(number, offset, line, inner is not None)
             if not text:
                 self._skip_blanks()
+            elif not self._ahead:
+                self._note(number)
+            elif (above := self._ahead[-1]).number != number:  # it is a note once that line has been taken
+                above.dropped, above.first_dropped = above.dropped + 1, above.first_dropped or number
         return self._ahead[ahead]
 
     def take(self) -> Line:
         """The line that `peek()` has just shown."""
-        return self._ahead.popleft()
+        line = self._ahead.popleft()
+        self._note(line.first_dropped, line.dropped)
+        return line
+
+    def skip_note(self) -> None:
+        self._note(self._ahead[0].number)
+        self.take()
 
     def go_back(self) -> bool:
         """Return to the bytes of the line that `peek()` has just shown, for the kernels, if that can be."""
         first = self._ahead[0]
-        if first.is_quoted or first.offset < self._dropped:
+        if first.is_quoted or first.text == CUT_SHORT or first.offset < self._dropped:
             return False
         self._at, self._number, self._place = first.offset - self._dropped, first.number, first.place
         self._ahead.clear()
+        self._last_text = ""
         self.fault = self._listed = None  # a fault that was met while looking ahead will be met again
         return True
 
@@ -96,8 +111,24 @@ class Lines:
         stop = min((offset - 1 for offset in self._runs if offset > here), default=self._stop)
         return memoryview(self._buffer)[self._at :], max(stop - here, 0)
 
-    def skip(self, size: int, lines: int) -> None:
+    def skip_run(self, run: Run) -> None:
         """Pass over what the kernels have read."""
+        self._note(self._number + run.lines_before_notes, run.notes)
+        self._skip(run.size, run.lines)
+
+    def _note(self, number: int, count: int = 1) -> None:
+        if count and number != self._last_note:  # a line of code may hold several
+            self._last_note = number
+            notes.skipped(self._name, number, count)
+
+    def _is_at_end(self) -> bool:
+        while (is_blank := bool(BLANKS.fullmatch(self._buffer, self._at))) and self._more_windows:
+            if len(self._buffer) - self._at > LONGEST_LINE:
+                return False
+            self._refill()
+        return is_blank
+
+    def _skip(self, size: int, lines: int) -> None:
         self._at, self._number, self._place = self._at + size, self._number + lines, self._place + lines
 
     def _add(self, number: int, offset: int, text: str, is_quoted: bool) -> None:
@@ -111,7 +142,7 @@ class Lines:
         blanks = found[0] if found and not self.fault else b""
         blanks = blanks[: blanks.rfind(b"\n") + 1 or blanks.rfind(b"\r", 0, -LONGEST_LINE_END) + 1]
         ends = blanks.count(b"\n") + blanks.count(b"\r") - blanks.count(b"\r\n") - blanks.count(b"\r\r\n")
-        self.skip(len(blanks), ends)
+        self._skip(len(blanks), ends)
 
     def _next_raw(self) -> bytes | None:
         while self.fault is None:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from fastbfs.core.errors import InputError
-from fastbfs.formats.line import Line
+from fastbfs.formats.line import CUT_SHORT, Line
 from fastbfs.formats.line_styles import Header, style_of
 from fastbfs.formats.lines import Lines
 from fastbfs.formats.partial import Partial
@@ -40,7 +40,7 @@ class Reader:
             )
             if is_material and (not line.is_quoted or self._strings_hold_puzzle()):
                 return True
-            self._lines.take()
+            self._lines.skip_note()
         return False
 
     def is_plain(self) -> bool:
@@ -262,6 +262,8 @@ class Reader:
 
     def _complaint(self) -> str | None:
         """Why the next line, though neither a header nor a row, cannot be skipped as a note."""
+        if self._peek().text == CUT_SHORT and not self._peek().is_quoted:
+            return "this line of JSON was cut short: it ends inside a puzzle or its record"
         if any(self._peek().hides_rows(self._peek(1), syntax) for syntax in self._syntaxes):
             return "rows stand among other text: put each on a line of its own"
         if other := next((syntax for syntax in self._foreign if self._peek().is_marked_row(syntax)), None):

@@ -32,14 +32,16 @@ def split(
     batch_type: BatchType | None,
     *,
     strict: bool = False,
+    name: str = "",
 ) -> Iterator[Segment]:
     """The puzzles in order, as batches and lists; with no `batch_type`, as lists alone.
 
     A bad puzzle is its error, and ends its list. Text with no puzzle is an error, unless it is blank.
+    Skipped notes are counted (notes.py) under `name`.
     """
     loose: Loose = []
     cells = 0
-    for item in _items(windows, syntaxes, batch_type, strict):
+    for item in _items((StrictLines if strict else Lines)(windows, name), syntaxes, batch_type, strict):
         if isinstance(item, Puzzle | InputError):
             loose.append(item)
             cells += area(item) if isinstance(item, Puzzle) else 0
@@ -56,9 +58,8 @@ def split(
 
 
 def _items(
-    windows: Iterable[Window], syntaxes: Sequence[Syntax], batch_type: BatchType | None, strict: bool
+    lines: Lines, syntaxes: Sequence[Syntax], batch_type: BatchType | None, strict: bool
 ) -> Iterator[Batch[Puzzle] | Mixed | Puzzle | InputError]:
-    lines = (StrictLines if strict else Lines)(windows)
     reader = StrictReader(lines, syntaxes) if strict else Reader(lines, syntaxes)
     if not reader.advance() and lines.count and not lines.fault:
         yield InputError(NO_PUZZLE)

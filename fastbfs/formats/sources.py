@@ -27,7 +27,6 @@ Map: TypeAlias = Callable[..., Iterator[Any]]
 
 STANDARD_INPUT = "<stdin>"
 HEAD_BYTES = 2**16
-PARQUET_MARK = b"PAR1\x15"
 
 
 class Source:
@@ -68,7 +67,7 @@ class Source:
                 yield from scan_map(lambda fetch: scanner.scan_ahead(fetch()), fetches)
 
         windows = scanned_ahead(scan_map, batch_type) if batch_type and scan_map else windows_of(chunks)
-        for segment in split(map(self._passed, windows), syntaxes, batch_type, strict=strict):
+        for segment in split(map(self._passed, windows), syntaxes, batch_type, strict=strict, name=self.name):
             is_first = False
             yield segment
 
@@ -100,7 +99,9 @@ class Terminal(Source):
         progress.announce(
             f"waiting for puzzles: paste them here, and end with Ctrl-{'Z' if os.name == 'nt' else 'D'}"
         )
-        return typed(self._typed, lambda text: split(windows_of([text]), syntaxes, None, strict=strict))
+        return typed(
+            self._typed, self.name, lambda text: split(windows_of([text]), syntaxes, None, strict=strict)
+        )
 
 
 class Parquet(Source):
@@ -116,6 +117,7 @@ class Parquet(Source):
         scan_map: Map | None = None,
     ) -> Iterator[Segment]:
         for block in self.blocks(["puzzle"]):
+            self.position += block.columns["puzzle"].nbytes
             yield from segments_in_block(block, "puzzle", syntaxes, batch_type, strict)
 
     def blocks(self, names: Sequence[str], optional: Sequence[str] = ()) -> Iterator[Block]:
@@ -131,7 +133,9 @@ def segments_in_block(
     with no_fork():
         from fastbfs.formats.tables.cells import segments_of
 
-    for segment in segments_of(block.columns[name], block.first_row, syntaxes, batch_type, strict):
+    for segment in segments_of(
+        block.columns[name], block.first_row, syntaxes, batch_type, strict, block.file
+    ):
         for item in segment if isinstance(segment, list) else ():
             if isinstance(item, InputError):
                 item.file = block.file
@@ -147,18 +151,6 @@ def without_errors(segments: Iterable[Segment]) -> Iterator[Segment]:
                 raise item
         yield segment
         del segment  # not held while the next is read
-
-
-def is_parquet(place: str) -> bool:
-    """Whether it is a Parquet file, or a folder with some in it."""
-    if places.is_folder(place):
-        return any(
-            name.endswith(".parquet") and not places.is_hidden(name) for name in places.names_in(place)
-        )
-    if not places.is_url(place) and not os.path.isfile(place):
-        return False
-    with places.reading(place) as file:
-        return place.endswith(".parquet") or file.read(len(PARQUET_MARK)) == PARQUET_MARK
 
 
 @contextlib.contextmanager
@@ -177,13 +169,11 @@ def opened(path: str | None) -> Iterator[Source]:
     place = None if path is None else places.place_of(path)
     name = STANDARD_INPUT if place is None else without_secrets(place)
     with naming(name), contextlib.ExitStack() as stack:
-        if place is not None and is_parquet(place):
+        if place is not None and (places.is_folder(place) or places.is_parquet(place)):
             yield Parquet(place)
             return
         if place is None and sys.stdin is None:
             raise InputError("standard input is closed")
-        if place is not None and places.is_url(place) and places.is_folder(place):
-            raise InputError("this folder holds no data set")
         file = sys.stdin.buffer if place is None else stack.enter_context(places.reading(place))
         if file.isatty():
             yield Terminal(name, file)

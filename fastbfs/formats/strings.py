@@ -6,8 +6,9 @@ them is dropped, unless it could itself be part of a puzzle, as at either end of
 
 from __future__ import annotations
 
+import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from fastbfs.core.errors import InputError
 from fastbfs.formats.encodings import tidy
@@ -27,6 +28,7 @@ STRING_PREFIX = re.compile(r"[br]{1,2}", re.I)
 CELL_STRINGS = re.compile(r"""(?:(["'])[^"'\\]\1 *(?:, *|$))++""")
 COMMENT_SIGNS = {"", "#", "##", "rem", "REM"}
 DEEPEST_STRING = 16
+JSON_ENDS = {"{": "{}", "[": "[]", '"': '""'}
 GAP = ""  # as an empty line, it parts two puzzles that have no header
 
 
@@ -49,6 +51,25 @@ def lines_within(text: str, depth: int = 1) -> list[str] | None:
 def listed_cells(text: str) -> str | None:
     """The characters of a line such as `"#", ".",`, which is part of a list that spans lines."""
     return "".join(found[4] for found in STRING.finditer(text)) if CELL_STRINGS.fullmatch(text) else None
+
+
+def is_cut_short(text: str, above: str, is_last: Callable[[], bool]) -> bool:
+    """Whether a line is a record of JSON that has a beginning and no end. `above` is the line before it."""
+    # A lone quote may also end a string of many lines, and a bracket may begin a note.
+    follows_record = above[:1] + above[-1:] == JSON_ENDS.get(text[:1]) and text != '"'
+    if not follows_record and not (text.startswith(("{", "[")) and '"' in text):
+        return False
+    try:
+        json.loads(text)
+    except json.JSONDecodeError as error:
+        rest = text[error.pos :]
+        if error.msg.startswith("Unterminated string"):
+            # In source code a string may go on in the next line, but then it has no escaped line ends.
+            return follows_record or ("\\n" in rest and not rest.endswith("\\")) or is_last()
+        return error.msg != "Extra data" and bool(re.fullmatch(r"[\w.+\\-]*", rest)) and is_last()
+    except (ValueError, RecursionError):  # a huge number, or very deep lists
+        pass
+    return False
 
 
 def _lines(text: str) -> Iterator[tuple[str, bool]]:

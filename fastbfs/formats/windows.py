@@ -20,10 +20,18 @@ WINDOW_BYTES, OVERLAP = 4 * 2**20, 2**17
 
 
 class Run:
-    """Puzzles that kernels have read, and the bytes and the lines that they took."""
+    """Puzzles that kernels have read, the bytes and the lines that they took, and the notes among those."""
 
-    def __init__(self, puzzles: Batch[Puzzle] | Mixed, size: int, lines: int) -> None:
+    def __init__(
+        self,
+        puzzles: Batch[Puzzle] | Mixed,
+        size: int,
+        lines: int,
+        notes: int = 0,
+        lines_before_notes: int = 0,
+    ) -> None:
         self.puzzles, self.size, self.lines = puzzles, size, lines
+        self.notes, self.lines_before_notes = notes, lines_before_notes
 
 
 class Window:

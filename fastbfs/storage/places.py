@@ -13,6 +13,7 @@ from fastbfs.core.forks import no_fork
 from fastbfs.core.lazy import require
 
 READ_BYTES = 2**22
+PARQUET_MARK = b"PAR1\x15"
 
 
 class StoreError(FastbfsError, OSError):
@@ -26,7 +27,7 @@ def is_url(place: str) -> bool:
 def place_of(given: PathLike) -> str:
     name = os.fsdecode(given)
     if name.startswith(("file://", "local://")):
-        with _store_of(name) as (_, path):
+        with store_of(name) as (_, path):
             return path
     return name if is_url(name) else local_path(name)
 
@@ -43,15 +44,25 @@ def is_hidden(name: str) -> bool:
 def is_folder(place: str) -> bool:
     if not is_url(place):
         return os.path.isdir(place)
-    with _store_of(place) as (store, path):
+    with store_of(place) as (store, path):
         return store.info(path)["type"] == "directory"
+
+
+def is_parquet(place: str) -> bool:
+    """Whether a file is named as Parquet, or begins as Parquet does. A pipe is never opened."""
+    if not is_url(place) and not os.path.isfile(place):
+        return place.endswith(".parquet") and os.path.islink(place) and not os.path.exists(place)
+    if place.endswith(".parquet"):
+        return True
+    with reading(place) as file:
+        return file.read(len(PARQUET_MARK)) == PARQUET_MARK
 
 
 def names_in(folder: str) -> list[str]:
     """In a store, a folder with nothing in it does not exist."""
     if not is_url(folder):
         return sorted(os.listdir(folder))
-    with _store_of(folder) as (store, path), contextlib.suppress(FileNotFoundError):
+    with store_of(folder) as (store, path), contextlib.suppress(FileNotFoundError):
         found = (name.rstrip("/") for name in store.ls(path, detail=False))
         return sorted(name.rpartition("/")[2] for name in found if name != path.rstrip("/"))
     return []
@@ -61,7 +72,7 @@ def exists(place: str) -> bool:
     if not is_url(place):
         # Listing the folder makes a network file system look again.
         return os.path.exists(place) or os.path.basename(place) in os.listdir(os.path.dirname(place))
-    with _store_of(place) as (store, path):
+    with store_of(place) as (store, path):
         return store.exists(path)
 
 
@@ -77,26 +88,26 @@ def writing(place: str) -> Iterator[BinaryIO]:
             yield file
         return
     yield (held := io.BytesIO())
-    with _store_of(place) as (store, path):
+    with store_of(place) as (store, path):
         store.pipe_file(path, held.getvalue())
 
 
 def create(url: str, content: bytes) -> bool:
     """Write an object unless there is one, in one step. Returns whether it was written."""
-    with _store_of(url) as (store, path), contextlib.suppress(FileExistsError):
+    with store_of(url) as (store, path), contextlib.suppress(FileExistsError):
         store.pipe_file(path, content, mode="create")
         return True
     return False
 
 
 def remove(url: str) -> None:
-    with _store_of(url) as (store, path), contextlib.suppress(FileNotFoundError):
+    with store_of(url) as (store, path), contextlib.suppress(FileNotFoundError):
         store.rm_file(path)
 
 
 class _StoredFile(io.RawIOBase):
     def __init__(self, url: str) -> None:
-        with _store_of(url) as (store, path):
+        with store_of(url) as (store, path):
             self._url, self._file = url, store.open(path, "rb", block_size=READ_BYTES)
 
     def readable(self) -> bool:
@@ -113,7 +124,11 @@ class _StoredFile(io.RawIOBase):
 
 
 @contextlib.contextmanager
-def _store_of(url: str) -> Iterator[tuple[Any, str]]:
+def store_of(url: str) -> Iterator[tuple[Any, str]]:
+    """fsspec's file system and the path in it; or for a local path, None and that."""
+    if not is_url(url):
+        yield None, os.path.abspath(url)
+        return
     if url.startswith("s3://"):
         require("s3fs", "s3")
     fsspec = require("fsspec", "s3")

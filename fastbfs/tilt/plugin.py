@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from fastbfs.tilt.generators.adversarial import adversarial_cases, varied_options
     from fastbfs.tilt.generators.mistakes import illegal_move, mistaken_solvers
     from fastbfs.tilt.kernels import KERNELS
-    from fastbfs.tilt.search.dispatch import RULES, answers, paths
+    from fastbfs.tilt.search.dispatch import RULES, answers, paths, solve_one
     from fastbfs.tilt.search.routes import SEARCHES
 
 
@@ -42,7 +42,7 @@ __getattr__, __dir__, _ = lazy_exports(
         "batch": "batch_type",
         "drawing": "animation pictures text_frames",
         "kernels": "KERNELS",
-        "search.dispatch": "RULES answers paths",
+        "search.dispatch": "RULES answers paths solve_one",
         "search.routes": "SEARCHES",
         "generators.mistakes": "illegal_move mistaken_solvers",
         "generators.adversarial": "adversarial_cases varied_options",

@@ -75,8 +75,12 @@ def is_short(source: Source) -> bool:
     return source.is_shorter_than(SMALL_INPUT_BYTES + 1)
 
 
+def reference_seconds(puzzles: Sequence[Puzzle]) -> float:
+    return sum(kind_of(puzzle).reference_seconds(area(puzzle)) for puzzle in puzzles)
+
+
 def reference_is_quicker(puzzles: Sequence[Puzzle]) -> bool:
-    return sum(kind_of(puzzle).reference_seconds(area(puzzle)) for puzzle in puzzles) <= KERNEL_START_SECONDS
+    return reference_seconds(puzzles) <= KERNEL_START_SECONDS
 
 
 def by_kind(puzzles: Puzzles) -> Mixed:

@@ -103,7 +103,7 @@ def solve(grids: Grid | Iterable[Grid], *, threads: int | None = None) -> int | 
     """The least number of steps from the start to home on each grid, or -1 where there is no way."""
     if isinstance(grids, Grid):
         check_threads(threads)
-        return dispatch.solve_one(grids, False)[0]
+        return dispatch.solve_one(grids, NO_LIMIT, False)[0]
     return dispatch.answers(load.as_batch(Grids, grids), NO_LIMIT, threads)
 
 
@@ -115,7 +115,7 @@ def paths(grids: Grid | Iterable[Grid], *, threads: int | None = None) -> str | 
     """A shortest sequence of moves for each grid, or None where there is no way."""
     if isinstance(grids, Grid):
         check_threads(threads)
-        return dispatch.solve_one(grids, True)[1]
+        return dispatch.solve_one(grids, NO_LIMIT, True)[1]
     return Paths(dispatch.paths(load.as_batch(Grids, grids), NO_LIMIT, threads))
 
 

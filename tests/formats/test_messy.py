@@ -187,7 +187,7 @@ def test_more_headers_than_there_can_be_puzzles(monkeypatch):
     right = runs.normalise
 
     def watched(*args):
-        guarded = np.full((len(args[-1]) + 9, 3), -7, np.int64)
+        guarded = np.full((len(args[-1]) + 9, args[-1].shape[1]), -7, np.int64)
         count = right(*args[:-1], guarded[:-9])
         assert (guarded[-9:] == -7).all()
         args[-1][:] = guarded[:-9]

@@ -15,8 +15,50 @@ from fastbfs import InputError, tilt, walk
 @pytest.mark.parametrize("path", sorted((DATA / "never-skipped").glob("*.in")), ids=lambda path: path.stem)
 def test_whatever_looks_like_a_puzzle_gets_a_record(path, engine):
     done = cli("solve", path, "--keep-going", "--format", "jsonl", "--engine", engine)
-    first, _, last = map(json.loads, done.stdout.splitlines())
-    assert "answer" in first and "answer" in last
+    first, second, last = map(json.loads, done.stdout.splitlines())
+    assert (type(first["answer"]), type(last["answer"])) == (int, int)
+    assert (second["answer"] is None) == ("error" in second) == (done.returncode == 2)
+
+
+@pytest.mark.parametrize("engine", ["native", "reference"])
+@pytest.mark.parametrize("path", sorted((DATA / "never-silent").glob("*.in")), ids=lambda path: path.stem)
+def test_a_grid_that_is_taken_for_a_note_is_reported(path, engine):
+    (line,) = cli("solve", path, "--engine", engine).stderr.splitlines()
+    assert "first on line 6 of" in line and "--strict" in line
+
+
+@pytest.mark.parametrize("copies", [1, 50_000])
+def test_notes_are_counted_once_by_every_command(copies, tmp_path):
+    (path := tmp_path / "a.in").write_text(f"{BOARD}\n-----\n=> seven\n" * copies)
+    (tmp_path / "a.out").write_text("7\n" * copies)
+    said = f"skipped notes on {2 * copies:,} lines, first on line 8 of {path}"
+    assert said in cli("solve", path).stderr
+    done = cli("verify", path, *["--no-reference"] * (copies > 1))
+    assert (said in done.stdout, done.stderr) == (True, "")
+    if copies == 1:
+        assert said in cli("show", path).stderr
+        assert said in cli("check", "--problem", 13460, path, tmp_path / "a.out").stderr
+    assert cli("solve", stdin=f"{BOARD}\r\n" * copies).stderr == ""
+
+
+def test_a_note_in_a_cell_of_a_table_is_reported():
+    rows = (json.dumps({"puzzle": text, "moves": "R"}) for text in (ONE_MOVE, f"title\n{ONE_MOVE}"))
+    assert "first on line 1 of row 2 of <stdin>" in cli("score", "-", stdin="\n".join(rows)).stderr
+
+
+@pytest.mark.parametrize("ending", ["", "\r\n\n\n"])
+@pytest.mark.parametrize("puzzle", [BOARD, GRID])
+@pytest.mark.parametrize(
+    "record",
+    [lambda text: {"id": -1.5, "puzzle": text, "ok": True}, str.splitlines, str],
+    ids=["{", "[", "quote"],
+)
+def test_json_lines_that_are_cut_short_are_refused_wherever_the_cut_is(record, puzzle, ending):
+    line, kind = json.dumps(record(puzzle)), tilt if puzzle == BOARD else walk
+    assert len(kind.parse(f"{line}\n{line}{ending}")) == 2
+    for cut in range(1 + line.startswith('"'), len(line)):
+        with pytest.raises(InputError, match="line 2: this line of JSON was cut short"):
+            kind.parse(f"{line}\n{line[:cut]}{ending}")
 
 
 @pytest.mark.parametrize("kind", [tilt, walk])

@@ -24,6 +24,7 @@ REFUSED = {
     "walk-no-home": "line 1: the grid has no home",
     "walk-row-extra": "line 5: a row that belongs to no grid",
     "header-huge": "line 1: the size 2000000000x2000000000 is past the limit of 10000x10000",
+    "json-line-cut-short": "line 2: this line of JSON was cut short",
     "empty": "there is no puzzle in the input",
 }
 
@@ -38,7 +39,8 @@ def test_files_as_people_save_them(path):
 @pytest.mark.parametrize("path", sorted((DATA / "refused").glob("*.in")), ids=lambda path: path.stem)
 def test_bad_files_are_refused_with_the_cause(path):
     assert f"{path}: {REFUSED[path.stem]}" in refusal("solve", path)
-    assert cli("solve", path, "--keep-going").stdout == "error\n" + "2\n" * (path.stem == "row-extra")
+    records = {"row-extra": "error\n2\n", "json-line-cut-short": "5\nerror\n"}.get(path.stem, "error\n")
+    assert cli("solve", path, "--keep-going").stdout == records
 
 
 def some_puzzles(rng, count):
@@ -244,15 +246,19 @@ def test_digits_elsewhere_are_a_note(note):
     assert walk.parse(f"{GRID}{note}\n{GRID}").to_text() == GRID * 2
 
 
-@pytest.mark.parametrize("path", sorted((DATA / "refused").glob("[!e]*.in")), ids=lambda path: path.stem)
+BAD_PUZZLES = {path.stem: path.read_text() for path in sorted((DATA / "refused").glob("[!e]*.in"))}
+BAD_PUZZLES["json-line-cut-short"] = BAD_PUZZLES["json-line-cut-short"].splitlines()[1] + "\n"
+
+
+@pytest.mark.parametrize("name", BAD_PUZZLES)
 @pytest.mark.parametrize("around", [BOARD, GRID, ROWS])
-def test_a_bad_puzzle_makes_one_error_in_its_place(path, around):
+def test_a_bad_puzzle_makes_one_error_in_its_place(name, around):
     gap = b"\n" if around == ROWS else b""
-    found = items(around.encode() + gap + path.read_bytes() + BOARD.encode(), fast=True)
+    found = items(around.encode() + gap + BAD_PUZZLES[name].encode() + BOARD.encode(), fast=True)
     assert [item.startswith("error") for item in found] == [
         False,
         True,
-        *[False] * (1 + (path.stem == "row-extra")),
+        *[False] * (1 + (name == "row-extra")),
     ]
 
 
@@ -291,7 +297,7 @@ TOO_LARGE = {
     "K": GRID.replace("12", str(2**31)),
     "K of 11 digits": GRID.replace("12", "10000000012"),
 }
-BAD_TEXTS = TOO_LARGE | {path.stem: path.read_text() for path in sorted((DATA / "refused").glob("[!e]*.in"))}
+BAD_TEXTS = TOO_LARGE | BAD_PUZZLES
 
 
 @pytest.mark.parametrize("name", BAD_TEXTS)

@@ -159,3 +159,61 @@ def test_score_never_replaces_its_input(data_set, tmp_path):
         done = subprocess.run([*FASTBFS, "score", "-", "-o", tries], stdin=file, capture_output=True)
     assert b"input's place" in done.stderr
     assert (tries.read_text(), len(tilt.read(data_set))) == (text, 900)
+
+
+def test_the_tables_of_a_folder_are_found_at_any_depth_and_in_natural_order(tmp_path):
+    assert output_of("solve", TABLES / "numbered-parts", "--limit", "none").split() == list(
+        map(str, range(1, 12))
+    )
+    assert output_of("solve", TABLES / "subfolder") == "7\n2\n"
+    assert "puzzles: 2;" in output_of("verify", TABLES / "subfolder")
+    for name, limit in (("a", 3), ("b", None)):
+        fastbfs.write_dataset(tmp_path / name, "tilt", 50, limit=limit)
+    assert "limit: 3 and none" in output_of("verify", tmp_path)
+    shutil.copy(TABLES / "binary.parquet", tmp_path / "no-suffix")
+    assert len(tilt.read(tmp_path)) == 102
+
+
+def test_the_names_of_a_partition_are_a_column(tmp_path):
+    assert output_of("solve", TABLES / "by-answer") == "7\n"
+    done = cli("verify", TABLES / "by-answer")
+    assert (done.returncode, "expected 7, got 3" in done.stdout) == (1, True)
+    columns = {"puzzle": [BOARD, ONE_MOVE], "moves": ["U", "R"], "answer": [7, 1], "model": ["a/b c", None]}
+    pq.write_to_dataset(pa.table(columns), tmp_path / "arrow", ["answer", "model"])
+    pl.DataFrame(columns).write_parquet(tmp_path / "polars", partition_by=["answer", "model"])
+    for folder in ("arrow", "polars"):
+        groups = json.loads(output_of("score", tmp_path / folder, "--by", "model", "--json"))["groups"]
+        assert [(group["value"], group["optimal"]) for group in groups] == [(None, 1), ("a/b c", 0)]
+
+
+@pytest.mark.parametrize("shards", [1, 3])
+@pytest.mark.parametrize("column", parquet.COLUMNS)
+@pytest.mark.parametrize("is_dropped", [True, False])
+def test_a_shard_must_have_its_columns_and_their_types(is_dropped, column, shards, tmp_path):
+    fastbfs.write_dataset(tmp_path, "tilt", 6, shard_size=6 // shards)
+    table = pq.read_table(shard := tmp_path / "part-00000.parquet")
+    other = table[column].cast("binary" if table[column].type == "string" else "float64")
+    table = table.drop_columns(column)
+    pq.write_table(table if is_dropped else table.append_column(column, other), shard)
+    with pytest.raises(InputError, match=f"column '{column}'"):
+        fastbfs.write_dataset(tmp_path, "tilt", 6, shard_size=6 // shards)
+    assert f"column '{column}'" in refusal("verify", tmp_path)
+
+
+def test_a_kept_column_keeps_its_type_and_values(tmp_path):
+    given = pq.read_table(TABLES / "kept-types.parquet").drop_columns(["puzzle", "moves"])
+    flags = [word for name in given.column_names for word in ("--keep", name)]
+    output_of("score", TABLES / "kept-types.parquet", *flags, "-o", tmp_path / "out.parquet")
+    assert pq.read_table(tmp_path / "out.parquet", columns=given.column_names).equals(given)
+
+
+def test_a_kept_column_of_json_gets_the_type_of_all_its_rows(tmp_path, monkeypatch):
+    monkeypatch.setattr(rows, "CHARACTERS_AT_ONCE", 1)
+
+    def kept(*values):
+        text = "\n".join(json.dumps({"puzzle": ONE_MOVE, "moves": "R", "x": value}) for value in values)
+        return cli("score", "-", "--keep", "x", "-o", tmp_path / "out.parquet", stdin=text)
+
+    assert kept(None, 1, 2.5).returncode == 0
+    assert pq.read_table(tmp_path / "out.parquet")["x"].to_pylist() == [None, 1, 2.5]
+    assert "no one type" in kept("one", 2).stderr

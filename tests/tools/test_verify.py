@@ -10,6 +10,7 @@ import fastbfs
 from fastbfs import tilt
 from fastbfs.cli.main import main
 from fastbfs.tilt.search import waves
+from fastbfs.tools.verify import audit
 
 
 def test_verify_random():
@@ -51,7 +52,10 @@ def test_verify_catches_a_wrong_kernel_on_one_small_board(monkeypatch, tmp_path,
     monkeypatch.setattr(waves, "search_small", lambda records, pool, _, *rest: right(records, pool, 6, *rest))
     (tmp_path / "a.txt").write_text(GRID + BOARD)
     assert main(["verify", str(tmp_path / "a.txt")]) == 1
-    assert f"puzzle 1: the reference says 7, the kernels -1\n{BOARD}" in capfd.readouterr().out
+    assert "puzzle 1: the reference says 7, the kernels -1 (wrong searches: " in (
+        printed := capfd.readouterr().out
+    )
+    assert printed.startswith(f"mismatch: {tmp_path}") and f")\n{BOARD}" in printed
 
 
 @pytest.mark.parametrize(
@@ -139,3 +143,24 @@ def test_every_file_in_a_folder_is_checked_or_named(tmp_path):
     (tmp_path / "cases" / "A.out").write_text("1\n")
     (tmp_path / "cases" / "loop").symlink_to(tmp_path / "cases")
     assert "stored answers right: 2" in output_of("verify", tmp_path / "cases")
+
+
+def test_the_summary_says_what_the_limit_cut_off(tmp_path, monkeypatch):
+    path = tmp_path / "hard.txt"
+    path.write_text(tilt.generate(30, answer="-1,11,12").to_text())
+    summary, hint = output_of("verify", path).splitlines()
+    assert "limit: 10; cut off by it: 20; puzzles: 30" in summary and "--limit none" in hint
+    assert output_of("verify", path, "--limit", "none").count("\n") == 1
+    monkeypatch.setattr(audit, "CUT_OFF_SECONDS", 0.0125)  # enough for twelve boards
+    assert "at least 8;" in output_of("verify", path, "--answers", "-", "--no-reference", stdin="-1\n" * 30)
+
+
+@pytest.mark.parametrize("engine", ["auto", "native"])
+def test_solve_says_when_its_default_limit_cuts_off_most(engine):
+    def hint(answers, *flags):
+        return cli(
+            "solve", "--engine", engine, *flags, stdin=tilt.generate(30, answer=answers).to_text()
+        ).stderr
+
+    assert "20 of 30 puzzles that can be won: try --limit none" in hint("-1,11,12")
+    assert hint("-1,11,10") == hint("11", "--limit", 10) == hint("11", "--problem", 13460) == ""

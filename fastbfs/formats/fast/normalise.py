@@ -20,7 +20,7 @@ from fastbfs.jit.vectors import Vector, load, select, store, to_bits
 from fastbfs.model.syntax import Syntax
 
 TAB, COMMA, APOSTROPHE, CAPITAL_A, SMALL_A = b"\t,'Aa"
-KIND, START, LINES_BEFORE = range(3)  # a row of `found`
+KIND, START, LINES_BEFORE, NOTES_BEFORE, LINES_BEFORE_NOTES, FOUND_WORDS = range(6)  # a row of `found`
 NONE = -1
 MOST_NUMBERS, WIDEST_HEADERLESS, LONGEST_BLANK, LONGEST_NOTE = 4, 63, 2**12, 2**12
 SHORTEST_PUZZLE, SHORTEST_BORDER = 8, 3
@@ -87,7 +87,7 @@ def normalise(text: Bytes, stop: int, alphabet: Alphabet, clean: Bytes, ends: Wo
 
     Each kind has a part of `clean` to itself, which it has filled up to `ends[kind]`.
     """
-    count = at = lines = cols = 0
+    count = at = lines = cols = notes = lines_before_notes = 0
     apart_from = 0  # the first line on which a row is not one too many for the puzzle above
     while True:
         at, lines = skip_blank_lines(text, at, lines)
@@ -109,6 +109,7 @@ def normalise(text: Bytes, stop: int, alphabet: Alphabet, clean: Bytes, ends: Wo
                 text, at, lines, width, alphabet, clean, ends[kind]
             )
         else:
+            notes, lines_before_notes = notes + 1, lines_before_notes if notes else lines
             at, lines = after_note(text, first, cols, alphabet.classes), lines + 1
             if at == NONE:
                 return count
@@ -116,6 +117,7 @@ def normalise(text: Bytes, stop: int, alphabet: Alphabet, clean: Bytes, ends: Wo
         if after == NONE:
             return count
         found[count, KIND], found[count, START], found[count, LINES_BEFORE] = kind, at, lines
+        found[count, NOTES_BEFORE], found[count, LINES_BEFORE_NOTES] = notes, lines_before_notes
         count, ends[kind] = count + 1, out
         if at > stop or count == len(found):
             return count

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from fastbfs.formats.fast.normalise import KIND, LINES_BEFORE, SHORTEST_PUZZLE, START, alphabet_for, normalise
+from fastbfs.formats.fast.normalise import FOUND_WORDS, KIND, SHORTEST_PUZZLE, START, alphabet_for, normalise
 from fastbfs.formats.lines import Lines
 from fastbfs.formats.windows import OVERLAP, WINDOW_BYTES, Run, Window
 from fastbfs.jit.ascii import LONGEST_HEADER, TEXT_SLACK
@@ -48,7 +48,7 @@ class Scanner:
             ready, has_moved = lines.run_ahead(), False
             for run in [ready] if ready else self.runs(*lines.raw_bytes(bytes_needed(lines.raw_bytes(0)[0]))):
                 has_moved = True
-                lines.skip(run.size, run.lines)
+                lines.skip_run(run)
                 yield run.puzzles
 
     def scan_ahead(self, window: Window) -> Window:
@@ -89,7 +89,7 @@ class Scanner:
         room = 2 * len(text) + TEXT_SLACK + LONGEST_HEADER  # a board gains a header at most
         starts = np.arange(len(self._syntaxes), dtype=np.int64) * room
         clean, ends = np.empty(len(starts) * room, np.int8), starts.copy()
-        found = np.empty((len(text) // SHORTEST_PUZZLE + 1, 3), np.int64)
+        found = np.empty((len(text) // SHORTEST_PUZZLE + 1, FOUND_WORDS), np.int64)
         alphabet = alphabet_for(self._syntaxes, tuple(PUZZLE_TYPES))
         count = normalise(np.frombuffer(text, np.int8), stop, alphabet, clean, ends, found)
         parts = []
@@ -109,7 +109,7 @@ class Scanner:
             (places[:n], batch[:n]) for places, batch in parts if (n := int(np.searchsorted(places, last)))
         ]
         puzzles = kept[0][1] if len(kept) == 1 else Mixed(kept)
-        return Run(puzzles, int(found[last, START]), int(found[last, LINES_BEFORE]))
+        return Run(puzzles, *found[last, START:].tolist())
 
 
 def bytes_needed(text: memoryview) -> int:

@@ -56,7 +56,12 @@ def _blocks_of(column: Any) -> Iterator[Any]:
 
 
 def segments_of(
-    cells: Any, first_row: int, syntaxes: Sequence[Syntax], batch_type: BatchType | None, strict: bool = False
+    cells: Any,
+    first_row: int,
+    syntaxes: Sequence[Syntax],
+    batch_type: BatchType | None,
+    strict: bool = False,
+    file: str = "",
 ) -> Iterator[Segment]:
     """A puzzle or an error for each cell, in order. `cells` is a list or an Arrow array."""
     parts: list[tuple[Words, Batch[Puzzle]]] = []
@@ -69,7 +74,7 @@ def segments_of(
                 is_read[found[0]] = True
     left = np.flatnonzero(~is_read).tolist()
     values = cells if isinstance(cells, list) or not left else cells.to_pylist()
-    others = {place: _only_puzzle(values[place], first_row + place, syntaxes, strict) for place in left}
+    others = {place: _only_puzzle(values[place], first_row + place, syntaxes, strict, file) for place in left}
     if not batch_type:
         yield list(others.values())
         return
@@ -85,11 +90,14 @@ def segments_of(
         start = stop + 1
 
 
-def _only_puzzle(cell: object, row: int, syntaxes: Sequence[Syntax], strict: bool) -> Puzzle | InputError:
+def _only_puzzle(
+    cell: object, row: int, syntaxes: Sequence[Syntax], strict: bool, file: str
+) -> Puzzle | InputError:
     if (text := _text_of(cell)) is None:
         return InputError(f"row {row + 1}: its puzzle is {str(cell)[:40]}, not text")
     windows = windows_of([text] if strict else as_utf8([text]))
-    puzzles = [one for segment in split(windows, syntaxes, None, strict=strict) for one in segment]
+    segments = split(windows, syntaxes, None, strict=strict, name=f"row {row + 1} of {file}")
+    puzzles = [one for segment in segments for one in segment]
     if error := next((one for one in puzzles if isinstance(one, InputError)), None):
         return InputError(
             f"row {row + 1}: {f'line {error.line} of its puzzle: ' if error.line else ''}{error.cause}"

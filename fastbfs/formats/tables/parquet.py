@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import contextlib
 import json
+import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -22,6 +23,7 @@ METADATA_KEY = b"fastbfs"
 COLUMNS = {"index": "int64", "puzzle": "string", "answer": "int32", "moves": "string"}
 SHARD_NAME = re.compile(r"part-[0-9]{5,}\.parquet")
 BYTES_AT_ONCE, MOST_GROWTH = 2**22, 16
+ADVICE = "remove it, and run the data set's command again"
 
 
 Job: TypeAlias = dict[str, Any]  # as it is stored
@@ -34,6 +36,8 @@ class File(NamedTuple):
     job: Job | None  # None for a Parquet file from elsewhere
     rows: int
     columns: list[str]
+    types: list[str]
+    partition: Mapping[str, Any] = {}  # further columns, which have one value for the whole file
     indices: range | None = None  # in a whole data set, those that the file's name promises
 
 
@@ -102,25 +106,62 @@ def described(place: str) -> File:
         groups = map(shard.metadata.row_group, range(shard.num_row_groups))
         if sum(group.num_rows for group in groups) != shard.metadata.num_rows:
             raise ValueError("its footer counts its rows in two ways that differ")
-        return File(place, job, shard.metadata.num_rows, shard.schema_arrow.names)
+        schema = shard.schema_arrow
+        return File(place, job, shard.metadata.num_rows, schema.names, list(map(str, schema.types)))
 
 
-def shard_names(folder: str) -> list[str]:
-    return [
-        name for name in places.names_in(folder) if name.endswith(".parquet") and not places.is_hidden(name)
-    ]
+def tables_in(folder: str) -> list[str]:
+    """The Parquet files at any depth, as paths within the folder. `part.2` comes before `part.10`."""
+    fs = require("pyarrow.fs", "datasets")
+    with places.store_of(folder) as (store, path):
+        system = fs.LocalFileSystem() if store is None else fs.PyFileSystem(fs.FSSpecHandler(store))
+        found = system.get_file_info(fs.FileSelector(top := system.normalize_path(path), recursive=True))
+    names = (one.path.removeprefix(top).lstrip("/") for one in found if one.type != fs.FileType.Directory)
+    shown = (name for name in names if not any(map(places.is_hidden, name.split("/"))))
+    return sorted(
+        (name for name in shown if places.is_parquet(places.within(folder, name))), key=_in_natural_order
+    )
+
+
+def _in_natural_order(name: str) -> tuple[object, ...]:
+    return [int(part) if at % 2 else part for at, part in enumerate(re.split("([0-9]+)", name))], name
 
 
 def files_in(place: str) -> list[File]:
-    """A data set must be whole: a missing shard would shift every answer after it.
+    if not places.is_folder(place):
+        return [described(place)]
+    if not (names := tables_in(place)):
+        raise InputError("this directory holds no Parquet file", file=place)
+    by_folder: dict[str, dict[str, File]] = {}
+    for name, partition in zip(names, _partitions(names), strict=True):
+        folder, _, own_name = name.rpartition("/")
+        file = described(places.within(place, name))._replace(partition=partition)
+        by_folder.setdefault(places.within(place, folder) if folder else place, {})[own_name] = file
+    files = {file.place: file for folder in by_folder.items() for file in _as_data_set(*folder)}
+    return [files[places.within(place, name)] for name in names]
+
+
+def _partitions(names: list[str]) -> list[dict[str, Any]]:
+    """The columns that folders such as `answer=3` stand for: each file's values, as Arrow scalars."""
+    if not (keys := dict.fromkeys(key for name in names for key in re.findall(r"([^/=]+)=[^/]*/", name))):
+        return [{}] * len(names)  # without pyarrow.dataset, which imports pandas
+    pa, dataset = require("pyarrow", "datasets"), require("pyarrow.dataset", "datasets")
+    hive = dataset.partitioning(pa.schema(dict.fromkeys(keys, "string")), flavor="hive")
+    found = [dataset.get_partition_keys(hive.parse(name)) for name in names]
+    columns = {key: pa.array([own.get(key) for own in found], "string") for key in keys}
+    for key in keys:
+        with contextlib.suppress(pa.ArrowInvalid):  # as pyarrow does, where all are numbers
+            columns[key] = columns[key].cast("int32")
+    return [{key: column[at] for key, column in columns.items()} for at in range(len(names))]
+
+
+def _as_data_set(folder: str, by_name: dict[str, File]) -> list[File]:
+    """The files of one folder. A data set must be whole: a missing shard would shift every answer after it.
 
     A folder that another tool has made from one is a plain table, even if the job's description was kept.
     """
-    if not places.is_folder(place):
-        return [described(place)]
-    names = shard_names(place)
-    files = [described(places.within(place, name)) for name in names]
-    job = files[0].job if files else None
+    names, files = list(by_name), list(by_name.values())
+    job = files[0].job
     for file in files:
         if file.job != job:
             raise InputError(f"this is not a shard of the data set that {names[0]} is from", file=file.place)
@@ -128,11 +169,21 @@ def files_in(place: str) -> list[File]:
         return files
     if len(names) < shard_count(job):
         cause = f"unfinished, with {len(names)} of {shard_count(job)} shards: run its command again"
-        raise InputError(cause, file=place)
-    for number, (name, file) in enumerate(zip(names, files, strict=True)):
+        raise InputError(cause, file=folder)
+    for number, (name, file) in enumerate(by_name.items()):
         if name != shard_name(job, number) or number >= shard_count(job):
             raise InputError(f"this is not a shard of the data set that {names[0]} is from", file=file.place)
     return [file._replace(indices=rows_of(job, number)) for number, file in enumerate(files)]
+
+
+def check_columns(file: File) -> None:
+    """Refuse a file that has a shard's name and a job, unless it has a shard's columns too."""
+    if file.job is not None and SHARD_NAME.fullmatch(os.path.basename(file.place)):
+        types = dict(zip(file.columns, file.types, strict=True))
+        for name, due in COLUMNS.items():
+            if types.get(name, "").removeprefix("large_") != due:
+                found = f"holds {types[name]}, not {due}" if name in types else "is missing"
+                raise InputError(f"a shard's column {name!r} {found}: {ADVICE}", file=file.place)
 
 
 def _was_rewritten(job: Job, names: list[str], files: list[File]) -> bool:
@@ -149,10 +200,11 @@ def _was_rewritten(job: Job, names: list[str], files: list[File]) -> bool:
 def batches_in(file: File, columns: list[str]) -> Iterator[Any]:
     """Record batches of a few megabytes once decoded. In the end, the rows read must be the rows promised."""
     due, count = file.indices, 0
-    advice = "remove it, and run the data set's command again"
+    if due is not None:
+        check_columns(file)
     if due is not None and file.rows != len(due):
         raise InputError(
-            f"this holds {file.rows} rows, and its name promises {len(due)}: {advice}", file=file.place
+            f"this holds {file.rows} rows, and its name promises {len(due)}: {ADVICE}", file=file.place
         )
     columns = list(dict.fromkeys(columns + ["index"] * (due is not None)))
     with _open(file.place) as shard:
@@ -166,7 +218,7 @@ def batches_in(file: File, columns: list[str]) -> Iterator[Any]:
                         cause = f"rows are missing or repeated after index {own.start}"
                         if not count:
                             cause = f"this holds {file.rows} rows from index {held[0]}, not from {due.start}"
-                        raise InputError(f"{cause}: {advice}", file=file.place)
+                        raise InputError(f"{cause}: {ADVICE}", file=file.place)
                 count += len(batch)
                 size = max(min(size * MOST_GROWTH, len(batch) * BYTES_AT_ONCE // max(batch.nbytes, 1)), 1)
                 shard.reader.set_batch_size(size)
@@ -178,7 +230,7 @@ def batches_in(file: File, columns: list[str]) -> Iterator[Any]:
 def _indices_in(batch: Any) -> np.ndarray:
     """Without `to_numpy`, which would import pandas."""
     column = batch["index"]
-    if column.null_count or column.type != "int64":
+    if column.null_count:
         raise ValueError("its column 'index' must hold an int64 in every row")
     return np.frombuffer(column.buffers()[1], np.int64, len(column), 8 * column.offset)
 

@@ -11,6 +11,7 @@ from itertools import chain, islice
 from typing import Any, NamedTuple, NoReturn, TextIO
 
 from fastbfs.core.errors import InputError
+from fastbfs.core.lazy import load
 from fastbfs.formats.encodings import text_stream
 from fastbfs.formats.tables import parquet
 
@@ -29,22 +30,40 @@ class Block(NamedTuple):
     job: parquet.Job | None = None
 
     def values(self, name: str) -> list[Any]:
-        """Python's own, with None for a null or a NaN."""
+        return values_of(self.columns[name])
+
+    def taken(self, name: str, rows: list[int]) -> Any:
+        """Each row of a column at least once, in order. An Arrow array keeps its type."""
         column = self.columns[name]
-        cells = column if isinstance(column, list) else column.to_pylist()
-        return [None if type(cell) is float and cell != cell else cell for cell in cells]
+        if isinstance(column, list):
+            return values_of([column[row] for row in rows])
+        return column if len(rows) == len(column) else column.take(rows)
+
+
+def values_of(column: Any) -> list[Any]:
+    """Python's own, with None for a null or a NaN."""
+    cells = column if isinstance(column, list) else column.to_pylist()
+    return [None if type(cell) is float and cell != cell else cell for cell in cells]
 
 
 def blocks_of_parquet(place: str, names: Sequence[str], optional: Sequence[str] = ()) -> Iterator[Block]:
     for file in parquet.files_in(place):
-        wanted = [*names, *(name for name in optional if name in file.columns)]
-        paths = {name: [name] if name in file.columns else name.split(".") for name in wanted}
+        if optional:  # a shard must have those too
+            parquet.check_columns(file)
+        partition = {name: value for name, value in file.partition.items() if name not in file.columns}
+        wanted = [*names, *(name for name in optional if name in (*file.columns, *partition))]
+        paths = {
+            name: [name] if name in file.columns else name.split(".")
+            for name in wanted
+            if name not in partition
+        }
         for name, path in paths.items():
             if file.columns.count(path[0]) != 1:
-                _missing(name, file.columns, file.place)
+                _missing(name, [*file.columns, *partition], file.place)
         first_row = 0
         for batch in parquet.batches_in(file, [path[0] for path in paths.values()]):
             columns = {name: batch[path[0]] for name, path in paths.items()}
+            columns |= {name: load("pyarrow").repeat(partition[name], len(batch)) for name in partition}
             for name, path in paths.items():
                 for step in path[1:]:
                     fields = (

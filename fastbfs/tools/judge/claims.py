@@ -83,7 +83,7 @@ def are_wrong(
     if moves is None:
         return expected != numbers
     lengths = lengths_of_wins(puzzles, [*moves, *[None] * (len(puzzles) - len(moves))])[: len(moves)]
-    return (expected != numbers) | (lengths != expected)
+    return (expected != numbers) | (lengths != answers[: len(moves)])
 
 
 def _as_block(found: list[tuple[int, str | None]]) -> tuple[Words, list[str | None]]:

@@ -3,51 +3,67 @@
 import contextlib
 import json
 import os
+import pickle
+import tempfile
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, BinaryIO
 
 from fastbfs.core.errors import InputError
 from fastbfs.core.files import output
 from fastbfs.core.lazy import require
+from fastbfs.formats.tables.rows import values_of
 from fastbfs.tools.solve.formats import csv_cell
 
-Columns = dict[str, list[Any]]
+Columns = dict[str, Any]  # a list or an Arrow array each
+Add = Callable[[Columns], object]
 
 
 @contextlib.contextmanager
-def writer(path: str, types: dict[str, str | None]) -> Iterator[Callable[[Columns], object]]:
+def writer(path: str, types: dict[str, str | None]) -> Iterator[Add]:
     """A function that adds rows to a file, in the format that its name ends with; by default JSON Lines.
 
-    A column with no type gets that of its first values.
+    A column with no type gets the one that fits all of its values.
     """
     suffix = os.path.splitext(path)[1].lower()
-    with output(path) as out, contextlib.ExitStack() as stack:
-        files: list[Any] = []
 
-        def add_parquet(columns: Columns) -> None:
-            pa, parquet = require("pyarrow", "datasets"), require("pyarrow.parquet", "datasets")
-            try:
-                if not files:
-                    found = {name: kind or pa.array(columns[name]).type for name, kind in types.items()}
-                    schema = pa.schema(
-                        {name: "string" if kind == pa.null() else kind for name, kind in found.items()}
-                    )
-                    files.append(stack.enter_context(parquet.ParquetWriter(out, schema)))
-                files[0].write_table(pa.table(columns).cast(files[0].schema))
-            except (pa.ArrowException, OverflowError, UnicodeError) as error:
-                raise InputError(f"a kept column has no one type for Parquet ({error})", file=path) from None
+    def add_lines(columns: Columns) -> None:
+        rows = zip(*map(values_of, columns.values()), strict=True)
+        if suffix == ".csv":
+            lines = (",".join(map(_as_csv, row)) for row in rows)
+        else:
+            lines = (json.dumps(dict(zip(types, row, strict=True)), default=str) for row in rows)
+        out.write("".join(f"{line}\n" for line in lines).encode(errors="replace"))
 
-        def add_lines(columns: Columns) -> None:
-            rows = zip(*columns.values(), strict=True)
-            if suffix == ".csv":
-                lines = (",".join(map(_as_csv, row)) for row in rows)
-            else:
-                lines = (json.dumps(dict(zip(types, row, strict=True)), default=str) for row in rows)
-            out.write("".join(f"{line}\n" for line in lines).encode(errors="replace"))
-
+    with output(path) as out:
         if suffix == ".csv":
             add_lines({name: [name] for name in types})
-        yield add_parquet if suffix == ".parquet" else add_lines
+        with _parquet(path, out, types) if suffix == ".parquet" else contextlib.nullcontext(add_lines) as add:
+            yield add
+
+
+@contextlib.contextmanager
+def _parquet(path: str, out: BinaryIO, types: dict[str, str | None]) -> Iterator[Add]:
+    """Parquet needs the types first, and any block may widen one. So the blocks wait in a temporary file."""
+    pa, parquet = require("pyarrow", "datasets"), require("pyarrow.parquet", "datasets")
+    schemas = []
+
+    def add(columns: Columns) -> None:
+        typed = (
+            pa.array(own, types[name]) if isinstance(own, list) else own for name, own in columns.items()
+        )
+        table = pa.table(list(typed), list(columns))
+        schemas.append(table.schema)
+        pickle.dump(table, waiting)
+
+    try:
+        with tempfile.TemporaryFile() as waiting:
+            yield add
+            waiting.seek(0)
+            with parquet.ParquetWriter(out, pa.unify_schemas(schemas, promote_options="permissive")) as file:
+                for _ in schemas:
+                    file.write_table(pickle.load(waiting).cast(file.schema))
+    except (pa.ArrowException, OverflowError, UnicodeError) as error:
+        raise InputError(f"a kept column has no one type for Parquet ({error})", file=path) from None
 
 
 def _as_csv(cell: object) -> str:

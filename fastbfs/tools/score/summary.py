@@ -11,7 +11,7 @@ import numpy as np
 from fastbfs.core.errors import InputError
 from fastbfs.core.progress import Progress
 from fastbfs.formats.sources import opened
-from fastbfs.formats.tables.rows import Block
+from fastbfs.formats.tables.rows import Block, values_of
 from fastbfs.model import replies
 from fastbfs.model.verdicts import Verdict
 from fastbfs.tools.engines import puzzles_in_block
@@ -54,10 +54,8 @@ def score_file(path: str | None, request: Request, records_path: str | None) -> 
         for block in source.blocks([request.puzzle_column, request.moves_column, *others]):
             records, rows = _records_of(block, request)
             records["index"] = [first + row for row in rows]
-            copied = {
-                name: [values[row] for row in rows] for name in others for values in [block.values(name)]
-            }
-            groups = map(_as_group, copied[request.by]) if request.by else records["answer"]
+            copied = {name: block.taken(name, rows) for name in others}
+            groups = map(_as_group, values_of(copied[request.by])) if request.by else records["answer"]
             counts.update(zip(groups, records["verdict"], strict=True))
             if write:
                 write({name: records[name] if name in RECORD else copied[name] for name in types})

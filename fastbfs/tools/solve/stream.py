@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, BinaryIO, TypeAlias
 
+from fastbfs.core.checks import NO_LIMIT
 from fastbfs.core.cores import thread_count
 from fastbfs.core.errors import InputError
 from fastbfs.core.progress import Progress
@@ -18,10 +19,13 @@ from fastbfs.tools import engines
 from fastbfs.tools.solve.formats import Format
 
 if TYPE_CHECKING:
+    from fastbfs.jit.arrays import Ints
     from fastbfs.model.batch import Batch, Mixed
 
 CELLS_PER_TASK = 2**19
-Answered: TypeAlias = tuple[int, Sequence[bytes | memoryview], list[InputError]]  # puzzles, records, errors
+SMALL_INPUT_BYTES, SMALL_INPUT_SECONDS = 2**20, 200  # the seconds are the reference's, by its own guess
+# Puzzles and errors, their answers (0 for an error), and their records.
+Answered: TypeAlias = "tuple[Segment, Ints | list[int], Sequence[bytes | memoryview]]"
 
 
 class Solver:
@@ -44,12 +48,37 @@ class Solver:
         self._engine, self._threads, self._on_error = engine, threads, on_error
         self._moves = moves or bool(problem and problem.output == WITH_MOVES)
         self._strict, self._has_heading = strict, False
+        self._small_input: list[Answered] = []  # all of the input, for as long as that is small
+        self._bytes_before = 0  # in the sources that are done with
 
     def solve_all(self, paths: Sequence[str | None]) -> None:
         with Progress(None, " puzzles") as progress:
             for path in paths:
                 with opened(path) as source:
                     self._solve_source(source, progress)
+                    self._bytes_before += source.position
+
+    def mostly_cut_off(self) -> tuple[int, int] | None:
+        """If the limit has cut off most of a small input: how many puzzles, and of how many."""
+        count = sum(len(segment) for segment, _, _ in self._small_input)
+        if 2 * sum(list(answers).count(-1) for _, answers, _ in self._small_input) <= count:
+            return None
+        puzzles = (
+            pair for segment, answers, _ in self._small_input for pair in zip(segment, answers, strict=True)
+        )
+        unsolved = [
+            one
+            for one, answer in puzzles
+            if answer < 0 and isinstance(one, Puzzle) and kind_of(one).HAS_LIMIT
+        ]
+        native = self._engine == "native" or not engines.reference_is_quicker(unsolved)
+        if (native and self._engine == "reference") or engines.reference_seconds(
+            unsolved
+        ) > SMALL_INPUT_SECONDS:
+            return None
+        found = engines.solutions(unsolved, NO_LIMIT, native=native, moves=False, threads=1)
+        cut_off = sum(answer > 0 for answer, _ in found)
+        return (cut_off, count) if 2 * cut_off > count else None
 
     def _solve_source(self, source: Source, progress: Progress) -> None:
         keep_going = self._on_error is not None
@@ -69,36 +98,38 @@ class Solver:
         )
         if spread is not map:
             segments = _compiling_ahead(segments)
-        for count, texts, errors in spread(partial(self._answer, form, native), _tasks(segments)):
+        for segment, answers, texts in spread(partial(self._answer, form, native), _tasks(segments)):
             self._out.writelines(texts)
             self._out.flush()
-            for error in errors:
-                assert self._on_error
-                error.file = error.file or source.name
-                self._on_error(error)
-            progress.advance(count)
+            for item in segment if isinstance(segment, list) else ():
+                if isinstance(item, InputError) and self._on_error:
+                    item.file = item.file or source.name
+                    self._on_error(item)
+            self._small_input.append((segment, answers, ()))
+            if self._bytes_before + source.position > SMALL_INPUT_BYTES:
+                self._small_input.clear()
+            progress.advance(len(segment))
 
     def _answer(self, form: Format, native: bool, task: tuple[int, Segment]) -> Answered:
         index, segment = task
         if isinstance(segment, list):
-            errors = [item for item in segment if isinstance(item, InputError)]
-            return len(segment), ["".join(self._loose(segment, index, form, native)).encode()], errors
+            return self._answer_loose(segment, index, form, native)
         from fastbfs.tools.solve.format_kernel import records
 
         paths = engines.paths_of(segment, self._limit, 1) if form.moves else None
         answers = paths.answers if paths else engines.answers_to(segment, self._limit, 1)
-        return len(segment), list(records(form, index, answers, paths)), []
+        return segment, answers, list(records(form, index, answers, paths))
 
-    def _loose(self, loose: Loose, first_index: int, form: Format, native: bool) -> Iterator[str]:
+    def _answer_loose(self, loose: Loose, first_index: int, form: Format, native: bool) -> Answered:
         puzzles = [item for item in loose if not isinstance(item, InputError)]
         native = native or (self._engine == "auto" and not engines.reference_is_quicker(puzzles))
         found = iter(engines.solutions(puzzles, self._limit, native=native, moves=form.moves, threads=1))
-        for index, item in enumerate(loose, first_index):
-            yield (
-                form.error(index, str(item))
-                if isinstance(item, InputError)
-                else form.record(index, *next(found))
-            )
+        results = [(0, None) if isinstance(item, InputError) else next(found) for item in loose]
+        text = "".join(
+            form.error(index, str(item)) if isinstance(item, InputError) else form.record(index, *result)
+            for index, (item, result) in enumerate(zip(loose, results, strict=True), first_index)
+        )
+        return loose, [answer for answer, _ in results], [text.encode()]
 
 
 def _compiling_ahead(segments: Iterator[Segment]) -> Iterator[Segment]:

@@ -1,11 +1,11 @@
-"""The command `verify`: files, folders, data sets and random puzzles, with the reference on any executor."""
+"""The one path of `verify`: stored answers against the kernels, then the kernels against the reference."""
 
 from __future__ import annotations
 
 import contextlib
 import os
-import random
-from collections.abc import Iterable, Iterator, Sequence
+import sys
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor
 from itertools import chain, takewhile
 from pathlib import Path
@@ -14,27 +14,29 @@ from typing import NamedTuple
 import numpy as np
 
 from fastbfs.core import cluster
-from fastbfs.core.checks import NO_LIMIT, move_limit
+from fastbfs.core.checks import NO_LIMIT
 from fastbfs.core.errors import InputError, without_secrets
 from fastbfs.core.progress import Progress
-from fastbfs.formats.sources import is_parquet, opened
-from fastbfs.formats.tables import parquet
-from fastbfs.formats.tables.rows import Block
+from fastbfs.core.threads import map_on
+from fastbfs.formats.notes import counting_notes
+from fastbfs.formats.tables.parquet import tables_in
+from fastbfs.jit.arrays import Ints
 from fastbfs.jit.ranges import even_ranges
 from fastbfs.model.batch import Batch, inner
 from fastbfs.model.puzzle import Puzzle
-from fastbfs.problems import DEFAULT_LIMIT, KINDS, Problem, kind_of
+from fastbfs.problems import Problem, kind_of
 from fastbfs.storage import places
 from fastbfs.tools.compile import compile_ahead
-from fastbfs.tools.engines import Puzzles, by_kind, puzzles_in_block, puzzles_of, segments_in
+from fastbfs.tools.engines import Puzzles, answers_to, by_kind
 from fastbfs.tools.processes import process_pool
-from fastbfs.tools.verify import stored_answers
 from fastbfs.tools.verify.case_files import CaseFiles
-from fastbfs.tools.verify.compare import Mismatch, claims, refute
-from fastbfs.tools.verify.stored_answers import Disagreement
+from fastbfs.tools.verify.compare import Mismatch, refute
+from fastbfs.tools.verify.stored_answers import Disagreement, Findings
+from fastbfs.tools.verify.subjects import Part, Reading, Subject, subject_at
 
 TASK_SECONDS, SECONDS_ALONE = 1, 2  # by the reference's own guess, which is high
-RANDOM_BLOCK, RANDOM_CELLS = 40, 4000
+# Without the reference, only so much is searched again with no limit, by that guess: 100,000 small boards.
+CUT_OFF_SECONDS = 100
 
 
 class Task:
@@ -47,148 +49,133 @@ class Task:
 
 class Options(NamedTuple):
     problem: Problem | None
-    limit: int | None  # None is the problem's, or a data set's own
+    limit: int | None  # None leaves it to each source
     threads: int
     uses_reference: bool
 
 
+class Coverage:
+    """What has been checked."""
+
+    def __init__(self, seconds: float) -> None:
+        self.puzzles = self.stored_answers = 0
+        self.limits: set[int] = set()
+        self.cut_off, self.is_cut_off_exact = 0, True  # puzzles that can be won, but not within the limit
+        self.passed_over: list[object] = []
+        self._seconds_left = seconds
+
+    def add(self, puzzles: Puzzles, limit: int) -> None:
+        self.puzzles += len(puzzles)
+        if limit in self.limits and not self.is_cut_off_exact:
+            return
+        for batch in (batch for _, batch in by_kind(puzzles).parts if kind_of(batch).HAS_LIMIT):
+            self.limits.add(limit)
+            if limit != NO_LIMIT:
+                count = int(min(len(batch), self._seconds_left / (each := _seconds_each(batch))))
+                self._seconds_left -= count * each
+                self.cut_off += int((answers_to(batch[:count], NO_LIMIT, 1) > limit).sum())
+                self.is_cut_off_exact &= count == len(batch)
+
+
 class Audit(contextlib.ExitStack):
-    """Counts the puzzles that pass, and raises Disagreement at the first file that does not."""
+    """Raises Disagreement at the first subject that does not pass."""
 
     def __init__(self, options: Options, executor: Executor | None) -> None:
         super().__init__()
         cluster.check_executor(executor)
-        self.count = self.stored_count = 0
-        self.passed_over: list[object] = []
-        self._options, self._problem, self._executor = options, options.problem, executor
-        self._limit = options.problem.limit if options.problem else DEFAULT_LIMIT
-        self._limit = self._limit if options.limit is None else options.limit
+        self.coverage = Coverage(sys.maxsize if options.uses_reference else CUT_OFF_SECONDS)
+        self._options, self._executor = options, executor
         self._seconds_alone = 0.0 if executor else SECONDS_ALONE if options.threads > 1 else np.inf
         self._case_files = CaseFiles()
 
     def path(self, path: str | None) -> None:
+        """A file with the answers that lie beside it, or all in a folder."""
         place = None if path is None else places.place_of(path)
-        if place is not None and os.path.isdir(place):
-            self._folder(place)
-        elif place is not None and is_parquet(place):
-            self._table(place)
-            if places.is_folder(place):
-                others = set(places.names_in(place)) - set(parquet.shard_names(place))
-                self.passed_over += (without_secrets(places.within(place, name)) for name in sorted(others))
+        if place is None or places.is_url(place):
+            self.check(subject_at(place, [], self._options.problem))
+            if place is not None and places.is_folder(place):
+                left = set(places.names_in(place)) - {name.split("/")[0] for name in tables_in(place)}
+                self.coverage.passed_over += (without_secrets(places.within(place, n)) for n in sorted(left))
+        elif not os.path.isdir(place):
+            answer_files = [] if places.is_parquet(place) else self._case_files.answers_for(Path(place))
+            self.check(subject_at(place, list(map(str, answer_files)), self._options.problem))
         else:
-            is_local = place is not None and not places.is_url(place)
-            self.file(
-                place, list(map(str, self._case_files.answers_for(Path(place)))) if is_local and place else []
-            )
+            tables, cases, others = self._case_files.in_folder(place)
+            if not cases and not tables:
+                raise InputError("the folder has no test cases, such as NAME.in, and no data set", file=place)
+            self.coverage.passed_over += others
+            for table in tables:
+                self.check(subject_at(str(table), [], self._options.problem))
+            with Progress(len(cases), " files") as progress:
+                for case in cases:
+                    self.path(str(case))
+                    progress.advance(1)
 
-    def _folder(self, folder: str) -> None:
-        tables, cases, others = self._case_files.in_folder(folder)
-        if not cases and not tables:
-            raise InputError("the folder has no test cases, such as NAME.in, and no data set", file=folder)
-        self.passed_over += others
-        for table in tables:
-            self._table(str(table))
-        with Progress(len(cases), " files") as progress:
-            for case in cases:
-                self.path(str(case))
-                progress.advance(1)
-
-    def random(self, count: int, seed: int) -> None:
-        rng = random.Random(seed)
-        kinds = [self._problem.kind] if self._problem else list(KINDS.values())
-        limits = (
-            [self._limit] if self._problem or self._options.limit is not None else [DEFAULT_LIMIT, NO_LIMIT]
-        )
-        compile_ahead(kernel for kind in kinds for kernel in kind.KERNELS.of_every_group())
-
-        def blocks() -> Iterator[tuple[Puzzles, int]]:
-            made = 0
-            while made < count:
-                kind = kinds[rng.randrange(len(kinds))]
-                options = kind.varied_options(rng)
-                size = min(RANDOM_BLOCK, max(RANDOM_CELLS // (options["size"][0] * options["size"][1]), 1))
-                size = min(size, count - made, count // 20 + 1)
-                made += size
-                yield kind.generate(size, seed=rng.getrandbits(62), **options), rng.choice(limits)
-
-        self._against_reference(f"--seed {seed}", blocks(), count)
-
-    def file(self, path: str | None, answer_files: Sequence[str | None]) -> None:
-        count = None
-        can_read_again = path is not None and (
-            places.is_url(path) or Path(path).is_file() or Path(path).is_dir()
-        )
-        if answer_files and not can_read_again and self._options.uses_reference:
+    def check(self, subject: Subject) -> None:
+        """The kernels go first, because they find a wrong stored answer or a bad puzzle far sooner."""
+        uses_reference, before = self._options.uses_reference, self.coverage.puzzles
+        if subject.read_with_answers and uses_reference and not subject.can_read_again:
             raise InputError("a stream of puzzles can be read only once: give a file, or add --no-reference")
-        for answers in answer_files:
-            with (
-                opened(answers) as stored,
-                opened(path) as source,
-                self._blaming_the_right_party(source.name),
-            ):
-                count = stored_answers.check_file(
-                    source, stored.name, stored.chunks, self._problem, self._limit, self._options.threads
-                )
-        self.stored_count += count or 0
-        if count is None and (can_read_again or not self._options.uses_reference):
-            with opened(path) as source:
-                count = sum(map(len, segments_in(source, self._problem, native=True)))
-        if not self._options.uses_reference:
-            self.count += count or 0
-            return
-        with opened(path) as source:
-            found = segments_in(source, self._problem, native=True)
-            self._against_reference(source.name, ((puzzles_of(one), self._limit) for one in found), count)
-
-    def _table(self, place: str) -> None:
-        def limit_of(block: Block) -> int:
-            stored = move_limit(block.job["limit"] if block.job else None)
-            return stored if self._options.limit is None else self._options.limit
-
-        def blocks(*optional: str) -> Iterator[tuple[Block, Puzzles]]:
-            for block in source.blocks(["puzzle"], optional):
-                yield block, puzzles_in_block(block, "puzzle", self._problem)
-
-        findings, total = stored_answers.Findings(None), sum(file.rows for file in parquet.files_in(place))
-        with opened(place) as source:
-            with Progress(total, " rows") as progress, self._blaming_the_right_party(source.name):
-                for block, puzzles in blocks("answer", "moves", "index"):
-                    if "answer" in block.columns:
-                        stored_answers.add_rows(
-                            findings, block, puzzles, limit_of(block), self._options.threads
-                        )
-                    progress.advance(len(puzzles))
-                self.stored_count += findings.conclude()
-            if self._options.uses_reference:
-                self._against_reference(
-                    source.name, ((one, limit_of(block)) for block, one in blocks()), total
-                )
-            else:
-                self.count += total
+        quick = subject.read_with_answers or [subject.read] * (subject.can_read_again or not uses_reference)
+        for number, read in enumerate(quick):
+            with self._reading(read, is_first=not number) as parts:
+                stored = self._against_kernels(subject.name, parts)
+            self.coverage.stored_answers += 0 if number else stored
+        if uses_reference:
+            total = self.coverage.puzzles - before if quick else subject.total
+            with self._reading(subject.read, is_first=not quick) as parts:
+                self._against_reference(subject.name, parts, total)
 
     @contextlib.contextmanager
-    def _blaming_the_right_party(self, where: str) -> Iterator[None]:
-        """Where a stored answer differs from the kernels', the reference says which of them is wrong."""
+    def _reading(self, read: Reading, is_first: bool) -> Iterator[Iterator[Part]]:
+        """The parts, each with the limit that holds. Only the first reading counts puzzles and notes."""
+
+        def limited(part: Part) -> Part:
+            part = part if self._options.limit is None else part._replace(limit=self._options.limit)
+            if is_first:
+                self.coverage.add(part.puzzles, part.limit)
+            return part
+
+        with contextlib.nullcontext() if is_first else counting_notes():
+            yield map(limited, read(map_on(self._options.threads)))
+
+    def _against_kernels(self, where: str, parts: Iterator[Part]) -> int:
+        """Returns how many stored answers there are."""
+
+        def solved(part: Part) -> tuple[Part, Ints | None]:
+            return part, answers_to(part.puzzles, part.limit, 1) if part.stored else None
+
+        findings, end = Findings(), None
         try:
-            yield
+            with Progress(None, " puzzles") as progress:
+                for part, answers in map_on(self._options.threads)(solved, parts):
+                    if part.stored and answers is not None:
+                        findings.add(part.puzzles, part.limit, answers, part.stored)
+                    progress.advance(len(part.puzzles))
+        except Disagreement as wrong_count:
+            end = wrong_count
+        try:
+            return findings.conclude(end)
         except Disagreement as difference:
-            if difference.puzzle and self._options.uses_reference:
-                self._against_reference(where, [([difference.puzzle], difference.limit)], 1, difference.index)
+            if difference.puzzle and difference is not end and self._options.uses_reference:
+                # The reference says whether it is the kernels that are wrong.
+                self._against_reference(
+                    where, [Part([difference.puzzle], difference.limit)], 1, difference.index
+                )
             raise
 
     def _against_reference(
-        self, where: str, work: Iterable[tuple[Puzzles, int]], total: int | None, first_place: int = 0
+        self, where: str, parts: Iterable[Part], total: int | None, first: int = 0
     ) -> None:
         mismatches: list[Mismatch] = []
         # Tasks finish in any order, so after a mismatch those under way may still find an earlier one.
-        tasks = takewhile(lambda _: not mismatches, _tasks(work, first_place))
+        tasks = takewhile(lambda _: not mismatches, _tasks(parts, first))
         with Progress(total, " puzzles") as progress:
             for count, found in self._run(tasks):
                 mismatches.extend(found)
-                self.count += count
                 progress.advance(count)
-        if first := min(mismatches, key=lambda mismatch: mismatch.claim.place, default=None):
-            raise Disagreement(where, first.claim.place, first, first.claim.puzzle)
+        if bad := min(mismatches, key=lambda mismatch: mismatch.place, default=None):
+            raise Disagreement(where, bad.place, bad, bad.puzzle)
 
     def _run(self, tasks: Iterator[Task]) -> Iterator[tuple[int, list[Mismatch]]]:
         """Short work is done here, which is sooner than starting processes."""
@@ -208,17 +195,19 @@ class Audit(contextlib.ExitStack):
 def refute_task(task: Task) -> tuple[int, list[Mismatch]]:
     """One task, on one thread. Returns how many puzzles it had, and the mismatches."""
     return sum(len(batch) for batch, _, _ in task.parts), [
-        bad
-        for batch, limit, indices in task.parts
-        for bad in refute(claims(batch, limit, indices.tolist(), 1), limit)
+        bad for batch, limit, indices in task.parts for bad in refute(batch, limit, indices.tolist(), 1)
     ]
 
 
-def _tasks(work: Iterable[tuple[Puzzles, int]], place: int) -> Iterator[Task]:
+def _seconds_each(batch: Batch[Puzzle]) -> float:
+    return kind_of(batch).reference_seconds(int(inner(batch).areas().max()))
+
+
+def _tasks(parts: Iterable[Part], place: int) -> Iterator[Task]:
     task = Task()
-    for puzzles, limit in work:
+    for puzzles, limit, _ in parts:
         for indices, batch in by_kind(puzzles).parts:
-            each = kind_of(batch).reference_seconds(int(inner(batch).areas().max()))
+            each = _seconds_each(batch)
             for start, stop in even_ranges(len(batch), max(int(TASK_SECONDS / each), 1)):
                 task.parts.append((batch[start:stop], limit, place + indices[start:stop]))
                 task.seconds += each * (stop - start)

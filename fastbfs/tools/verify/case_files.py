@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from fastbfs.formats.tables.parquet import shard_names
+from fastbfs.storage.places import is_hidden, is_parquet
 
 INPUT_WORD = re.compile(r"(?<![a-z])in(?:put)?(?=s?(?![a-z]))", re.I)
 ANSWER_WORDS = ("out", "output", "ans", "answer", "a", "sol", "exp", "expected", "res", "result", "ok")
@@ -28,19 +28,24 @@ class CaseFiles:
         return list(dict.fromkeys(path for path in found if path and path != case and path.is_file()))
 
     def in_folder(self, folder: str) -> tuple[list[Path], list[Path], list[Path]]:
-        """At any depth: the folders of Parquet, the cases, and all that is none of those and no answer."""
-        tables, files, others = list[Path](), list[Path](), list[Path]()
+        """At any depth: the outermost folders of Parquet, the cases, and all other files but answers."""
+        files, others = list[Path](), list[Path]()
         pending, met = [Path(folder)], set()
         while pending:
             if (parent := pending.pop()).resolve() in met:  # by a link
                 others.append(parent)
                 continue
             met.add(parent.resolve())
-            shards = {parent / name for name in shard_names(str(parent))}
-            tables += [parent] if shards else []
-            for path in set(parent.iterdir()) - shards:
+            for path in parent.iterdir():
                 (others if path.name.startswith(".") else pending if path.is_dir() else files).append(path)
             pending.sort(key=Path.is_symlink, reverse=True)  # so that a folder is met by its own name first
+        in_tables = {path for path in files if not is_hidden(path.name) and is_parquet(str(path))}
+        # A table leaves out a folder such as `_old`, so that is a table of its own.
+        tables = {
+            next(above for above in path.parents if above == Path(folder) or is_hidden(above.name))
+            for path in in_tables
+        }
+        files = [path for path in files if path not in in_tables]
         answers = {answer for path in files for answer in self.answers_for(path)}
         cases = {
             path for path in files if path not in answers and (_is_input(path) or self.answers_for(path))

@@ -3,24 +3,29 @@
 from __future__ import annotations
 
 import operator
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from fastbfs.core.checks import move_limit
 from fastbfs.core.errors import InputError
-from fastbfs.model.batch import Batch
+from fastbfs.model.batch import Batch, inner, wrap
 from fastbfs.model.puzzle import Puzzle
+from fastbfs.model.searches import Search
 from fastbfs.problems import kind_of
-from fastbfs.tools.engines import Puzzles, answers_to, paths_of
+from fastbfs.tools.engines import answers_to, by_kind
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
 
 
-SHOWN_CHARACTERS = 5000
+SHOWN_CHARACTERS, CELLS_AT_ONCE = 5000, 2**20
+# Beside the searches by name: the one that a batch is routed to, and the call for a single puzzle.
+ROUTED, ALONE = "routed", "one at a time"
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +35,7 @@ class Report:
     indices: NDArray[np.int64]
     expected: NDArray[np.int64]
     got: NDArray[Any]
+    searches: tuple[str, ...] = ()  # against the reference: for each mismatch, those that were wrong
 
     @property
     def ok(self) -> bool:
@@ -40,22 +46,28 @@ class Report:
 
 
 class Claim(NamedTuple):
-    """What the kernels say of one puzzle."""
+    """What one way of solving says of one puzzle."""
 
-    place: int
-    puzzle: Puzzle
+    search: str
     answer: int
-    moves: str | None
+    moves: str | None = None
+    has_moves: bool = False
 
 
 class Mismatch(NamedTuple):
-    claim: Claim
+    place: int
+    puzzle: Puzzle
     expected: int
+    claims: list[Claim]  # the wrong ones
+
+    def searches(self) -> str:
+        return ", ".join(dict.fromkeys(claim.search for claim in self.claims))
 
     def __str__(self) -> str:
-        if self.claim.answer != self.expected:
-            return f"the reference says {self.expected}, the kernels {self.claim.answer}"
-        return f"the answer is {self.expected}, but the kernels' moves are wrong: {self.claim.moves!r}"
+        claim, searches = self.claims[0], f"(wrong searches: {self.searches()})"
+        if claim.answer != self.expected:
+            return f"the reference says {self.expected}, the kernels {claim.answer} {searches}"
+        return f"the answer is {self.expected}, but the kernels' moves are wrong: {claim.moves!r} {searches}"
 
 
 def verify(
@@ -65,7 +77,7 @@ def verify(
     answers: ArrayLike | None = None,
     limit: int | None = 10,
 ) -> Report:
-    """Check the kernels' answers and moves against the reference, or `solver`'s answers against the kernels.
+    """Check each search's answers and moves against the reference, or `solver`'s against the kernels.
 
     `solver` takes one puzzle and returns its least number of moves, or -1. `answers` are those numbers
     for all puzzles, in place of a solver. `limit` bounds tilts only.
@@ -83,42 +95,57 @@ def verify(
         wrong = np.flatnonzero(right != given)
         return Report(wrong, right[wrong], given[wrong].astype(np.int64))
     if solver is None:
-        found = [
-            (bad.claim.place, bad.expected, bad.claim.answer)
-            for bad in refute(claims(listed, most, range(len(listed)), None), most)
-        ]
-    else:
-        results = zip(
-            range(len(listed)), answers_to(listed, most, None).tolist(), _asked(solver, listed), strict=True
-        )
-        found = [(index, answer, got) for index, answer, got in results if _as_number(got) != answer]
+        each_kind = (refute(batch, most, places.tolist(), None) for places, batch in by_kind(listed).parts)
+        bad = sorted(chain.from_iterable(each_kind), key=lambda one: one.place)
+        numbers = np.array([(one.place, one.expected, one.claims[0].answer) for one in bad], np.int64)
+        places, right, claimed = numbers.reshape(-1, 3).T
+        return Report(places, right, claimed, tuple(one.searches() for one in bad))
+    results = zip(
+        range(len(listed)), answers_to(listed, most, None).tolist(), _asked(solver, listed), strict=True
+    )
+    found = [(index, answer, got) for index, answer, got in results if _as_number(got) != answer]
     indices, expected, got = zip(*found, strict=True) if found else ((), (), ())
-    numbers = all(_as_number(value) is not None and abs(value) < 2**63 for value in got)
-    got_array = np.fromiter(got, np.int64 if numbers else object, len(got))
+    are_numbers = all(_as_number(value) is not None and abs(value) < 2**63 for value in got)
+    got_array = np.fromiter(got, np.int64 if are_numbers else object, len(got))
     return Report(np.array(indices, np.int64), np.array(expected, np.int64), got_array)
 
 
-def claims(puzzles: Puzzles, limit: int, places: Iterable[int], threads: int | None) -> Iterable[Claim]:
-    """Answers and moves come from separate calls, because the search differs when it keeps its moves."""
-    answers, paths = answers_to(puzzles, limit, threads).tolist(), paths_of(puzzles, limit, threads)
-    return map(Claim._make, zip(places, puzzles, answers, paths, strict=True))
-
-
-def refute(claims: Iterable[Claim], limit: int) -> list[Mismatch]:
-    """The claims that the reference does not bear out."""
-    mismatches = []
-    for claim in claims:
-        kind, moves = kind_of(claim.puzzle), claim.moves
-        path = kind.reference_path(claim.puzzle, limit)
+def refute(batch: Batch[Puzzle], limit: int, places: Iterable[int], threads: int | None) -> list[Mismatch]:
+    """The puzzles on which any search differs from the reference."""
+    kind, mismatches = kind_of(batch), []
+    for place, puzzle, claims in zip(places, batch, _claims(batch, limit, threads), strict=True):
+        path = kind.reference_path(puzzle, limit)
         expected = -1 if path is None else len(path)
-        replays = (
-            path is None
-            if moves is None
-            else len(moves) == expected and kind.is_solution(claim.puzzle, moves)
-        )
-        if claim.answer != expected or not replays:
-            mismatches.append(Mismatch(claim, expected))
+        claims.append(Claim(ALONE, kind.solve_one(puzzle, limit, False)[0]))
+        claims.append(Claim(ALONE, *kind.solve_one(puzzle, limit, True), True))
+        right = {path} | {
+            moves
+            for moves in {claim.moves for claim in claims} - {path}
+            if moves and len(moves) == expected and kind.is_solution(puzzle, moves)
+        }
+        if wrong := [
+            one for one in claims if one.answer != expected or (one.has_moves and one.moves not in right)
+        ]:
+            mismatches.append(Mismatch(place, puzzle, expected, wrong))
     return mismatches
+
+
+def _claims(batch: Batch[Puzzle], limit: int, threads: int | None) -> Iterator[list[Claim]]:
+    """For each puzzle: of the routed way and of every search that accepts it, without moves and with."""
+    kind = kind_of(batch)
+    for portion in inner(batch).portions(CELLS_AT_ONCE):
+        found: list[list[Claim]] = [[] for _ in range(len(portion))]
+        for name, search in {ROUTED: Search(range(sys.maxsize)), **kind.SEARCHES}.items():
+            places = np.flatnonzero(search.accepts(portion)).tolist()
+            work = wrap(type(batch), portion[np.array(places, np.intp)]), limit, threads
+            forced = None if name == ROUTED else name
+            for place, answer in zip(places, kind.answers(*work, forced).tolist(), strict=True):
+                found[place].append(Claim(name, answer))
+            if search.finds_moves:
+                paths = kind.paths(*work, forced)
+                for place, answer, moves in zip(places, paths.answers.tolist(), paths, strict=True):
+                    found[place].append(Claim(name, answer, moves, True))
+        yield from found
 
 
 def _asked(solver: Callable[[Any], object], puzzles: Iterable[Puzzle]) -> Iterator[Any]:

@@ -110,7 +110,7 @@ def _single_space() -> tuple[OneGrid, list[Task]]:
 SINGLES = Spares(_single_space)
 
 
-def solve_one(grid: Grid, tracing: bool) -> tuple[int, str | None]:
+def solve_one(grid: Grid, limit: int, tracing: bool) -> tuple[int, str | None]:
     """One grid's answer and moves. Making a batch of a small one would take far longer than its search."""
     rows, cols = grid.size
     if extent_of(rows, cols) > SINGLE_EXTENT:
