@@ -33,7 +33,7 @@ def main():
             scores = tilt.score(boards, tilt.paths(boards, limit=None))
             if (scores.verdicts != Verdict.OPTIMAL).any():
                 sys.exit(f"{name}: some moves are not a shortest win")
-            for search in ("lines", "tree", "waves") if name == "small" else ():
+            for search in (None, "tree", "runs", "waves") if name == "small" else ():
                 if (plugin.answers(boards, NO_LIMIT, None, search) != scores.answers).any():
                     sys.exit(f"{search}: some answers differ")
             counts[name].update(dict(zip(*np.unique(scores.answers, return_counts=True), strict=True)))

@@ -1,27 +1,26 @@
 """The measurements behind the docs' tables. Run by scripts/bench-table."""
 
-import contextlib
+import ctypes
 import functools
-import gc
 import os
 import platform
 import re
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from importlib.metadata import version
 from pathlib import Path
-from unittest import mock
 
 import cpuinfo
 import learning
 import sweep
 from markdown_table import table
 
+import fastbfs
 from fastbfs import tilt, walk
 from fastbfs.cli import main as cli
 from fastbfs.core.cores import thread_count
-from fastbfs.jit.kernel import Kernel
 from fastbfs.tools.bench import rivals
 from fastbfs.tools.bench.measure import Settings, measure
 from fastbfs.tools.bench.results import as_chart
@@ -102,27 +101,38 @@ def call_rows():
         yield [name, about, f"{rounded(medians(functools.partial(timed, job))[0] / count * 1e9)} ns"]
 
 
-def serial_share(path):
-    """The part of `solve FILE` on one thread that is neither in a kernel nor in a read."""
-    parallel = []
+def core_rows(path):
+    """Each job's time on one thread, over the part of it that holds the GIL."""
+    assert sys.version_info < (3, 12), "gil_probe.c needs Python 3.11"
+    library = path.with_name("gil_probe.so")
+    process("cc", "-shared", "-fPIC", "-O2", "-o", library, ROOT / "benchmarks" / "gil_probe.c")()
+    probe = ctypes.CDLL(str(library)).held_share
+    probe.restype = ctypes.c_double
 
-    def clocked(function):
-        def call(*args):
-            results = []
-            parallel.append(timed(lambda: results.append(function(*args))))
-            return results[0]
+    def share_of(job):
+        stop = ctypes.c_int(0)
+        with ThreadPoolExecutor(1) as pool:
+            share = pool.submit(probe, ctypes.byref(stop))
+            job()
+            stop.value = 1
+        return share.result()
 
-        return call
-
-    words = ["solve", str(path), "--threads", "1", "-o", os.devnull]
-    cli.main(words)
-    with contextlib.ExitStack() as stack:
-        stack.enter_context(mock.patch("os.pread", clocked(os.pread)))
-        for kernel in (one for one in gc.get_objects() if type(one) is Kernel and one._entry):
-            stack.enter_context(mock.patch.object(kernel, "_entry", clocked(kernel._entry)))
-        seconds = timed(cli.main, words)
-    share = 1 - sum(parallel) / seconds
-    return [[f"{share:.1%}", *(f"{1 / (share + (1 - share) / cores):.0f}x" for cores in (16, 64))]]
+    boards, grids = tilt.generate(3_000_000), walk.generate(3_000_000, size=(10, 10))
+    jobs = {
+        "`tilt.solve`, 3 million boards": lambda: tilt.solve(boards, threads=1),
+        "`tilt.paths`, the same": lambda: tilt.paths(boards, threads=1),
+        "`walk.solve`, 3 million grids of 10x10": lambda: walk.solve(grids, threads=1),
+        "`tally`, 4 million boards": lambda: fastbfs.tally("tilt", 4_000_000, threads=1),
+        "`tally`, 8 million boards of 6x6": lambda: fastbfs.tally("tilt", 8_000_000, size=(6, 6), threads=1),
+        "`tally`, 20,000 grids of 100x100": lambda: fastbfs.tally("walk", 20_000, threads=1),
+        "`solve FILE`, 10 million boards": lambda: cli.main(
+            ["solve", str(path), "--threads", "1", "-o", os.devnull]
+        ),
+    }
+    for about, job in jobs.items():
+        job()
+        (share,) = medians(functools.partial(share_of, job))
+        yield [about, f"{share:.1%}", f"{rounded(1 / share, 2)}x"]
 
 
 def process_rows(folder):
@@ -184,11 +194,7 @@ def rewrite(path, name, text):
 def main():
     page, cpu = ROOT / "docs" / "performance.md", cpuinfo.get_cpu_info()
     vectors = next(
-        (
-            name
-            for flag, name in (("avx512vbmi", "AVX-512 with VBMI"), ("avx512f", "AVX-512"), ("avx2", "AVX2"))
-            if flag in cpu["flags"]
-        ),
+        (name for flag, name in (("avx512f", "AVX-512"), ("avx2", "AVX2")) if flag in cpu["flags"]),
         "no AVX2",
     )
     software = f"{platform.system()}, Python {platform.python_version()}, numba {version('numba')}"
@@ -212,8 +218,8 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         heading = ["Command", "Input", "Time", "Time of the C program"]
         rewrite(page, "processes", table(heading, process_rows(Path(folder))))
-        heading = ["Serial share, measured", "Speed-up on 16 cores, estimated", "On 64 cores, estimated"]
-        rewrite(page, "serial", table(heading, serial_share(Path(folder, "1.txt")), 0))
+        heading = ["Job", "Holds the GIL", "The most that cores could gain"]
+        rewrite(page, "cores", table(heading, core_rows(Path(folder, "1.txt")), 1))
 
 
 if __name__ == "__main__":

@@ -45,6 +45,10 @@ class Kind(Protocol):
     def generate(self) -> Callable[..., Batch[Puzzle]]: ...
 
     @property
+    def make_and_solve(self) -> Callable[..., Ints | None]:
+        """Given a count, a limit and all options of `generate`: the answers, if one kernel can find them."""
+
+    @property
     def RULES(self) -> Rules: ...
 
     @property

@@ -27,9 +27,8 @@ def items(data, *, fast, chunk=None, ahead=False, syntaxes=SYNTAXES, strict=Fals
     chunks = list(encodings.as_utf8(data[at : at + step] for at in range(0, len(data), step)))
     stream = windows.windows_of(chunks)
     if ahead:
-        stream = (
-            runs.Scanner(syntaxes, batch_type, strict).scan_ahead(fetch())
-            for fetch in windows.fetches_of(chunks)
+        stream = map(
+            runs.Scanner(syntaxes, batch_type, strict).scan_ahead, windows.overlapping_windows(chunks)
         )
     found = segments.split(stream, syntaxes, batch_type if fast else None, strict=strict)
     return [

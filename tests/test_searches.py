@@ -12,7 +12,7 @@ from fastbfs.model.batch import inner
 from fastbfs.problems import KINDS
 from fastbfs.tilt.search import routes
 from fastbfs.tilt.search.hopeless import drop_hopeless
-from fastbfs.tilt.search.undecided import UNDECIDED
+from fastbfs.tilt.search.undecided import undecided_space
 from fastbfs.walk.search.dispatch import search as search_walks
 
 pytestmark = pytest.mark.kernels
@@ -74,7 +74,7 @@ def test_a_forced_search_agrees_with_the_reference(name, search):
             assert all(kind.is_solution(one, path) for one, path in zip(batch, paths, strict=True) if path)
 
 
-@pytest.mark.parametrize("search", ["lines", "tree"])
+@pytest.mark.parametrize("search", ["runs", "tree"])
 def test_a_search_of_the_first_tilts_on_more_boards_than_one_call_takes(search):
     for boards in (every_board(5, 5), tilt.generate(20_000), tilt.generate(3000, walls=0.05)):
         for limit in (10, NO_LIMIT):
@@ -84,22 +84,44 @@ def test_a_search_of_the_first_tilts_on_more_boards_than_one_call_takes(search):
 
 
 @pytest.mark.parametrize("size", [(5, 5), (7, 7), (10, 10)])
-@pytest.mark.parametrize("search", ["lines", "tree"])
-def test_each_depth_of_the_first_tilts_at_each_limit(search, size, monkeypatch):
-    monkeypatch.setattr(routes, "search_for_this_cpu", lambda: search)
+def test_each_depth_of_the_first_tilts_at_each_limit(size):
     boards = tilt.generate(1500, size=size, walls=0.1)
-    assert routes.first_search(inner(boards).records, False)[0] == search
-    for limit in (*range(7), NO_LIMIT):
+    for limit in (*range(13), NO_LIMIT):
         expected = KINDS["tilt"].answers(boards, limit, 1, "waves")
         assert np.array_equal(KINDS["tilt"].answers(boards, limit, 1), expected)
 
 
+def runs_in(cells):
+    """Along the rows."""
+    floor = ~np.isin(cells, list(b"#O"))
+    return (floor[:, :, 1:] & ~floor[:, :, :-1]).sum(axis=(1, 2))
+
+
+def test_chequered_boards_with_about_as_many_runs_as_fit_a_table():
+    """Each row has four runs, and the gaps in the pattern let the marbles move."""
+    rng, cells = np.random.default_rng(0), tilt.generate(6000, walls=0).to_array()
+    rows, cols = np.indices((10, 10))
+    gap = rng.integers(1, 9, (len(cells), 10, 1))
+    is_wall = ((cols + (cols > gap) + rows * rng.integers(0, 2, gap.shape)) % 2 == 0) & (
+        rng.random(cells.shape) < 0.95
+    )
+    cells[is_wall & (cells == ord("."))] = ord("#")
+    cells = np.concatenate([cells[runs_in(cells) == runs][:100] for runs in (29, 30, 31, 32)])
+    assert set(runs_in(cells).tolist()) == {29, 30, 31, 32}
+    boards = tilt.from_array(np.concatenate([cells, cells.transpose(0, 2, 1)]))
+    answers = np.array([tilt.reference.solve(board, limit=None) for board in boards])
+    assert answers.max() > 5
+    for limit in range(12):
+        expected = np.where(answers <= limit, answers, -1)
+        assert np.array_equal(KINDS["tilt"].answers(boards, limit, 1, "runs"), expected)
+
+
 def hopeful_among(boards):
-    with UNDECIDED.borrow() as left:
-        left.records[: len(boards)], left.places[: len(boards)] = inner(boards).records, range(len(boards))
-        count = drop_hopeless(left, len(boards))
-        assert np.array_equal(left.records[:count], inner(boards).records[left.places[:count]])
-        return left.places[:count].tolist()
+    left = undecided_space()
+    left.records[: len(boards)], left.places[: len(boards)] = inner(boards).records, range(len(boards))
+    count = drop_hopeless(left, len(boards))
+    assert np.array_equal(left.records[:count], inner(boards).records[left.places[:count]])
+    return left.places[:count].tolist()
 
 
 @pytest.mark.parametrize("size", [(3, 10), (10, 3), (7, 9), (10, 10)])
@@ -116,8 +138,14 @@ def test_red_may_stop_one_cell_short_but_not_two():
 
 
 def test_the_waves_take_over_from_a_trial_that_decides_little():
-    boards = tilt.generate(3000, answer="-1,12,13,2")
-    assert tilt.solve(boards, limit=None, threads=1).tolist() == [-1, 12, 13, 2] * 750
+    records = inner(tilt.generate(40_000, answer="-1,12,13,2")).records
+    for count, last_handed_on in ((3000, slice(routes.TRIAL_BOARDS)), (40_000, slice(20_000, None))):
+        answers = np.zeros(count, np.int32)
+        with routes.SPACES.borrow() as space:
+            routes.answer_small(records[:count], NO_LIMIT, routes.ROUTED, answers, space)
+            assert (records[last_handed_on] == space.left.records[0]).all(axis=1).any()
+            assert space.left.places[0] < routes.TRIAL_BOARDS
+        assert answers.tolist() == [-1, 12, 13, 2] * (count // 4)
 
 
 @pytest.mark.parametrize(

@@ -33,16 +33,17 @@ def configure(parser: arguments.Parser) -> None:
 
 def run(args: Namespace) -> int:
     from fastbfs.core.cluster import connected
-    from fastbfs.tools.tally import Tally
+    from fastbfs.tools.compile import compile_ahead
+    from fastbfs.tools.tally import Tally, add_up
 
     if (args.hardest is None) != (args.output is None):
         raise InputError("--hardest N and -o FILE go together")
 
-    if args.scheduler is None and args.shape:  # plain puzzles need few kernels
-        from fastbfs.tools.compile import compile_ahead
-
+    if args.scheduler is None:
         kernels = KINDS[args.puzzle].KERNELS
-        compile_ahead([*kernels.making_to_order, *kernels.solving])
+        compile_ahead(
+            [*kernels.making_to_order, *kernels.solving] if args.shape else [*kernels.tallying, add_up]
+        )
     options = {"seed": arguments.seed_of(args), **arguments.generate_options(args)}
     tally = Tally(args.puzzle, args.count, args.limit, options, args.hardest or 0)
     with output(args.output) if args.hardest else contextlib.nullcontext() as out:

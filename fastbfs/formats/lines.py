@@ -32,15 +32,23 @@ class Lines:
         self._name, self._last_note, self._last_text = name, 0, ""
         self.fault: InputError | None = None
         self._windows = iter(windows)
+        self._early: deque[Window] = deque()  # windows that `look_ahead` has taken from those
         self._more_windows = True
         self._runs: dict[int, Run] = {}
-        self._buffer = b""
+        self._unread, self._window = b"", Window(0, 0, bytes)
+        self._loaded: bytes | None = None
         self._dropped = 0  # bytes of the stream before the buffer
         self._stop = 0  # where the next window starts in the stream
         self._at = 0
         self._number = self._place = 1
         self._ahead: deque[Line] = deque()
         self._listed: str | None = None  # the cells so far, where a list has been opened on a line above
+
+    @property
+    def _buffer(self) -> bytes:
+        """The last window, after what was unread of those before it. In clean text it is seldom asked for."""
+        self._loaded = self._unread + self._window.text() if self._loaded is None else self._loaded
+        return self._loaded
 
     def peek(self, ahead: int = 0) -> Line:
         while len(self._ahead) <= ahead:
@@ -99,8 +107,7 @@ class Lines:
 
     def run_ahead(self) -> Run | None:
         """The run that a thread has found from here on."""
-        while self._dropped + self._at >= self._stop and self._more_windows:
-            self._refill()
+        self._catch_up()
         return self._runs.pop(self._dropped + self._at, None)
 
     def raw_bytes(self, wanted: int) -> tuple[memoryview, int]:
@@ -111,10 +118,30 @@ class Lines:
         stop = min((offset - 1 for offset in self._runs if offset > here), default=self._stop)
         return memoryview(self._buffer)[self._at :], max(stop - here, 0)
 
+    def look_ahead(self, wanted: int) -> list[memoryview]:
+        """The next `wanted` bytes, or as many as there are, in pieces. The place in the stream stays."""
+        pieces, here = [memoryview(self._buffer)[self._at :][:wanted]], self._dropped + self._at
+        reached, number = here + len(pieces[0]), 0
+        while reached < here + wanted:
+            if number == len(self._early):
+                if (window := next(self._windows, None)) is None:
+                    break
+                self._early.append(window)
+            window, number = self._early[number], number + 1
+            pieces.append(memoryview(window.text())[reached - window.offset : here + wanted - window.offset])
+            reached += len(pieces[-1])
+        return pieces
+
     def skip_run(self, run: Run) -> None:
         """Pass over what the kernels have read."""
         self._note(self._number + run.lines_before_notes, run.notes)
         self._skip(run.size, run.lines)
+        if self._early:  # or they would be held while the puzzle is searched
+            self._catch_up()
+
+    def _catch_up(self) -> None:
+        while self._dropped + self._at >= self._stop and self._more_windows:
+            self._refill()
 
     def _note(self, number: int, count: int = 1) -> None:
         if count and number != self._last_note:  # a line of code may hold several
@@ -166,11 +193,13 @@ class Lines:
         return None
 
     def _refill(self) -> None:
-        window, here = next(self._windows, None), self._dropped + self._at
+        window = self._early.popleft() if self._early else next(self._windows, None)
+        here = self._dropped + self._at
         if window is None:
             self._more_windows = False
             return
-        unread = self._buffer[self._at : max(window.offset - self._dropped, 0)]
-        self._buffer, self._dropped, self._stop = unread + window.text, min(here, window.offset), window.stop
+        self._unread = self._buffer[self._at : window.offset - self._dropped] if here < window.offset else b""
+        self._window, self._loaded = window, None
+        self._dropped, self._stop = min(here, window.offset), window.stop
         self._at = here - self._dropped
         self._runs = {offset: run for offset, run in self._runs.items() if offset >= here} | window.runs

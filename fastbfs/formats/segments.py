@@ -10,7 +10,7 @@ from fastbfs.core.forks import no_fork
 from fastbfs.formats.lines import Lines
 from fastbfs.formats.reader import Reader
 from fastbfs.formats.strict import StrictLines, StrictReader
-from fastbfs.formats.windows import Window
+from fastbfs.formats.windows import LARGE_PUZZLE, Window
 from fastbfs.model.puzzle import Puzzle, area, syntax_of
 from fastbfs.model.syntax import Syntax
 
@@ -66,7 +66,8 @@ def _items(
     scanner = None
     pause = wait = 0  # in text that they cannot read, the kernels are tried less and less often
     while reader.advance():
-        if wait:
+        header = lines.peek().header
+        if wait and not (header and header.rows * header.cols >= LARGE_PUZZLE):
             wait -= 1
         elif batch_type and reader.is_plain() and lines.go_back():
             with no_fork():
@@ -77,7 +78,8 @@ def _items(
             for puzzles in scanner.take_runs(lines):
                 wait = pause = 0
                 yield puzzles
-            reader.advance()
+            if not reader.advance():
+                break
         try:
             yield _compact(reader.read(), batch_type)
         except InputError as error:

@@ -16,7 +16,7 @@ from fastbfs.core.forks import no_fork
 from fastbfs.formats.encodings import as_utf8
 from fastbfs.formats.segments import BatchType, Segment, split
 from fastbfs.formats.terminal import typed
-from fastbfs.formats.windows import Window, chunks_of, fetches_from, fetches_of, windows_of
+from fastbfs.formats.windows import Window, chunks_of, overlapping_windows, windows_in, windows_of
 from fastbfs.model.syntax import Syntax
 from fastbfs.storage import places
 
@@ -57,14 +57,13 @@ class Source:
         chunks, is_first = self.chunks if strict else as_utf8(self.chunks), True
 
         def scanned_ahead(scan_map: Map, batch_type: BatchType) -> Iterator[Window]:
-            fetches = (self._file and fetches_from(self._file, self._head)) or fetches_of(chunks)
-            while is_first and (fetch := next(fetches, None)):  # what is no puzzle is refused without numpy
-                yield fetch()
+            ahead = (self._file and windows_in(self._file, self._head)) or overlapping_windows(chunks)
+            while is_first and (window := next(ahead, None)):  # what is no puzzle is refused without numpy
+                yield window
             if not is_first:
                 from fastbfs.formats.fast.runs import Scanner
 
-                scanner = Scanner(syntaxes, batch_type, strict)
-                yield from scan_map(lambda fetch: scanner.scan_ahead(fetch()), fetches)
+                yield from scan_map(Scanner(syntaxes, batch_type, strict).scan_ahead, ahead)
 
         windows = scanned_ahead(scan_map, batch_type) if batch_type and scan_map else windows_of(chunks)
         for segment in split(map(self._passed, windows), syntaxes, batch_type, strict=strict, name=self.name):

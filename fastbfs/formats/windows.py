@@ -17,6 +17,9 @@ if TYPE_CHECKING:
     from fastbfs.model.puzzle import Puzzle
 
 WINDOW_BYTES, OVERLAP = 4 * 2**20, 2**17
+LARGE_PUZZLE = OVERLAP  # cells: it is read on its own, from as many windows as it spans
+# The Python that runs for each window holds the GIL, so a large file gets wider windows.
+WIDEST_WINDOW, FEWEST_WIDE_WINDOWS = 16 * 2**20, 16
 
 
 class Run:
@@ -35,14 +38,39 @@ class Run:
 
 
 class Window:
-    """`text` starts at `offset` in the stream. From `stop` on, it is also in the next window."""
+    """Its text starts at `offset` in the stream. From `stop` on, it is also in the next window."""
 
-    def __init__(self, offset: int, stop: int, text: bytes) -> None:
-        self.offset, self.stop, self.text = offset, stop, text
+    def __init__(self, offset: int, stop: int, read: Callable[[], bytes]) -> None:
+        self.offset, self.stop, self._read = offset, stop, read
         self.runs: dict[int, Run] = {}  # found ahead of time, by their offsets
+        self._text: bytes | None = None
+
+    def text(self) -> bytes:
+        self._text = self._read() if self._text is None else self._text
+        return self._text
+
+    def glance(self, room: memoryview) -> memoryview:
+        """The text, for a moment. A file's is put in `room`, which is quicker than allocating for it."""
+        return memoryview(self.text())
 
 
-Fetch = Callable[[], Window]
+class FileWindow(Window):
+    def __init__(self, descriptor: int, base: int, offset: int, stop: int, length: int) -> None:
+        super().__init__(offset, stop, functools.partial(_read, descriptor, base + offset, length))
+        self._descriptor, self._position, self._length = descriptor, base + offset, length
+
+    def glance(self, room: memoryview) -> memoryview:
+        size = os.preadv(self._descriptor, [room[: self._length]], self._position)
+        return room[:size] if size == self._length else memoryview(self.text())
+
+
+def _read(descriptor: int, position: int, length: int) -> bytes:
+    text = b""
+    while len(text) < length:
+        if not (more := os.pread(descriptor, length - len(text), position + len(text))):
+            raise InputError("the file became shorter while it was being read")
+        text += more
+    return text
 
 
 def chunks_of(file: BinaryIO, first_size: int = WINDOW_BYTES) -> Iterator[bytes]:
@@ -61,37 +89,34 @@ def windows_of(chunks: Iterable[bytes]) -> Iterator[Window]:
     """A window for each chunk of UTF-8, with no overlap."""
     offset = 0
     for chunk in chunks:
-        yield Window(offset, offset + len(chunk), chunk)
+        yield Window(offset, offset + len(chunk), functools.partial(bytes, chunk))
         offset += len(chunk)
 
 
-def fetches_of(chunks: Iterable[bytes]) -> Iterator[Fetch]:
-    def overlapping(window: Window, following: Window) -> Window:
+def overlapping_windows(chunks: Iterable[bytes]) -> Iterator[Window]:
+    def joined(window: Window, following: Window) -> bytes:
         # Unlike `+`, `join` lets other threads run while it copies.
-        return Window(window.offset, window.stop, b"".join([window.text, following.text[:OVERLAP]]))
+        return b"".join([window.text(), following.text()[:OVERLAP]])
 
-    for pair in pairwise(chain(windows_of(chunks), [Window(0, 0, b"")])):
-        yield functools.partial(overlapping, *pair)
+    for window, following in pairwise(chain(windows_of(chunks), windows_of([b""]))):
+        yield Window(window.offset, window.stop, functools.partial(joined, window, following))
 
 
-def fetches_from(file: BinaryIO, head: bytes) -> Iterator[Fetch] | None:
+def windows_in(file: BinaryIO, head: bytes) -> Iterator[Window] | None:
     """Where the system allows, each thread reads its own window of a file whose `head` has just been read."""
     try:
         status = os.fstat(descriptor := file.fileno())
     except OSError:
         return None
     is_long_file = stat.S_ISREG(status.st_mode) and status.st_size > WINDOW_BYTES
-    if not is_long_file or not hasattr(os, "pread") or encoding_of(head) != "utf-8":
+    if not is_long_file or not hasattr(os, "preadv") or encoding_of(head) != "utf-8":
         return None
     base = file.tell() - len(head)
     size = file.seek(0, os.SEEK_END) - base
 
-    def read(offset: int) -> Window:
-        text, due = b"", min(WINDOW_BYTES + OVERLAP, size - offset)
-        while len(text) < due:
-            if not (more := os.pread(descriptor, due - len(text), base + offset + len(text))):
-                raise InputError("the file became shorter while it was being read")
-            text += more
-        return Window(offset, min(offset + WINDOW_BYTES, size), text)
+    width = max(WINDOW_BYTES, min(size // FEWEST_WIDE_WINDOWS, WIDEST_WINDOW))
 
-    return (functools.partial(read, offset) for offset in range(0, size, WINDOW_BYTES))
+    return (
+        FileWindow(descriptor, base, at, min(at + width, size), min(width + OVERLAP, size - at))
+        for at in range(0, size, width)
+    )

@@ -34,6 +34,10 @@ class ObjectFiles(NamedTuple):
     entry: bytes
 
 
+def slot_symbol(name: str) -> str:
+    return "slot_of_" + name.replace(":", ".")
+
+
 def load(name: str, sources: Sources) -> ObjectFiles | None:
     if sources.digest is None:
         return None

@@ -5,38 +5,44 @@ import gc
 import itertools
 from collections import namedtuple
 from collections.abc import Callable, Iterable, Iterator
+from typing import Any
 
 import llvmlite.binding as llvm
 import numba
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.core.compiler import CompileResult
 from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import register_jitable
 
-import fastbfs.jit.byte_permutes
 import fastbfs.jit.lowering  # noqa: F401 (teaches numba the primitives)
 from fastbfs.core.errors import FastbfsError
 from fastbfs.jit.arrays import ArrayType, Parameter, Workspace, parameters_of
-from fastbfs.jit.cache import ENTRY, RAISED, ObjectFiles
+from fastbfs.jit.cache import ENTRY, RAISED, ObjectFiles, slot_symbol
 from fastbfs.jit.inline import unregistered_helpers
-from fastbfs.jit.numba_extension import HelperPipeline, KernelPipeline
+from fastbfs.jit.numba_extension import Code, HelperPipeline, KernelPipeline, Meaning, lowers
 
 # Without numba's runtime there are no reference counts to pay for, and the code needs nothing of numba
 # to run. The numpy error model drops the test for a zero divisor.
 OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 LOCK = global_compiler_lock
 WORD = ir.IntType(64)
+ENTRY_TYPE = ir.FunctionType(WORD, [WORD.as_pointer()])
 
 
-def object_files(function: Callable[..., int], machine: llvm.TargetMachine) -> ObjectFiles:
+def object_files(
+    function: Callable[..., int], callees: Iterable[Any], machine: llvm.TargetMachine
+) -> ObjectFiles:
     if numba.config.DISABLE_JIT:
         raise FastbfsError("kernels cannot run under NUMBA_DISABLE_JIT: unset it, or use the reference")
     while unregistered_helpers:
         register_jitable(forceinline=True, pipeline_class=HelperPipeline, **OPTIONS)(
             unregistered_helpers.pop()
         )
-    signature = tuple(map(_numba_type, parameters_of(function).values()))
+    for callee in callees:
+        _allow_calls_to(callee)
+    signature = _signature_of(function)
     collects = gc.isenabled()
     gc.disable()  # numba makes millions of objects, and looking through them takes a sixth of its time
     try:
@@ -51,6 +57,44 @@ def object_files(function: Callable[..., int], machine: llvm.TargetMachine) -> O
 
 def optimises() -> bool:
     return numba.config.OPT >= 3
+
+
+def _signature_of(function: Callable[..., int]) -> tuple[types.Type, ...]:
+    return tuple(map(_numba_type, parameters_of(function).values()))
+
+
+@functools.cache
+def _allow_calls_to(callee: Any) -> None:
+    """A kernel calls another as Python does: it writes the arguments as words, and calls its ENTRY."""
+    signature = _signature_of(callee.function)
+
+    def words_at(code: Code, kinds: Iterable[types.Type], values: Iterable[ir.Value]) -> ir.Value:
+        words = []
+        for kind, value in zip(kinds, values, strict=True):
+            if isinstance(kind, types.BaseTuple):
+                words.append(code.ptrtoint(words_at(code, kind, cgutils.unpack_tuple(code, value)), WORD))
+            elif isinstance(kind, types.Array):
+                array = code.context.make_array(kind)(code.context, code, value)
+                words += [code.ptrtoint(array.data, WORD), *cgutils.unpack_tuple(code, array.shape)]
+            else:
+                words.append(value)
+        first_word = cgutils.alloca_once(code, WORD, len(words))
+        for at, word in enumerate(words):
+            code.store(word, code.gep(first_word, [WORD(at)]))
+        return first_word
+
+    def emit(code: Code, *values: ir.Value) -> ir.Value:
+        name = slot_symbol(callee.name)
+        slot = code.module.globals.get(name) or ir.GlobalVariable(code.module, ENTRY_TYPE.as_pointer(), name)
+        result = code.call(code.load(slot), [words_at(code, signature, values)])
+        with code.if_then(code.icmp_signed("==", result, WORD(RAISED)), likely=False):
+            code.context.call_conv.return_exc(code)
+        return result
+
+    @lowers(callee)
+    def rule(*args: types.Type) -> Meaning:
+        given = tuple(types.int64 if isinstance(arg, types.Integer) else arg for arg in args)
+        return (types.int64, emit) if given == signature else None
 
 
 def _numba_type(kind: Parameter) -> types.Type:
@@ -74,7 +118,7 @@ def _entry_point(compiled: CompileResult) -> ir.Module:
     """A module with the C function ENTRY, which builds numba's arguments from words and calls the kernel."""
     context, signature = compiled.target_context, compiled.signature.args
     module = context.create_module(ENTRY)
-    entry = ir.Function(module, ir.FunctionType(WORD, [WORD.as_pointer()]), ENTRY)
+    entry = ir.Function(module, ENTRY_TYPE, ENTRY)
     builder = ir.IRBuilder(entry.append_basic_block())
 
     def arguments(kinds: Iterable[types.Type], first_word: ir.Value) -> list[ir.Value]:

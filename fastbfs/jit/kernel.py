@@ -1,15 +1,18 @@
 """The decorator that makes a Python function machine code.
 
-A `@kernel` is called from Python. It takes what its annotations say (jit/arrays.py) and nothing else,
-allocates nothing, runs without the GIL and returns an integer.
+A `@kernel` is called from Python, or by another kernel. It takes what its annotations say (jit/arrays.py) and
+nothing else, allocates nothing, runs without the GIL and returns an integer.
 
 Its first call looks for the machine code in the cache and links that with llvmlite, which is several times
-quicker than starting numba. Only a miss goes to the compiler.
+quicker than starting numba. Only a miss goes to the compiler. Each kernel is compiled and cached apart, so
+a call from one to another goes through a *slot*: a word that gets the callee's address when that is linked.
 
 A long kernel watches a flag named `cancel`, which is a parameter or a field of a workspace. If that flag is
 set when the kernel returns, the call raises Cancelled, so nothing ever reads what it left half done.
 """
 
+import ctypes
+import inspect
 import pkgutil
 import struct
 import sys
@@ -37,11 +40,17 @@ class Cancelled(Exception):
 
 
 class Kernel(Generic[P]):
-    def __init__(self, function: Callable[P, int]) -> None:
-        self.function = function
+    def __init__(self, function: Callable[P, int], needs_callees: bool = True) -> None:
+        self.function, self.needs_callees = function, needs_callees
         self.name = f"{function.__module__}:{function.__name__}"
-        self.__doc__ = function.__doc__
+        self.__doc__, self.__module__, self.__name__ = (
+            function.__doc__,
+            function.__module__,
+            function.__name__,
+        )
+        self.slot = ctypes.c_void_p()
         self._sources = Sources(function.__module__)
+        self._objects: cache.ObjectFiles | None = None  # if this process has compiled it
         self._entry: Callable[[bytes], int] | None = None
 
     def __call__(self, *args: P.args, **keywords: P.kwargs) -> int:
@@ -66,16 +75,30 @@ class Kernel(Generic[P]):
         """Another process finds it as it would a function."""
         return pkgutil.resolve_name, (self.name,)
 
+    def callees(self) -> "list[Kernel[Any]]":
+        """The kernels that it calls, in its own body or in a helper's."""
+        found: dict[Any, None] = {}
+        functions: list[Any] = [self.function]
+        for function in functions:
+            for value in map(function.__globals__.get, function.__code__.co_names):
+                if isinstance(value, Kernel):
+                    found[value] = None
+                elif inspect.isfunction(value) and value not in functions:
+                    functions.append(value)
+        return list(found)
+
     def is_cached(self) -> bool:
         with no_fork(), _using_llvm:
             return self._cached() is not None
 
     def is_ready(self) -> bool:
-        """Whether a call would need no compiling."""
+        """Whether it needs no compiling. Its callees may."""
         return self._entry is not None or self.is_cached()
 
     def link(self) -> Callable[[bytes], int]:
         """Make the kernel ready to call, from the cache or by the compiler."""
+        if self._entry is not None:
+            return self._entry
         parameters = parameters_of(self.function)
         self._encoders = [encoder(f"{self.name}: {name}", kind) for name, kind in parameters.items()]
         self._pack = struct.Struct(f"{sum(map(word_count, parameters.values()))}q").pack
@@ -84,24 +107,36 @@ class Kernel(Generic[P]):
             for place, (name, kind) in enumerate(parameters.items())
             if "cancel" in (name, *getattr(kind, "__dataclass_fields__", ()))
         ]
+        for callee in self.callees() if self.needs_callees else ():
+            callee.link()
         # LLVM's callbacks swallow Ctrl-C, so the thread that must hear it only waits. But a thread that
         # is inside numba holds numba's lock, and would wait for ever.
         return self._link() if _is_inside_numba() else in_background(self._link)
 
     @no_fork()
-    def _link(self) -> Callable[[bytes], int]:
+    def compile(self) -> cache.ObjectFiles:
+        """Its machine code, from the cache or else by the compiler. It leaves its callees alone."""
         with _using_llvm:
-            if self._entry is None and (objects := self._cached()):
-                self._entry = linker.link(objects)
-            if self._entry is not None:
-                return self._entry
+            linker.start()
+            for callee in self.callees():
+                linker.declare(callee.name, callee.slot)
+            if objects := self._objects or self._cached():
+                return objects
             progress.announce(COMPILING)
             from fastbfs.jit import compiler
         with compiler.LOCK, _using_llvm:  # always in this order
+            if self._objects is None:
+                self._objects = compiler.object_files(self.function, self.callees(), linker.target_machine())
+                cache.store(self.name, self._sources, self._objects, compiler.optimises())
+            return self._objects
+
+    @no_fork()
+    def _link(self) -> Callable[[bytes], int]:
+        objects = self.compile()
+        with _using_llvm:
             if self._entry is None:
-                objects = compiler.object_files(self.function, linker.target_machine())
-                cache.store(self.name, self._sources, objects, compiler.optimises())
-                self._entry = linker.link(objects)
+                self.slot.value = linker.link(objects)
+                self._entry = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_char_p)(self.slot.value)
             return self._entry
 
     def _cached(self) -> cache.ObjectFiles | None:
@@ -112,6 +147,11 @@ class Kernel(Generic[P]):
 def kernel(function: Callable[P, int]) -> Kernel[P]:
     """Run `function` as machine code."""
     return Kernel(function)
+
+
+def router(function: Callable[P, int]) -> Kernel[P]:
+    """A kernel whose callees are not compiled with it. Its caller links those, and says which it may call."""
+    return Kernel(function, needs_callees=False)
 
 
 def has_compiled() -> bool:

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import ctypes
 import functools
-from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from fastbfs.core.errors import FastbfsError
-from fastbfs.jit.cache import ENTRY, ObjectFiles
+from fastbfs.jit.cache import ENTRY, ObjectFiles, slot_symbol
 
 if TYPE_CHECKING:
     from llvmlite.binding import TargetMachine
@@ -43,7 +42,15 @@ def target_machine() -> TargetMachine:
     return llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(jit=True)
 
 
-def link(objects: ObjectFiles) -> Callable[[bytes], int]:
+def declare(name: str, slot: ctypes.c_void_p) -> None:
+    """Let machine code find the slot of the kernel `name`."""
+    import llvmlite.binding as llvm
+
+    llvm.add_symbol(slot_symbol(name), ctypes.addressof(slot))
+
+
+def link(objects: ObjectFiles) -> int:
+    """Returns the address of the C function that calls the kernel."""
     import llvmlite.binding as llvm
 
     engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine())
@@ -52,4 +59,4 @@ def link(objects: ObjectFiles) -> Callable[[bytes], int]:
     engine.finalize_object()
     address = engine.get_function_address(ENTRY)
     engine.detach()  # never freed: a thread may still be inside when Python shuts down
-    return ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_char_p)(address)
+    return address

@@ -8,9 +8,10 @@ from collections.abc import Callable
 
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 
 from fastbfs.jit import bits, vectors
-from fastbfs.jit.numba_extension import I1, I8, I32, I64, I128, Code, Emit, Meaning, Vector, lowers
+from fastbfs.jit.numba_extension import I1, I8, I32, I64, I128, Code, Emit, Meaning, Vector, cpu_has, lowers
 
 
 def _suffix(vector: Vector) -> str:
@@ -108,10 +109,26 @@ def _load(array: types.Type, _at: types.Type, lanes: types.Type) -> Meaning:
     )
 
 
+def _widest() -> int:
+    return 64 if cpu_has("avx512bw") else 32
+
+
+_on_words(vectors.widest, lambda _: I64(_widest()))
+
+
+@lowers(vectors.load_widest)
+def _load_widest(array: types.Type, _at: types.Type) -> Meaning:
+    size = _widest()
+    vector = Vector(array.dtype.bitwidth, size * 8 // array.dtype.bitwidth)
+    return vector, lambda code, array, at: code.read(array, at, vector.llvm, size)
+
+
 @lowers(vectors.store)
-def _store(_array: types.Type, _at: types.Type, vector: Vector) -> Meaning:
+def _store(_array: types.Type, _at: types.Type, vector: types.Type) -> Meaning:
+    size = vector.lanes * vector.width // 8 if isinstance(vector, Vector) else 8
+
     def emit(code: Code, array: ir.Value, at: ir.Value, value: ir.Value) -> None:
-        code.store(value, code.address(array, at, vector.llvm, vector.lanes * vector.width // 8), align=1)
+        code.store(value, code.address(array, at, value.type, size), align=1)
 
     return types.none, emit
 
@@ -165,6 +182,58 @@ def _permute(vector: Vector, _indices: Vector) -> Meaning:
     return vector, emit
 
 
+def _is_arm(code: Code) -> bool:
+    return code.module.triple.startswith(("aarch64", "arm64"))
+
+
+_on_words(vectors.has_quick_look_up, lambda code: I64(int(cpu_has("ssse3") or _is_arm(code))))
+
+
+@lowers(vectors.look_up)
+def _look_up(vector: Vector, *_parts: Vector) -> Meaning:
+    """One of the few primitives that LLVM has no portable instruction for."""
+    half = Vector(8, 16).llvm
+
+    def on_x86(code: Code, name: str, indices: ir.Value, *parts: ir.Value) -> ir.Value:
+        """`pshufb` takes the low four bits of an index, and gives 0 where its top bit is set."""
+        if len(parts) == 1:
+            return code.intrinsic(name, indices.type, parts[0], indices)
+        low, high = (
+            code.intrinsic(
+                name, indices.type, part, code.add(indices, code.spread(I64(offset), indices.type))
+            )
+            for part, offset in zip(parts, (128 - 16, -16), strict=True)
+        )
+        return code.or_(low, high)
+
+    def in_one_half(code: Code, indices: ir.Value, *parts: ir.Value) -> ir.Value:
+        if cpu_has("ssse3"):
+            return on_x86(code, "x86.ssse3.pshuf.b.128", indices, *parts)
+        if _is_arm(code):
+            return code.intrinsic(f"aarch64.neon.tbl{len(parts)}.v16i8", half, *parts, indices)
+        table = cgutils.alloca_once_value(code, code.shuffle(parts[0], parts[-1], list(range(32))))
+        entries = code.bitcast(table, I8.as_pointer())
+        return code.build(
+            half,
+            lambda n: code.load(
+                code.gep(entries, [code.and_(code.extract_element(indices, I32(n)), I8(31))])
+            ),
+        )
+
+    def emit(code: Code, *values: ir.Value) -> ir.Value:
+        if cpu_has("avx2"):
+            return on_x86(code, "x86.avx2.pshuf.b", *values)
+        low, high = (
+            in_one_half(
+                code, *(code.shuffle(value, value, list(range(first, first + 16))) for value in values)
+            )
+            for first in (0, 16)
+        )
+        return code.shuffle(low, high, list(range(32)))
+
+    return (vector, emit) if vector == Vector(8, 32) else None
+
+
 def _slide(function: Callable[..., object], toward: int) -> None:
     @lowers(function)
     def rule(vector: Vector, _other: Vector) -> Meaning:
@@ -195,7 +264,7 @@ def _from_bits(_bits: types.Type, lanes: types.Type) -> Meaning:
     lanes, as_bytes = range(mask.lanes), Vector(8, mask.lanes).llvm
 
     def emit(code: Code, word: ir.Value, _: ir.Value) -> ir.Value:
-        if code.cpu_has("avx512bw"):
+        if cpu_has("avx512bw"):
             return code.bitcast(code.trunc(word, ir.IntType(mask.lanes)), mask.llvm)
         # Where the CPU has no registers for masks, LLVM may make that cast move the bits one by one.
         eight = code.bitcast(word, Vector(8, 8).llvm)

@@ -11,6 +11,7 @@ from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.datamodel import DataModelManager
 from numba.core.imputils import lower_builtin
+from numba.core.registry import cpu_target
 from numba.core.typing.templates import AbstractTemplate, Signature, infer_global
 from numba.extending import models, register_model
 
@@ -50,10 +51,6 @@ class Code(ir.IRBuilder):
         shape = ir.FunctionType(result, [arg.type for arg in args])
         return self.call(cgutils.get_or_insert_function(self.module, shape, f"llvm.{name}"), args)
 
-    def cpu_has(self, *features: str) -> bool:
-        """Whether the code is being made for a CPU with all of these, by LLVM's names."""
-        return {f"+{name}" for name in features} <= set(self.context.codegen().magic_tuple()[2].split(","))
-
     def choose(self, condition: ir.Value, yes: ir.Value, no: ir.Value) -> ir.Value:
         choice = self.select(condition, yes, no)
         choice.set_metadata("unpredictable", self.module.add_metadata([]))  # or LLVM may make it a branch
@@ -86,6 +83,11 @@ class Code(ir.IRBuilder):
         for number in range(vector.count):
             result = self.insert_element(result, lane(number), I32(number))
         return result
+
+
+def cpu_has(feature: str) -> bool:
+    """Whether the CPU that numba makes code for has this feature, by LLVM's name for it."""
+    return f"+{feature}" in cpu_target.target_context.codegen().magic_tuple()[2].split(",")
 
 
 def lowers(function: Callable[..., object], *patterns: tuple[object, ...]) -> Callable[[Rule], Rule]:

@@ -14,6 +14,7 @@ class Kernels(NamedTuple):
     solving_larger: list[Kernel[Any]]
     making: list[Kernel[Any]]  # plain random puzzles
     making_to_order: list[Kernel[Any]]  # with a chosen answer or shape
+    tallying: list[Kernel[Any]]  # making and solving plain random puzzles at once
     text: list[Kernel[Any]]
     likely_to_solve: Callable[[Packed], list[Kernel[Any]]]  # those puzzles, and more like them
 

@@ -34,7 +34,10 @@ class PackedPaths:
 
     def __init__(self, answers: Ints, letters: Bytes) -> None:
         self.answers, self.letters = answers, letters
-        self.ends: Words = np.cumsum(np.maximum(answers, 0), dtype=np.int64)
+
+        # A cast within `cumsum` would hold the GIL.
+        self.ends: Words = np.maximum(answers, 0).astype(np.int64)
+        np.add.accumulate(self.ends, out=self.ends)
 
     def __getitem__(self, chosen: slice | np.ndarray) -> PackedPaths:
         answers, ends = np.ascontiguousarray(self.answers[chosen]), np.ascontiguousarray(self.ends[chosen])

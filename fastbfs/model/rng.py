@@ -21,10 +21,9 @@ INCREMENT, SECRET = word(0xA0761D6478BD642F), word(0xE7037ED1A0B428DB)
 CERTAIN = 256  # chances are in 256ths
 DRAWS_FOR_CHANCE = 8
 LOW_HALF = 2**32 - 1
-DRAWS_AT_ONCE = 32
-# Row n is for the draws n, n + 8, n + 16 and n + 24.
+# Row n is for the draws n, n + 8, n + 16 and so on.
 INCREMENTS = np.array(
-    [[word(counter * INCREMENT) for counter in range(n, DRAWS_AT_ONCE, 8)] for n in range(8)], np.int64
+    [[word(counter * INCREMENT) for counter in range(n, 64, 8)] for n in range(8)], np.int64
 )
 
 
@@ -41,18 +40,25 @@ def draw(stream: int, counter: int) -> int:
 
 
 @inline
-def small_draws(stream: int, counter: int, bound: int) -> tuple[Vector, Vector]:
-    """For DRAWS_AT_ONCE draws from that counter on, a byte each: `below(bits, bound)`, and `bits & 255`.
+def small_draws(stream: int, counter: int, bound: int, lanes: Vector) -> tuple[Vector, Vector]:
+    """From that counter on, a byte a draw: `below(bits, bound)`, and `bits & 255`.
 
-    A lane makes eight draws in turn, one for each of its bytes, so nothing has to move between lanes.
+    Each of the `lanes`, which have 64 bits, makes eight draws in turn, so nothing has to move between lanes.
     """
     first = wrapping_add(stream, wrapping_multiply(counter, INCREMENT))
-    numbers = low_bytes = load(INCREMENTS, 0, 4) & 0
+    numbers = low_bytes = lanes & 0
     for byte in range(8):
-        top, bottom = halves_of_draws(load(INCREMENTS, 4 * byte, 4) + first)
+        top, bottom = halves_of_draws(load(INCREMENTS, 8 * byte, lanes) + first)
         numbers |= (top & LOW_HALF) * bound >> 32 << 8 * byte
         low_bytes |= (bottom & 255) << 8 * byte
     return reinterpret(numbers, 8), reinterpret(low_bytes, 8)
+
+
+@inline
+def draws(streams: Vector, counters: Vector) -> Vector:
+    """`draw` in each lane of 64 bits. `streams` may be one number for all lanes."""
+    top, bottom = halves_of_draws(streams + counters * INCREMENT)
+    return top << 32 | bottom & LOW_HALF
 
 
 @inline
@@ -83,6 +89,16 @@ def chance_bits(stream: int, counter: int, chance: int) -> int:
         fair = draw(stream, counter + digit)
         bits = bits | fair if has_bit(chance, digit) else bits & fair
     return -1 if chance == CERTAIN else bits
+
+
+@inline
+def chance_lanes(streams: Vector, counter: int, chance: int) -> Vector:
+    """`chance_bits` in each lane."""
+    bits = streams & 0
+    for digit in range(DRAWS_FOR_CHANCE):
+        fair = draws(streams, streams & 0 | counter + digit)
+        bits = bits & fair | (bits | fair) & -has_bit(chance, digit)
+    return bits | -(chance == CERTAIN)
 
 
 @inline

@@ -1,15 +1,19 @@
 """Many tilt boards in numpy arrays."""
 
 import math
+from typing import Any
 
 import numpy as np
 
-from fastbfs.jit.arrays import Bytes, Table, Words
+from fastbfs.jit.arrays import Bytes, Spares, Table, Words, scratch
 from fastbfs.model.batch import Batch
 from fastbfs.model.packed import Packed
 from fastbfs.tilt import features, text as text_kernels
 from fastbfs.tilt.board import SYNTAX, Board
 from fastbfs.tilt.packed import METADATA, SPARE_ROWS, is_small, size_of
+
+# Room for the boards of any window of text. Allocating so much for each one would hold the GIL for long.
+SCANNED: Spares[Any] = Spares(lambda: scratch((2**20, 2), np.int64))
 
 
 class PackedBoards(Packed):
@@ -27,9 +31,13 @@ class PackedBoards(Packed):
 
     @staticmethod
     def read_clean(text: Bytes, stop: int, report: Words) -> tuple[Table, Words]:
-        records = np.empty((len(text) // text_kernels.SHORTEST_TEXT, 2), np.int64)
-        pool = np.empty(len(text) // (text_kernels.SHORTEST_SIDE + 1) + SPARE_ROWS, np.int64)
-        return records[: text_kernels.scan(text, stop, records, pool, report)], pool
+        pool, most = np.empty(0, np.int64), len(text) // text_kernels.SHORTEST_TEXT
+        with SCANNED.borrow() as spare:
+            records = spare if most <= len(spare) else np.empty((most, 2), np.int64)
+            if (count := text_kernels.scan(text, stop, records, pool, report)) == text_kernels.NEEDS_POOL:
+                pool = np.empty(len(text) // (text_kernels.SHORTEST_SIDE + 1) + SPARE_ROWS, np.int64)
+                count = text_kernels.scan(text, stop, records, pool, report)
+            return records[:count].copy() if records is spare else records[:count], pool
 
     def write(self, text: Bytes, ends: Words) -> int:
         return text_kernels.write(self.records, self.pool, text, ends)

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from fastbfs.tilt.drawing import animation, pictures, text_frames
     from fastbfs.tilt.generators.adversarial import adversarial_cases, varied_options
     from fastbfs.tilt.generators.mistakes import illegal_move, mistaken_solvers
+    from fastbfs.tilt.generators.solved import make_and_solve
     from fastbfs.tilt.kernels import KERNELS
     from fastbfs.tilt.search.dispatch import RULES, answers, paths, solve_one
     from fastbfs.tilt.search.routes import SEARCHES
@@ -45,6 +46,7 @@ __getattr__, __dir__, _ = lazy_exports(
         "search.dispatch": "RULES answers paths solve_one",
         "search.routes": "SEARCHES",
         "generators.mistakes": "illegal_move mistaken_solvers",
+        "generators.solved": "make_and_solve",
         "generators.adversarial": "adversarial_cases varied_options",
     },
 )

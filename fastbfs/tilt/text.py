@@ -39,6 +39,7 @@ WALL, FLOOR, HOLE, RED, BLUE = b"#.ORB"
 SHORTEST_SIDE, LONGEST_SIDE = SYNTAX.sides[0], SYNTAX.sides[-1]
 SHORTEST_TEXT = len("3 5\n#####\n#ORB#\n#####\n")
 NOT_A_BOARD = 0  # in place of metadata
+NEEDS_POOL = -1  # in place of a count
 ANYTHING = 0
 READ_AHEAD = 2048  # the CPU's own prefetching stops at the end of each page
 FLOORS = np.full(64, FLOOR, np.int8)
@@ -78,6 +79,8 @@ def scan(text: Bytes, stop: int, records: Table, pool: Words, report: Words) -> 
         prefetch(text, at + READ_AHEAD + 64)
         if is_small(rows, cols):
             walls, metadata = scan_small(text, body, rows, cols, end_size)
+        elif not len(pool):
+            return NEEDS_POOL
         else:
             walls, metadata = used, scan_large(text, body, rows, cols, end_size, pool, used)
             used += rows

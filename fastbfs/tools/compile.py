@@ -2,7 +2,7 @@
 
 import gc
 import pkgutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import fastbfs
@@ -31,7 +31,7 @@ def compile_all() -> int:
 
 
 def compile_ahead(kernels: Iterable[Kernel[Any]]) -> None:
-    missing = [kernel for kernel in dict.fromkeys(kernels) if not kernel.is_ready()]
+    missing = [kernel for kernel in dict.fromkeys(_with_callees(kernels)) if not kernel.is_ready()]
     processes = min(thread_count(None), len(missing), MOST_PROCESSES)
     if processes > 1 and cache.is_writable():
         progress.announce(COMPILING)
@@ -41,7 +41,13 @@ def compile_ahead(kernels: Iterable[Kernel[Any]]) -> None:
 
 def _compile(kernel: Kernel[Any]) -> None:
     gc.disable()  # for good: this process soon ends
-    kernel.link()
+    kernel.compile()
+
+
+def _with_callees(kernels: Iterable[Kernel[Any]]) -> Iterator[Kernel[Any]]:
+    for kernel in kernels:
+        yield from _with_callees(kernel.callees() if kernel.needs_callees else ())
+        yield kernel
 
 
 def _may_hold_kernels(module: str) -> bool:

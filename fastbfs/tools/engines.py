@@ -100,6 +100,10 @@ def by_kind(puzzles: Puzzles) -> Mixed:
 
 
 def answers_to(puzzles: Puzzles, limit: int, threads: int | None) -> Ints:
+    from fastbfs.model.batch import Batch
+
+    if isinstance(puzzles, Batch):  # the usual case, without the cost of a place for each puzzle
+        return kind_of(puzzles).answers(puzzles, limit, threads)
     mixed = by_kind(puzzles)
     return mixed.in_order([kind_of(batch).answers(batch, limit, threads) for _, batch in mixed.parts])
 

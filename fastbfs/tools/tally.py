@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
 from typing import Any, TypeAlias
@@ -14,7 +13,9 @@ from fastbfs.core import cluster
 from fastbfs.core.checks import move_limit
 from fastbfs.core.cores import thread_count
 from fastbfs.core.progress import Progress
-from fastbfs.jit.arrays import Ints
+from fastbfs.jit.arrays import Ints, Words
+from fastbfs.jit.bits import unsigned
+from fastbfs.jit.kernel import kernel
 from fastbfs.model.batch import Batch
 from fastbfs.model.puzzle import Puzzle
 from fastbfs.problems import KINDS, kind_named
@@ -22,11 +23,11 @@ from fastbfs.tools.generate import block, blocks, per_block, with_defaults
 from fastbfs.tools.pace import Pace, timed
 
 # A task takes about this long: little to wait for at the end, yet much beside the cost of sending it.
-SECONDS_ON_A_THREAD, SECONDS_ELSEWHERE = 0.03, 0.5
-LARGEST_TASK = 2**30
+SECONDS_ON_A_THREAD, SECONDS_ELSEWHERE = 0.1, 0.5
+LARGEST_TASK = 2**22  # its answers take four bytes each
 
 # The count of each answer; and minus the answer and the index of the hardest puzzles, in order.
-Found: TypeAlias = tuple[Counter[int], list[tuple[int, int]]]
+Found: TypeAlias = tuple[dict[int, int], list[tuple[int, int]]]
 
 
 def tally(
@@ -75,14 +76,15 @@ class Tally:
         self._puzzle, self._options = puzzle, with_defaults(kind_named(puzzle, limit), count, options)
         self._indices = range(self._options["start"], self._options["start"] + int(count))
         self._limit, self._keep = move_limit(limit), hardest
-        self._found: Found = Counter(), []
+        self._found: Found = {}, []
 
     def run(self, threads: int | None, executor: Executor | None) -> None:
         threads = thread_count(threads)
         cluster.check_executor(executor)
         work = functools.partial(count_answers, self._puzzle, self._options, self._limit, self._keep)
         is_local = executor is None or isinstance(executor, ThreadPoolExecutor)
-        pace = Pace(LARGEST_TASK, SECONDS_ON_A_THREAD if is_local else SECONDS_ELSEWHERE)
+        share = -(-len(self._indices) // threads // 4) + 1 if is_local and threads > 1 else LARGEST_TASK
+        pace = Pace(min(share, LARGEST_TASK), SECONDS_ON_A_THREAD if is_local else SECONDS_ELSEWHERE)
         results = cluster.run_tasks(
             functools.partial(timed, work), pace.ranges(self._indices), executor, threads
         )
@@ -104,19 +106,29 @@ class Tally:
 def count_answers(puzzle: str, options: dict[str, Any], limit: int, keep: int, indices: range) -> Found:
     """One task, on one thread."""
     kind, size = KINDS[puzzle], per_block(options)
-    found: Found = Counter(), []
-    for first in range(0, len(indices), size):
-        answers = kind.answers(block(kind, options, indices[first : first + size]), limit, 1)
-        numbers, best = np.bincount(answers + 1), []
-        if keep:
-            least = len(numbers) - 2 - np.searchsorted(numbers[::-1].cumsum(), keep)
-            places = np.flatnonzero(answers >= least)
-            places = places[np.argsort(-answers[places], kind="stable")[:keep]].tolist()
-            best = [(-int(answers[place]), indices[first + place]) for place in places]
-        counts = Counter({int(place) - 1: int(numbers[place]) for place in np.flatnonzero(numbers)})
-        found = _together(found, (counts, best), keep)
-    return found
+    answers = kind.make_and_solve(len(indices), limit, **options | {"start": indices.start})
+    if answers is None:
+        parts = (indices[first : first + size] for first in range(0, len(indices), size))
+        answers = np.concatenate([kind.answers(block(kind, options, part), limit, 1) for part in parts])
+    numbers, best = np.zeros(answers.max() + 2, np.int64), []
+    add_up(answers, numbers)
+    if keep:
+        least = len(numbers) - 2 - np.searchsorted(numbers[::-1].cumsum(), keep)
+        places = np.flatnonzero(answers >= least)
+        places = places[np.argsort(-answers[places], kind="stable")[:keep]]
+        best = list(zip((-answers[places]).tolist(), (places + indices.start).tolist(), strict=True))
+    seen = np.flatnonzero(numbers)
+    return dict(zip((seen - 1).tolist(), numbers[seen].tolist(), strict=True)), best
+
+
+@kernel
+def add_up(answers: Ints, numbers: Words) -> int:
+    """`numbers[answer + 1]` counts each answer. numpy's `bincount` would hold the GIL."""
+    for answer in answers:
+        numbers[unsigned(answer + 1)] += 1
+    return 0
 
 
 def _together(one: Found, other: Found, keep: int) -> Found:
-    return one[0] + other[0], sorted(one[1] + other[1])[:keep]
+    counts = one[0] | {answer: count + one[0].get(answer, 0) for answer, count in other[0].items()}
+    return counts, sorted(one[1] + other[1])[:keep]

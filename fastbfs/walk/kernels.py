@@ -7,9 +7,9 @@ from fastbfs.model.kernels import Kernels
 from fastbfs.model.moves import copy_paths
 from fastbfs.model.packed import Packed
 from fastbfs.walk import text
-from fastbfs.walk.generators import by_shape
+from fastbfs.walk.generators import by_shape, solved
 from fastbfs.walk.packed import COLS, ROWS, K
-from fastbfs.walk.search import hadlock, near, plain, plan, routes, tiles, whole
+from fastbfs.walk.search import chain, hadlock, near, plain, plan, routes, tiles, whole
 
 SAMPLE = 64  # grids
 
@@ -21,7 +21,11 @@ def likely_to_solve(grids: Packed) -> list[Kernel[Any]]:
         routes.WHOLE_16: [whole.search_16],
     }
     firsts = {routes.first_search(*size) for size in grids.records[:SAMPLE, [ROWS, COLS, K]].tolist()}
-    return [*(kernel for first in kernels if first in firsts for kernel in kernels[first]), plan.plan_tasks]
+    return [
+        *(kernel for first in kernels if first in firsts for kernel in kernels[first]),
+        chain.run_searches,
+        plan.plan_tasks,
+    ]
 
 
 KERNELS = Kernels(
@@ -32,12 +36,14 @@ KERNELS = Kernels(
         whole.search_16,
         plain.search_plain,
         near.search_near,
+        chain.run_searches,
         plan.plan_tasks,
         copy_paths,
     ],
     solving_larger=[],
     making=[by_shape.fill_random],
     making_to_order=[by_shape.fill],
+    tallying=[solved.answer_random],
     text=[text.scan, text.write],
     likely_to_solve=likely_to_solve,
 )

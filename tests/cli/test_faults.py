@@ -81,25 +81,25 @@ def test_the_moves_of_a_search_that_ctrl_c_stopped_are_never_read():
     program = """
 import signal, threading, time
 from fastbfs import walk
-from fastbfs.walk.search import dispatch
+from fastbfs.walk.search import chain
 signal.signal(signal.SIGINT, signal.default_int_handler)
 grids = walk.generate(1, size=(3000, 3000), shape="maze", seed=1)
-expected, search = walk.paths(grids), dispatch.search_plain
+expected, search = walk.paths(grids), chain.run_searches
 
-def interrupted_search(task, space):
+def interrupted_search(task, *rest):
     signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
     while not task.cancel[0]:
         time.sleep(0.001)
     try:
-        return search(task, space)
+        return search(task, *rest)
     finally:
         task.answers[0] = 2**28  # memory that nothing has written may hold anything
 
-dispatch.search_plain = interrupted_search
+chain.run_searches = interrupted_search
 try:
     walk.paths(grids)
 except KeyboardInterrupt:
-    dispatch.search_plain = search
+    chain.run_searches = search
     print(walk.paths(grids) == expected)
 """
     assert python(program) == "True\n"

@@ -179,7 +179,9 @@ def test_a_clean_file_is_scanned_ahead_wherever_its_windows_begin(monkeypatch):
     monkeypatch.setattr(runs, "normalise", None)  # and so would never be compiled
     text = BOARD.encode() * 1000
     for offset in range(len(BOARD)):
-        window = runs.Scanner(SYNTAXES, batch_type).scan_ahead(Window(offset, 30_000, text[offset:]))
+        window = runs.Scanner(SYNTAXES, batch_type).scan_ahead(
+            Window(offset, 30_000, lambda at=offset: text[at:])
+        )
         assert list(window.runs) == [len(BOARD)]
 
 
@@ -196,3 +198,31 @@ def test_more_headers_than_there_can_be_puzzles(monkeypatch):
     monkeypatch.setattr(runs, "normalise", watched)
     with pytest.raises(InputError, match="line 5: the size 0x0"):
         tilt.parse(HOPELESS.lower() + "0 0\n" * 50_000)
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    ("after", "by_kernels"),
+    [
+        ("", True),
+        (None, True),
+        ("\nnote\n", True),
+        (GRID, True),
+        ("note\n", False),
+        ("0" * 400 + "\n", False),
+    ],
+    ids=["end", "no last line end", "gap", "header", "note", "row too many"],
+)
+def test_a_large_grid_is_read_by_kernels_across_windows(after, by_kernels, end, monkeypatch):
+    large = str(walk.generate(1, size=(400, 400))[0])
+    text = (GRID + large * 2 + (after or "")).replace("\n", end).removesuffix(end * (after is None))
+    expected = check_agreement(text.encode(), 50_000)
+    assert expected[1] == large
+    damaged = text.replace("X", "?", 1 + large.count("X") * 3 // 2).replace(
+        "?", "X", large.count("X") * 3 // 2
+    )
+    assert check_agreement(damaged.encode(), 50_000)[2].startswith("error")
+    read, sizes = Reader.read, []
+    monkeypatch.setattr(Reader, "read", lambda self: sizes.append(self._peek().text) or read(self))
+    assert items(text.encode(), fast=True, chunk=50_000) == expected
+    assert sizes.count("400 400 16") == (not by_kernels)

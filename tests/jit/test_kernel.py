@@ -135,3 +135,13 @@ def test_a_kernel_that_was_cancelled_gives_no_result():
     for args in ((raised, Job(clear)), (clear, Job(raised))):
         with pytest.raises(Cancelled):
             watches(*args)
+
+
+@kernel
+def add_up_twice(rows: Table, space: Tally) -> int:
+    return add_up(rows[1:], 1, space) + 10 * add_up(rows[:1], space.sums[0], space)
+
+
+@pytest.mark.kernels
+def test_a_kernel_calls_another():
+    assert (add_up_twice(ROWS, SPACE), SPACE.sums[0], add_up_twice.callees()) == (11, 51, [add_up])

@@ -94,11 +94,13 @@ def on_vectors(text: Bytes, ints: Ints, words: Words, at: int, out: Table) -> in
         vectors.to_bits(a >= b),
     )
     store(out[20], 0, vectors.interleave(vectors.slide_up(a, b), vectors.slide_down(a, b)))
-    store(out[21], 0, vectors.look_up(load(text, at + 64, row), row))
-    store(out[22], 0, vectors.look_up(load(text, at + 64, 128), row))
-    store(out[23], 0, vectors.compress(row, vectors.from_bits(words[at], 64)))
+    indices = load(text, at, 32)
+    store(out[21], 0, vectors.look_up(indices & 15, load(text, at + 64, indices)))
+    store(out[22], 0, vectors.look_up(indices & 31, load(text, at + 64, 32), load(text, at + 96, 32)))
+    store(out[23], 0, vectors.load_widest(text, at))
     store(out[24], 0, vectors.concatenate(a * b, a))
-    return vectors.has_byte_permutes()
+    store(out[25], 0, words[at])
+    return vectors.widest() | vectors.has_quick_look_up()
 
 
 def as_word(mask):
@@ -114,8 +116,10 @@ def test_vector_primitives(at):
     words = np.array(WORDS, np.int64)
     text, ints = words.view(np.uint8), words.astype(np.uint32)
     ints[at + 10] = ints[at + 2]
-    out = np.zeros((25, 8), np.int64)
-    assert on_vectors(text.view(np.int8), ints.view(np.int32), words, at, out) in (0, 1)
+    out = np.zeros((26, 8), np.int64)
+    widest = on_vectors(text.view(np.int8), ints.view(np.int32), words, at, out) & ~1
+    assert widest in (32, 64)
+    halves = np.arange(32) & 16
     row, a, b, wide = (
         text[at : at + 64],
         ints[at : at + 8],
@@ -145,9 +149,10 @@ def test_vector_primitives(at):
         interleaved(a ^ b, 7 - a),
         np.array([as_word(compare(a, b)) for compare in comparisons]),
         interleaved(np.r_[a[1:], b[:1]], np.r_[b[-1:], a[:-1]]),
-        text[at + 64 :][row & 63],
-        text[at + 64 :][row & 127],
-        row[[lane for lane in range(64) if WORDS[at] >> lane & 1]],
+        text[at + 64 :][halves + (row[:32] & 15)],
+        text[at + 64 :][halves + (row[:32] & 15) + 2 * (row[:32] & 16)],
+        row[:widest],
         np.concatenate([a * b, a]),
+        words[at],
     ]
     assert [got.tobytes() for got in out] == [want.tobytes().ljust(64, b"\0") for want in expected]

@@ -1,6 +1,7 @@
 """Every checker, on every kind of source, must fail for every fault; and must pass with none."""
 
 import contextlib
+import ctypes
 import sys
 
 import numpy as np
@@ -13,7 +14,7 @@ import fastbfs
 from fastbfs import tilt, walk
 from fastbfs.cli.main import main
 from fastbfs.problems import KINDS
-from fastbfs.tilt.search import dispatch
+from fastbfs.tilt.search.tree import search_tree
 from fastbfs.tools.judge import batch_stress, stress
 
 PROBLEM = ["--problem", 15644]  # ten tilts, and the moves
@@ -191,6 +192,12 @@ def test_a_broken_search_never_passes_and_is_named(name, search, kind, tmp_path,
 
 
 def test_a_broken_kernel_that_few_boards_are_never_routed_to_is_found(monkeypatch):
-    _, spaces = dispatch.FIRST_TILTS["tree"]
-    monkeypatch.setitem(dispatch.FIRST_TILTS, "tree", (lambda *args: args[3].fill(99) or 0, spaces))
+    @ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.POINTER(ctypes.c_int64))
+    def answers_99(words):
+        address, count = words[5:7]  # after the records, the limit and the depth
+        (ctypes.c_int32 * count).from_address(address)[:] = [99] * count
+        return 0
+
+    search_tree.link()
+    monkeypatch.setattr(search_tree.slot, "value", ctypes.cast(answers_99, ctypes.c_void_p).value)
     assert "tree" in fastbfs.verify(tilt.generate(1)).searches[0]

@@ -9,6 +9,7 @@ from support import output_of, python, refusal
 
 import fastbfs
 from fastbfs import tilt, walk
+from fastbfs.walk.search import chain
 
 
 def counted(answers):
@@ -84,3 +85,24 @@ print(main(["tally", "tilt", "-n", "1e12", "--seed", "1"]))
     printed = python(program)
     covered = sum(map(int, re.findall(r"^-?\d+ (\d+)$", printed, re.MULTILINE)))
     assert covered and f"cover {covered:,} of" in printed and printed.endswith("130\n")
+
+
+@pytest.mark.kernels
+@pytest.mark.parametrize(
+    ("kind", "count", "options"),
+    [
+        (tilt, 40_003, {"size": (7, 9), "walls": 0.3, "start": 2**63 - 40_004}),
+        (tilt, 300, {"size": (11, 9)}),
+        (tilt, 300, {"exact_walls": True}),
+        (walk, 9001, {"size": (10, 10), "exact_walls": True, "start": 2**63 - 9002}),
+        (walk, 333, {"k": 12}),
+        (walk, 3, {"size": (1100, 1000), "k": 13}),
+    ],
+)
+def test_puzzles_that_are_made_and_solved_in_one_kernel_are_those_of_generate(
+    kind, count, options, monkeypatch
+):
+    monkeypatch.setattr(chain, "_linked", set())  # as in a new process
+    found = fastbfs.tally(kind.__name__[-4:], count, seed=5, threads=1, **options)
+    no_limit = {"limit": None} if kind is tilt else {}
+    assert found == counted(kind.solve(kind.generate(count, seed=5, **options), **no_limit))

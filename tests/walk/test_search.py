@@ -1,3 +1,4 @@
+import dataclasses
 import os
 import sys
 
@@ -11,7 +12,7 @@ from fastbfs.jit.arrays import Spares
 from fastbfs.model.puzzle import find
 from fastbfs.tools.bench import patterns
 from fastbfs.walk import reference
-from fastbfs.walk.search import dispatch, routes
+from fastbfs.walk.search import chain, dispatch, routes
 from fastbfs.walk.search.plain import plain_for
 
 pytestmark = pytest.mark.kernels
@@ -165,8 +166,13 @@ def test_tall_and_middling_grids(size):
 
 def test_a_level_that_outgrows_the_plain_searchs_queue(monkeypatch):
     grids = patterns.drawn(patterns.combs, 2, (100, 100), 27)
-    monkeypatch.setitem(dispatch.SPACES, routes.PLAIN, Spares(lambda: plain_for(2**15, 3080)))
+    check_against_the_plain_queue(grids)  # so that every search is ready
+    with chain.SPACES.borrow() as space:
+        cramped, capacities = dataclasses.replace(space, plain=plain_for(2**15, 3080)), []
+    monkeypatch.setattr(chain, "SPACES", Spares(lambda: cramped))
+    monkeypatch.setattr(chain, "plain_for", lambda *args: capacities.append(args[1]) or plain_for(*args))
     check_against_the_plain_queue(grids)
+    assert set(capacities) == {4 * 3080}
 
 
 @pytest.mark.parametrize("size", [(4, 11), (8, 8), (20, 20), (3, 70)])

@@ -1,7 +1,8 @@
 """Stretches of text that kernels can read, without the forgiving reader.
 
-A *run* ends where the last puzzle that the kernels saw begins. Only the forgiving reader can tell whether the
-line after that puzzle is a note or one row too many, so it is left for the next run, or for that reader.
+A *run* of small puzzles ends where the last puzzle that the kernels saw begins. Only the forgiving reader can
+tell whether the line after that puzzle is a note or one row too many, so the puzzle is left for the next run,
+or for that reader.
 """
 
 from __future__ import annotations
@@ -13,13 +14,16 @@ import numpy as np
 
 from fastbfs.formats.fast.normalise import FOUND_WORDS, KIND, SHORTEST_PUZZLE, START, alphabet_for, normalise
 from fastbfs.formats.lines import Lines
-from fastbfs.formats.windows import OVERLAP, WINDOW_BYTES, Run, Window
+from fastbfs.formats.windows import LARGE_PUZZLE, OVERLAP, WIDEST_WINDOW, WINDOW_BYTES, Run, Window
+from fastbfs.jit.arrays import Spares, scratch
 from fastbfs.jit.ascii import LONGEST_HEADER, TEXT_SLACK
 from fastbfs.model.batch import Batch, Mixed, inner_type, wrap
+from fastbfs.model.packed import TEXT_END
 from fastbfs.model.puzzle import PUZZLE_TYPES, Puzzle
 from fastbfs.model.syntax import Syntax
 
 HEADER = re.compile(rb"[ \t]*+(\d{1,5})[ \t,]++(\d{1,5})([^\r\n]*)")
+CLEAN_HEADER = re.compile(rb"(\d{1,5}) (\d{1,5})((?: \d{1,10})*)(\r?\n)")
 # Where a puzzle may begin: at a header, or with none in sight, at a border that has an inner row under it.
 LIKELY_STARTS = [
     re.compile(rb"[\r\n]([ \t]*+\d++[ \t,]++\d)"),
@@ -28,7 +32,9 @@ LIKELY_STARTS = [
 SHORTEST_RUN = 512  # bytes; less is not worth a batch of its own
 # Messy text is copied before it is checked, so each try goes this far at first, and further after a success.
 FIRST_REACH, GROWTH = 2**14, 16
-LARGEST_PUZZLE = 2**24  # bytes; the forgiving reader needs less memory for a larger one
+LARGEST_PUZZLE = 2**24  # bytes, of a messy one: the forgiving reader needs less memory for a larger one
+
+ROOMS = Spares(lambda: scratch(WIDEST_WINDOW + OVERLAP, np.int8))
 
 
 class Scanner:
@@ -45,7 +51,7 @@ class Scanner:
         """The puzzles of the runs that follow one another from here on, which `lines` then passes over."""
         has_moved = True
         while has_moved:
-            ready, has_moved = lines.run_ahead(), False
+            ready, has_moved = lines.run_ahead() or self._large(lines), False
             for run in [ready] if ready else self.runs(*lines.raw_bytes(bytes_needed(lines.raw_bytes(0)[0]))):
                 has_moved = True
                 lines.skip_run(run)
@@ -53,19 +59,23 @@ class Scanner:
 
     def scan_ahead(self, window: Window) -> Window:
         """Find the runs from the first puzzle in the window. A wrong guess at that only wastes the work."""
-        matches = (start.search(window.text, 0, OVERLAP) for start in LIKELY_STARTS)
-        if found := next(filter(None, matches), None):
-            at = found.start(1)
-            for run in self.runs(memoryview(window.text)[at:], window.stop - window.offset - at):
-                window.runs[window.offset + at] = run
-                at += run.size
+        at = 0
+        with ROOMS.borrow() as room:
+            text = window.glance(room.data.cast("B"))
+            if found := next(filter(None, (start.search(text, 0, OVERLAP) for start in LIKELY_STARTS)), None):
+                at = found.start(1)
+                for run in self.runs(text[at:], window.stop - window.offset - at):
+                    window.runs[window.offset + at] = run
+                    at += run.size
+        if window.offset + at < window.stop:
+            window.text()  # it will be needed, and this thread has the time
         return window
 
     def runs(self, text: memoryview, stop: int) -> Iterator[Run]:
         """One after another, up to the first puzzle that starts after `stop`."""
         reach = FIRST_REACH
         while stop >= 0 and (needed := bytes_needed(text)):
-            run = self._clean(text[: WINDOW_BYTES + OVERLAP + needed], stop)
+            run = self._clean(text[: WIDEST_WINDOW + OVERLAP + needed], stop)
             # At the end of clean text there is nothing to gain by compiling another kernel.
             may_be_messy = not self._strict and (self._has_met_mess or len(text) >= needed)
             if may_be_messy and (run is None or run.size < min(SHORTEST_RUN * GROWTH, stop)):
@@ -75,6 +85,29 @@ class Scanner:
                 return
             yield run
             text, stop, reach = text[run.size :], stop - run.size, min(reach * GROWTH, WINDOW_BYTES)
+
+    def _large(self, lines: Lines) -> Run | None:
+        """One large clean puzzle, if what follows it cannot be a row too many. It may span many windows."""
+        head = lines.raw_bytes(LONGEST_HEADER)[0][:LONGEST_HEADER]
+        if not (header := CLEAN_HEADER.match(head)) or int(header[1]) * int(header[2]) < LARGE_PUZZLE:
+            return None
+        rows, cols, line_end = int(header[1]), int(header[2]), bytes(header[4])
+        syntax = next((one for one in self._syntaxes if len(one.extras) == len(header[3].split())), None)
+        if syntax is None or max(rows, cols) > syntax.sides[-1]:
+            return None
+        size = header.end() + rows * (cols + len(line_end))
+        pieces = [np.frombuffer(piece, np.int8) for piece in lines.look_ahead(size + LONGEST_HEADER)]
+        length = sum(map(len, pieces))
+        if length < size - len(line_end):  # the last line may lack its end
+            return None
+        text = np.concatenate([*pieces, np.frombuffer(line_end + TEXT_END, np.int8)])
+        following = text.data[size:length].tobytes()
+        if following and not following.startswith(line_end) and not CLEAN_HEADER.match(following):
+            return None
+        packed = inner_type(self._batch_type(syntax)).scan(text.data[: size + TEXT_SLACK], 0)[0]
+        return (
+            Run(wrap(self._batch_type(syntax), packed), min(size, length), 1 + rows) if len(packed) else None
+        )
 
     def _clean(self, text: memoryview, stop: int) -> Run | None:
         header = HEADER.match(text[:LONGEST_HEADER])

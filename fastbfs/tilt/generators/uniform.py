@@ -1,5 +1,8 @@
 """Random boards. Users' seeds depend on every draw here, and on their order."""
 
+import functools
+import itertools
+
 import numpy as np
 
 from fastbfs.jit.arrays import Bytes, Table, Words
@@ -7,9 +10,10 @@ from fastbfs.jit.bits import low_bits
 from fastbfs.jit.inline import inline
 from fastbfs.jit.kernel import kernel
 from fastbfs.jit.ranges import even_ranges, run_ranges
+from fastbfs.jit.vectors import Vector, gather, interleave, load, select, store, union
 from fastbfs.model.options import BY_CHANCE, Request
 from fastbfs.model.packed import Packed
-from fastbfs.model.rng import DRAWS_FOR_CHANCE, below, chance_bits, draw, is_chosen
+from fastbfs.model.rng import DRAWS_FOR_CHANCE, LOW_HALF, chance_bits, chance_lanes, draw, draws, is_chosen
 from fastbfs.tilt.batch import PackedBoards
 from fastbfs.tilt.packed import (
     METADATA,
@@ -25,6 +29,8 @@ from fastbfs.tilt.packed import (
 
 ROWS_PER_TASK = 2**19
 FIRST_WALL_DRAW = 2
+LANES = 8
+LANE_NUMBERS = np.arange(LANES, dtype=np.int64)
 
 
 def blank_boards(count: int, rows: int, cols: int) -> PackedBoards:
@@ -36,11 +42,15 @@ def blank_boards(count: int, rows: int, cols: int) -> PackedBoards:
     return PackedBoards(records, np.empty(count * rows + SPARE_ROWS, np.int64))
 
 
+@functools.lru_cache(maxsize=16)
+def inner_cells(rows: int, cols: int) -> Words:
+    places = itertools.product(range(1, rows - 1), range(1, cols - 1))
+    return np.array([cell_at(row, col, is_small(rows, cols)) for row, col in places], np.int64)
+
+
 def fill_random(request: Request, indices: Words, boards: Packed, threads: int | None) -> None:
     rows, cols, small = request.rows, request.cols, is_small(request.rows, request.cols)
-    cells = np.array(
-        [cell_at(row, col, small) for row in range(1, rows - 1) for col in range(1, cols - 1)], np.int64
-    )
+    cells = inner_cells(rows, cols)
     chance = request.chance if request.wall_count == BY_CHANCE else 0
 
     def work(start: int, stop: int, _: Bytes) -> None:
@@ -53,29 +63,43 @@ def fill_random(request: Request, indices: Words, boards: Packed, threads: int |
 
 
 @inline
-def draw_pieces(stream: int, cells: Words) -> tuple[int, int, int]:
-    """Three different cells. Each is drawn from one fewer, and steps over those taken."""
-    bits = draw(stream, 0)
-    first = below(bits, len(cells))
-    second = below(bits << 32, len(cells) - 1)
-    third = below(draw(stream, 1), len(cells) - 2)
-    second += second >= first
-    third += third >= min(first, second)
-    third += third >= max(first, second)
-    return cells[first], cells[second], cells[third]
+def draw_pieces(streams: Vector, cells: Words) -> tuple[Vector, Vector, Vector]:
+    """In each lane, three different cells. Each is drawn from one fewer, and steps over those taken."""
+    bits = draws(streams, streams & 0)
+    first = (bits >> 32) * (len(cells) & LOW_HALF) >> 32
+    second = (bits & LOW_HALF) * (len(cells) - 1 & LOW_HALF) >> 32
+    third = (draws(streams, streams & 0 | 1) >> 32) * (len(cells) - 2 & LOW_HALF) >> 32
+    second = select(second >= first, second + 1, second)
+    for taken in (select(first < second, first, second), select(first < second, second, first)):
+        third = select(third >= taken, third + 1, third)
+    return gather(cells, first), gather(cells, second), gather(cells, third)
 
 
 @kernel
 def draw_small(
     key: int, indices: Words, cells: Words, records: Table, _pool: Words, rows: int, cols: int, chance: int
 ) -> int:
-    outside = ~inside_of(rows, cols)
-    for index in range(len(records)):
-        stream = draw(key, indices[index])
-        red, blue, hole = draw_pieces(stream, cells)
-        walls = chance_bits(stream, FIRST_WALL_DRAW, chance) | outside
-        records[index, WALLS] = walls & ~(1 << red | 1 << blue | 1 << hole)
-        records[index, METADATA] = pack_metadata(rows, cols, red, blue, hole)
+    """A board is in each lane."""
+    outside, lanes = ~inside_of(rows, cols), load(LANE_NUMBERS, 0, LANES)
+    for first in range(0, len(records), LANES):
+        used = min(LANES, len(records) - first)
+        own = (
+            load(indices, first, LANES)
+            if used == LANES
+            else gather(indices, select(lanes < used, lanes, 0) + first)
+        )
+        streams = draws(key, own)
+        red, blue, hole = draw_pieces(streams, cells)
+        walls = (chance_lanes(streams, FIRST_WALL_DRAW, chance) | outside) & ~(
+            1 << red | 1 << blue | 1 << hole
+        )
+        metadata = pack_metadata(rows, cols, red, blue, hole)
+        if used == LANES:
+            store(records, 2 * first, interleave(walls, metadata))
+            continue
+        for lane in range(used):
+            records[first + lane, WALLS] = union(select(lanes == lane, walls, 0))
+            records[first + lane, METADATA] = union(select(lanes == lane, metadata, 0))
     return 0
 
 
@@ -90,7 +114,8 @@ def draw_large(
         pool[used] = pool[used + rows - 1] = -1
         for row in range(1, rows - 1):
             pool[used + row] = chance_bits(stream, FIRST_WALL_DRAW + row * DRAWS_FOR_CHANCE, chance) | outside
-        red, blue, hole = draw_pieces(stream, cells)
+        pieces = draw_pieces(load(LANE_NUMBERS, 0, 1) | stream, cells)
+        red, blue, hole = union(pieces[0]), union(pieces[1]), union(pieces[2])
         for cell in (red, blue, hole):
             pool[used + (cell >> 6)] &= ~(1 << (cell & 63))
         records[index, METADATA] = pack_metadata(rows, cols, red, blue, hole)

@@ -1,14 +1,12 @@
 """Running the searches that routes.py chooses, on threads. Arguments here have been checked."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
 from fastbfs.core.checks import NO_LIMIT
-from fastbfs.jit.arrays import Bytes, Ints, Spares, Table, Words
+from fastbfs.jit.arrays import Bytes, Ints, Table, Words
 from fastbfs.jit.ascii import TEXT_SLACK
-from fastbfs.jit.kernel import Kernel
 from fastbfs.jit.ranges import run_ranges, shares
 from fastbfs.model.batch import inner, wrap
 from fastbfs.model.moves import PackedPaths, letters_from
@@ -20,24 +18,16 @@ from fastbfs.tilt.batch import Boards
 from fastbfs.tilt.board import SYNTAX, Board
 from fastbfs.tilt.packed import METADATA, SMALL_SIDE, is_small
 from fastbfs.tilt.search import routes, waves
-from fastbfs.tilt.search.hopeless import drop_hopeless
-from fastbfs.tilt.search.lines import LINE_SPACES, search_lines
 from fastbfs.tilt.search.plan import plan_tasks
 from fastbfs.tilt.search.retrograde import ANALYSES, write_distances
 from fastbfs.tilt.search.retrograde_large import backward_for, search_backward
 from fastbfs.tilt.search.single import SINGLES, search_text
 from fastbfs.tilt.search.states import WAVE_SPACES, waves_for
 from fastbfs.tilt.search.step import play, tilt_text
-from fastbfs.tilt.search.tree import TREES, search_tree
-from fastbfs.tilt.search.undecided import MOST_BOARDS, UNDECIDED
 
 # Above this area, the states of one layout can take long enough to keep Ctrl-C waiting.
 SLOW_AREA = 400
 NO_POOL = np.empty(0, np.int64)
-FIRST_TILTS: dict[str, tuple[Kernel[Any], Spares[Any]]] = {
-    routes.LINES: (search_lines, LINE_SPACES),
-    routes.TREE: (search_tree, TREES),
-}
 
 
 def answers(boards: Boards, limit: int, threads: int | None, forced: str | None = None) -> Ints:
@@ -66,16 +56,12 @@ def _search(
     def run(are_large: bool, records: Table, answers: Ints) -> list[Bytes]:
         if are_large:
             return _in_waves(waves.search_large, records, boards.pool, limit, tracing, answers)
-        name, depth = (
-            (forced, routes.DEEPEST.get(forced, 0)) if forced else routes.first_search(records, tracing)
-        )
-        done = 0
-        while name != routes.WAVES and done < len(records):
-            part = slice(done, done := done + (MOST_BOARDS if done else routes.TRIAL_BOARDS))
-            undecided = _first_tilts_first(name, depth, records[part], limit, answers[part])
-            if undecided > routes.MOST_UNDECIDED * len(answers[part]) and not forced:
-                name = routes.WAVES
-        return _in_waves(waves.search_small, records[done:], NO_POOL, limit, tracing, answers[done:])
+        first = list(routes.SEARCHES).index(forced) if forced else routes.ROUTED
+        if tracing or first == routes.WAVES or (len(records) < routes.FEWEST_BOARDS and not forced):
+            return _in_waves(waves.search_small, records, NO_POOL, limit, tracing, answers)
+        with routes.SPACES.borrow() as space:
+            routes.answer_small(records, limit, first, answers, space)
+        return []
 
     def work(start: int, stop: int, _: Bytes) -> list[Bytes]:
         if large_in[start, stop] in (0, stop - start):
@@ -95,16 +81,6 @@ def _search(
     return found, letters_from(work, list(large_in), threads)
 
 
-def _first_tilts_first(name: str, depth: int, records: Table, limit: int, answers: Ints) -> int:
-    """Returns how many boards needed the waves too."""
-    search, spaces = FIRST_TILTS[name]
-    with UNDECIDED.borrow() as left, spaces.borrow() as space:
-        if count := drop_hopeless(left, search(records, limit, depth, answers, left, space)):
-            _in_waves(waves.search_small, left.records[:count], NO_POOL, limit, False, left.answers[:count])
-            answers.put(left.places[:count], left.answers[:count])
-    return count
-
-
 def _in_waves(
     search: Callable[..., int], records: Table, pool: Words, limit: int, tracing: bool, answers: Ints
 ) -> list[Bytes]:
@@ -113,7 +89,7 @@ def _in_waves(
         while len(records):
             done = search(records, pool, limit, tracing, answers, space)
             if tracing:
-                letters.append(space.letters[: np.maximum(answers[:done], 0).sum()].copy())
+                letters.append(space.letters[: space.letters_used[0]].copy())
             if not done:
                 space = waves_for(4 * len(space.queue))
             records, answers = records[done:], answers[done:]

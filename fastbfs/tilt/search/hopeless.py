@@ -1,17 +1,18 @@
 """Finding small boards that can never be won, without following any line of play: a board in each lane.
 
-Wherever blue is, red ends a tilt at the end of its run or one cell short of that. Let it always do both, and
-collect the cells where it can rest. If it passes the hole from none of them, the board is *hopeless*.
+A marble ends a tilt at the end of its run, or one cell short of that if the other marble is in the run too.
+Collect the cells where each marble could rest, as if the other were in all of its own cells at once. If red
+passes the hole from none of its cells, the board is *hopeless*.
 """
 
 import numpy as np
 
-from fastbfs.jit.bits import has_bit, unsigned
+from fastbfs.jit.bits import has_bit
 from fastbfs.jit.inline import inline
 from fastbfs.jit.kernel import kernel
-from fastbfs.jit.vectors import Mask, Vector, gather, load, store, to_bits
+from fastbfs.jit.vectors import Mask, Vector, gather, load, to_bits
 from fastbfs.tilt.packed import FIRST_COLUMN, FIRST_ROW, LAST_COLUMN, LAST_ROW, METADATA, WALLS, pieces_of
-from fastbfs.tilt.search.undecided import Undecided
+from fastbfs.tilt.search.undecided import Undecided, move_up
 
 LANES = 8
 RECORD_STARTS = 2 * np.arange(LANES, dtype=np.int64)
@@ -24,26 +25,29 @@ def drop_hopeless(left: Undecided, count: int) -> int:
     for first in range(0, count, LANES):
         records = load(RECORD_STARTS, 0, LANES) + 2 * first
         walls, metadata = gather(left.records, records + WALLS), gather(left.records, records + METADATA)
-        red, _, hole = pieces_of(metadata)
-        hopeful = to_bits(may_fall(walls, 1 << (red & 63), 1 << (hole & 63)))
+        red, blue, hole = pieces_of(metadata)
+        hopeful = to_bits(may_fall(walls, 1 << (red & 63), 1 << (blue & 63), 1 << (hole & 63)))
         for at in range(first, min(first + LANES, count)):
-            store(left.records, 2 * kept, load(left.records, 2 * at, 2))
-            left.places[unsigned(kept)] = left.places[unsigned(at)]
+            move_up(left, at, kept)
             kept += has_bit(hopeful, at - first)
     return kept
 
 
 @inline
-def may_fall(walls: Vector, rests: Vector, hole: Vector) -> Mask:
-    passed = rests
+def may_fall(walls: Vector, reds: Vector, blues: Vector, hole: Vector) -> Mask:
+    passed = reds
     while True:
-        before = rests
+        reds_before, blues_before = reds, blues
         for step, first_edge, last_edge in ((1, FIRST_COLUMN, LAST_COLUMN), (8, FIRST_ROW, LAST_ROW)):
             back_stops, forth_stops = walls << step | first_edge, walls >> step | last_edge
-            back, forth = rolled(rests, ~back_stops, -step), rolled(rests, ~forth_stops, step)
-            rests |= back & (back_stops | back_stops << step) | forth & (forth_stops | forth_stops >> step)
-            passed |= back | forth
-        if not to_bits((rests != before) & (passed & hole == 0)):
+            red_runs = rolled(reds, ~back_stops, -step) | rolled(reds, ~forth_stops, step)
+            blue_runs = rolled(blues, ~back_stops, -step) | rolled(blues, ~forth_stops, step)
+            ends = back_stops | forth_stops
+            short = red_runs & blue_runs & (back_stops << step | forth_stops >> step)
+            reds |= red_runs & ends | short
+            blues |= blue_runs & ends | short
+            passed |= red_runs
+        if not to_bits(((reds != reds_before) | (blues != blues_before)) & (passed & hole == 0)):
             return passed & hole != 0
 
 

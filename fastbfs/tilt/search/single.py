@@ -7,9 +7,8 @@ import numpy as np
 from fastbfs.jit.arrays import Ints, Spares, Table, Text, Workspace, scratch
 from fastbfs.jit.kernel import kernel
 from fastbfs.tilt.packed import METADATA, WALLS
-from fastbfs.tilt.search.rolls import look_up_small, set_up_small
 from fastbfs.tilt.search.states import FIRST_CAPACITY, Waves, waves_for
-from fastbfs.tilt.search.waves import search
+from fastbfs.tilt.search.waves import search_small
 from fastbfs.tilt.text import scan_small
 
 
@@ -27,5 +26,5 @@ SINGLES = Spares(lambda: Single(scratch((1, 2), np.int64), scratch(1, np.int32),
 def search_text(text: Text, rows: int, cols: int, limit: int, tracing: int, space: Single) -> int:
     space.record[0, WALLS], space.record[0, METADATA] = scan_small(text, 0, rows, cols, 1)
     no_pool = space.waves.lines
-    search(space.record, no_pool, limit, tracing, space.answer, space.waves, set_up_small, look_up_small)
+    search_small(space.record, no_pool, limit, tracing, space.answer, space.waves)
     return space.answer[0]

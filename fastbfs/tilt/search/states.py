@@ -24,7 +24,7 @@ BOTH = 1 << BLUE | 1  # times a number, that number for each marble
 MOST_CELL_BITS, MOST_STAMPED_BITS = 12, 6
 SEEN_BITS = 1 << 2 * MOST_CELL_BITS  # one board of the largest size, or a wave of smaller ones
 FIRST_CAPACITY = 2**18  # enough for any wave of small boards
-SPARE_LETTERS = 2**18
+SPARE_LETTERS = 2**20
 
 Shape = tuple[int, int]  # a wave's row bits and column bits
 
@@ -46,6 +46,7 @@ class Waves(Workspace):
     wins: Ints  # the current level's winning links
     last_links: Ints  # each board's first winning link
     letters: Bytes  # the moves of the boards solved in one call
+    letters_used: Words
 
 
 def waves_for(capacity: int) -> Waves:
@@ -67,6 +68,7 @@ def waves_for(capacity: int) -> Waves:
         wins=wins,
         last_links=scratch(WAVE, np.int32),
         letters=scratch(capacity + SPARE_LETTERS, np.int8),
+        letters_used=np.zeros(1, np.int64),
     )
 
 

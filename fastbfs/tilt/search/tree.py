@@ -1,7 +1,7 @@
-"""The first few tilts of 32 small boards at once, a board in each byte lane: no tables, and no seen states.
+"""The first few tilts of 32 or 64 small boards at once, a board in each byte lane: no tables, and no seen states.
 
 Lines of play alternate between the axes (waves.py says why), so they form two binary trees that are the same
-for every board. Two thirds of random boards are won within five tilts, and never need the waves.
+for every board. Over half of all random boards are won within four tilts, and need no other search.
 
 A *line* is the row or the column that a marble is about to roll along, and a *place* a cell in it. Each is a
 byte with one bit set, so a *marble* is two vectors, and they swap roles after every tilt. A marble that falls
@@ -12,15 +12,25 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fastbfs.jit.arrays import Bytes, Ints, Spares, Table, Workspace, scratch
+from fastbfs.jit.arrays import Bytes, Ints, Table, Workspace, scratch
 from fastbfs.jit.bits import low_bits, lowest_bit, unsigned, without_lowest
 from fastbfs.jit.inline import inline
 from fastbfs.jit.kernel import kernel
-from fastbfs.jit.vectors import Vector, load, reinterpret, resize, select, store, to_bits
-from fastbfs.tilt.search.routes import DEEPEST, TREE
+from fastbfs.jit.vectors import (
+    Vector,
+    concatenate,
+    load,
+    load_widest,
+    reinterpret,
+    resize,
+    select,
+    store,
+    to_bits,
+    widest,
+)
 from fastbfs.tilt.search.undecided import Undecided, hand_on
 
-LANES = 32
+MOST_LANES, MOST_TILTS = 64, 5
 # The vectors of `boards`: eight rows of walls and eight columns, then a row and a column for each piece.
 ROWS, COLUMNS, RED, BLUE, HOLE, ANSWERS = 0, 8, 16, 18, 20, 22
 RECORD_BYTES, RED_BYTE = 16, 10  # in a record (tilt/packed.py); blue and the hole are two bytes on each
@@ -35,24 +45,23 @@ class Tree(Workspace):
     states: Bytes  # two marbles each. State n leads to 2n by a tilt left or up, and to 2n + 1 by the other.
 
 
-TREES = Spares(
-    lambda: Tree(scratch((ANSWERS + 1) * LANES, np.int8), scratch(4 * LANES << DEEPEST[TREE], np.int8))
-)
+def tree_space() -> Tree:
+    return Tree(scratch((ANSWERS + 1) * MOST_LANES, np.int8), scratch(4 * MOST_LANES << MOST_TILTS, np.int8))
 
 
 @kernel
 def search_tree(records: Table, limit: int, depth: int, answers: Ints, left: Undecided, space: Tree) -> int:
     """Returns how many boards are `left` after `depth` tilts."""
     boards, depth, count = space.boards, min(limit, depth), 0
-    for first in range(0, len(records), LANES):
-        used = min(LANES, len(records) - first)
+    for first in range(0, len(records), widest()):
+        used = min(widest(), len(records) - first)
         write_lanes(records, first, used, boards, space.states)
         least = vector_at(boards, ANSWERS) | NOT_WON
         for axis in range(2):
             least = explore(space, axis, depth, least)
-        store(boards, ANSWERS * LANES, least)
+        put(boards, ANSWERS, least)
         for lane in range(used):
-            answers[unsigned(first + lane)] = boards[unsigned(ANSWERS * LANES + lane)]
+            answers[unsigned(first + lane)] = boards[unsigned(ANSWERS * widest() + lane)]
         undecided = to_bits(least == NOT_WON) & low_bits(used) if depth < limit else 0
         while undecided:
             hand_on(records, first + lowest_bit(undecided), left, count)
@@ -62,7 +71,7 @@ def search_tree(records: Table, limit: int, depth: int, answers: Ints, left: Und
 
 @inline
 def write_lanes(records: Table, first: int, used: int, boards: Bytes, spare: Bytes) -> None:
-    """Parting even bytes from odd ones, four times over, turns 32 records into a vector for each byte."""
+    """Parting even bytes from odd ones, four times over, turns the records into a vector for each byte."""
     for lane in range(used):
         store(boards, lane * RECORD_BYTES, load(records, 2 * (first + lane), 2))
     for _ in range(2):
@@ -70,25 +79,26 @@ def write_lanes(records: Table, first: int, used: int, boards: Bytes, spare: Byt
         part_bytes(spare, boards)
     for piece in range(3):
         cell = vector_at(boards, RED_BYTE + 2 * piece)
-        store(boards, (RED + 2 * piece) * LANES, 1 << (cell >> 3 & 7))
-        store(boards, (RED + 2 * piece + 1) * LANES, 1 << (cell & 7))
+        put(boards, RED + 2 * piece, 1 << (cell >> 3 & 7))
+        put(boards, RED + 2 * piece + 1, 1 << (cell & 7))
     # The columns are the rows with blocks of bits swapped across the diagonal, as in `bits.transposed`.
-    store(boards, COLUMNS * LANES, load(boards, ROWS * LANES, 256))
+    for line in range(8):
+        put(boards, COLUMNS + line, vector_at(boards, ROWS + line))
     for half, low_halves in ((1, 0x55), (2, 0x33), (4, 0x0F)):
         for line in range(COLUMNS, COLUMNS + 8):
             if not line & half:
                 upper, lower = vector_at(boards, line), vector_at(boards, line + half)
                 differing = (upper >> half ^ lower) & low_halves
-                store(boards, line * LANES, upper ^ differing << half)
-                store(boards, (line + half) * LANES, lower ^ differing)
+                put(boards, line, upper ^ differing << half)
+                put(boards, line + half, lower ^ differing)
 
 
 @inline
 def part_bytes(source: Bytes, target: Bytes) -> None:
     for number in range(RECORD_BYTES // 2):
-        pairs = reinterpret(load(source, 2 * number * LANES, 64), 16)
-        store(target, number * LANES, resize(pairs, 8))
-        store(target, (RECORD_BYTES // 2 + number) * LANES, resize(pairs >> 8, 8))
+        pairs = reinterpret(concatenate(vector_at(source, 2 * number), vector_at(source, 2 * number + 1)), 16)
+        put(target, number, resize(pairs, 8))
+        put(target, RECORD_BYTES // 2 + number, resize(pairs >> 8, 8))
 
 
 @inline
@@ -144,7 +154,12 @@ def walls_of(boards: Bytes, first: int, line: Vector) -> Vector:
 
 @inline
 def vector_at(vectors: Bytes, number: int) -> Vector:
-    return load(vectors, number * LANES, LANES)
+    return load_widest(vectors, number * widest())
+
+
+@inline
+def put(vectors: Bytes, number: int, vector: Vector) -> None:
+    store(vectors, number * widest(), vector)
 
 
 @inline
@@ -155,5 +170,5 @@ def piece_at(vectors: Bytes, first: int, axis: int) -> Marble:
 @inline
 def store_state(states: Bytes, state: int, red: Marble, blue: Marble) -> None:
     for part in range(2):
-        store(states, (4 * state + part) * LANES, red[part])
-        store(states, (4 * state + 2 + part) * LANES, blue[part])
+        put(states, 4 * state + part, red[part])
+        put(states, 4 * state + 2 + part, blue[part])

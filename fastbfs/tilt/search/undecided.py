@@ -1,15 +1,15 @@
-"""The boards that a search of the first few tilts hands on to the waves."""
+"""The boards that one search hands on to the next."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from fastbfs.jit.arrays import Ints, Spares, Table, Workspace, scratch
+from fastbfs.jit.arrays import Ints, Table, Workspace, scratch
 from fastbfs.jit.bits import unsigned
 from fastbfs.jit.inline import inline
 from fastbfs.jit.vectors import load, store
 
-MOST_BOARDS = 2**14  # in one call
+MOST_BOARDS = 2**12  # at once: they stay in the cache
 
 
 @dataclass(frozen=True)
@@ -19,12 +19,18 @@ class Undecided(Workspace):
     answers: Ints
 
 
-UNDECIDED = Spares(
-    lambda: Undecided(scratch((MOST_BOARDS, 2), np.int64), *scratch((2, MOST_BOARDS), np.int32))
-)
+def undecided_space() -> Undecided:
+    return Undecided(scratch((MOST_BOARDS, 2), np.int64, zeroed=True), *scratch((2, MOST_BOARDS), np.int32))
 
 
 @inline
 def hand_on(records: Table, index: int, left: Undecided, count: int) -> None:
     store(left.records, 2 * count, load(records, 2 * index, 2))
     left.places[unsigned(count)] = index
+
+
+@inline
+def move_up(left: Undecided, at: int, count: int) -> None:
+    """Put the board that is at `at` just behind the first `count`."""
+    store(left.records, 2 * count, load(left.records, 2 * at, 2))
+    left.places[unsigned(count)] = left.places[unsigned(at)]

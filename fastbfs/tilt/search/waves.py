@@ -79,6 +79,7 @@ def search(
         if tracing:
             letters = write_moves(space, own_answers, letters)
         first += boards
+    space.letters_used[0] = letters
     return first
 
 

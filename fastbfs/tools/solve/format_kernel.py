@@ -1,5 +1,6 @@
 """Many answers as text, by a kernel."""
 
+import functools
 from collections.abc import Iterator
 
 import numpy as np
@@ -13,26 +14,28 @@ from fastbfs.model.moves import PackedPaths
 from fastbfs.tools.solve.formats import Format
 
 OPENING, MIDDLE, BEFORE_MOVES, AFTER_MOVES, NO_MOVES = range(5)
-NUMBERS_BYTES = 32  # an index and an answer
+INDEX_BYTES, ANSWER_BYTES = 20, 11
 BYTES_AT_ONCE = 2**22
 
 
 def records(form: Format, first_index: int, answers: Ints, paths: PackedPaths | None) -> Iterator[memoryview]:
-    pieces = [
-        text.encode()
-        for text in (form.opening, form.middle, form.before_moves, form.after_moves, form.no_moves)
-    ]
-    fixed, cuts = np.frombuffer(b"".join(pieces), np.int8), np.cumsum([0, *map(len, pieces)], dtype=np.int64)
-    ends, letters = (
-        (np.empty(0, np.int64), np.empty(0, np.int8)) if paths is None else (paths.ends, paths.letters)
-    )
+    fixed, cuts = _fixed_text(form)
+    ends, letters = (cuts[:0], fixed[:0]) if paths is None else (paths.ends, paths.letters)
     if form.yes_no:
         answers = (answers >= 0).astype(np.int32)
-    longest = len(fixed) + NUMBERS_BYTES
+    longest = len(fixed) + ANSWER_BYTES + INDEX_BYTES * bool(form.opening)
     for start, stop in even_ranges(len(answers), max(BYTES_AT_ONCE // longest, 1)):
         text = np.empty((stop - start) * longest + len(letters), np.int8)
         size = write(first_index + start, answers[start:stop], ends[start:stop], letters, fixed, cuts, text)
         yield text[:size].data
+
+
+@functools.lru_cache(maxsize=1)
+def _fixed_text(form: Format) -> tuple[Bytes, Words]:
+    """The five pieces that are the same in every record, end to end, and where each begins."""
+    texts = form.opening, form.middle, form.before_moves, form.after_moves, form.no_moves
+    pieces = [text.encode() for text in texts]
+    return np.frombuffer(b"".join(pieces), np.int8), np.cumsum([0, *map(len, pieces)], dtype=np.int64)
 
 
 @kernel

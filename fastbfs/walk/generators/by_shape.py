@@ -51,14 +51,18 @@ MOST_BLIND_DRAWS = 20_000  # where home cannot be moved, and the answer has to c
 
 def make_grids(request: Request, k: int, shape: int, threads: int | None) -> Grids:
     _check_possible(request, k, shape)
-    extent = extent_of(request.rows, request.cols)
-    records = np.empty((request.count, RECORD_WORDS), np.int64)
-    records[:, OFFSET] = np.arange(request.count) * extent
-    records[:, ROWS], records[:, COLS], records[:, K] = request.rows, request.cols, k
-    grids = PackedGrids(records, np.empty(request.count * extent + SPARE_CELLS, np.int8))
-    grids.pool[-SPARE_CELLS:] = 0
+    grids = blank_grids(request.count, request.rows, request.cols, k)
     fill_all(request, grids, functools.partial(_fill_shaped, shape), threads)
     return wrap(Grids, grids)
+
+
+def blank_grids(count: int, rows: int, cols: int, k: int) -> PackedGrids:
+    extent, records = extent_of(rows, cols), np.empty((count, RECORD_WORDS), np.int64)
+    records[:, OFFSET] = np.arange(count) * extent
+    records[:, ROWS], records[:, COLS], records[:, K] = rows, cols, k
+    grids = PackedGrids(records, np.empty(count * extent + SPARE_CELLS, np.int8))
+    grids.pool[-SPARE_CELLS:] = 0
+    return grids
 
 
 def _fill_shaped(shape: int, request: Request, indices: Words, grids: Packed, threads: int | None) -> None:

@@ -7,9 +7,9 @@ that one drawing serves all orientations. Each returns the start and home as ind
 from fastbfs.jit.arrays import Bytes
 from fastbfs.jit.bits import choose, count_bits, has_bit, is_raised, nth_bit, unsigned
 from fastbfs.jit.inline import inline
-from fastbfs.jit.vectors import Vector, select, store
+from fastbfs.jit.vectors import Vector, load, load_widest, select, store, to_bits
 from fastbfs.model.moves import COL_STEPS, ROW_STEPS
-from fastbfs.model.rng import CERTAIN, DRAWS_AT_ONCE, below, draw, small_draws
+from fastbfs.model.rng import CERTAIN, INCREMENTS, below, draw, small_draws
 from fastbfs.walk.packed import WALL, WORST_HAZARD, cell_at
 
 Canvas = tuple[int, int, int, int, int]
@@ -38,13 +38,13 @@ def scatter(pool: Bytes, offset: int, rows: int, cols: int, stream: int, chance:
     """The frame, and in it walls at that chance in 256ths and hazards of 0 to 9."""
     pitch = cols + 1
     cells = pool[offset : offset + (rows + 2) * pitch]
-    if len(cells) < DRAWS_AT_ONCE:
+    if len(cells) < 32:
         for cell in range(pitch, (rows + 1) * pitch):
             cells[unsigned(cell)] = drawn_cell(stream, cell, chance)
+    elif len(cells) < 128:
+        draw_cells(cells, pitch, stream, chance, load(INCREMENTS, 0, 4))
     else:
-        for cell in range(pitch, (rows + 1) * pitch, DRAWS_AT_ONCE):
-            first = min(cell, len(cells) - DRAWS_AT_ONCE)  # another thread may own what follows
-            store(cells, first, drawn_cells(stream, first, chance))
+        draw_cells(cells, pitch, stream, chance, load_widest(INCREMENTS, 0))
     for col in range(pitch):
         cells[col] = cells[cell_at(rows, col, pitch)] = WALL
     for row in range(rows):
@@ -58,10 +58,13 @@ def drawn_cell(stream: int, cell: int, chance: int) -> int:
 
 
 @inline
-def drawn_cells(stream: int, first: int, chance: int) -> Vector:
-    """DRAWS_AT_ONCE cells, as `drawn_cell` makes them."""
-    hazards, lots = small_draws(stream, first, WORST_HAZARD + 1)
-    return select(lots >= chance, hazards, WALL) if chance < CERTAIN else hazards & 0 | WALL
+def draw_cells(cells: Bytes, pitch: int, stream: int, chance: int, lanes: Vector) -> None:
+    """As `drawn_cell` makes them, eight for each of the `lanes` at a time."""
+    at_once = 8 * count_bits(to_bits(lanes == lanes))
+    for cell in range(pitch, len(cells) - pitch, at_once):
+        first = min(cell, len(cells) - at_once)  # another thread may own what follows
+        hazards, lots = small_draws(stream, first, WORST_HAZARD + 1, lanes)
+        store(cells, first, select(lots >= chance, hazards, WALL) if chance < CERTAIN else hazards & 0 | WALL)
 
 
 @inline

@@ -1,13 +1,10 @@
 """Running the searches that routes.py chooses, on threads. Arguments here have been checked."""
 
-from typing import Any
-
 import numpy as np
 
 from fastbfs.core.cores import thread_count
 from fastbfs.jit.arrays import Bytes, Ints, Spares, scratch
 from fastbfs.jit.ascii import TEXT_SLACK
-from fastbfs.jit.bits import lowest_bit
 from fastbfs.jit.ranges import run_ranges
 from fastbfs.model.batch import inner
 from fastbfs.model.moves import EVERY_MOVE, PackedPaths, letters_from, letters_in_order
@@ -19,30 +16,13 @@ from fastbfs.walk.features import PLANE_MAXIMA, mark_last_steps
 from fastbfs.walk.grid import Grid
 from fastbfs.walk.packed import RECORD_WORDS, SPARE_CELLS, extent_of
 from fastbfs.walk.play import play
-from fastbfs.walk.search import distances as spreading, routes, whole
-from fastbfs.walk.search.hadlock import search_hadlock
-from fastbfs.walk.search.near import NEAR, search_near
-from fastbfs.walk.search.plain import plain_for, search_plain
-from fastbfs.walk.search.plan import PLAN_WORDS, Plan, plan_tasks
-from fastbfs.walk.search.strips import sweeps_for
+from fastbfs.walk.search import distances as spreading, routes
+from fastbfs.walk.search.chain import KEPT_SLOTS, LARGE_CELLS, search_all
+from fastbfs.walk.search.plan import Plan, plans_for
 from fastbfs.walk.search.task import Task
-from fastbfs.walk.search.tiles import search_tiles, tiles_for
 from fastbfs.walk.text import OneGrid, scan_one
 
-# Above this many cells, one grid can take long enough to keep Ctrl-C waiting, and gets its own workspace.
-LARGE_CELLS = 2**21
-KEPT_STRIPS, KEPT_BLOCKS, KEPT_SLOTS = 2**16, 2**13, LARGE_CELLS + 2**16
-
 SINGLE_EXTENT, SINGLE_PLAN = 2**16, Plan(0, 1, 0, 0, 0, 0, 0)  # such a grid fits the kept workspaces
-
-SPACES: dict[int, Spares[Any]] = {
-    routes.PROBE: NEAR,
-    routes.DETOURS: Spares(lambda: sweeps_for(KEPT_STRIPS)),
-    routes.WHOLE_16: whole.SETS_16,
-    routes.WHOLE_32: whole.SETS_32,
-    routes.TILES: Spares(lambda: tiles_for(KEPT_BLOCKS)),
-    routes.PLAIN: Spares(lambda: plain_for(KEPT_SLOTS)),
-}
 
 
 def answers(grids: Grids, limit: int, threads: int | None, forced: str | None = None) -> Ints:
@@ -58,12 +38,8 @@ def search(
     grids: Packed, first_moves: Bytes | None, tracing: bool, threads: int | None, forced: str | None = None
 ) -> tuple[Ints, Bytes]:
     """The answers and the letters. `first_moves` may narrow each grid's first step to some directions."""
-    found, cuts = np.empty(len(grids), np.int32), np.empty((len(grids), PLAN_WORDS), np.int64)
-    waits_for, first = np.empty(len(grids), np.int8), 0
-    plans = {
-        row[0]: Plan(*row)
-        for row in cuts[: plan_tasks(grids.records, thread_count(threads), waits_for, cuts)].tolist()
-    }
+    tasks, waits_for = plans_for(grids.records, thread_count(threads), tracing)
+    found, plans, first = np.empty(len(grids), np.int32), {plan.start: plan for plan in tasks}, 0
     if forced:
         check_forced(routes.SEARCHES, forced, grids, tracing)
         waits_for.fill(number := list(routes.SEARCHES).index(forced))
@@ -76,7 +52,7 @@ def search(
         part, ends = slice(start, stop), np.zeros(stop - start + 1 if tracing else 0, np.int64)
         inputs = grids.records[part], grids.pool, allowed[part], waits_for[part], bool(forced)
         task = Task(*inputs, found[part], tracing, letters, ends, cancel)
-        _run_searches(task, plans[start], first or plans[start].searches)
+        search_all(task, plans[start], first or plans[start].searches)
         return [letters_in_order(found[part], ends, letters)] if tracing else []
 
     slow = any(plan.slots > KEPT_SLOTS for plan in plans.values())
@@ -121,35 +97,9 @@ def solve_one(grid: Grid, limit: int, tracing: bool) -> tuple[int, str | None]:
         scan_one(("\n".join(grid.rows) + "\n" * TEXT_SLACK).encode(), rows, cols, grid.k, space)
         first = routes.first_search(rows, cols, grid.k)
         task.waits_for[0], task.ends[-1] = first, 0
-        _run_searches(task, SINGLE_PLAN, 1 << first)
+        search_all(task, SINGLE_PLAN, 1 << first)
         answer = task.answers.item()
         return answer, task.letters[:answer].tobytes().decode() if tracing and answer > 0 else None
-
-
-def _run_searches(task: Task, plan: Plan, waiting: int) -> None:
-    """`waiting` has a bit for each search that a grid waits for. A search hands grids only to later ones."""
-    while waiting:
-        search = lowest_bit(waiting)
-        waiting ^= 1 << search
-        with SPACES[search].borrow() as space:
-            waiting |= _run_search(search, task, plan, space)
-
-
-def _run_search(search: int, task: Task, plan: Plan, space: Any) -> int:
-    if search == routes.WHOLE_16:
-        return whole.search_16(task, space)
-    if search == routes.WHOLE_32:
-        return whole.search_32(task, space)
-    if search == routes.TILES:
-        return search_tiles(task, space if plan.blocks <= KEPT_BLOCKS else tiles_for(plan.blocks))
-    if search == routes.DETOURS:
-        return search_hadlock(task, space if plan.strips <= KEPT_STRIPS else sweeps_for(plan.strips))
-    if search == routes.PROBE:
-        return search_near(task, space)
-    space = space if plan.slots <= KEPT_SLOTS else plain_for(plan.slots)
-    while search_plain(task, space):
-        space = plain_for(len(space.exits), 4 * len(space.queue))
-    return 0
 
 
 def distances(grid: Grid) -> Ints:

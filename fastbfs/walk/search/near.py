@@ -12,7 +12,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fastbfs.jit.arrays import Bytes, Spares, Words, Workspace, scratch
+from fastbfs.jit.arrays import Bytes, Words, Workspace, scratch
 from fastbfs.jit.bits import choose, count_bits, has_bit, low_bits, unsigned
 from fastbfs.jit.inline import inline
 from fastbfs.jit.kernel import kernel
@@ -33,11 +33,10 @@ class Near(Workspace):
     searches: Words  # how many there have been
 
 
-NEAR = Spares(
-    lambda: Near(
+def near_space() -> Near:
+    return Near(
         scratch(SLOTS, np.int64, zeroed=True), scratch(LONGEST_QUEUE + 8, np.int64), np.zeros(1, np.int64)
     )
-)
 
 
 @kernel

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from fastbfs.jit.arrays import Bytes, Table
 from fastbfs.jit.kernel import kernel
 from fastbfs.walk.packed import COLS, ROWS, K, extent_of
@@ -11,7 +13,7 @@ from fastbfs.walk.search.strips import strips_in
 from fastbfs.walk.search.tiles import blocks_in
 
 FEWEST_CELLS, MOST_CELLS = CELLS_PER_TASK
-TASKS_PER_THREAD = 2
+TASKS_PER_THREAD = 4
 FITS_ANYWHERE = 2**12  # cells: no need to work out the room for so small a grid
 
 
@@ -25,18 +27,21 @@ class Plan(NamedTuple):
     searches: int  # a bit for each that a grid goes to first
 
 
-PLAN_WORDS = len(Plan._fields)
+def plans_for(records: Table, threads: int, tracing: bool) -> tuple[list[Plan], Bytes]:
+    """The tasks, and each grid's first search."""
+    plans, waits_for = np.empty((len(records), len(Plan._fields)), np.int64), np.empty(len(records), np.int8)
+    count = plan_tasks(records, threads, tracing, waits_for, plans)
+    return list(map(Plan._make, plans[:count].tolist())), waits_for
 
 
 @kernel
-def plan_tasks(records: Table, threads: int, waits_for: Bytes, plans: Table) -> int:
+def plan_tasks(records: Table, threads: int, tracing: int, waits_for: Bytes, plans: Table) -> int:
     """Choose each grid's first search too. Returns the number of plans."""
     total = 0
     for index in range(len(records) if threads > 1 else 0):
         total += extent_of(records[index, ROWS], records[index, COLS])
-    per_task = (
-        min(max(total // (TASKS_PER_THREAD * threads), FEWEST_CELLS), MOST_CELLS) if total else MOST_CELLS
-    )
+    most = MOST_CELLS // 4 if tracing else MOST_CELLS  # the moves need room for four letters a cell
+    per_task = min(max(total // (TASKS_PER_THREAD * threads), FEWEST_CELLS), most) if total else most
     count = start = cells = strips = blocks = slots = searches = 0
     for index in range(len(records)):
         rows, cols = records[index, ROWS], records[index, COLS]

@@ -58,7 +58,7 @@ FIRST_CREDIT, CREDIT_PER_WALK, COST_OF_A_VISIT = 200, 4, 7  # walk-tight, 63x63 
 # After so many blocks only the walks from the start go on, or two large halves would both be searched.
 BLOCKS_FOR_BOTH_ENDS = 512  # 1000x1000, parted by a wall
 
-CELLS_PER_TASK = 2**20, 2**22  # the fewest and the most: walk-stairs, walk-small
+CELLS_PER_TASK = 2**20, 2**25  # the fewest, and the most: walk-stairs, walk-10x10
 
 
 @inline

@@ -8,9 +8,11 @@ colour: where the ends differ, the walks from home wait for one level.
     up to 32x32   up to four blocks of 8 rows, in lanes of 64 bits
 """
 
+from typing import Any
+
 import numpy as np
 
-from fastbfs.jit.arrays import Bytes, Ints, Spares, Words
+from fastbfs.jit.arrays import Bytes, Ints, Words
 from fastbfs.jit.bits import low_bits, prefetch, unsigned
 from fastbfs.jit.inline import inline
 from fastbfs.jit.kernel import kernel
@@ -48,7 +50,9 @@ from fastbfs.walk.search.task import GAVE_UP, Task, first_steps, hand_on, room_f
 
 RECIPROCALS = 2**20 // np.maximum(np.arange(34), 1) + 1  # to divide a cell by a pitch
 
-SETS_16, SETS_32 = Spares(lambda: sets_for(2, 8, np.int32)), Spares(lambda: sets_for(5, 4, np.int64))
+
+def whole_spaces() -> tuple[Any, Any]:
+    return sets_for(2, 8, np.int32), sets_for(5, 4, np.int64)
 
 
 @kernel

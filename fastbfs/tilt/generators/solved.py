@@ -1,0 +1,51 @@
+"""Making plain random boards and solving them in one kernel, for `tally`, which needs only their answers."""
+
+from typing import Any
+
+import numpy as np
+
+from fastbfs.jit.arrays import Ints, Spares, Table, Words, scratch
+from fastbfs.jit.kernel import kernel
+from fastbfs.model.options import BY_CHANCE, check_request
+from fastbfs.tilt.board import SYNTAX
+from fastbfs.tilt.generators.uniform import draw_small, inner_cells
+from fastbfs.tilt.packed import is_small
+from fastbfs.tilt.search.routes import ROUTED, SPACES, Searches, answer_small
+
+BLOCK = 2**14  # boards at once: they stay in the cache
+BLOCKS: Spares[Any] = Spares(lambda: (scratch(BLOCK, np.int64), scratch((BLOCK, 2), np.int64)))
+
+
+def make_and_solve(count: int, limit: int, **options: Any) -> Ints | None:
+    """The answers of `generate(count, ...)`, or None unless those are plain random small boards."""
+    request = check_request(SYNTAX, count, **options)
+    rows, cols, answers = request.rows, request.cols, np.empty(count, np.int32)
+    if request.answers or request.split or request.wall_count != BY_CHANCE or not is_small(rows, cols):
+        return None
+    drawing = request.key, request.start, inner_cells(rows, cols), rows, cols, request.chance
+    with BLOCKS.borrow() as (indices, records), SPACES.borrow() as space:
+        answer_random(*drawing, indices, records, limit, space, answers)
+    return answers
+
+
+@kernel
+def answer_random(
+    key: int,
+    first: int,
+    cells: Words,
+    rows: int,
+    cols: int,
+    chance: int,
+    indices: Words,
+    records: Table,
+    limit: int,
+    space: Searches,
+    answers: Ints,
+) -> int:
+    for start in range(0, len(answers), BLOCK):
+        count = min(BLOCK, len(answers) - start)
+        for at in range(count):
+            indices[at] = first + start + at
+        draw_small(key, indices, cells, records[:count], cells, rows, cols, chance)
+        answer_small(records[:count], limit, ROUTED, answers[start : start + count], space)
+    return 0

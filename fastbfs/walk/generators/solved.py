@@ -1,0 +1,69 @@
+"""Making plain random grids and solving them in one kernel, for `tally`, which needs only their answers."""
+
+from typing import Any
+
+import numpy as np
+
+from fastbfs.jit.arrays import Ints, Words
+from fastbfs.jit.bits import unsigned, wrapping_add
+from fastbfs.jit.kernel import kernel
+from fastbfs.model.moves import EVERY_MOVE
+from fastbfs.model.options import check_request
+from fastbfs.walk.generators.by_shape import blank_grids, fill_random
+from fastbfs.walk.grid import SYNTAX
+from fastbfs.walk.packed import COLS, ROWS, K, extent_of
+from fastbfs.walk.search import chain, dispatch
+from fastbfs.walk.search.chain import Searches, run_searches
+from fastbfs.walk.search.plan import plans_for
+from fastbfs.walk.search.routes import first_search
+from fastbfs.walk.search.task import Task
+
+BLOCK_CELLS = 2**18  # at once: they stay in the cache
+
+
+def make_and_solve(count: int, _limit: int, *, k: int, shape: str, **options: Any) -> Ints | None:
+    """The answers of `generate(count, ...)`, or None unless those are plain random grids."""
+    request = check_request(SYNTAX, count, int(k), shape, **options)
+    extent = extent_of(request.rows, request.cols)
+    if shape != "random" or request.answers or request.split or extent > chain.LARGE_CELLS:
+        return None
+    grids = blank_grids(size := min(max(BLOCK_CELLS // extent, 1), count), request.rows, request.cols, k)
+    (plan,), waits_for = plans_for(grids.records, 1, False)
+    inputs = grids.records, grids.pool, np.full(size, EVERY_MOVE, np.int8), waits_for, False
+    results = np.empty(size, np.int32), False, np.empty(0, np.int8), np.empty(0, np.int64)
+    task, indices = Task(*inputs, *results, np.zeros(1, np.int8)), np.empty(size, np.int64)
+    answers, done = np.empty(count, np.int32), 0
+    while done < count:
+        drawing = request.key, request.start + done, request.chance, request.wall_count, indices
+        with chain.SPACES.borrow() as space:
+            done += answer_random(*drawing, task, chain.ready_for(plan), space, answers[done:])
+        if done < count:  # the last block needs a search that was not ready
+            answers[done : done + size] = dispatch.search(grids, None, False, 1)[0][: count - done]
+            done += size
+    return answers
+
+
+@kernel
+def answer_random(
+    key: int,
+    first: int,
+    chance: int,
+    walls: int,
+    indices: Words,
+    task: Task,
+    ready: int,
+    space: Searches,
+    answers: Ints,
+) -> int:
+    """Fill the task's grids again and again. Returns how many were answered before a search was not ready."""
+    records = task.records
+    search = first_search(records[0, ROWS], records[0, COLS], records[0, K])
+    for start in range(0, len(answers), len(records)):
+        for at in range(len(records)):
+            indices[at], task.waits_for[at] = wrapping_add(first, start + at), search
+        fill_random(key, indices, chance, walls, records, task.pool)
+        if run_searches(task, 1 << search, ready, space):
+            return start
+        for at in range(min(len(records), len(answers) - start)):
+            answers[unsigned(start + at)] = task.answers[at]
+    return len(answers)

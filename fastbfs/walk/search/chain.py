@@ -1,0 +1,93 @@
+"""Taking the grids of a task through the searches that they wait for, in the order of routes.py.
+
+Each search takes seconds to compile, and most batches need few of them. So the kernel that calls them stops
+at a search that is not ready, and Python then compiles that one, or gives it more room.
+"""
+
+import dataclasses
+from dataclasses import dataclass
+from typing import Any
+
+from fastbfs.jit.arrays import Ints, Spares, Words, Workspace
+from fastbfs.jit.bits import has_bit, is_raised, lowest_bit
+from fastbfs.jit.kernel import Kernel, router
+from fastbfs.walk.search.hadlock import search_hadlock
+from fastbfs.walk.search.near import Near, near_space, search_near
+from fastbfs.walk.search.plain import Plain, plain_for, search_plain
+from fastbfs.walk.search.plan import Plan
+from fastbfs.walk.search.routes import DETOURS, PLAIN, PROBE, TILES, WHOLE_16, WHOLE_32
+from fastbfs.walk.search.strips import Sweeps, sweeps_for
+from fastbfs.walk.search.task import Task
+from fastbfs.walk.search.tiles import Tiles, search_tiles, tiles_for
+from fastbfs.walk.search.whole import search_16, search_32, whole_spaces
+
+# Above this many cells, one grid can take long enough to keep Ctrl-C waiting, and gets its own workspace.
+LARGE_CELLS = 2**21
+KEPT_STRIPS, KEPT_BLOCKS, KEPT_SLOTS = 2**16, 2**13, LARGE_CELLS + 2**16
+KERNELS: list[Kernel[Any]] = [search_16, search_32, search_near, search_hadlock, search_tiles, search_plain]
+
+
+@dataclass(frozen=True)
+class Searches(Workspace):
+    sets_16: Ints
+    sets_32: Words
+    near: Near
+    sweeps: Sweeps
+    tiles: Tiles
+    plain: Plain
+
+
+SPACES = Spares(
+    lambda: Searches(
+        *whole_spaces(), near_space(), sweeps_for(KEPT_STRIPS), tiles_for(KEPT_BLOCKS), plain_for(KEPT_SLOTS)
+    )
+)
+_linked: set[int] = set()  # the bit of each search whose kernel can be called
+
+
+def ready_for(plan: Plan) -> int:
+    """A bit for each search that can take these grids in a borrowed workspace."""
+    lacks_room = (
+        (plan.strips > KEPT_STRIPS) << DETOURS
+        | (plan.blocks > KEPT_BLOCKS) << TILES
+        | (plan.slots > KEPT_SLOTS) << PLAIN
+    )
+    return sum(_linked) & ~lacks_room
+
+
+def search_all(task: Task, plan: Plan, waiting: int) -> None:
+    """`waiting` has a bit for each search that a grid waits for."""
+    with SPACES.borrow() as space:
+        capacity = len(space.plain.queue)
+        while waiting := run_searches(task, waiting, ready_for(plan), space):
+            KERNELS[search := lowest_bit(waiting)].link()
+            _linked.add(1 << search)
+            room: dict[str, Any] = {}
+            if search == DETOURS and plan.strips > KEPT_STRIPS:
+                room["sweeps"] = sweeps_for(plan.strips)
+            elif search == TILES and plan.blocks > KEPT_BLOCKS:
+                room["tiles"] = tiles_for(plan.blocks)
+            elif search == PLAIN:  # its queue may have been too short
+                room["plain"] = plain_for(max(plan.slots, KEPT_SLOTS), capacity := 4 * capacity)
+            waiting = run_searches(task, waiting, 1 << search, dataclasses.replace(space, **room))
+
+
+@router
+def run_searches(task: Task, waiting: int, ready: int, space: Searches) -> int:
+    """Returns the searches that are still waited for. A search hands grids only to later ones."""
+    while waiting and has_bit(ready, lowest_bit(waiting)) and not is_raised(task.cancel):
+        search = lowest_bit(waiting)
+        if search == WHOLE_16:
+            waiting |= search_16(task, space.sets_16)
+        elif search == WHOLE_32:
+            waiting |= search_32(task, space.sets_32)
+        elif search == PROBE:
+            waiting |= search_near(task, space.near)
+        elif search == DETOURS:
+            waiting |= search_hadlock(task, space.sweeps)
+        elif search == TILES:
+            waiting |= search_tiles(task, space.tiles)
+        elif search_plain(task, space.plain):
+            break
+        waiting ^= 1 << search
+    return waiting
