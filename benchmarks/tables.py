@@ -22,10 +22,11 @@ from fastbfs import tilt, walk
 from fastbfs.cli import main as cli
 from fastbfs.core.cores import thread_count
 from fastbfs.tools.bench import rivals
-from fastbfs.tools.bench.measure import Settings, measure
-from fastbfs.tools.bench.results import as_chart
+from fastbfs.tools.bench.chart import draw_rates
+from fastbfs.tools.bench.measure import TEXTBOOK, Rival, Settings, measure
 from fastbfs.tools.bench.timing import race, rounded, timed
 from fastbfs.tools.bench.workloads import WORKLOADS
+from fastbfs.tools.charts import painter_for
 
 ROOT = Path(__file__).parent.parent
 FASTBFS = Path(sys.executable).with_name("fastbfs")
@@ -45,7 +46,9 @@ def medians(*timers, **options):
 def workload_row(result):
     one, every = (rounded(1 / entry.samples.median, 2) for entry in (result.kernels[0], result.kernels[-1]))
     assert not any(entry.fault for entry in result.others)
-    over_c = "".join(f"{rounded(result.speedup_over(entry), 2)}x" for entry in result.rivals())
+    over_c = "".join(
+        f"{rounded(result.speedup_over(entry), 2)}x" for entry in result.others if not entry.skipped
+    )
     over_reference = rounded(result.reference_seconds / result.kernels[0].samples.median, 2)
     return [f"`{result.name}`", WORKLOADS[result.name].about, one, every, over_c, f"{over_reference}x"]
 
@@ -201,13 +204,20 @@ def main():
     rewrite(page, "machine", f"{cpu['brand_raw']}, {thread_count(None)} cores, {vectors}; {software}.\n")
     heading = ["Workload", "Puzzles", "Puzzles per second", "The same, on all cores"]
     heading += ["Speed-up over C", "Speed-up over the reference"]
-    settings = Settings(sorted({1, thread_count(None)}), 5, ["c"])
+    settings = Settings(sorted({1, thread_count(None)}), 5, [Rival(TEXTBOOK, TEXTBOOK)])
     results, swept = (
         {name: measure(workload, settings) for name, workload in WORKLOADS.items()},
         sweep.ratios(),
     )
     rows = {name: workload_row(result) for name, result in results.items()}
-    (ROOT / "docs" / "speed.png").write_bytes(as_chart(list(results.values()), ".png", False))
+    drawn = [
+        results[name]._replace(name=f"{puzzle}: {WORKLOADS[name].about}", kernels=results[name].kernels[:1])
+        for puzzle, names in HEADLINES.items()
+        for name in names
+    ]
+    (ROOT / "docs" / "speed.png").write_bytes(
+        painter_for("speed.png")(lambda figure: draw_rates(figure, drawn))
+    )
     rewrite(page, "workloads", table(heading, rows.values()))
     rewrite(ROOT / "README.md", "headline", table([*heading[:3], heading[4]], headline_rows(rows, swept)))
     heading = ["Puzzle", "Time for one puzzle in C", "Cases", "Slower than C", "Worst", "Median", "Best"]

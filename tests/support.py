@@ -22,7 +22,7 @@ DATA = ROOT / "tests" / "data"
 PYTHON = os.environ.get("TEST_PYTHON", sys.executable)  # under emulation, a script that starts it
 FASTBFS = [PYTHON, "-m", "fastbfs"]
 
-PLAIN_COMMANDS = ("solve", "generate", "tally", "show", "score", "check", "verify")
+PLAIN_COMMANDS = ("solve", "generate", "tally", "show", "score", "check", "verify", "bench")
 NOT_PLAIN = ("/dev/", "--help", "--scheduler", "--random", "--suite")
 
 BOARD = "5 7\n#######\n#R..#.#\n#.#B..#\n#...#O#\n#######\n"  # 7 tilts

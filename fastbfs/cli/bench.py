@@ -7,14 +7,16 @@ examples:
   fastbfs bench
   fastbfs bench random 'walk-*' --against c --plot speed.png
   fastbfs bench random --against 'python3 mine.py' -o run.json
-  fastbfs bench random --threads 1,2,4 --compare run.json
+  fastbfs bench random --against c --against ./mine --compare run.json --fail-if-slower 30
 """
 
 from __future__ import annotations
 
 import contextlib
+import functools
 import os
-from argparse import Namespace
+import shlex
+from argparse import ArgumentTypeError, Namespace
 from typing import TYPE_CHECKING
 
 from fastbfs.cli import arguments
@@ -25,7 +27,11 @@ from fastbfs.core.files import local_path, output
 from fastbfs.core.lazy import require
 from fastbfs.problems import DEFAULT_LIMIT
 
+RACE_SECONDS, FEWEST_SECONDS = 30, 10  # with a COMMAND: for all workloads together, and for each at least
+
 if TYPE_CHECKING:
+    from fastbfs.tools.bench.measure import Result, Rival, Settings
+    from fastbfs.tools.bench.saved_runs import Change
     from fastbfs.tools.bench.workloads import Workload
 
 
@@ -48,21 +54,36 @@ def configure(parser: arguments.Parser) -> None:
     instead("--list", action="store_true", help="list the workloads")
     instead("--export", metavar="DIR", help="write each as NAME.in and NAME.out")
     instead("--against", action="append", default=[], metavar="c|COMMAND", help="a rival; may be repeated")
+    add("--name", action="append", default=[], help="for each --against in turn, in tables and saved runs")
     add("--count-first", action="store_true", help="COMMAND gets the number of puzzles on a first line")
     add("--threads", type=thread_counts, metavar="1,2,4", help="default: one, and all cores")
-    add("--rounds", type=arguments.at_least(1), default=5, metavar="N", help="default: 5")
+    add("--rounds", type=arguments.at_least(1), metavar="N", help="default: 5")
+    add(
+        "--seconds",
+        type=arguments.seconds,
+        metavar="S",
+        help="for each workload (default with a COMMAND: 30)",
+    )
+    add("--time-limit", type=arguments.seconds, metavar="S", help="for one run of a COMMAND (default: 30)")
     add("--json", action="store_true", help="print a JSON list with an object for each workload")
     add("-o", "--output", metavar="RUN.json", help="save the run in pyperf's format")
-    add("--compare", metavar="RUN.json", help="have pyperf compare this run with a saved one")
+    add("--compare", metavar="RUN.json", help="compare this run with a saved one")
+    add("--fail-if-slower", type=percent, metavar="PERCENT", help="with --compare: exit 1 if it surely is")
     add(
         "--plot",
         metavar="PICTURE",
-        help="draw the speed-ups, or with --threads the scaling: .png, .svg or .pdf",
+        help="draw the rates, or with --threads the scaling: .png, .svg or .pdf",
     )
 
 
 def thread_counts(word: str) -> list[int]:
     return sorted({1, *map(arguments.at_least(1), word.split(","))})
+
+
+def percent(word: str) -> float:
+    if not 0 <= (number := float(word.removesuffix("%"))) < 1e9:
+        raise ArgumentTypeError(f"expected a percentage of 0 or more, not {word!r}")
+    return number
 
 
 def run(args: Namespace) -> int:
@@ -95,58 +116,107 @@ def run(args: Namespace) -> int:
 
 
 def _race(args: Namespace, chosen: list[Workload]) -> int:
-    import json
+    from fastbfs.tools import charts
+    from fastbfs.tools.bench import chart, measure, results, saved_runs
 
-    from fastbfs.tools.bench import measure, results
-
-    suffix = _check_before_timing(args)
-    before = args.compare and results.earlier_run(local_path(args.compare))
-    settings = measure.Settings(
-        args.threads or sorted({1, thread_count(None)}), args.rounds, args.against, args.count_first
-    )
+    settings, paint = _settings(args, len(chosen)), args.plot and charts.painter_for(args.plot)
+    # It is read first, so that a bad file costs no run, and so that -o may replace it.
+    before = saved_runs.read(local_path(args.compare)) if args.compare else None
+    found: list[Result] = []
+    interrupt = None
     with contextlib.ExitStack() as stack:
         saved, picture = (path and stack.enter_context(output(path)) for path in (args.output, args.plot))
         arguments.report("" if args.json else results.HEADING)
-        found = []
-        for workload in chosen:
-            found.append(measure.measure(workload, settings))
-            arguments.report("" if args.json else results.as_rows(found[-1]))
-        if args.json:
-            arguments.report(json.dumps(list(map(results.as_object, found)), indent=2) + "\n")
+        try:
+            for workload in chosen:
+                found.append(measure.measure(workload, settings))
+                arguments.report("" if args.json else results.as_rows(found[-1]))
+        except KeyboardInterrupt as error:
+            if not found:
+                raise
+            interrupt = error
+        changes = (
+            None
+            if before is None
+            else [one for result in found for one in saved_runs.changes(before, result)]
+        )
+        _report(args, found, changes)
         if saved:
-            saved.write(results.as_pyperf(found))
-        if picture:
-            picture.write(results.as_chart(found, suffix, len(args.threads or ()) > 1 and not args.against))
-    if before:
-        arguments.report(results.compared(before, results.as_pyperf(found)))
+            saved.write(saved_runs.as_pyperf(found, args.output))
+        if picture and len(args.threads or ()) > 1 and not args.against and before is None:
+            picture.write(paint(functools.partial(chart.draw_scaling, results=found)))
+        elif picture:
+            picture.write(paint(functools.partial(chart.draw_rates, results=found, changes=changes)))
+    if interrupt:
+        arguments.complain(f"interrupted: these results cover {len(found)} of {len(chosen)} workloads")
+        raise interrupt
+    if any(entry.fault for result in found for entry in result.others):
+        return arguments.MISMATCH
+    if args.fail_if_slower is None:
+        return 0
+    judged = saved_runs.gated(changes or [], any(rival.role == measure.PROGRAM for rival in settings.against))
+    slower = [change for change in judged if change.is_surely_slower(args.fail_if_slower)]
+    for change in slower:
+        arguments.complain(
+            f"too slow: {change.workload}: {change.entry.label} is {saved_runs.in_words(change)}"
+        )
+    return arguments.MISMATCH if slower else 0
+
+
+def _report(args: Namespace, found: list[Result], changes: list[Change] | None) -> None:
+    import json
+
+    from fastbfs.tools.bench import results, saved_runs
+
+    if args.json:
+        objects = list(map(results.as_object, found))
+        for own in objects if changes is not None else ():
+            own["compared"] = [
+                saved_runs.as_object(one) for one in changes or () if one.workload == own["name"]
+            ]
+        arguments.report(json.dumps(objects, indent=2) + "\n")
+    elif changes:
+        arguments.report(saved_runs.as_table(changes))
     if noisy := results.noisy(found):
         arguments.complain(
             f"the run was noisy for {', '.join(noisy)}: close other programs, or raise --rounds"
         )
-    return arguments.MISMATCH if any(entry.fault for result in found for entry in result.others) else 0
 
 
-def _check_before_timing(args: Namespace) -> str:
-    """Returns the picture's suffix."""
-    from fastbfs.tools.bench import measure, results, rivals
-    from fastbfs.tools.judge.report import check_command
+def _settings(args: Namespace, workloads: int) -> Settings:
+    from fastbfs.tools.bench.measure import PROGRAM, TIME_LIMIT, Settings
+    from fastbfs.tools.bench.timing import ROUNDS
 
-    for rival in args.against:
-        if rival == measure.TEXTBOOK:
-            rivals.textbook_program()
-            continue
-        try:
-            words = measure.words_of(rival)
-        except ValueError as error:
-            raise InputError(f"--against {rival!r} is not a command: {error}") from None
-        check_command(words or [""])
-    if args.json and args.compare:
-        raise InputError("--compare prints a table, which contradicts --json")
+    if args.fail_if_slower is not None and not args.compare:
+        raise InputError("--fail-if-slower needs --compare")
     if args.output or args.compare:
         require("pyperf", "bench")
-    suffix = os.path.splitext(args.plot or "")[1].lower()
-    if args.plot and require("matplotlib", "bench") and suffix not in results.PICTURE_SUFFIXES:
-        raise InputError(
-            f"a chart's name must end in one of {', '.join(results.PICTURE_SUFFIXES)}", file=args.plot
-        )
-    return suffix
+    against, rounds, seconds = _rivals(args.against, args.name), args.rounds or ROUNDS, args.seconds
+    if seconds is None and any(rival.role == PROGRAM for rival in against):
+        seconds = max(RACE_SECONDS / workloads, FEWEST_SECONDS) * (rounds + 2) / (ROUNDS + 2)
+    threads = args.threads or sorted({1, thread_count(None)})
+    return Settings(threads, rounds, against, seconds, args.count_first, args.time_limit or TIME_LIMIT)
+
+
+def _rivals(against: list[str], names: list[str]) -> list[Rival]:
+    """`c` needs no name, so the names may be those of the commands alone."""
+    from fastbfs.tools.bench import rivals
+    from fastbfs.tools.bench.measure import PROGRAM, SOLVE, TEXTBOOK, Rival
+    from fastbfs.tools.judge.report import check_command
+
+    named = [at for at, given in enumerate(against) if given != TEXTBOOK or len(names) == len(against)]
+    if names and len(names) != len(named):
+        raise InputError(f"give one --name for each --against: there are {len(names)} and {len(against)}")
+    name_at, found = dict(zip(named, names, strict=False)), []
+    for at, given in enumerate(against):
+        try:  # Windows has backslashes in its paths, so there they escape nothing
+            words = shlex.split(given.replace("\\", "\\\\") if os.name == "nt" else given)
+        except ValueError as error:
+            raise InputError(f"--against {given!r} is not a command: {error}") from None
+        check_command([rivals.textbook_program()] if given == TEXTBOOK else words or [""])
+        found.append(Rival(TEXTBOOK if given == TEXTBOOK else PROGRAM, name_at.get(at, given), tuple(words)))
+    found = list(dict.fromkeys(found))
+    taken = [SOLVE, "textbook C", "fastbfs, 1 thread", "", *(rival.name.strip() for rival in found)]
+    if clash := [name for name in taken if taken.count(name) > 1]:
+        raise InputError(f"each solver needs a name of its own, and {clash[0]!r} is none")
+    return found

@@ -1,16 +1,11 @@
-"""`stress --batch`, `bench` and `verify --answers`, on programs that read many puzzles."""
+"""`stress --batch` and `verify --answers`, on programs that read many puzzles."""
 
-import json
-import shlex
-import shutil
 import subprocess
 import sys
 
 import numpy as np
-import pyperf
 import pytest
-from PIL import Image
-from support import ROOT, cli, output_of, refusal
+from support import ROOT, cli, output_of
 
 import fastbfs
 from fastbfs import tilt, walk
@@ -56,38 +51,6 @@ def test_a_fault_that_needs_earlier_puzzles_is_found(number, kind, bug, verdict,
 def boards(tmp_path):
     (tmp_path / "boards.in").write_text(tilt.generate(300, size=(6, 6)).to_text())
     return tmp_path / "boards.in"
-
-
-def test_a_race_gives_a_wrong_program_no_time(boards, tmp_path):
-    right, wrong = (shlex.join([*SOLVER, "13460", bug]) for bug in ("", "stamp"))
-    done = cli("bench", "--input", boards, "--against", right, "--against", wrong, "--rounds", 1, "--json")
-    entries = {entry["name"]: entry for entry in json.loads(done.stdout)[0]["against"]}
-    assert (done.returncode, entries[wrong].keys()) == (1, {"name", "error"})
-    assert entries[right]["start_up_seconds"] > 0 < entries[right]["per_second"]
-
-
-@pytest.mark.skipif(not shutil.which("cc"), reason="needs a C compiler")
-def test_a_run_is_saved_compared_and_drawn(boards, tmp_path):
-    words = ["bench", "--input", boards, "--against", "c", "--rounds", 2, "--threads", 1]
-    assert "textbook C" in output_of(*words, "-o", tmp_path / "run.json", "--plot", tmp_path / "a.png")
-    suite = pyperf.BenchmarkSuite.load(str(tmp_path / "run.json"))
-    assert {"fastbfs_version", "cpu_model_name", "vector_bits", "threads"} <= suite.get_metadata().keys()
-    assert (len(suite), Image.open(tmp_path / "a.png").format) == (2, "PNG")
-    assert "Benchmark" in output_of(*words, "--compare", tmp_path / "run.json")
-    assert "not a run" in refusal(*words, "--compare", boards)
-
-
-def test_with_no_compiler_bench_says_so(boards):
-    assert "compiler" in refusal("bench", "--input", boards, "--against", "c", env={"PATH": "", "CC": ""})
-
-
-def test_workloads_are_listed_and_exported(tmp_path):
-    assert [line.split()[0] for line in output_of("bench", "walk-t*", "--list").splitlines()][
-        -1
-    ] == "walk-thin"
-    output_of("bench", "small", "walk-tiny", "--export", tmp_path)
-    assert len(list(tmp_path.iterdir())) == 4
-    assert "no stored" not in output_of("verify", tmp_path, "--no-reference")
 
 
 def test_answers_from_any_file_are_counted(boards, tmp_path):

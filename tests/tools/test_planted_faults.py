@@ -2,6 +2,7 @@
 
 import contextlib
 import ctypes
+import shlex
 import sys
 
 import numpy as np
@@ -15,6 +16,7 @@ from fastbfs import tilt, walk
 from fastbfs.cli.main import main
 from fastbfs.problems import KINDS
 from fastbfs.tilt.search.tree import search_tree
+from fastbfs.tools.bench import measure, rivals
 from fastbfs.tools.judge import batch_stress, stress
 
 PROBLEM = ["--problem", 15644]  # ten tilts, and the moves
@@ -102,9 +104,10 @@ def check(_, fault, folder):
     return max(map(code, boards(), one_case_each(claims(fault))))
 
 
-def replayer(fault, folder):
+def replayer(claims, folder):
     """A program that looks each board up in a file."""
-    outputs = one_case_each(claims(fault))
+    outputs = one_case_each(claims)
+    folder.mkdir(exist_ok=True)
     (folder / "outputs").write_text(repr(dict(zip(map(str, boards()), outputs, strict=True))))
     return [
         sys.executable,
@@ -123,7 +126,26 @@ def run_stress(kind, fault, folder):
             patch.setattr(module, "DIAGNOSIS_SECONDS", 0)
         patch.setattr(stress, "distinct_cases", lambda *_: [])
         flags = ["--batch", "-n", 0] if kind == "batch" else []
-        return main([*map(str, ["stress", *PROBLEM, "--seed", 1, *flags]), "--", *replayer(fault, folder)])
+        return main(
+            [*map(str, ["stress", *PROBLEM, "--seed", 1, *flags]), "--", *replayer(claims(fault), folder)]
+        )
+
+
+def bench(_, fault, folder):
+    """Every timed input is a sample of two boards, so only the check of all can find most faults."""
+    (folder / "a.in").write_text(boards().to_text())
+    command = shlex.join(replayer([(answer, None) for answer, _ in claims(fault)], folder))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(rivals.Program, "grow", lambda self, *_: self.load(np.array([1, 5])))
+        patch.setattr(
+            rivals,
+            "solve_command",
+            lambda _: replayer([(one, None) for one, _ in claims("none")], folder / "ours"),
+        )
+        patch.setattr(measure, "REFERENCE_SECONDS", 0.01)
+        return cli(
+            "bench", "--input", folder / "a.in", "--against", command, "--rounds", 1, "--threads", 1
+        ).returncode
 
 
 SOURCES = [
@@ -141,12 +163,13 @@ CHECKERS = {
     "fastbfs.verify": (verify_in_python, ["answers", "solver"]),
     "check": (check, ["case"]),
     "stress": (run_stress, ["one at a time", "batch"]),
+    "bench": (bench, ["--input"]),
 }
-# A row has room for one answer, a function returns one, and neither function nor array has moves.
+# A row has room for one answer, a function returns one, and these three give no moves.
 IMPOSSIBLE = {
     "too many": ["table", "folder of tables", "data set", "solver"],
     "too few": ["solver"],
-    "moves": ["answers", "solver"],
+    "moves": ["answers", "solver", "--input"],
 }
 
 

@@ -1,4 +1,4 @@
-"""The first few tilts of 32 or 64 small boards at once, a board in each byte lane: no tables, and no seen states.
+"""The first few tilts of many small boards at once, one in each byte lane: no tables, and no seen states.
 
 Lines of play alternate between the axes (waves.py says why), so they form two binary trees that are the same
 for every board. Over half of all random boards are won within four tilts, and need no other search.

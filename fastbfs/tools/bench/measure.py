@@ -1,9 +1,13 @@
-"""`bench`: racing the kernels, the reference and any rivals on one workload."""
+"""`bench`: racing the kernels, the reference and any rivals on one workload.
+
+A race has one footing. With the textbook C alone, its search is set beside our kernels. As soon as another
+program takes part, every side is timed as a whole process, less its start-up.
+"""
 
 import functools
-import os
-import shlex
+import math
 import tempfile
+import time
 import zlib
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -12,34 +16,56 @@ from typing import Any, NamedTuple
 from fastbfs.jit.arrays import Ints
 from fastbfs.problems import kind_of
 from fastbfs.tools.bench import rivals
-from fastbfs.tools.bench.timing import Samples, alternate, timed, timer
+from fastbfs.tools.bench.timing import ROUNDS, SHORTEST_ROUND, Samples, alternate, timed, timer
 from fastbfs.tools.bench.workloads import Workload
+from fastbfs.tools.judge.process import Run
 from fastbfs.tools.judge.verdict import WrongAnswer
 
-REFERENCE_SECONDS = 0.2
-TEXTBOOK, KERNELS, COMMAND = (
-    "c",
-    "fastbfs",
-    "fastbfs as a process",
-)  # the last is no command that a user could give
+REFERENCE_SECONDS, GOLDEN_RATIO = 0.2, (1 + 5**0.5) / 2
+TIME_LIMIT = 30
+# The roles in a race: our kernels, a whole `fastbfs solve`, the textbook C, and a user's program.
+KERNELS, SOLVE, TEXTBOOK, PROGRAM = "fastbfs", "fastbfs as a process", "c", "program"
+# A user's program may need long runs to warm up, so it gets more of the time than the other processes.
+WEIGHTS = {SOLVE: 1, TEXTBOOK: 2, PROGRAM: 4}
+RUNS_TO_GROW = 1.5  # growing an input takes as long as so many runs of it
+
+
+class Rival(NamedTuple):
+    role: str
+    name: str
+    command: Sequence[str] = ()
 
 
 class Settings(NamedTuple):
     threads: Sequence[int]  # rising from 1
-    rounds: int
-    against: Sequence[str] = ()
+    rounds: int = ROUNDS
+    against: Sequence[Rival] = ()
+    seconds: float | None = None  # only a race with no program may go without
     count_first: bool = False
+    time_limit: float = TIME_LIMIT
 
 
 class Entry(NamedTuple):
-    """One side of a race. Its samples are seconds for a puzzle, and one with a `fault` has none."""
+    """One side of a race. Its samples are seconds for a puzzle; it has none if it failed or was skipped."""
 
+    role: str
     name: str
-    threads: int
-    samples: Samples
-    puzzles: int
-    start_up: float | None = None
+    samples: Samples = Samples([])
+    puzzles: int = 0  # in one timed run
+    threads: int = 1
+    start_up: float | None = None  # if it was timed as a process
+    checked: int = 0  # different puzzles
+    is_steady: bool = True
     fault: str | None = None
+    skipped: str | None = None
+
+    @property
+    def label(self) -> str:
+        if self.role == KERNELS:
+            return f"{KERNELS}, {self.threads} thread{'s' * (self.threads > 1)}"
+        if self.role == self.name == TEXTBOOK:
+            return "textbook C" if self.start_up is None else "textbook C as a process"
+        return " ".join(self.name.split())
 
 
 class Result(NamedTuple):
@@ -48,79 +74,121 @@ class Result(NamedTuple):
     reference_seconds: float
     kernels: list[Entry]  # for each number of threads
     others: list[Entry]
+    textbook_search: Samples | None = None  # by its own clock: a measure of the machine, on either footing
 
-    def speedup_over(self, rival: Entry) -> float:
-        """A search is set beside the kernels, and a whole process beside a whole `fastbfs solve`."""
-        ours = (
-            self.kernels[0]
-            if rival.name == TEXTBOOK
-            else next(one for one in self.others if one.name == COMMAND)
+    def ours(self) -> Entry:
+        """Our side, on the race's footing."""
+        return next((entry for entry in self.others if entry.role == SOLVE), self.kernels[0])
+
+    def speedup_over(self, rival: Entry) -> float | None:
+        is_pair = rival.role != SOLVE and rival.samples.values and self.ours().samples.values
+        return rival.samples.median / self.ours().samples.median if is_pair else None
+
+    def timed(self) -> list[Entry]:
+        return [entry for entry in (*self.kernels, *self.others) if entry.samples.values]
+
+
+class _Side:
+    """A rival while it is timed. After a fault it does nothing more."""
+
+    def __init__(
+        self, rival: Rival, workload: Workload, puzzles: Any, settings: Settings, path: Path
+    ) -> None:
+        self.rival = rival
+        self.fault: str | None = None
+        if rival.role == PROGRAM:
+            rules = settings.count_first, settings.time_limit
+            self.program = rivals.Program(rival.command, puzzles, workload.limit, path, *rules)
+        else:
+            command = (rivals.solve_command if rival.role == SOLVE else rivals.textbook_command)(
+                workload.limit
+            )
+            self.program = rivals.Program(command, puzzles, workload.limit, path)
+
+    def attempt(self, work: Callable[..., Any], *args: float) -> Any:
+        try:
+            return None if self.fault else work(self.program, *args)
+        except WrongAnswer as fault:
+            self.fault = str(fault)
+
+    def entry(self, runs: list[Run], as_process: bool, checks_all: bool) -> Entry:
+        program, count = self.program, self.program.count
+        if not self.fault:
+            values = list(map(program.seconds_each, runs)) if as_process else _search_seconds(runs, count)
+            if checks_all:
+                self.attempt(rivals.Program.check_the_rest, max(values))
+        if self.fault:
+            return Entry(self.rival.role, self.rival.name, fault=self.fault)
+        start_up, checked = program.start_up if as_process else None, int(program.is_checked.sum())
+        is_steady = self.rival.role != PROGRAM or program.is_steady(values)
+        return Entry(
+            self.rival.role, self.rival.name, Samples(values), count, 1, start_up, checked, is_steady
         )
-        return rival.samples.median / ours.samples.median
-
-    def rivals(self) -> list[Entry]:
-        return [entry for entry in self.others if entry.name != COMMAND and not entry.fault]
-
-
-def words_of(command: str) -> list[str]:
-    """Windows has backslashes in its paths, so there they escape nothing."""
-    return shlex.split(command.replace("\\", "\\\\") if os.name == "nt" else command)
 
 
 def measure(workload: Workload, settings: Settings) -> Result:
-    puzzles, faults = workload.prepare(), dict[str, str]()
-    names = [] if workload.every_start else list(dict.fromkeys(settings.against))
-    names = [COMMAND] * any(name != TEXTBOOK for name in names) + names
-
-    def unless_wrong(name: str, work: Callable[[], Any]) -> Any:
-        try:
-            return None if name in faults else work()
-        except WrongAnswer as fault:
-            faults[name] = str(fault)
-
-    def rival(name: str, path: Path) -> Callable[[], float]:
-        if name == TEXTBOOK:
-            return rivals.textbook(puzzles, workload.limit, path.parent)
-        words = rivals.solve_command(workload.limit, 1) if name == COMMAND else words_of(name)
-        return rivals.Program(words, puzzles, workload.limit, settings.count_first and name != COMMAND, path)
-
+    puzzles = workload.prepare()
+    signature, rounds = checksum(workload.run(puzzles, None)), settings.rounds  # this compiles, off the clock
+    deadline = time.monotonic() + (settings.seconds or math.inf)
+    against = [] if workload.every_start else list(settings.against)
+    as_processes = any(rival.role == PROGRAM for rival in against)
+    against = [Rival(SOLVE, SOLVE)] * as_processes + against
+    reference_seconds = _reference_seconds(workload, puzzles)
+    slot = (deadline - time.monotonic()) / rounds / (len(settings.threads) + len(against))
+    seconds = SHORTEST_ROUND if as_processes or slot == math.inf else slot
+    ours = [timer(workload.run, puzzles, threads, seconds=max(seconds, 1e-6)) for threads in settings.threads]
     with tempfile.TemporaryDirectory(prefix="fastbfs-") as folder:
-        theirs = [
-            unless_wrong(name, functools.partial(rival, name, Path(folder, f"{at}.in")))
-            for at, name in enumerate(names)
+        sides = [
+            _Side(one, workload, puzzles, settings, Path(folder, f"{at}.in"))
+            for at, one in enumerate(against)
         ]
-        ours = [timer(workload.run, puzzles, threads) for threads in settings.threads]
-        runs = [functools.partial(unless_wrong, *pair) for pair in zip(names, theirs, strict=True)]
-        times = alternate(*ours, *runs, rounds=settings.rounds)
+        for side in sides:
+            side.attempt(rivals.Program.time_start_up)
+        if as_processes:
+            _share_out(sides, deadline, rounds, timed(workload.run, puzzles, 1) / len(puzzles))
+        for side in () if as_processes else sides:
+            side.attempt(rivals.Program.grow, slot, 1)
+        theirs = [functools.partial(side.attempt, rivals.Program.run) for side in sides]
+        found: list[list[Any]] = alternate(*ours, *theirs, rounds=rounds, deadline=deadline)
+        others, textbook_search = [], None
+        for side, runs in zip(sides, found[len(ours) :], strict=True):
+            if side.rival.role == TEXTBOOK and not side.fault:
+                textbook_search = Samples(_search_seconds(runs, side.program.count))
+            others.append(side.entry(runs, as_processes, workload.is_from_file))
+    if workload.every_start:
+        cause = "a program answers one start, and this workload asks for all"
+        others = [Entry(rival.role, rival.name, skipped=cause) for rival in settings.against]
     kernels = [
-        Entry(KERNELS, threads, Samples([seconds / len(puzzles) for seconds in own]), len(puzzles))
-        for threads, own in zip(settings.threads, times, strict=False)
+        Entry(KERNELS, KERNELS, Samples([seconds / len(puzzles) for seconds in own]), len(puzzles), threads)
+        for threads, own in zip(settings.threads, found, strict=False)
     ]
-    others = [
-        Entry(name, 1, Samples([]), 0, fault=faults[name])
-        if name in faults
-        else Entry(name, 1, Samples(own), getattr(run, "count", len(puzzles)), getattr(run, "start_up", None))
-        for name, run, own in zip(names, theirs, times[len(ours) :], strict=True)
-    ]
-    return Result(
-        workload.name,
-        checksum(workload.run(puzzles, None)),
-        _reference_seconds(workload, puzzles),
-        kernels,
-        others,
-    )
+    return Result(workload.name, signature, reference_seconds, kernels, others, textbook_search)
+
+
+def _share_out(sides: list[_Side], deadline: float, rounds: int, kernel_seconds: float) -> None:
+    """Give each process so long an input that all rounds end at about the deadline."""
+    for number, side in enumerate(sides):
+        weights = sum(WEIGHTS[later.rival.role] for later in sides[number:] if not later.fault) or 1
+        seconds = (deadline - time.monotonic()) * WEIGHTS[side.rival.role] / weights / (rounds + RUNS_TO_GROW)
+        guess = 2 * kernel_seconds if side.rival.role == SOLVE else math.inf  # text about doubles its time
+        deadline -= rounds * (side.attempt(rivals.Program.grow, seconds, math.inf, guess) or 0)
 
 
 def checksum(answers: Ints) -> str:
     return f"{zlib.crc32(answers.astype('<i4').tobytes()):08x}"
 
 
+def _search_seconds(runs: list[Run], count: int) -> list[float]:
+    """The textbook C prints the time of its search on standard error."""
+    return [max(float(run.errors), 1e-9) / count for run in runs]
+
+
 def _reference_seconds(workload: Workload, puzzles: Any) -> float:
-    """For a puzzle, on average over as many of the first as there is time for."""
+    """For a puzzle, on average. Steps of the golden ratio sample evenly, however few there is time for."""
     spent, scaled, count = 0.0, 0.0, 0
-    for puzzle in puzzles:
+    while spent < REFERENCE_SECONDS and count < 2 * len(puzzles):
+        count += 1
+        puzzle = puzzles[int(count * GOLDEN_RATIO % 1 * len(puzzles))]
         took = timed(kind_of(puzzle).reference_path, puzzle, workload.limit)
-        spent, scaled, count = spent + took, scaled + took * workload.searches_in(puzzle), count + 1
-        if spent > REFERENCE_SECONDS:
-            break
+        spent, scaled = spent + took, scaled + took * workload.searches_in(puzzle)
     return scaled / count

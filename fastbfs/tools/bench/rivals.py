@@ -1,6 +1,6 @@
 """Other programs, to race: the textbook search in C, and anybody's batch program.
 
-Each gives a timer for one puzzle's share of a run. A run whose answers are wrong raises WrongAnswer.
+Every run is checked, and one that fails raises WrongAnswer.
 """
 
 import functools
@@ -9,6 +9,8 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import threading
+import time
 from collections.abc import Callable, Sequence
 from importlib import resources
 from pathlib import Path
@@ -17,18 +19,23 @@ import numpy as np
 
 from fastbfs.core.checks import NO_LIMIT
 from fastbfs.core.errors import FastbfsError
-from fastbfs.jit.arrays import Ints
+from fastbfs.jit.arrays import Words
 from fastbfs.model.batch import Batch, inner
 from fastbfs.model.puzzle import Puzzle
 from fastbfs.problems import PLAIN_COUNTS, kind_of
-from fastbfs.tools.bench.timing import race, timed
+from fastbfs.tools.bench.timing import SHORTEST_ROUND, even_sample, race
+from fastbfs.tools.judge import process
 from fastbfs.tools.judge.claims import Claims
-from fastbfs.tools.judge.tree import startable
-from fastbfs.tools.judge.verdict import WrongAnswer
+from fastbfs.tools.judge.trial import ending_of
+from fastbfs.tools.judge.verdict import LONGEST_OUTPUT, WrongAnswer
 
 COMPILERS = ("cc", "gcc", "clang")
-OUTWEIGHS, SHORTEST_RUN = 5, 0.2  # a run is this many times its start-up, and this many seconds
-MOST_INPUT_BYTES, MOST_GROWTH = 2**30, 30
+INPUT_FILE = "\0"  # in a command, it stands for the name of the input
+MOST_INPUT_BYTES, OUTPUT_BYTES_A_PUZZLE = 2**29, 64
+MOST_GROWTH, LAST_GROWTH = 30, 4  # from one size of input to the next, and to the size that is timed
+STILL_RISING = 1.2  # a rate that the last growth raised by more than this is not steady
+OUTWEIGHS = 1.5  # a timed run works for at least so many times its start-up
+LEAST_WORK = 0.04  # the share of a run that is taken for work, even if its start-up seems to explain all
 
 
 @functools.cache
@@ -55,86 +62,122 @@ def textbook_program() -> str:
     )
 
 
-def textbook(puzzles: Batch[Puzzle], limit: int, folder: Path) -> Callable[[], float]:
-    """It times its own search, and leaves out starting, reading and printing."""
-    answers, path = kind_of(puzzles).answers(puzzles, limit, None), folder / "textbook.in"
-    path.write_bytes(inner(puzzles).text()[0].data)
-
-    def run() -> float:
-        done = subprocess.run([textbook_program(), path, str(limit)], capture_output=True)
-        _check(done, done.stdout, answers)
-        return float(done.stderr) / len(puzzles)
-
-    return run
+def textbook_command(limit: int) -> list[str]:
+    return [textbook_program(), INPUT_FILE, str(limit)]
 
 
-def solve_command(limit: int, threads: int) -> list[str]:
-    words = f"solve --engine native --limit {'none' if limit == NO_LIMIT else limit} --threads {threads}"
+def solve_command(limit: int) -> list[str]:
+    words = f"solve --engine native --limit {'none' if limit == NO_LIMIT else limit} --threads 1"
     return [sys.executable, "-m", "fastbfs", *words.split()]
 
 
-class Program:
-    """A whole process. Its start-up is its time for one puzzle, and is taken off.
+def textbook(puzzles: Batch[Puzzle], limit: int, folder: Path) -> Callable[[], float]:
+    """A timer of the textbook's search alone, for one puzzle's share of all."""
+    program = Program(textbook_command(limit), puzzles, limit, folder / "textbook.in")
+    program.load(np.arange(len(puzzles)))
+    return lambda: float(program.run().errors) / len(puzzles)
 
-    Its input is the puzzles over and over, or for a slow program the first of them, as many as outweigh that.
-    """
+
+class Program:
+    """A whole process, and its input: whole copies of the puzzles, or an even sample of them."""
 
     def __init__(
-        self, command: Sequence[str], puzzles: Batch[Puzzle], limit: int, count_first: bool, path: Path
+        self,
+        command: Sequence[str],
+        puzzles: Batch[Puzzle],
+        limit: int,
+        path: Path,
+        count_first: bool = False,
+        time_limit: float = math.inf,
     ) -> None:
-        self._command, self._count_first, self._path = startable(command), count_first, path
-        self._text, self._ends = inner(puzzles).text()
-        self._answers, self.count = kind_of(puzzles).answers(puzzles, limit, None), 1
-        self._write_input()
-        self._run()  # to warm up
-        self.start_up = race(self._run, rounds=3)[0].median
-        most = max(MOST_INPUT_BYTES // len(self._text), 1) * len(puzzles)
-        wanted, seconds = max(OUTWEIGHS * self.start_up, SHORTEST_RUN), self.start_up
-        while seconds < wanted and self.count < most:
-            growth = min(1.2 * (wanted - self.start_up) / max(seconds - self.start_up, 1e-9), MOST_GROWTH)
-            self.count = min(math.ceil(self.count * growth), most)
-            self._write_input()
-            seconds = self._run()
+        self._command = [str(path) if word == INPUT_FILE else word for word in command]
+        self._puzzles, self._path, self._count_first, self._time_limit = (
+            puzzles,
+            path,
+            count_first,
+            time_limit,
+        )
+        self._answers = kind_of(puzzles).answers(puzzles, limit, None)
+        self._chosen, self.count = np.empty(0, np.int64), 0
+        self._history: dict[int, float] = {}  # seconds for a puzzle, by the length of the input
+        self.is_checked = np.zeros(len(puzzles), bool)
+        self.start_up = 0.0
 
-    def __call__(self) -> float:
-        seconds = self._run()
-        return max(seconds - self.start_up, seconds / OUTWEIGHS**2) / self.count
-
-    def _write_input(self) -> None:
-        repeats, rest = divmod(self.count, len(self._answers))
+    def load(self, chosen: Words, copies: int = 1) -> None:
+        self._chosen, self.count = chosen, len(chosen) * copies
         with self._path.open("wb") as file:
             file.write(b"%d\n" % self.count * self._count_first)
-            file.writelines(
-                [self._text.data] * repeats + [self._text.data[: self._ends[rest - 1] if rest else 0]]
+            file.writelines([inner(self._puzzles[chosen]).text()[0].data] * copies)
+
+    def run(self) -> process.Run:
+        room = LONGEST_OUTPUT + OUTPUT_BYTES_A_PUZZLE * self.count
+        limits = process.Limits(math.inf, None, time.monotonic() + self._time_limit, threading.Event(), room)
+        with self._path.open("rb", buffering=0) as given:
+            run = process.run_on_file(self._command, given, limits)
+        if run.ending == process.CALLED_OFF:
+            raise WrongAnswer(f"time limit: ended after {self._time_limit:g} s (see --time-limit)")
+        if ending := ending_of(run, limits):
+            last_words = "".join(run.errors.decode(errors="replace").strip().splitlines()[-1:])
+            raise WrongAnswer(ending[1] + (f", after {last_words[:100]!a}" if last_words else ""))
+        self._check(run.output)
+        self.is_checked[self._chosen] = True
+        return run
+
+    def time_start_up(self) -> None:
+        """That is its time for the easiest puzzle alone, once its files are in the cache."""
+        self.load(np.array([np.argmin(inner(self._puzzles).areas() << 32 | self._answers.view(np.uint32))]))
+        slow = self.run().seconds > 1
+        self.start_up = race(lambda: self.run().seconds, rounds=1 if slow else 3)[0].median
+
+    def grow(self, seconds: float, most_copies: float = math.inf, guess_each: float = math.inf) -> float:
+        """Lengthen the input until a run takes about that many seconds, and outweighs its start-up.
+
+        Returns the seconds of its last run.
+        """
+        work = max(
+            min(seconds, self._time_limit / 3) - self.start_up, OUTWEIGHS * self.start_up, SHORTEST_ROUND
+        )
+        text_bytes = int(inner(self._puzzles).areas().sum() * 1.2)
+        most = len(self._puzzles) * min(max(MOST_INPUT_BYTES // text_bytes, 1), most_copies)
+        count = 2 if guess_each == math.inf else max(work / guess_each, 2)
+        while True:
+            self._resize(min(count, most))
+            self._history[self.count] = each = self.seconds_each(run := self.run())
+            if run.seconds > 0.75 * (self.start_up + work) or count >= most:
+                return run.seconds
+            wanted = max(work / each, 1.3 * count)
+            count = (
+                wanted
+                if wanted < 1.5 * LAST_GROWTH * count
+                else min(wanted / LAST_GROWTH, MOST_GROWTH * count)
             )
 
-    def _run(self) -> float:
-        done: list[subprocess.CompletedProcess[bytes]] = []
-        with self._path.open("rb") as given, self._path.with_suffix(".out").open("w+b") as printed:
+    def seconds_each(self, run: process.Run) -> float:
+        """For a puzzle. The start-up is taken off, and so is the one puzzle that it includes."""
+        return max(run.seconds - self.start_up, run.seconds * LEAST_WORK) / max(self.count - 1, 1)
 
-            def run() -> None:
-                done.append(
-                    subprocess.run(self._command, stdin=given, stdout=printed, stderr=subprocess.PIPE)
-                )
+    def is_steady(self, seconds_each: Sequence[float]) -> bool:
+        """Whether these times, of the longest input, are about those of a far shorter one."""
+        shorter = [each for count, each in self._history.items() if 2 < count <= self.count / 3]
+        return not shorter or shorter[-1] < STILL_RISING * max(seconds_each)
 
-            seconds = timed(run)
-            printed.seek(0)
-            _check(done[0], printed.read(), np.resize(self._answers, self.count))
-        return seconds
+    def check_the_rest(self, seconds_each: float) -> None:
+        """Unless it has seen every puzzle, give it all: in as few runs as its time limit allows."""
+        runs = math.ceil(2 * seconds_each * len(self._puzzles) / self._time_limit) or 1
+        for first in range(0 if self.is_checked.all() else min(runs, len(self._puzzles))):
+            self.load(np.arange(first, len(self._puzzles), runs))
+            self.run()
 
+    def _resize(self, count: float) -> None:
+        total = len(self._puzzles)
+        self.load(even_sample(total, min(math.ceil(count), total)), max(round(count / total), 1))
 
-def _check(done: subprocess.CompletedProcess[bytes], printed: bytes, answers: Ints) -> None:
-    if done.returncode:
-        last_words = "".join(done.stderr.decode(errors="replace").strip().splitlines()[-1:])
-        raise WrongAnswer(
-            f"exit code {done.returncode}" + (f", after {last_words[:100]!a}" if last_words else "")
-        )
-    claims = Claims(PLAIN_COUNTS, [printed])
-    numbers = claims.take(len(answers) + 1)[0]
-    if len(wrong := np.flatnonzero(numbers[: len(answers)] != answers[: len(numbers)])):
-        raise WrongAnswer(
-            f"wrong answer on puzzle {wrong[0]}: expected {answers[wrong[0]]}, got {numbers[wrong[0]]}"
-        )
-    if claims.fault or len(numbers) != len(answers):
-        found = f"{len(numbers)} answers" if len(numbers) < len(answers) else "more answers"
-        raise WrongAnswer(f"wrong answer: {claims.fault or f'{found} for {len(answers)} puzzles'}")
+    def _check(self, printed: bytes) -> None:
+        claims, answers = Claims(PLAIN_COUNTS, [printed]), np.resize(self._answers[self._chosen], self.count)
+        numbers = claims.take(self.count + 1)[0]
+        if len(wrong := np.flatnonzero(numbers[: self.count] != answers[: len(numbers)])):
+            at, index = wrong[0], self._chosen[wrong[0] % len(self._chosen)]
+            raise WrongAnswer(f"wrong answer on puzzle {index}: expected {answers[at]}, got {numbers[at]}")
+        if claims.fault or len(numbers) != self.count:
+            found = f"{len(numbers)} answers" if len(numbers) < self.count else "more answers"
+            raise WrongAnswer(f"wrong answer: {claims.fault or f'{found} for {self.count} puzzles'}")

@@ -6,6 +6,10 @@ import time
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
+import numpy as np
+
+from fastbfs.jit.arrays import Words
+
 T = TypeVar("T")
 
 ROUNDS = 5
@@ -35,23 +39,35 @@ def rounded(number: float, digits: int = 3) -> str:
     return f"{round(number, places):,.{max(places, 0)}f}"
 
 
+def even_sample(total: int, count: int) -> Words:
+    """Rising indices, one from each of `count` equal stretches. Even steps could match a file's pattern."""
+    bounds = np.arange(count + 1) * total // count
+    return np.random.default_rng(0).integers(bounds[:-1], bounds[1:])
+
+
 def timed(work: Callable[..., object], *args: Any, **options: Any) -> float:
     began = time.perf_counter()
     work(*args, **options)
     return time.perf_counter() - began
 
 
-def timer(work: Callable[..., object], *args: Any) -> Callable[[], float]:
-    """Warm up, and give a function that times one call, averaged over enough calls to hide jitter."""
+def timer(work: Callable[..., object], *args: Any, seconds: float = SHORTEST_ROUND) -> Callable[[], float]:
+    """Warm up, and give a function that times one call, averaged over about that many seconds."""
     work(*args)
-    calls = math.ceil(SHORTEST_ROUND / max(timed(work, *args), 1e-6))
+    calls = math.ceil(seconds / max(timed(work, *args), 1e-6))
     return lambda: sum(timed(work, *args) for _ in range(calls)) / calls
 
 
-def alternate(*runs: Callable[[], T], rounds: int = ROUNDS) -> list[list[T]]:
-    """The results of each. Every other round goes backward, so that a drift in speed favours none."""
+def alternate(*runs: Callable[[], T], rounds: int = ROUNDS, deadline: float = math.inf) -> list[list[T]]:
+    """The results of each. Every other round goes backward, so that a drift in speed favours none.
+
+    From the third round on, none is begun that would mostly lie past the `deadline`.
+    """
     results: list[list[T]] = [[] for _ in runs]
+    began = time.monotonic()
     for number in range(rounds):
+        if number >= 2 and (now := time.monotonic()) + (now - began) / number / 2 > deadline:
+            break
         for run, own in list(zip(runs, results, strict=True))[:: -1 if number % 2 else 1]:
             own.append(run())
     return results

@@ -30,6 +30,7 @@ class Workload(NamedTuple):
     make: Callable[[], Batch[Puzzle]]
     limit: int = DEFAULT_LIMIT
     every_start: bool = False  # `tilt.distances` in place of `solve`
+    is_from_file: bool = False  # if so, a program must answer every puzzle, however slow it is
 
     def prepare(self) -> Any:
         return list(self.make()) if self.every_start else self.make()
@@ -143,7 +144,9 @@ def from_file(path: str | None, limit: int) -> Workload:
         if len(batch_types) > 1:
             raise InputError("a workload has puzzles of one kind, and this has both")
     puzzles = load.batch_of(batch_types.pop(), parts)
-    return Workload(os.path.basename(source.name.rstrip("/")), "a file", lambda: puzzles, limit)
+    return Workload(
+        os.path.basename(source.name.rstrip("/")), "a file", lambda: puzzles, limit, is_from_file=True
+    )
 
 
 def export(workload: Workload, folder: str) -> None:

@@ -42,8 +42,13 @@ def run(command: Sequence[str], text: bytes, limits: Limits) -> Run:
     # A file, as on a judge, and so a program that never reads cannot block anything.
     with tempfile.TemporaryFile(buffering=0) as given:
         given.write(text)
-        given.seek(0)
-        return _run(command, given, limits)._replace(has_read=given.tell() > 0)
+        return run_on_file(command, given, limits)
+
+
+def run_on_file(command: Sequence[str], given: IO[bytes], limits: Limits) -> Run:
+    """`given` must have no buffer of its own, because the program moves its position."""
+    given.seek(0)
+    return _run(command, given, limits)._replace(has_read=given.tell() > 0)
 
 
 def reads_input(command: Sequence[str], text: bytes, limits: Limits) -> bool:
@@ -57,7 +62,7 @@ def reads_input(command: Sequence[str], text: bytes, limits: Limits) -> bool:
 
 
 def _run(command: Sequence[str], given: IO[bytes], limits: Limits) -> Run:
-    tree, began = Tree(command, given), time.monotonic()
+    tree = Tree(command, given)
     output, errors = bytearray(), bytearray()
     readers = [
         threading.Thread(target=_read, args=stream, daemon=True)
@@ -69,10 +74,10 @@ def _run(command: Sequence[str], given: IO[bytes], limits: Limits) -> Run:
     try:
         for reader in readers:
             reader.start()
-        ending = _watch(tree, output, began, limits)
+        ending, seconds = _watch(tree, output, readers[0], limits), tree.age()
     finally:
         tree.end()
-    seconds, megabytes = time.monotonic() - began, tree.peak_bytes / MEGABYTE
+    megabytes = tree.peak_bytes / MEGABYTE
     for reader in readers:
         reader.join(DRAIN_SECONDS)  # a child that got away may hold the pipes open for ever
     ending = _breach(tree, output, limits) or ending
@@ -90,10 +95,12 @@ def _read(pipe: IO[bytes], kept: bytearray, most: int | None) -> None:
                 del kept[:-KEPT_ERRORS]
 
 
-def _watch(tree: Tree, output: bytearray, began: float, limits: Limits) -> int:
-    last_worked, cpu_seconds = began, 0.0
+def _watch(tree: Tree, output: bytearray, reader: threading.Thread, limits: Limits) -> int:
+    last_worked, cpu_seconds, last_open = time.monotonic(), 0.0, 0.0
     while True:
-        tree.measure(age := time.monotonic() - began)
+        age = tree.age()
+        if reader.is_alive() or age > last_open + LONGEST_POLL * 2:
+            tree.measure(age)
         if tree.has_exited():
             return EXITED
         if breach := _breach(tree, output, limits):
@@ -104,8 +111,14 @@ def _watch(tree: Tree, output: bytearray, began: float, limits: Limits) -> int:
         is_idle = now - last_worked > IDLE_SECONDS
         if age > limits.seconds * (1 if is_idle else WALL_CLOCK_CAP) and age > IDLE_SECONDS:
             return STALLED
-        if now > limits.deadline or limits.stop.wait(min(max(age / 8, SHORTEST_POLL), LONGEST_POLL)):
+        if now > limits.deadline or limits.stop.is_set():
             return CALLED_OFF
+        # Its output closes as it ends, and that ends the wait. So a race gets its time to a millisecond.
+        if reader.is_alive():
+            reader.join(min(max(age / 8, SHORTEST_POLL), LONGEST_POLL))
+            last_open = tree.age()
+        else:
+            time.sleep(min(max((age - last_open) / 8, SHORTEST_POLL / 10), LONGEST_POLL))
 
 
 def _breach(tree: Tree, output: bytearray, limits: Limits) -> int | None:

@@ -7,6 +7,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import time
 from collections.abc import Sequence
 from typing import IO
 
@@ -34,6 +35,7 @@ class Tree:
         pipe, flags = subprocess.PIPE, CREATE_SUSPENDED if sys.platform == "win32" else 0
         if sys.platform != "win32":
             watchdog.start()
+        self._began = time.perf_counter()
         self.process = subprocess.Popen(
             startable(command),
             bufsize=0,
@@ -52,6 +54,9 @@ class Tree:
             suspended = psutil.Process(self.process.pid)
             self._knows_cpu_time = suspended.cpu_times().user == 0  # Wine gives ours for every process
             suspended.resume()
+
+    def age(self) -> float:
+        return time.perf_counter() - self._began
 
     def measure(self, age: float) -> None:
         """Take a sample. A process that begins and ends between two is missed."""

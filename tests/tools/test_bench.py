@@ -1,0 +1,175 @@
+"""`bench`. No test here depends on how fast anything is."""
+
+import gzip
+import json
+import math
+import shlex
+import shutil
+import sys
+
+import numpy as np
+import pyperf
+import pytest
+from PIL import Image
+from support import DATA, ROOT, cli, output_of, refusal
+
+from fastbfs import tilt
+from fastbfs.tools.bench import measure, rivals, saved_runs
+from fastbfs.tools.bench.measure import KERNELS, PROGRAM, Entry, Result
+from fastbfs.tools.bench.timing import Samples, even_sample
+from fastbfs.tools.judge.process import Run
+
+SOLVER = [sys.executable, "-S", "-E", str(ROOT / "tests" / "programs" / "batch_solver.py"), "13460"]
+QUICK = ["--threads", 1, "--seconds", 0.1]
+needs_c = pytest.mark.skipif(not shutil.which("cc"), reason="needs a C compiler")
+
+
+@pytest.fixture(autouse=True)
+def short_inputs(monkeypatch):
+    monkeypatch.setattr(rivals, "MOST_INPUT_BYTES", 2**17)
+    monkeypatch.setattr(measure, "REFERENCE_SECONDS", 0.01)
+
+
+@pytest.fixture
+def boards(tmp_path):
+    (tmp_path / "boards.in").write_text(tilt.generate(300, size=(6, 6)).to_text())
+    return tmp_path / "boards.in"
+
+
+@needs_c
+def test_a_race_has_one_footing_and_gives_a_failed_program_no_time(boards, tmp_path):
+    commands = {
+        "right": SOLVER,
+        "wrong": [*SOLVER, "stamp"],
+        "stuck": [sys.executable, "-S", "-c", "import time; time.sleep(999)"],
+    }
+    flags = [word for name in commands for word in ("--against", shlex.join(commands[name]), "--name", name)]
+    done = cli(
+        "bench",
+        "--input",
+        boards,
+        "--against",
+        "c",
+        *flags,
+        *QUICK,
+        "--time-limit",
+        2,
+        "--json",
+        "--plot",
+        tmp_path / "a.svg",
+    )
+    entries = {entry["name"]: entry for entry in json.loads(done.stdout)[0]["against"]}
+    assert (done.returncode, entries["wrong"].keys()) == (1, {"name", "error"})
+    assert "time limit" in entries["stuck"]["error"]
+    for name in ("c", "right"):
+        assert (entries[name]["start_up_seconds"] > 0, entries[name]["checked"]) == (True, 300)
+        speedup = entries["fastbfs as a process"]["per_second"] / entries[name]["per_second"]
+        assert entries[name]["speedup"] == pytest.approx(speedup)
+    chart = (tmp_path / "a.svg").read_text()
+    assert (chart.count("failed: "), "1 thread" in chart) == (2, False)
+
+
+@needs_c
+def test_a_run_is_saved_compared_and_drawn(boards, tmp_path):
+    words, saved = ["bench", "--input", boards, "--against", "c", *QUICK], tmp_path / "run.json.gz"
+    notebook = {"MPLBACKEND": "module://matplotlib_inline.backend_inline"}
+    assert "textbook C" in output_of(*words, "-o", saved, "--plot", tmp_path / "a.png", env=notebook)
+    suite = pyperf.BenchmarkSuite.loads(gzip.decompress(saved.read_bytes()).decode())
+    assert {"fastbfs_version", "cpu_model_name", "vector_bits", "threads"} <= suite.get_metadata().keys()
+    assert (len(suite), Image.open(tmp_path / "a.png").format) == (2, "PNG")
+    assert "relative to C" in output_of(*words, "--compare", saved, "--plot", tmp_path / "a.svg")
+    assert "textbook C, before" in (tmp_path / "a.svg").read_text()
+    (other_work,) = json.loads(output_of(*words, "--compare", saved, "--limit", 1, "--json"))
+    assert all("checksums differ" in one["not_compared"] for one in other_work["compared"])
+    done = cli(*words, "--compare", saved, "--limit", 1, "--fail-if-slower", 30)
+    assert (done.returncode, "cannot judge" in done.stderr) == (2, True)
+    assert "not a run" in refusal(*words, "--compare", boards)
+
+
+@pytest.mark.parametrize("name", ["run.json", "run.json.gz"])
+def test_a_run_of_format_1_is_compared(name, tmp_path):
+    shutil.copy(DATA / "version-1" / "bench-run.json", tmp_path / name)  # under either name, it was plain
+    (result,) = json.loads(output_of("bench", "small", *QUICK, "--compare", tmp_path / name, "--json"))
+    assert result["compared"][0]["per_second_before"] == pytest.approx(1 / 4.101647250024598e-08)
+
+
+def result_of(program, textbook=None):
+    ours = Entry(KERNELS, KERNELS, Samples([1.0] * len(program)), 1)
+    return Result(
+        "w", "0", 1, [ours], [Entry(PROGRAM, "mine", Samples(program), 1)], textbook and Samples(textbook)
+    )
+
+
+@pytest.mark.parametrize(
+    ("now", "textbook", "code"),
+    [
+        ([1.0, 1.1, 0.9], None, 0),
+        ([2.0, 2.1, 1.9], None, 1),
+        ([2.0, 2.1, 1.9, 2.0, 2.0, 2.1], [1.0] * 6, 1),
+        ([2.0, 2.1, 1.9], [2.0, 2.0, 2.0], 0),  # a slower machine
+        ([1.0, 1.1, 0.9], [0.5, 0.5, 0.5], 1),  # a faster one
+        ([0.8, 3.0, 1.5], None, 0),  # half as slow again, but not surely
+        ([2.0], None, 2),
+    ],
+)
+def test_the_gate_fails_only_what_is_surely_slower(now, textbook, code, monkeypatch, tmp_path):
+    (tmp_path / "run").write_bytes(
+        saved_runs.as_pyperf([result_of([1.0, 1.05, 0.95, 1.0], [1.0] * 4)], "run")
+    )
+    monkeypatch.setattr(measure, "measure", lambda *_: result_of(now, textbook))
+    words = ["--against", shlex.join(SOLVER), "--compare", tmp_path / "run", "--fail-if-slower", 30]
+    assert cli("bench", *words).returncode == code
+
+
+def test_more_rounds_alone_make_no_difference_significant(tmp_path):
+    (tmp_path / "run").write_bytes(saved_runs.as_pyperf([result_of([1.0, 1.2, 0.8])], "run"))
+    _, change = saved_runs.changes(saved_runs.read(tmp_path / "run"), result_of([1.05, 1.25, 0.85] * 2))
+    assert "not significant" in saved_runs.in_words(change)
+
+
+@pytest.mark.parametrize(("warm_up", "is_steady"), [(0, True), (0.1, True), (20, False)])
+def test_an_input_grows_until_the_rate_is_steady(warm_up, is_steady, monkeypatch, tmp_path):
+    """The clock is made up: a puzzle takes 0.1 ms, and more while the program warms up."""
+    monkeypatch.setattr(rivals, "MOST_INPUT_BYTES", 2**24)
+    program = rivals.Program([], tilt.generate(300, size=(5, 5)), 10, tmp_path / "in")
+    seconds = lambda: 1e-4 * program.count + warm_up * math.tanh(program.count / 1000) ** 0.5 / 10  # noqa: E731
+    monkeypatch.setattr(program, "run", lambda: Run(0, 0, b"", b"", seconds(), 0, 0))
+    assert 2.2 < program.grow(3) < 4
+    assert (program.is_steady([program.seconds_each(program.run())]), program.count % 300) == (is_steady, 0)
+
+
+def test_a_sample_is_even_and_follows_no_pattern():
+    sample = even_sample(10_000, 1000)
+    assert np.array_equal(sample // 10, np.arange(1000)) and len(set(sample % 10)) == 10
+
+
+def test_ctrl_c_saves_the_workloads_that_are_finished(monkeypatch, tmp_path):
+    def first_only(workload, _):
+        if workload.name != "small":
+            raise KeyboardInterrupt
+        return result_of([1.0, 1.1])
+
+    monkeypatch.setattr(measure, "measure", first_only)
+    done = cli("bench", "small", "random", "-o", tmp_path / "run")
+    assert (done.returncode, "1 of 2" in done.stderr, len(saved_runs.read(tmp_path / "run"))) == (
+        130,
+        True,
+        2,
+    )
+
+
+def test_a_rival_that_cannot_take_a_workload_is_named():
+    assert "mine                    not raced" in output_of(
+        "bench", "distances", "--against", shlex.join(SOLVER), "--name", "mine", *QUICK
+    )
+
+
+def test_with_no_compiler_bench_says_so(boards):
+    assert "compiler" in refusal("bench", "--input", boards, "--against", "c", env={"PATH": "", "CC": ""})
+
+
+def test_workloads_are_listed_and_exported(tmp_path):
+    assert output_of("bench", "walk-t*", "--list").splitlines()[-1].split()[0] == "walk-thin"
+    output_of("bench", "small", "walk-tiny", "--export", tmp_path)
+    assert len(list(tmp_path.iterdir())) == 4
+    assert "no stored" not in output_of("verify", tmp_path, "--no-reference")
