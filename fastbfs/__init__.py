@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from fastbfs.model.verdicts import Verdict as Verdict
     from fastbfs.tools.dataset import write_dataset as write_dataset
     from fastbfs.tools.score.batches import reward as reward
-    from fastbfs.tools.tally import batches as batches, tally as tally
+    from fastbfs.tools.tally.counting import batches as batches, tally as tally
     from fastbfs.tools.verify.compare import verify as verify
 
 __getattr__, __dir__, __all__ = lazy_exports(
@@ -24,7 +24,7 @@ __getattr__, __dir__, __all__ = lazy_exports(
         "walk": "walk",
         "tools.dataset": "write_dataset",
         "tools.score.batches": "reward",
-        "tools.tally": "batches tally",
+        "tools.tally.counting": "batches tally",
         "tools.verify.compare": "verify",
     },
 )

@@ -123,10 +123,10 @@ def add_seed(parser: Parser) -> None:
     parser.add_argument("--seed", type=int, metavar="S", help="by default one is drawn, and reported")
 
 
-def seed_of(args: argparse.Namespace) -> int:
+def seed_of(args: argparse.Namespace, drawn_before: int | None = None) -> int:
     if args.seed is not None:
         return args.seed
-    seed = int.from_bytes(os.urandom(4))
+    seed = int.from_bytes(os.urandom(4)) if drawn_before is None else drawn_before
     complain(f"using --seed {seed}")
     return seed
 

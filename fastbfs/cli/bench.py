@@ -156,9 +156,10 @@ def _race(args: Namespace, chosen: list[Workload]) -> int:
         return 0
     judged = saved_runs.gated(changes or [], any(rival.role == measure.PROGRAM for rival in settings.against))
     slower = [change for change in judged if change.is_surely_slower(args.fail_if_slower)]
-    for change in slower:
+    for change in (one for one in judged if one.ratio > 1 + args.fail_if_slower / 100):
+        verdict = "too slow" if change in slower else "perhaps too slow, which more --seconds would show"
         arguments.complain(
-            f"too slow: {change.workload}: {change.entry.label} is {saved_runs.in_words(change)}"
+            f"{verdict}: {change.workload}: {change.entry.label} is {saved_runs.in_words(change)}"
         )
     return arguments.MISMATCH if slower else 0
 

@@ -9,6 +9,7 @@ from typing import Any, ClassVar, Generic, Self, TypeVar, overload
 import numpy as np
 
 from fastbfs.core.errors import InputError
+from fastbfs.core.lazy import require
 from fastbfs.jit.arrays import Integers, Ints, Table, Words
 from fastbfs.model.packed import TEXT_END, Packed, Pixels
 from fastbfs.model.puzzle import PUZZLE_TYPES, Puzzle, check_type, trusted
@@ -45,6 +46,12 @@ class Batch(Generic[P]):
     def to_text(self) -> str:
         """The judge text of every puzzle."""
         return "".join(str(portion.text()[0].data, "ascii") for portion in self._inner.portions())
+
+    def to_arrow(self) -> Any:
+        """Each puzzle's judge text, as a pyarrow array of large_string."""
+        pa, (text, ends) = require("pyarrow", "datasets"), self._inner.text()
+        buffers = [None, pa.py_buffer(np.concatenate([[0], ends])), pa.py_buffer(text)]
+        return pa.Array.from_buffers(pa.large_string(), len(self), buffers)
 
     def to_array(self) -> Pixels:
         """The cells as (count, rows, columns) ASCII codes. All puzzles must have one size."""

@@ -37,6 +37,11 @@ def painter_for(path: str) -> Callable[[Callable[[Any], object]], bytes]:
     return paint
 
 
+def label_logarithms(axis: Any) -> None:
+    axis.set_major_formatter(lambda number, _: abbreviated(number))
+    axis.set_minor_formatter("")
+
+
 def abbreviated(number: float) -> str:
     """To two digits, such as 8.5M."""
     number = float(f"{number:.2g}")

@@ -30,10 +30,20 @@ BLOCK_SECONDS = 0.2
 NOT_OPTIONS = {"count", "threads"}
 
 
+def defaults_of(kind: Kind) -> dict[str, Any]:
+    parameters = inspect.signature(kind.generate).parameters
+    return {name: parameter.default for name, parameter in parameters.items() if name not in NOT_OPTIONS}
+
+
+def unusual(kind: Kind, options: dict[str, Any]) -> dict[str, Any]:
+    """Those options that are not at their default."""
+    defaults = defaults_of(kind)
+    return {name: value for name, value in options.items() if value != defaults[name]}
+
+
 def with_defaults(kind: Kind, count: int, options: dict[str, Any]) -> dict[str, Any]:
     """Every option of the kind's `generate`, checked."""
-    parameters = inspect.signature(kind.generate).parameters
-    defaults = {name: parameter.default for name, parameter in parameters.items() if name not in NOT_OPTIONS}
+    defaults = defaults_of(kind)
     if unknown := sorted(options.keys() - defaults.keys()):
         raise InputError(f"{kind.SYNTAX.name} has no option {unknown[0]!r}")
     kind.generate(0, **options)

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterator
 from typing import TypeVar
 
+A = TypeVar("A")
 T = TypeVar("T")
 
 FIRST_SIZE, MOST_GROWTH = 4, 32
@@ -23,6 +24,6 @@ class Pace:
         self._size = min(max(self._size, affordable), self._largest)
 
 
-def timed(work: Callable[[range], T], part: range) -> tuple[range, T, float]:
+def timed(work: Callable[[A], T], part: A) -> tuple[A, T, float]:
     began = time.perf_counter()
     return part, work(part), time.perf_counter() - began

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from fastbfs.tools.bench.measure import KERNELS, PROGRAM, SOLVE, TEXTBOOK, Entry, Result
 from fastbfs.tools.bench.saved_runs import Change, machine
 from fastbfs.tools.bench.timing import Samples
-from fastbfs.tools.charts import abbreviated
+from fastbfs.tools.charts import abbreviated, label_logarithms
 
 LONGEST_NAME = 28
 GAP = 1.3  # between two workloads, in bars; the name of the next one stands there
@@ -39,8 +39,7 @@ def draw_rates(figure: Any, results: Sequence[Result], changes: Sequence[Change]
         place += GAP
     axes.set(xscale="log", xlim=(left, right * (right / left) ** 0.12), ylim=(place - GAP + 0.7, -0.7))
     axes.set_yticks(list(ticks), list(ticks.values()))
-    axes.xaxis.set_major_formatter(lambda rate, _: abbreviated(rate))
-    axes.xaxis.set_minor_formatter("")
+    label_logarithms(axes.xaxis)
     axes.tick_params(axis="y", length=0)
     axes.grid(axis="x")
     axes.set_xlabel("puzzles a second (logarithmic): the median, and the range of all rounds")

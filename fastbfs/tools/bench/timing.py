@@ -61,12 +61,12 @@ def timer(work: Callable[..., object], *args: Any, seconds: float = SHORTEST_ROU
 def alternate(*runs: Callable[[], T], rounds: int = ROUNDS, deadline: float = math.inf) -> list[list[T]]:
     """The results of each. Every other round goes backward, so that a drift in speed favours none.
 
-    From the third round on, none is begun that would mostly lie past the `deadline`.
+    From the fourth round on, none is begun that would mostly lie past the `deadline`.
     """
     results: list[list[T]] = [[] for _ in runs]
     began = time.monotonic()
     for number in range(rounds):
-        if number >= 2 and (now := time.monotonic()) + (now - began) / number / 2 > deadline:
+        if number >= 3 and (now := time.monotonic()) + (now - began) / number / 2 > deadline:
             break
         for run, own in list(zip(runs, results, strict=True))[:: -1 if number % 2 else 1]:
             own.append(run())

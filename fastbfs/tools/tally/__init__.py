@@ -1,0 +1,1 @@
+"""`tally`: counting the answers of many generated puzzles."""
