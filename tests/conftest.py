@@ -1,4 +1,8 @@
 import os
+import signal
+
+# A background job starts with Ctrl-C ignored, and the processes that tests start would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 # numpy would start a thread a core in every process that a test starts, for nothing.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

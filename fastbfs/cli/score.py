@@ -24,6 +24,7 @@ def configure(parser: arguments.Parser) -> None:
     add("--puzzle-column", default="puzzle", metavar="NAME", help="judge text (default: puzzle)")
     add("--moves-column", default="moves", metavar="NAME", help="empty for no solution (default: moves)")
     add("--extract", action="store_true", help="find the final answer in a model's free text or chat")
+    add("--starts-in-reasoning", action="store_true", help="with --extract: the prompt opened the reasoning")
     add("--by", metavar="COLUMN", help="group the summary by this column, and not by answer")
     add(
         "--keep",
@@ -44,7 +45,11 @@ def run(args: Namespace) -> int:
         raise InputError(cause, file=args.output)
     if args.keep and args.output is None:
         raise InputError("--keep copies a column to the records, so it needs -o")
-    request = summary.Request(args.puzzle_column, args.moves_column, args.extract, args.by, args.keep)
+    if args.starts_in_reasoning and not args.extract:
+        raise InputError("--starts-in-reasoning needs --extract")
+    request = summary.Request(
+        args.puzzle_column, args.moves_column, args.extract, args.starts_in_reasoning, args.by, args.keep
+    )
     counts = summary.score_file(args.file, request, args.output)
     if args.output is None or not is_standard_output(args.output):
         arguments.report((summary.as_json if args.json else summary.as_table)(counts, args.by or "answer"))

@@ -7,13 +7,26 @@ import sys
 
 from fastbfs.core.checks import check_int
 
+if sys.platform != "win32":
+    import resource
+
 OPENMP = "OMP_NUM_THREADS"
+# Address space: for Python, numpy and LLVM; and for a thread's stack, its heap and its workspaces.
+BASE_BYTES, THREAD_BYTES = 2**30, 2**28
 
 
 def thread_count(threads: int | None) -> int:
-    """`threads`, or for None the cores that this process may use."""
-    if threads is not None:
-        return check_int("threads", threads, 1)
+    """`threads`, or for None the cores that we may use. No more than `ulimit -v` has room for."""
+    wanted = _cores() if threads is None else check_int("threads", threads, 1)
+    if wanted == 1 or sys.platform == "win32":
+        return wanted
+    limit = resource.getrlimit(resource.RLIMIT_AS)[0]  # past it, the C library ends the process
+    if limit == resource.RLIM_INFINITY:
+        return wanted
+    return max(min(wanted, (limit - BASE_BYTES) // THREAD_BYTES), 1)
+
+
+def _cores() -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     cores = min(cores, cgroup_quota() or cores)
     for setting in (os.environ.get("NUMBA_NUM_THREADS", ""), _users_openmp_setting()):

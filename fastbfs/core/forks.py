@@ -30,7 +30,11 @@ def _wait_for_holders() -> None:
     _changed.wait_for(lambda: set(_holders) <= {threading.get_ident()})
 
 
-if hasattr(os, "register_at_fork"):
+def make_forks_wait() -> None:
+    """Call this after `logging` has been imported.
+
+    The last hook to be registered runs first. That of `logging` takes a lock, which an import may need.
+    """
     os.register_at_fork(
         before=_wait_for_holders, after_in_parent=_changed.release, after_in_child=_changed.release
     )

@@ -14,6 +14,8 @@ from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
+from fastbfs.core.forks import make_forks_wait
+
 A = TypeVar("A")
 T = TypeVar("T")
 
@@ -47,6 +49,7 @@ def _retire_idle_threads() -> None:
 
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(before=_retire_idle_threads, after_in_child=_idle.clear)
+    make_forks_wait()  # concurrent.futures has imported logging
 
 
 class Threads(Executor):
@@ -101,7 +104,7 @@ def bounded_map(
     `items` may be another such map. If it raises, the results before that come first.
     """
     flying: list[Future[T]] = []
-    remaining, failure = iter(items), None
+    remaining, failure, process = iter(items), None, os.getpid()
 
     def next_result() -> T:
         future = some_finished(flying[:1] if ordered else flying).pop()
@@ -122,7 +125,7 @@ def bounded_map(
         while flying:
             yield next_result()
     finally:
-        call_off(flying)
+        call_off(flying if os.getpid() == process else ())  # the child of a fork has none of those threads
     if failure:
         raise failure
 

@@ -1,13 +1,16 @@
 """One game, and many at once, behind Gymnasium's two interfaces. docs/learning.md describes them."""
 
 import inspect
+import operator
 import warnings
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from gymnasium import Env
 from gymnasium.error import ResetNeeded
 from gymnasium.spaces import Box, Discrete
+from gymnasium.utils.seeding import np_random
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
@@ -17,6 +20,7 @@ from fastbfs.core.errors import InputError
 from fastbfs.envs.arena import Arena
 from fastbfs.envs.deck import Deck
 from fastbfs.formats.load import as_batch
+from fastbfs.jit.arrays import Words
 from fastbfs.model.batch import inner, wrap
 from fastbfs.model.moves import FROM_UDLR
 from fastbfs.model.packed import Packed, Pixels
@@ -30,6 +34,7 @@ SAME_PUZZLES = (
     "leave out vectorization_mode, or seed only reset()"
 )
 Info = dict[str, Any]
+Seeds = Sequence[int | None]
 
 
 class PuzzleVectorEnv(VectorEnv[Pixels, Any, Any]):
@@ -75,25 +80,42 @@ class PuzzleVectorEnv(VectorEnv[Pixels, Any, Any]):
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
 
-    def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Pixels, Info]:
-        super().reset(seed=seed)
+    def reset(self, *, seed: int | Seeds | None = None, options: Info | None = None) -> tuple[Pixels, Info]:
         options = options or {}
         for name in options.keys() - {"reset_mask", "puzzle"}:
             warnings.warn(f"reset() knows no option {name!r}, and ignores it", stacklevel=2)
-        places = np.arange(self.num_envs)
-        if options.get("reset_mask") is not None and self._ended is not None:
-            places = places[options["reset_mask"]]
+        places = self._places_to_reset(options.get("reset_mask"))
         given = None if options.get("puzzle") is None else self._checked(options["puzzle"], len(places))
+        own_rngs = {}
+        if isinstance(seed, Sequence | np.ndarray):
+            if len(seed) != self.num_envs:
+                raise InputError(f"{self.num_envs} games need {self.num_envs} seeds, not {len(seed)}")
+            seeds = {place: operator.index(own) for place in places if (own := seed[place]) is not None}
+            own_rngs = {place: np_random(own)[0] for place, own in seeds.items()}
+            seed = int(np.random.SeedSequence([*seeds.values()]).generate_state(1)[0]) if seeds else None
+        super().reset(seed=seed)
+        if given is not None or self.deck.is_in_order:
+            own_rngs = {}
+        for place, rng in own_rngs.items():
+            self.deck.start_again(rng)
+            self._arena.deal(np.array([place]))
         if seed is not None or self._ended is None:
             self.deck.start_again(self.np_random)
         if given is None:
-            self._arena.deal(places)
+            self._arena.deal(np.setdiff1d(places, [*own_rngs], assume_unique=True))
         else:
             self._arena.put(places, given, NO_INDEX)
         self._arena.settle()
         self._steps[places] = 0
         self._ended = places[:0] if self._ended is None else np.setdiff1d(self._ended, places)
         return self._arena.observe(), self._info()
+
+    def _places_to_reset(self, mask: Any) -> Words:
+        if mask is not None and (mask := np.asarray(mask)).dtype != bool:
+            raise TypeError(f"reset_mask must hold booleans, not {mask.dtype}")
+        if mask is not None and mask.shape != (self.num_envs,):
+            raise InputError(f"reset_mask must have the shape ({self.num_envs},), not {mask.shape}")
+        return np.arange(self.num_envs) if mask is None or self._ended is None else np.flatnonzero(mask)
 
     def _checked(self, puzzles: object, count: int) -> Packed:
         """One puzzle for all games, or one for each."""

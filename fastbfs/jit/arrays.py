@@ -11,14 +11,19 @@ floats. jit/bits.py has the operations for which the sign would matter.
 import array
 import ctypes
 import math
+import mmap
 from collections.abc import Callable, Sequence
 from typing import Annotated, Any, Generic, NamedTuple, TypeAlias, TypeVar, get_type_hints
 
 import numpy as np
 
+from fastbfs.core.cores import thread_count
+
 T = TypeVar("T")
 
-CACHE_LINE = 64
+CACHE_LINE, SPARE_BYTES = 64, 2**28
+# glibc keeps freed blocks of these sizes, for each thread. Those that we map ourselves are given back.
+KEPT_BY_MALLOC = range(2**18, 2**25)
 BYTES_HEADER = bytes.__basicsize__ - 1  # from the address of a `bytes` to its first byte
 ARRAY_HEADER = object.__basicsize__  # from that of an array to its pointer, as numpy's C interface promises
 
@@ -55,7 +60,8 @@ class Workspace:
 class Spares(Generic[T]):
     """Workspaces that calls borrow, one each: `with spares.borrow() as space`.
 
-    Making one for each call, and touching its pages, would take longer than a short search.
+    Making one for each call, and touching its pages, would take longer than a short search. Between calls,
+    one is kept for each core and one more, as long as they fit in SPARE_BYTES.
     """
 
     def __init__(self, make: Callable[[], T]) -> None:
@@ -66,19 +72,26 @@ class Spares(Generic[T]):
         try:
             return self._idle.pop()
         except IndexError:
-            return _Loan(self._make(), self._idle)
+            space = self._make()
+            return _Loan(space, self._idle, min(thread_count(None) + 1, SPARE_BYTES // _bytes_of(space) or 1))
 
 
 class _Loan(Generic[T]):
-    def __init__(self, space: T, idle: "list[_Loan[T]]") -> None:
-        self._space, self._idle = space, idle
+    def __init__(self, space: T, idle: "list[_Loan[T]]", most_idle: int) -> None:
+        self._space, self._idle, self._most_idle = space, idle, most_idle
 
     def __enter__(self) -> T:
         return self._space
 
     def __exit__(self, error_type: object, _error: object, _traceback: object) -> None:
-        if error_type is None:  # or else it may be half written
+        if error_type is None and len(self._idle) < self._most_idle:  # after an error it may be half written
             self._idle.append(self)
+
+
+def _bytes_of(space: object) -> int:
+    if isinstance(space, Workspace):
+        space = [*vars(space).values()]
+    return sum(map(_bytes_of, space)) if isinstance(space, tuple | list) else getattr(space, "nbytes", 1)
 
 
 Parameter: TypeAlias = type[int] | ArrayType | type[Workspace]
@@ -92,6 +105,8 @@ def scratch(
 ) -> Integers:
     """Working memory for a kernel. It starts on a cache line, and costs only the pages that get used."""
     size = (math.prod(shape) if isinstance(shape, tuple) else shape) * np.dtype(dtype).itemsize
+    if int(size) in KEPT_BY_MALLOC:
+        return np.frombuffer(mmap.mmap(-1, size, access=mmap.ACCESS_COPY), dtype).reshape(shape)
     raw = (np.zeros if zeroed else np.empty)(size + CACHE_LINE, np.int8)
     skip = -_address(raw) % CACHE_LINE
     return raw[skip : skip + size].view(dtype).reshape(shape)

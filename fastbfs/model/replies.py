@@ -1,23 +1,35 @@
 """Finding the moves in a language model's reply, by the rule in docs/learning.md. Every step is one pass."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from itertools import takewhile
-
-import numpy as np
 
 UNREADABLE = "?"  # as moves; "" says that there is no solution
 
-REASONING = re.compile(r"<(/?)(?:think|thinking|thought|reasoning)>", re.I)
+# Such as <think>, </seed:think>, [THINK] and <|end_of_thought|>.
+REASONING = re.compile(
+    r"[<\u25c1]\|?(?:(?P<closes>/|end_(?:of_)?)|start_|begin_of_)?(?:\w{1,20}:)?"
+    r"(?:think|thinking|thought|reasoning)\|?[>\u25b7]|\[(?P<closes_bracket>/)?(?-i:THINK)\]",
+    re.I,
+)
+# A tokenizer's own tokens, and words about the tags such as "between <answer> and </answer>".
+IGNORED = re.compile(
+    r"<[|\uff5c][\w\u2581]{1,30}[|\uff5c]>|</s>|<eos>|<end_of_turn>|<seed:eos>|"
+    r"<answer>\W{0,3}(?:and|\.\.\.)\W{0,3}</answer>|<answer>(?=\W{0,3}tags?\b)",
+    re.I,
+)
 MARKS = re.compile(r"<answer>|</answer>|\\boxed *\{|[{}]", re.I)
-LABEL = re.compile(r"\banswer[*_ ]{0,4}[:\uff1a]", re.I)
+# The word is in English, Korean or Chinese.
+LABEL = re.compile(r"(?:\banswer(?: is)?|\uc815\ub2f5|\u7b54\u6848)[*_\"' ]{0,4}[:\uff1a]", re.I)
 DECORATION = re.compile(r"\\(?:text\w*|math[a-z]{2}|q?quad)\b|\\[,; ]|```[a-z]+$|[\ufe0f]|-+>|=>", re.M)
 NO_SOLUTION = re.compile(
-    r"(?:-1|(?:there is )?no (?:valid )?solution(?: exists)?|unsolvable|not solvable|impossible) ?", re.I
+    r"(?:-1|(?:there is )?no (?:valid )?solution(?: exists)?|"
+    r"unsolvable|not solvable|impossible|infeasible) ?",
+    re.I,
 )
 NUMBERING = re.compile(r"\b(?:step|move) *\d++|(?<![\w-])\d++(?=[.):])", re.I)
 TOKEN = re.compile(
-    r"\\?[^\W_]++|[^\s,;:.!|/+&>#*_`'\"$()\[\]{}\\\-\u2013\u2014\u2018-\u201f\u2022\u3001\uff0c]"
+    r"\\?[^\W_]++|[^\s,;:.!|/+&>#*_`'\"$()\[\]{}\\\-\u2013\u2014\u2018-\u201f\u2022\u3001\u3002\uff0c]"
 )
 WORDS = {"UP": "U", "DOWN": "D", "LEFT": "L", "RIGHT": "R"}
 ARROWS = dict(zip("\u2191\u2193\u2190\u2192\u2b06\u2b07\u2b05\u27a1", "UDLR" * 2, strict=True))
@@ -25,16 +37,9 @@ ARROWS |= {f"\\{word}ARROW": move for word, move in WORDS.items()} | {"\\TO": "R
 FILLERS = {"THEN", "AND", "TILT", "MOVE", "MOVES", "STEP", "GO"}
 
 
-def samples_in(reply: object) -> list[object]:
-    """A list is several samples, unless it is a chat."""
-    is_list = isinstance(reply, list | tuple | np.ndarray)
-    items = list(reply) if is_list else []  # type: ignore[call-overload]
-    return items if items and not isinstance(items[0], Mapping) else [reply]
-
-
-def extract(reply: object) -> str:
-    """The moves in text or in chat messages; "" for no solution; or UNREADABLE."""
-    text = _without_reasoning(_text_of(reply))
+def extract(reply: str, starts_in_reasoning: bool = False) -> str:
+    """The moves; "" for no solution; or UNREADABLE."""
+    text = IGNORED.sub(" ", _without_reasoning(reply, starts_in_reasoning))
     if (marked := _last_marked(text)) is not None:
         return _moves_in(marked)
     labels = [label.end() for label in LABEL.finditer(text)]
@@ -50,43 +55,21 @@ def extract(reply: object) -> str:
     return _moves_in("\n".join(answer)) if is_prose else UNREADABLE
 
 
-def _text_of(reply: object) -> str:
-    """Of a chat, the assistant's last message."""
-    if isinstance(reply, str):
-        return reply
-    messages = (
-        [reply]
-        if isinstance(reply, Mapping)
-        else reply
-        if isinstance(reply, list | tuple | np.ndarray)
-        else []
-    )
-    own = [
-        one for one in messages if isinstance(one, Mapping) and one.get("role", "assistant") == "assistant"
-    ]
-    content = own[-1].get("content") if own else None
-    if isinstance(content, list | tuple | np.ndarray):
-        parts = (
-            part.get("text") for part in content if isinstance(part, Mapping) and part.get("type") == "text"
-        )
-        return "".join(part for part in parts if isinstance(part, str))
-    return content if isinstance(content, str) else ""
-
-
-def _without_reasoning(text: str) -> str:
+def _without_reasoning(text: str, is_open: bool) -> str:
     """Reasoning that was opened by the prompt has a closing tag only, and one that was cut off has none."""
-    kept, start, is_open = list[str](), 0, False
+    kept, start = list[str](), 0
     for tag in REASONING.finditer(text):
-        if tag[1] and not is_open:
+        closes = tag["closes"] or tag["closes_bracket"]
+        if closes and not is_open:
             kept = []
         elif not is_open:
             kept.append(text[start : tag.start()])
-        start, is_open = tag.end(), not tag[1]
+        start, is_open = tag.end(), not closes
     return "\n".join(kept if is_open else [*kept, text[start:]])
 
 
 def _last_marked(text: str) -> str | None:
-    """What the last tag or box holds. With none closed, a tag runs to the end, as after a stop string."""
+    """What the last tag or box holds. A tag that a stop string left open runs to the end."""
     last, tag = (-1, -1), -1
     braces: list[int] = []  # where each open box begins, or -1 for a plain brace
     for mark in MARKS.finditer(text):
@@ -98,7 +81,8 @@ def _last_marked(text: str) -> str | None:
             braces.append(-1 if sign == "{" else mark.end())
         elif braces:
             last = max(last, (braces.pop(), mark.start()))
-    return text[last[0] : last[1]] if last[0] >= 0 else text[tag:] if tag >= 0 else None
+    start, stop = max(last, (tag, len(text)))
+    return text[start:stop] if start >= 0 else None
 
 
 def _tokens_in(text: str) -> Iterator[str]:
@@ -111,7 +95,7 @@ def _as_moves(token: str) -> str:
 
 def _moves_in(text: str) -> str:
     text = DECORATION.sub(" ", re.sub(r"-{2,}", "--", text.replace("\u2212", "-")))
-    words = re.findall(r"-1\b|\w++|[^\s\w.,:!*`'\"$(){}\[\]\\]", text.replace("_", " "))
+    words = re.findall(r"-1\b|\w++|[^\s\w\u3002.,:!*`'\"$(){}\[\]\\]", text.replace("_", " "))
     if words and all(NO_SOLUTION.fullmatch(part) for part in re.split("(?<=-1) ", " ".join(words))):
         return ""
     tokens = [token for token in _tokens_in(NUMBERING.sub(" ", text)) if token not in FILLERS]

@@ -13,7 +13,8 @@ from fastbfs.jit.kernel import kernel
 from fastbfs.jit.ranges import run_ranges
 from fastbfs.model.moves import LETTERS, Paths, inner_paths
 from fastbfs.model.play import PLAYS_ON, WON, Games, moves_of
-from fastbfs.model.replies import extract, samples_in
+from fastbfs.model.replies import extract
+from fastbfs.model.samples import is_missing, samples_of_each
 from fastbfs.model.verdicts import Verdict
 
 Proposals: TypeAlias = Iterable[str | None] | str | None
@@ -47,22 +48,27 @@ def score(games: Games, proposals: Proposals, threads: int | None) -> Scores:
     return scores
 
 
-def score_replies(games: Games, replies: Any, is_single: bool, threads: int | None) -> Scores:
+def score_replies(games: Games, replies: Any, starts_in_reasoning: bool, threads: int | None) -> Scores:
     """With an entry for each sample of each reply."""
-    samples = list(
-        map(samples_in, [replies] if is_single or replies is None or isinstance(replies, str) else replies)
-    )
-    if len(samples) != len(games.allowed):
-        raise InputError(
-            f"{len(games.allowed)} puzzles need {len(games.allowed)} replies, not {len(samples)}"
-        )
+    samples, count = samples_of_each(replies), len(games.allowed)
+    if len(samples) != count:
+        raise InputError(f"{count} puzzles need {count} replies, not {len(samples)}")
     places = np.repeat(np.arange(len(samples)), list(map(len, samples)) or 0)
-    return score(games[places], [extract(sample) for own in samples for sample in own], threads)
+    moves = [extract(sample, starts_in_reasoning) for own in samples for sample in own]
+    return score(games[places], moves, threads)
 
 
-def score_as_given(games: Games, given: Any, is_single: bool, extracts: bool, threads: int | None) -> Scores:
+def score_as_given(
+    games: Games, given: Any, is_single: bool, extracts: bool, starts_in_reasoning: bool, threads: int | None
+) -> Scores:
     """For the API, where one puzzle with one proposal gets plain numbers."""
-    scores = score_replies(games, given, is_single, threads) if extracts else score(games, given, threads)
+    if extracts:
+        replies = [given] if is_single or given is None or isinstance(given, str) else given
+        scores = score_replies(games, replies, starts_in_reasoning, threads)
+    elif starts_in_reasoning:
+        raise InputError("starts_in_reasoning is about a model's replies, so it needs extract=True")
+    else:
+        scores = score(games, given, threads)
     return _only_one(scores) if is_single and len(scores.verdicts) == 1 else scores
 
 
@@ -123,7 +129,7 @@ def _joined(proposals: Proposals) -> tuple[Text, Words]:
 def _as_string(proposal: object) -> str:
     if isinstance(proposal, str):
         return proposal
-    if proposal is None or str(proposal) in ("nan", "<NA>"):  # as pandas gives a null
+    if is_missing(proposal):
         return ""
     raise TypeError(f"each puzzle's moves must be a str or None, not {type(proposal).__name__}")
 

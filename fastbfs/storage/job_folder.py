@@ -74,11 +74,9 @@ def _claiming(folder: str, job: object) -> Iterator[None]:
     After a kill that stays, and only the same job may go on. Two runs of one job write the same bytes.
     """
     claim, ours = places.within(folder, CLAIM_NAME), json.dumps(job, sort_keys=True).encode()
-    if not places.create(claim, ours):
-        with places.reading(claim) as file:
-            if file.read() != ours:
-                cause = f"another job is writing to this folder, or was cut short: {CLAIM_NAME} says which"
-                raise InputError(cause, file=folder)
+    if places.create(claim, ours) != ours:
+        cause = f"another job is writing to this folder, or was cut short: {CLAIM_NAME} says which"
+        raise InputError(cause, file=folder)
     try:
         yield
     finally:

@@ -27,13 +27,22 @@ def is_url(place: str) -> bool:
 def place_of(given: PathLike) -> str:
     name = os.fsdecode(given)
     if name.startswith(("file://", "local://")):
+        from urllib.parse import unquote
+
         with store_of(name) as (_, path):
-            return path
+            # `Path.as_uri` writes a blank as %20, and fsspec leaves that so.
+            decoded = unquote(path)
+            return path if os.path.exists(path) and not os.path.exists(decoded) else decoded
     return name if is_url(name) else local_path(name)
 
 
 def within(folder: str, name: str) -> str:
-    return f"{folder.rstrip('/')}/{name}" if is_url(folder) else os.path.join(folder, name)
+    """In a chain such as `zip://boards::a.zip`, the name belongs to the first link that has a path."""
+    if not is_url(folder):
+        return os.path.join(folder, name)
+    start, _, rest = folder.partition("://")
+    path, *chain = re.split(r"(::)(?![^\[]*\])", rest, maxsplit=1)
+    return f"{start}://{path.rstrip('/')}{'/' * bool(path)}{name}{''.join(chain)}"
 
 
 def is_hidden(name: str) -> bool:
@@ -59,11 +68,17 @@ def is_parquet(place: str) -> bool:
 
 
 def names_in(folder: str) -> list[str]:
-    """In a store, a folder with nothing in it does not exist."""
+    """In a store, a folder with nothing in it does not exist. Empty objects are left out there:
+    SeaweedFS leaves one when an upload is cut off.
+    """
     if not is_url(folder):
         return sorted(os.listdir(folder))
     with store_of(folder) as (store, path), contextlib.suppress(FileNotFoundError):
-        found = (name.rstrip("/") for name in store.ls(path, detail=False))
+        found = (
+            one["name"].rstrip("/")
+            for one in store.ls(path, detail=True)
+            if one["type"] != "file" or one["size"] != 0
+        )
         return sorted(name.rpartition("/")[2] for name in found if name != path.rstrip("/"))
     return []
 
@@ -76,8 +91,8 @@ def exists(place: str) -> bool:
         return store.exists(path)
 
 
-def reading(place: str) -> BinaryIO:
-    return io.BufferedReader(_StoredFile(place)) if is_url(place) else open(place, "rb")
+def reading(place: str, *, seeks: bool = False) -> BinaryIO:
+    return io.BufferedReader(_StoredFile(place, seeks)) if is_url(place) else open(place, "rb")
 
 
 @contextlib.contextmanager
@@ -92,12 +107,28 @@ def writing(place: str) -> Iterator[BinaryIO]:
         store.pipe_file(path, held.getvalue())
 
 
-def create(url: str, content: bytes) -> bool:
-    """Write an object unless there is one, in one step. Returns whether it was written."""
-    with store_of(url) as (store, path), contextlib.suppress(FileExistsError):
-        store.pipe_file(path, content, mode="create")
-        return True
-    return False
+def create(url: str, content: bytes) -> bytes:
+    """Write an object unless there is one. Returns what is there afterwards.
+
+    Some stores ignore the condition of a create-only write, so it looks first. Others word its failure in
+    their own way, so it looks afterwards too.
+    """
+    url = _without_cache(url)
+    if not exists(url):
+        try:
+            with store_of(url) as (store, path):
+                store.pipe_file(path, content, mode="create")
+        except StoreError:
+            if not exists(url):
+                raise
+    with store_of(url) as (store, path):
+        if store.size(path) == 0:  # an upload was cut off
+            store.pipe_file(path, content)
+        return store.cat_file(path)
+
+
+def _without_cache(url: str) -> str:
+    return re.sub(r"^(?:\w*cache::)+", "", url)
 
 
 def remove(url: str) -> None:
@@ -106,9 +137,11 @@ def remove(url: str) -> None:
 
 
 class _StoredFile(io.RawIOBase):
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, seeks: bool) -> None:
+        streams = not seeks and url.startswith(("http://", "https://"))  # not every server can send a range
         with store_of(url) as (store, path):
-            self._url, self._file = url, store.open(path, "rb", block_size=READ_BYTES)
+            self._url, self._file = url, store.open(path, "rb", block_size=0 if streams else READ_BYTES)
+        self._store = store  # an archive closes with its last reference
 
     def readable(self) -> bool:
         return True
@@ -122,6 +155,10 @@ class _StoredFile(io.RawIOBase):
         with _plain_errors(self._url):
             return self._file.readinto(buffer)
 
+    def close(self) -> None:
+        if hasattr(self, "_file"):
+            self._file.close()
+
 
 @contextlib.contextmanager
 def store_of(url: str) -> Iterator[tuple[Any, str]]:
@@ -129,7 +166,7 @@ def store_of(url: str) -> Iterator[tuple[Any, str]]:
     if not is_url(url):
         yield None, os.path.abspath(url)
         return
-    if url.startswith("s3://"):
+    if "s3://" in url:
         require("s3fs", "s3")
     fsspec = require("fsspec", "s3")
     with _plain_errors(url):

@@ -1,6 +1,7 @@
 """Compiling kernels before their first call, in several processes at once."""
 
 import gc
+import multiprocessing
 import pkgutil
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -40,7 +41,8 @@ def compile_ahead(kernels: Iterable[Kernel[Any]]) -> None:
 
 
 def _compile(kernel: Kernel[Any]) -> None:
-    gc.disable()  # for good: this process soon ends
+    if multiprocessing.parent_process():
+        gc.disable()  # for good: this process soon ends
     kernel.compile()
 
 

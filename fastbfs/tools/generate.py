@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import functools
 import inspect
+import os
 import random
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
@@ -78,13 +79,22 @@ def blocks(
 ) -> Iterator[T]:
     """The puzzles of `generate(count, **options)` in order, made and finished on threads."""
 
-    def work(indices: range) -> T:
+    def work(indices: range) -> tuple[range, T]:
         _, batch, seconds = timed(functools.partial(block, kind, options), indices)
         pace.note(indices, seconds)
-        return finish(batch)
+        return indices, finish(batch)
 
-    pace = Pace(per_block(options), BLOCK_SECONDS)
-    return map_on(thread_count(threads))(work, pace.ranges(range(options["start"], options["start"] + count)))
+    def in_order(left: range) -> Iterator[T]:
+        while left:
+            process = os.getpid()
+            for indices, result in map_on(workers)(work, pace.ranges(left)):
+                left = left[len(indices) :]
+                yield result
+                if os.getpid() != process:  # after a fork, the blocks under way are only in the parent
+                    break
+
+    pace, workers = Pace(per_block(options), BLOCK_SECONDS), thread_count(threads)
+    return in_order(range(options["start"], options["start"] + count))
 
 
 def distinct_cases(problem: Problem, seed: int) -> Iterator[Puzzle]:

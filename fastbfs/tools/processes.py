@@ -11,14 +11,22 @@ from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor
 
 from fastbfs.core import progress
 from fastbfs.core.errors import FastbfsError
+from fastbfs.core.threads import Threads
 
 
 @contextlib.contextmanager
 def process_pool(processes: int) -> Iterator[Executor]:
-    """The workers end with the block, or with this process, and say nothing."""
+    """The workers end with the block, or with this process, and say nothing.
+
+    Where the system can have no such pool, one thread of this process does the work.
+    """
     # Elsewhere a fork is not safe. Windows can wait for 61 processes at most.
     method, most = ("fork", processes) if sys.platform == "linux" else ("spawn", 61)
-    pool = ProcessPoolExecutor(min(processes, most), multiprocessing.get_context(method), _serve)
+    try:
+        pool = ProcessPoolExecutor(min(processes, most), multiprocessing.get_context(method), _serve)
+    except (OSError, NotImplementedError, ImportError):  # no semaphores, as where there is no /dev/shm
+        yield Threads(1)
+        return
     others = set(multiprocessing.active_children())
     try:
         yield pool

@@ -161,13 +161,17 @@ def score(
     moves: Proposals | Iterable[Any],
     *,
     extract: bool = False,
+    starts_in_reasoning: bool = False,
     threads: int | None = None,
 ) -> Scores:
     """Judge a string of moves for each grid, with no limit. None or "" says that there is no solution.
 
     With `extract`, each is a model's reply instead: text, chat messages, or a list of several samples.
+    `starts_in_reasoning` says that the prompt opened the reasoning, so a reply must close it to answer.
     """
-    return scoring.score_as_given(_games(grids), moves, isinstance(grids, Grid), extract, threads)
+    return scoring.score_as_given(
+        _games(grids), moves, isinstance(grids, Grid), extract, starts_in_reasoning, threads
+    )
 
 
 def render(grids: Grid | Iterable[Grid], *, cell: int = 16, threads: int | None = None) -> Pixels:

@@ -1,33 +1,59 @@
 """What machines really do: interrupts, full disks."""
 
 import contextlib
+import errno
+import fcntl
+import functools
 import os
 import pty
 import resource
 import signal
 import subprocess
 import sys
-import time
+import termios
 from concurrent.futures import ThreadPoolExecutor
 
+import psutil
 import pytest
 from support import BOARD, FASTBFS, ROOT, cli, output_of, python, refusal, wait_until
 
 from fastbfs import tilt
 from fastbfs.core.cores import thread_count
+from fastbfs.problems import KINDS
+from fastbfs.tools.compile import compile_ahead
+from fastbfs.tools.processes import process_pool
 
 
-def interrupted(command, after, **options):
+def has_worked(process, seconds):
+    """Processor time shows how far a process has come, however busy the machine is."""
+    return sum(process.cpu_times()[:2]) >= seconds
+
+
+def is_at_work(process):
+    return has_worked(process, 1) or any(
+        child.name() == "sleep" for child in process.children(recursive=True)
+    )
+
+
+def is_blocked(process):
+    return all(psutil.Process(thread.id).status() == psutil.STATUS_SLEEPING for thread in process.threads())
+
+
+def bytes_in(pipe):
+    return int.from_bytes(fcntl.ioctl(pipe, termios.FIONREAD, bytes(4)), sys.byteorder)
+
+
+def interrupted(command, is_ready=is_at_work, **options):
     """The exit code and outputs of a command that gets Ctrl-C, and must then end within a second."""
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
-    with subprocess.Popen(command, start_new_session=True, **pipes) as process:
+    with psutil.Popen(command, start_new_session=True, **pipes) as process:
         try:
-            process.stdout.readline() if after is None else time.sleep(after)
-            time.sleep(0.3)
+            wait_until(lambda: is_ready(process))
             os.killpg(process.pid, signal.SIGINT)
             out, err = process.communicate(timeout=1)
         finally:
-            process.kill()
+            with contextlib.suppress(psutil.NoSuchProcess):
+                process.kill()
     return process.returncode, (out or b"").decode(), err.decode()
 
 
@@ -44,19 +70,20 @@ def interrupted(command, after, **options):
 )
 def test_ctrl_c_ends_long_work(words, tmp_path):
     (tmp_path / "kept").write_text("old")
-    assert interrupted([*FASTBFS, *words.split()], 2, cwd=tmp_path) == (130, "", "")
+    compile_ahead(KINDS["tilt"].KERNELS.for_the_judge())  # or `stress` would say that it compiles
+    assert interrupted([*FASTBFS, *words.split()], cwd=tmp_path) == (130, "", "")
     assert (tmp_path / "kept").read_text() == "old"
     assert set(os.listdir(tmp_path)) <= {"kept", "set"}
 
 
 def test_ctrl_c_while_compiling(tmp_path):
     command = [*FASTBFS, "generate", "walk", "--shape", "maze", "--seed", "1"]
-    assert interrupted(command, 1.2, env={**os.environ, "NUMBA_CACHE_DIR": str(tmp_path)}) == (130, "", "")
+    assert interrupted(command, env={**os.environ, "NUMBA_CACHE_DIR": str(tmp_path)}) == (130, "", "")
 
 
 def test_ctrl_c_has_hardest_print_its_best():
     output_of("hardest", "--seconds", 0.01)
-    code, out, err = interrupted([*FASTBFS, "hardest", "--seed", "1"], 2)
+    code, out, err = interrupted([*FASTBFS, "hardest", "--seed", "1"])
     assert code == 130
     assert f"needs {tilt.reference.solve(tilt.parse(out)[0], limit=None)} tilts" in err
 
@@ -68,13 +95,15 @@ from fastbfs import walk
 walk.solve(walk.generate(1, shape="maze"))
 grids = walk.generate(1, size=(10_000, 10_000), shape="maze")[[0] * 20]
 try:
-    print(flush=True)
+    print(time.process_time(), flush=True)
     walk.solve(grids, threads=1)
 except KeyboardInterrupt:
     time.sleep(0.05)
     print([frame.f_code.co_name for frame in sys._current_frames().values()].count("__call__"))
 """
-    assert interrupted([sys.executable, "-c", program], None) == (0, "0\n", "")  # no thread is in a kernel
+    began = functools.cache(lambda process: float(process.stdout.readline()))
+    result = interrupted([sys.executable, "-c", program], lambda it: has_worked(it, began(it) + 0.3))
+    assert result == (0, "0\n", "")  # no thread is in a kernel
 
 
 def test_the_moves_of_a_search_that_ctrl_c_stopped_are_never_read():
@@ -146,13 +175,33 @@ def test_limits_are_refused_under_a_memory_cap(text):
     )
 
 
+@pytest.mark.parametrize("megabytes", [1200, 2500])
+def test_many_threads_under_a_memory_cap(megabytes, tmp_path):
+    (tmp_path / "boards").write_text(tilt.generate(20_000, size=(30, 30)).to_text())
+    words, cap = ["solve", tmp_path / "boards", "--path", "--threads"], megabytes * 2**20
+    expected = output_of(*words, 1)
+    assert (
+        output_of(*words, 64, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (cap, cap)))
+        == expected
+    )
+
+
+def test_with_no_semaphores_the_work_is_done_in_this_process(monkeypatch):
+    def no_semaphores(*_, **__):
+        raise OSError(errno.ENOSYS, "Function not implemented")
+
+    monkeypatch.setattr("multiprocessing.synchronize.SemLock.__init__", no_semaphores)
+    with process_pool(2) as pool:
+        assert pool.submit(os.getpid).result() == os.getpid()
+
+
 def test_a_slow_non_blocking_pipe_is_read_to_its_end():
     theirs, ours = os.pipe()
     os.set_blocking(theirs, False)
-    with subprocess.Popen([*FASTBFS, "solve"], stdin=theirs, stdout=subprocess.PIPE) as process:
+    with psutil.Popen([*FASTBFS, "solve"], stdin=theirs, stdout=subprocess.PIPE) as process:
         for _ in range(3):
             os.write(ours, BOARD.encode())
-            time.sleep(0.2)
+            wait_until(lambda: not bytes_in(ours) and is_blocked(process))
         os.close(ours)
         os.close(theirs)
         assert process.stdout.read() == b"7\n" * 3
@@ -267,11 +316,11 @@ def test_a_signal_to_end_leaves_no_draft(words, number, tmp_path):
 def test_a_slow_reader_of_a_non_blocking_pipe_gets_everything():
     ours, theirs = os.pipe()
     os.set_blocking(theirs, False)
-    with subprocess.Popen([*FASTBFS, "generate", "tilt", "-n", "50000", "--seed", "1"], stdout=theirs) as run:
+    with psutil.Popen([*FASTBFS, "generate", "tilt", "-n", "50000", "--seed", "1"], stdout=theirs) as run:
         os.close(theirs)
         with open(ours, "rb") as pipe:
             first = pipe.read(1)
-            time.sleep(0.3)
+            wait_until(lambda: is_blocked(run))
             assert (first + pipe.read()).decode() == tilt.generate(50_000, seed=1).to_text()
     assert run.returncode == 0
 

@@ -1,17 +1,22 @@
 """Any function may be called from any thread, and gives what one thread would."""
 
+import contextlib
 import os
 import subprocess
 import sys
 import threading
 import time
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 from support import ROOT, python
 
 from fastbfs import tilt, walk
+from fastbfs.core.cores import thread_count
 from fastbfs.core.threads import Threads, bounded_map, map_on
+from fastbfs.jit.arrays import SPARE_BYTES, Spares
 from fastbfs.jit.ranges import even_ranges, run_ranges, shares
 
 WITH_CALLS = {**os.environ, "PYTHONPATH": str(ROOT / "tests")}
@@ -115,6 +120,59 @@ if not os.fork():
 print(os.wait()[1])
 """
     assert python(program) == "0\n"
+
+
+def test_a_fork_waits_for_an_import_that_needs_the_lock_of_logging():
+    program = """
+import os, signal, threading, time
+import fastbfs, logging
+from fastbfs.core.forks import no_fork
+signal.alarm(20)
+def importing():
+    with no_fork():
+        inside.set(), time.sleep(0.2), logging.getLogger("numba")
+inside = threading.Event()
+threading.Thread(target=importing).start()
+inside.wait()
+print(os.wait()[1] if os.fork() else os._exit(0))
+"""
+    assert python(program) == "0\n"
+
+
+def test_batches_go_on_in_the_child_of_a_fork():
+    program = """
+import os, signal, fastbfs
+found = fastbfs.batches("tilt", 900_000, threads=2)
+first = [next(found)[0] for _ in range(8)]
+child = os.fork()
+signal.alarm(60)
+is_right = fastbfs.tilt.concatenate([*first, *(one for one, _ in found)]) == fastbfs.tilt.generate(900_000)
+print(is_right, os.wait()[1]) if child else os._exit(not is_right)
+"""
+    assert python(program) == "True 0\n"
+
+
+def test_every_function_from_a_thread_that_outlives_the_main_one(tmp_path):
+    program = f"""
+import threading, fastbfs
+def late():
+    threading.main_thread().join()
+    print(sum(fastbfs.tally("tilt", 9).values()), len(list(fastbfs.batches("walk", 1))))
+    fastbfs.write_dataset({str(tmp_path)!r}, "tilt", 3)
+    print(fastbfs.verify(fastbfs.tilt.read({str(tmp_path)!r})).ok, fastbfs.tilt.census((4, 4)).counts[1] > 0)
+threading.Thread(target=late).start()
+"""
+    assert python(program) == "9 1\nTrue True\n"
+
+
+@pytest.mark.parametrize(("size", "most"), [(8, thread_count(None) + 1), (SPARE_BYTES // 2 + 1, 1)])
+def test_few_workspaces_are_kept_after_many_were_borrowed(size, most):
+    made = []
+    spares = Spares(lambda: made.append(weakref.ref(space := np.empty(size, np.int8))) or (space,))
+    with contextlib.ExitStack() as stack:
+        for _ in range(thread_count(None) + 5):
+            stack.enter_context(spares.borrow())
+    assert sum(one() is not None for one in made) == most
 
 
 def test_threads_are_kept_between_calls():

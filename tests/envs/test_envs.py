@@ -216,3 +216,27 @@ def test_a_single_environment_draws_from_a_generator_that_it_is_given():
         return [env.reset()[0].tobytes() for _ in range(3)]
 
     assert first_boards(1) == first_boards(1) != first_boards(2)
+
+
+def test_a_reset_mask_is_of_booleans_and_resets_only_its_games():
+    envs = gymnasium.make_vec("fastbfs/Tilt-v0", num_envs=4, seed=1, solvable_only=False)
+    envs.reset()
+    for mask, error in [([0, 0, 0, 1], TypeError), (np.array([0, 0, 0, 1]), TypeError), ([True], ValueError)]:
+        with pytest.raises(error, match="reset_mask"):
+            envs.reset(options={"reset_mask": mask})
+    assert envs.reset(options={"reset_mask": np.arange(4) == 3})[1]["index"].tolist() == [0, 1, 2, 4]
+
+
+@pytest.mark.parametrize("name", ["fastbfs/Tilt-v0", "fastbfs/Walk-v0"])
+def test_a_list_of_seeds_starts_the_games_that_a_sync_vector_starts(name):
+    ours, theirs = (gymnasium.make_vec(name, 4, mode) for mode in ("vector_entry_point", "sync"))
+    assert np.array_equal(ours.reset(seed=[5, 9, 5, 0])[0], theirs.reset(seed=[5, 9, 5, 0])[0])
+    seen = [
+        envs.reset(seed=[1, 2, None, 3], options={"reset_mask": np.array([False, True, False, True])})[0]
+        for envs in (ours, theirs)
+    ]
+    assert np.array_equal(*seen)
+    later = [(ours.reset(seed=[None, 2, None, 3]), ours.reset()[0])[1] for _ in range(2)]
+    assert np.array_equal(*later)
+    with pytest.raises(ValueError, match="4 seeds"):
+        ours.reset(seed=[1, 2])

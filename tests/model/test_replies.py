@@ -5,11 +5,12 @@ import json
 from collections import Counter
 
 import pytest
-from support import BOARD, GRID, HOPELESS, ONE_MOVE, cli, output_of
+from support import BOARD, DATA, GRID, HOPELESS, ONE_MOVE, cli, output_of, refusal
 
 import fastbfs
 from fastbfs import Verdict, tilt, walk
 from fastbfs.model.replies import UNREADABLE, extract
+from fastbfs.model.samples import samples_of_each
 
 REPLIES = {
     "ULD": [
@@ -24,6 +25,21 @@ REPLIES = {
         "U -> L -> D",
         "3\nULD",
         "<answer>ULD",
+        "<answer>ULD</answer>, in the <answer> tags.",
+        "<|begin_of_thought|>Answer: R<|end_of_thought|>ULD</s>",
+        "[Reasoning] Up first.\nAnswer: ULD",
+        {"choices": [{"text": "ULD", "index": 0}]},
+        {
+            "output": [
+                {"type": "reasoning"},
+                {"type": "message", "content": [{"type": "output_text", "text": "ULD"}]},
+            ]
+        },
+        [
+            {"type": "thinking", "thinking": "R"},
+            {"type": "text", "text": "UL"},
+            {"type": "text", "text": "D"},
+        ],
         [{"role": "user", "content": "R"}, {"role": "assistant", "content": "ULD"}],
     ],
     "": ["-1", "<answer> -1 </answer>", "Answer: No solution.", r"\boxed{-1}"],
@@ -32,6 +48,8 @@ REPLIES = {
         None,
         "<answer></answer>",
         "<think>Answer: ULD",
+        "<answer>ULD</answer> No: <answer>",
+        [{"role": "assistant", "content": None}],
         "I would go up and hope.",
         "Answer: U or L",
         "Answer: 2 ULD",
@@ -43,10 +61,13 @@ REPLIES = {
 
 @pytest.mark.parametrize(("moves", "reply"), [(moves, one) for moves in REPLIES for one in REPLIES[moves]])
 def test_the_final_answer_is_found(moves, reply):
-    assert extract(reply) == moves
+    assert [extract(sample) for sample in samples_of_each([reply])[0]] == [moves]
 
 
-@pytest.mark.parametrize("piece", ["<answer>", r"\boxed{", "<think>", "Answer:", "1", " ", "-", "*", "-1 x"])
+@pytest.mark.parametrize(
+    "piece",
+    ["<answer>", r"\boxed{", "<think>", "Answer:", "1", " ", "-", "*", "-1 x", "<a", "<|", "<answer> and"],
+)
 def test_a_megabyte_of_open_marks_is_unreadable(piece):
     assert extract(piece * (2**20 // len(piece))) == UNREADABLE
 
@@ -73,6 +94,41 @@ def test_each_sample_has_its_own_record(tmp_path):
     ]
     assert "=a" in json.dumps(json.loads(summary))
     assert "--extract" in cli("score", "-", stdin=json.dumps(rows[1])).stderr
+
+
+@pytest.mark.parametrize("path", sorted((DATA / "replies").glob("*.jsonl")), ids=lambda path: path.stem)
+def test_replies_as_models_write_them_and_tools_log_them(path):
+    records = output_of("score", path, "--extract", "--keep", "expected", "-o", "-").splitlines()
+    assert len(records) == len(path.read_text(encoding="utf-8").splitlines())
+    assert [one for one in map(json.loads, records) if one["verdict"] != one["expected"]] == []
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [7, {"response": "R"}, [{"from": "gpt", "value": "R"}], [["R", 0.5]], {"content": [{"type": "new"}]}],
+)
+def test_a_shape_that_is_not_known_is_an_error_and_no_verdict(reply):
+    rows = "\n".join(json.dumps({"puzzle": ONE_MOVE, "moves": one}) for one in ("R", reply))
+    assert "row 2: the reply is not text" in refusal("score", "-", "--extract", stdin=rows)
+    with pytest.raises(fastbfs.InputError, match="row 2"):
+        fastbfs.reward(["R", reply], [ONE_MOVE] * 2)
+
+
+def test_reasoning_that_the_prompt_opened_must_be_closed():
+    replies = ["Maybe <answer>R</answer>, but", "Maybe <answer>L</answer></think><answer>R</answer>"]
+    assert fastbfs.reward(replies, [ONE_MOVE] * 2, starts_in_reasoning=True) == [0, 1]
+    verdicts = walk.score(
+        walk.parse("1 2 0\nSH\n" * 2), replies, extract=True, starts_in_reasoning=True
+    ).verdicts
+    assert verdicts.tolist() == [Verdict.UNREADABLE, Verdict.OPTIMAL]
+    row = json.dumps({"puzzle": ONE_MOVE, "moves": replies[0]})
+    assert "unreadable" in output_of("score", "-", "--extract", "--starts-in-reasoning", "-o", "-", stdin=row)
+
+
+def test_a_row_of_another_task_gets_no_reward():
+    assert fastbfs.reward([{"other": 4}, "R"], [None, ONE_MOVE]) == [None, 1]
+    with pytest.raises(fastbfs.InputError, match="row 2"):
+        fastbfs.reward(["4", "R"], [None, ""])
 
 
 def test_prompts_never_change():

@@ -1,4 +1,4 @@
-"""Data sets in a real S3 server on loopback: moto's. conftest.py has the dummy keys."""
+"""Data sets in an S3 server on loopback: moto's, or the one at TEST_S3_PORT. conftest.py has the keys."""
 
 import os
 import socket
@@ -13,6 +13,7 @@ from support import FASTBFS, output_of, refusal, wait_until
 
 import fastbfs
 from fastbfs import tilt
+from fastbfs.storage import places
 
 JOB = ["dataset", "tilt", "-n", "2020", "--seed", "1", "--shard-size"]
 
@@ -31,6 +32,11 @@ def is_listening(port):
 @pytest.fixture
 def server(request, monkeypatch):
     port, quiet = free_port(), {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    if "moto_only" not in request.keywords and (other := os.environ.get("TEST_S3_PORT")):
+        monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{other}")
+        s3fs.S3FileSystem.clear_instance_cache()
+        yield None
+        return
     command = [sys.executable, "-m", "moto.server", "-H", "127.0.0.1", "-p", str(port)]
     with subprocess.Popen(command, env=os.environ | getattr(request, "param", {}), **quiet) as process:
         try:
@@ -77,16 +83,36 @@ def test_every_command_takes_a_url(store, url, tmp_path):
     assert len(names_in(store, url)) == 3
 
 
+def test_a_cache_in_front_of_the_store_changes_nothing(store, url):
+    for _ in range(2):
+        fastbfs.write_dataset(f"simplecache::{url}", "tilt", 9, shard_size=5)
+    assert (tilt.read(f"simplecache::{url}"), len(names_in(store, url))) == (tilt.generate(9), 2)
+
+
+@pytest.mark.parametrize("server", [{"MOTO_S3_DEFAULT_MAX_KEYS": "40"}], indirect=True)
 def test_a_killed_job_resumes_past_one_page_of_a_listing(store, url):
-    with subprocess.Popen([*FASTBFS, *JOB, "2", "-o", url]) as run:
+    with subprocess.Popen([*FASTBFS, *JOB, "20", "-o", url]) as run:
         wait_until(lambda: store.exists(f"{url}/part-00005.parquet"))
         run.kill()
     assert "unfinished" in refusal("solve", url)
     assert "another job" in refusal(*JOB, 3, "-o", url)
-    output_of(*JOB, 2, "-o", url)
-    assert names_in(store, url) == [f"part-{number:05}.parquet" for number in range(1010)]
-    store.rm(f"{url}/part-01005.parquet")
-    assert tilt.read(f"{url}/part-01009.parquet") == tilt.generate(2, seed=1, start=2018)
+    output_of(*JOB, 20, "-o", url)
+    assert (
+        os.environ.get("TEST_S3_PORT")
+        or store.call_s3("list_objects_v2", Bucket=url.split("/")[2])["IsTruncated"]
+    )
+    assert names_in(store, url) == [f"part-{number:05}.parquet" for number in range(101)]
+    store.rm(f"{url}/part-00095.parquet")
+    assert tilt.read(f"{url}/part-00100.parquet") == tilt.generate(20, seed=1, start=2000)
+
+
+def test_empty_objects_that_a_kill_left_are_written_again(store, url):
+    output_of(*JOB, 1000, "-o", url)
+    for name in ("part-00001.parquet", "_fastbfs-job.json"):
+        store.pipe_file(f"{url}/{name}", b"")
+    assert "unfinished" in refusal("solve", url)
+    output_of(*JOB, 1000, "-o", url)
+    assert tilt.read(url) == tilt.generate(2020, seed=1)
 
 
 def test_of_two_jobs_at_once_one_is_refused(url):
@@ -98,6 +124,27 @@ def test_of_two_jobs_at_once_one_is_refused(url):
     assert tilt.read(url) == tilt.generate(2020, seed=1)
 
 
+@pytest.mark.parametrize("chain", ["", "simplecache::"])
+@pytest.mark.parametrize("habit", ["ignores the condition", "has its own words"])
+def test_a_claim_is_never_overwritten(habit, chain, store, url, monkeypatch):
+    claim = f"{url}/_fastbfs-job.json"
+
+    def beaten_to_it(*_, **__):
+        store.pipe_file(claim, b"another")
+        raise OSError("At least one of the pre-conditions you specified did not hold (412)")
+
+    with places.store_of(url) as (own, _):
+        if habit == "ignores the condition":
+            store.pipe_file(claim, b"another")
+            monkeypatch.setattr(own, "pipe_file", lambda *args, mode: store.pipe_file(*args))
+        else:
+            monkeypatch.setattr(own, "pipe_file", beaten_to_it)
+    with pytest.raises(fastbfs.InputError, match="another job"):
+        fastbfs.write_dataset(chain + url, "tilt", 5)
+    assert store.cat(claim) == b"another"
+
+
+@pytest.mark.moto_only
 def test_a_missing_bucket_and_a_server_that_has_gone(server, url):
     for words in (["solve"], [*JOB, 999, "-o"]):
         assert "no such bucket" in refusal(*words, "s3://no-such-bucket/boards")
@@ -106,6 +153,7 @@ def test_a_missing_bucket_and_a_server_that_has_gone(server, url):
     assert url in refusal(*JOB, 999, "-o", url)
 
 
+@pytest.mark.moto_only
 @pytest.mark.parametrize("server", [{"INITIAL_NO_AUTH_ACTION_COUNT": "0"}], indirect=True)
 def test_denied_access_shows_no_secret(server):
     for words in (["solve"], [*JOB, 999, "-o"]):

@@ -31,19 +31,27 @@ def segments_of_column(
     column: Any, syntaxes: Sequence[Syntax], batch_type: BatchType, strict: bool = False
 ) -> Iterator[Segment]:
     """Of a user's list, or of a pandas, polars or Arrow column."""
-    if (
-        not isinstance(column, Iterable)
-        or isinstance(column, Mapping | Set | IOBase)
-        or hasattr(column, "columns")
-    ):
-        raise TypeError(f"text must be str, bytes, or a column of them, not {type(column).__name__}")
     first_row = 0
     for cells in _blocks_of(column):
         yield from segments_of(cells, first_row, syntaxes, batch_type, strict)
         first_row += len(cells)
 
 
+def cells_of(column: Any) -> list[Any]:
+    return [
+        cell
+        for cells in _blocks_of(column)
+        for cell in (cells if isinstance(cells, list) else cells.to_pylist())
+    ]
+
+
 def _blocks_of(column: Any) -> Iterator[Any]:
+    if (
+        not isinstance(column, Iterable)
+        or isinstance(column, Mapping | Set | IOBase)
+        or hasattr(column, "columns")
+    ):
+        raise TypeError(f"text must be str, bytes, or a column of them, not {type(column).__name__}")
     parts = None
     if hasattr(column, "__arrow_c_stream__") or hasattr(column, "__arrow_c_array__"):
         with contextlib.suppress(ImportError, TypeError, ValueError):  # no pyarrow, or cells of mixed types

@@ -238,7 +238,11 @@ def _indices_in(batch: Any) -> np.ndarray:
 @contextlib.contextmanager
 def _open(place: str) -> Iterator[Any]:
     pa, parquet = require("pyarrow", "datasets"), require("pyarrow.parquet", "datasets")
-    with places.reading(place) as file:
+    with places.reading(place, seeks=True) as file:
+        if file.seek(0, os.SEEK_END) == 0:
+            raise InputError(
+                "this is not a readable shard: it is empty, so its job is unfinished", file=place
+            )
         try:
             yield parquet.ParquetFile(file, page_checksum_verification=True, pre_buffer=False)
         except FastbfsError:

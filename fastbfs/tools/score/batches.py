@@ -1,17 +1,19 @@
 """Scoring puzzles of any kinds together."""
 
 from collections.abc import Callable, Iterable, Sequence
+from itertools import compress
 from typing import Any, TypeVar
 
 import numpy as np
 
 from fastbfs.core.errors import InputError
 from fastbfs.formats.sources import without_errors
-from fastbfs.formats.tables.cells import segments_of_column
+from fastbfs.formats.tables.cells import cells_of, segments_of_column
 from fastbfs.jit.arrays import Ints
 from fastbfs.model.batch import Mixed, inner
 from fastbfs.model.play import Games
 from fastbfs.model.replies import extract
+from fastbfs.model.samples import is_missing, samples_of_each
 from fastbfs.model.scoring import Scores, score, winning_lengths
 from fastbfs.model.verdicts import Verdict
 from fastbfs.problems import kind_of
@@ -19,23 +21,36 @@ from fastbfs.tools.engines import Puzzles, batch_type_of, by_kind, puzzles_of, s
 
 T = TypeVar("T")
 
+ANY_PUZZLE = "1 2 0\nSH\n"
 
-def reward(completions: Iterable[Any], puzzle: Iterable[Any], **_others: object) -> list[float]:
+
+def reward(
+    completions: Iterable[Any], puzzle: Iterable[Any], *, starts_in_reasoning: bool = False, **_others: object
+) -> list[float | None]:
     """For each reply, 1 if it is optimal, answer / length for a longer win, and otherwise 0.
 
-    A completion is text or chat messages, and `puzzle` is a column of judge text of either kind.
+    A completion is text or chat messages, and `puzzle` is a column of judge text of either kind. A row with
+    no puzzle belongs to another task, and gets None.
     """
-    moves, rewards = [extract(completion) for completion in completions], list[float]()
-    segments = list(without_errors(segments_of_column(puzzle, syntaxes_for(None), batch_type_of)))
-    if (count := sum(map(len, segments))) != len(moves):
-        raise InputError(f"{count} puzzles need {count} completions, not {len(moves)}")
+    cells, replies = cells_of(puzzle), list(completions)
+    if len(cells) != len(replies):
+        raise InputError(f"{len(cells)} puzzles need {len(cells)} completions, not {len(replies)}")
+    others = set(compress(range(len(cells)), map(is_missing, cells)))
+    for row in others:  # so that an error names the right row
+        cells[row], replies[row] = ANY_PUZZLE, ""
+    moves, rewards = [], list[float]()
+    for row, samples in enumerate(samples_of_each(replies), 1):
+        if len(samples) > 1:
+            raise InputError(f"row {row}: a reward is for one reply, and this has {len(samples)}")
+        moves.append(extract(samples[0], starts_in_reasoning))
+    segments = without_errors(segments_of_column(cells, syntaxes_for(None), batch_type_of))
     for segment in segments:
         verdicts, answers, lengths, _ = score_batch(
             puzzles_of(segment), moves[len(rewards) :][: len(segment)]
         )
         shares = np.where(verdicts == Verdict.LONGER, answers / np.maximum(lengths, 1), 0.0)
         rewards += (shares + (verdicts == Verdict.OPTIMAL)).tolist()
-    return rewards
+    return [None if row in others else one for row, one in enumerate(rewards)]
 
 
 def score_batch(puzzles: Puzzles, moves: Sequence[str | None]) -> Scores:

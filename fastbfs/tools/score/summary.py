@@ -10,9 +10,10 @@ import numpy as np
 
 from fastbfs.core.errors import InputError
 from fastbfs.core.progress import Progress
-from fastbfs.formats.sources import opened
+from fastbfs.formats.sources import naming, opened
 from fastbfs.formats.tables.rows import Block, values_of
-from fastbfs.model import replies
+from fastbfs.model.replies import extract
+from fastbfs.model.samples import samples_of_each
 from fastbfs.model.verdicts import Verdict
 from fastbfs.tools.engines import puzzles_in_block
 from fastbfs.tools.score.batches import score_batch
@@ -34,6 +35,7 @@ class Request(NamedTuple):
     puzzle_column: str
     moves_column: str
     extracts: bool
+    starts_in_reasoning: bool
     by: str | None  # a column to group by, in place of the answer
     kept: Sequence[str]  # columns to copy to the records
 
@@ -70,7 +72,11 @@ def _records_of(block: Block, request: Request) -> tuple[Columns, list[int]]:
     """A record for each sample, and the row of each."""
     puzzles, cells = puzzles_in_block(block, request.puzzle_column), block.values(request.moves_column)
     if request.extracts:
-        samples: list[list[Any]] = [list(map(replies.extract, replies.samples_in(cell))) for cell in cells]
+        with naming(block.file):
+            texts = samples_of_each(cells, block.first_row)
+        samples: list[list[Any]] = [
+            [extract(one, request.starts_in_reasoning) for one in own] for own in texts
+        ]
     else:
         samples = [[cell] if type(cell) is str and cell.isascii() else _samples_in(cell) for cell in cells]
     moves, counts = [sample for own in samples for sample in own], list(map(len, samples))
@@ -88,7 +94,7 @@ def _samples_in(cell: object) -> list[str | None]:
         None
         if sample is None
         else _as_text(sample if isinstance(sample, str | bytes) else json.dumps(sample, default=repr))
-        for sample in replies.samples_in(cell)
+        for sample in (cell if isinstance(cell, list) and not isinstance(cell[0], dict) else [cell])
     ]
 
 
