@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from fastbfs.core.checks import NO_LIMIT
 from fastbfs.core.errors import InputError
-from fastbfs.core.forks import no_fork
 from fastbfs.model.puzzle import Puzzle, syntax_of
 from fastbfs.model.syntax import Syntax
 from fastbfs.tilt import plugin as tilt
@@ -17,10 +16,11 @@ if TYPE_CHECKING:
     from random import Random
 
     from fastbfs.jit.arrays import Ints
+    from fastbfs.jit.kernel import Kernel
     from fastbfs.model.batch import Batch
-    from fastbfs.model.kernels import Kernels
+    from fastbfs.model.kernels import Use
     from fastbfs.model.moves import PackedPaths
-    from fastbfs.model.packed import Pixels
+    from fastbfs.model.packed import Packed, Pixels
     from fastbfs.model.play import Rules
     from fastbfs.model.searches import Search
     from fastbfs.render.picture import Picture, TextFrame
@@ -38,7 +38,11 @@ class Kind(Protocol):
     SIMPLER_CELLS: dict[str, str]  # for shrinking: what each cell may become, the best first
 
     @property
-    def KERNELS(self) -> Kernels: ...
+    def KERNELS(self) -> dict[Kernel[Any], Use]: ...
+
+    def kernels_to_solve(self, puzzles: Packed, /) -> list[Kernel[Any]]:
+        """Those that are likely to be needed for these puzzles, and for more like them."""
+
     @property
     def batch_type(self) -> type[Batch[Puzzle]]: ...
     @property
@@ -169,14 +173,3 @@ def problem_for(kind: Kind, chosen: Problem | None = None) -> Problem:
             f"problem {chosen.number} is about {chosen.kind.SYNTAX.name}, not {kind.SYNTAX.name}"
         )
     return chosen or next(problem for problem in PROBLEMS.values() if problem.kind is kind)
-
-
-def _as_svg(puzzle: Puzzle) -> str:
-    with no_fork():
-        from fastbfs.render.picture import lay_out
-        from fastbfs.render.svg import as_svg
-
-    return as_svg(lay_out(kind_of(puzzle).pictures(puzzle, ""), ""))
-
-
-Puzzle._repr_svg_ = _as_svg

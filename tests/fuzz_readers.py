@@ -10,7 +10,8 @@ from messy import messy_text
 from readers import EAGER, check_agreement
 
 from fastbfs import InputError, tilt, walk
-from fastbfs.formats import encodings, line, line_styles, lines, partial, reader, segments, strict, strings
+from fastbfs.formats import cursor, encodings, segments, strict
+from fastbfs.formats.forgiving import line, lines, reader, strings, styles
 
 LOWER_CASE = b"3 5\n#####\n#orb#\n#####\n"
 
@@ -38,7 +39,7 @@ def test_one_input(data):
 
 
 if __name__ == "__main__":
-    for module in (encodings, line, line_styles, lines, partial, reader, segments, strict, strings):
+    for module in (cursor, encodings, line, styles, lines, reader, segments, strict, strings):
         instrument(module)
     atheris.Setup(sys.argv, test_one_input)
     atheris.Fuzz()

@@ -1,16 +1,15 @@
 """The two readers side by side, for the tests and for scripts/fuzz."""
 
 from fastbfs import InputError
-from fastbfs.formats import encodings, segments, windows
-from fastbfs.formats.fast import runs
+from fastbfs.formats import encodings, scanner, segments, windows
 from fastbfs.formats.notes import counting_notes
 from fastbfs.problems import KINDS
 
 SYNTAXES = [kind.SYNTAX for kind in KINDS.values()]
-# Kernels take even the shortest run, and chunks are tiny from the first byte.
+# Kernels take even the shortest passage, and chunks are tiny from the first byte.
 EAGER = [
-    (runs, "SHORTEST_RUN", 1),
-    (runs, "FIRST_REACH", 400),
+    (scanner, "SHORTEST_PASSAGE", 1),
+    (scanner, "FIRST_REACH", 400),
     (segments, "LONGEST_PAUSE", 0),
     (encodings, "SAMPLE_BYTES", 64),
     (windows, "OVERLAP", 700),
@@ -25,12 +24,10 @@ def items(data, *, fast, chunk=None, ahead=False, syntaxes=SYNTAXES, strict=Fals
     """Each puzzle's judge text, or its error. With `ahead`, windows are scanned as `solve` does it."""
     step = chunk or max(len(data), 1)
     chunks = list(encodings.as_utf8(data[at : at + step] for at in range(0, len(data), step)))
-    stream = windows.windows_of(chunks)
-    if ahead:
-        stream = map(
-            runs.Scanner(syntaxes, batch_type, strict).scan_ahead, windows.overlapping_windows(chunks)
-        )
-    found = segments.split(stream, syntaxes, batch_type if fast else None, strict=strict)
+    stream, scan_map = (
+        (windows.overlapping_windows(chunks), map) if ahead else (windows.windows_of(chunks), None)
+    )
+    found = segments.split(stream, syntaxes, batch_type if fast else None, strict=strict, scan_map=scan_map)
     return [
         f"error: {item}" if isinstance(item, InputError) else str(item) for part in found for item in part
     ]

@@ -3,6 +3,7 @@
 import ast
 import graphlib
 import importlib
+from collections import Counter
 
 import pytest
 from support import ROOT, python
@@ -63,7 +64,8 @@ def test_no_imports_run_in_a_circle():
 @pytest.mark.parametrize("name", ["fastbfs", "fastbfs.tilt", "fastbfs.walk"])
 def test_public_names_are_what_type_checkers_see_and_no_module_hides_one(name):
     package = importlib.import_module(name)
-    (guarded,) = (node for node in ast.parse(FILES[name].read_text()).body if isinstance(node, ast.If))
+    branches = (node for node in ast.parse(FILES[name].read_text()).body if isinstance(node, ast.If))
+    (guarded,) = (node for node in branches if ast.unparse(node.test) == "TYPE_CHECKING")
     assert sorted(alias.asname for node in guarded.body for alias in node.names) == package.__all__
     functions = [public for public in package.__all__ if callable(getattr(package, public))]
     assert [public for public in functions if f"{name}.{public}" in FILES] == []
@@ -85,3 +87,8 @@ def test_only_the_model_reaches_inside_puzzles_and_batches():
 def test_the_references_import_neither_numpy_nor_numba():
     imports = "import sys, fastbfs.tilt.reference, fastbfs.walk.reference"
     assert python(imports + "; print({'numpy', 'numba'} & set(sys.modules))") == "set()\n"
+
+
+def test_no_folder_but_that_of_the_commands_has_more_than_twelve_modules():
+    folders = Counter(path.parent for path in FILES.values() if path.stem != "__init__")
+    assert [folder.name for folder, modules in folders.items() if modules > 12] == ["cli"]

@@ -30,13 +30,13 @@ def configure(parser: arguments.Parser) -> None:
 
 def run(args: Namespace) -> int:
     from fastbfs.core.cluster import connected
-    from fastbfs.tools.compile import compile_ahead
+    from fastbfs.model.kernels import Use
+    from fastbfs.tools.compile import compile_for
     from fastbfs.tools.dataset import write_dataset
 
     if args.scheduler is None:
-        kernels = KINDS[args.puzzle].KERNELS
-        making = kernels.making_to_order if args.answer or args.shape else kernels.making
-        compile_ahead([*making, *kernels.solving, *kernels.text])
+        making = Use.MAKE_TO_ORDER if args.answer or args.shape else Use.MAKE
+        compile_for([KINDS[args.puzzle]], making | Use.SOLVE | Use.TEXT)
     with connected(args.scheduler) as executor:
         write_dataset(
             args.output,

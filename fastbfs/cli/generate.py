@@ -45,8 +45,9 @@ def configure(parser: arguments.Parser) -> None:
 def run(args: Namespace) -> int:
     from pathlib import Path
 
+    from fastbfs.model.kernels import Use
     from fastbfs.tools import generate
-    from fastbfs.tools.compile import compile_ahead
+    from fastbfs.tools.compile import compile_for
 
     kind, options = KINDS[args.puzzle], arguments.generate_options(args)
     problem = problem_for(kind, args.problem)
@@ -62,7 +63,7 @@ def run(args: Namespace) -> int:
 
     def made(finish: Callable[[Batch[Puzzle]], T]) -> Iterator[T]:
         if args.suite:
-            compile_ahead(kind.KERNELS.for_the_judge())
+            compile_for([kind], Use.JUDGE)
             return map(finish, generate.suite(problem, count, seed))
         return generate.blocks(kind, count, options, finish)
 

@@ -47,10 +47,10 @@ def run(args: Namespace) -> int:
         raise InputError("--keep copies a column to the records, so it needs -o")
     if args.starts_in_reasoning and not args.extract:
         raise InputError("--starts-in-reasoning needs --extract")
-    request = summary.Request(
+    settings = summary.Settings(
         args.puzzle_column, args.moves_column, args.extract, args.starts_in_reasoning, args.by, args.keep
     )
-    counts = summary.score_file(args.file, request, args.output)
+    counts = summary.score_file(args.file, settings, args.output)
     if args.output is None or not is_standard_output(args.output):
         arguments.report((summary.as_json if args.json else summary.as_table)(counts, args.by or "answer"))
     if not args.extract and summary.is_mostly_unreadable(counts):

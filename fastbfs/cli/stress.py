@@ -56,7 +56,8 @@ def configure(parser: arguments.Parser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from fastbfs.tools.compile import compile_ahead
+    from fastbfs.model.kernels import Use
+    from fastbfs.tools.compile import compile_for
     from fastbfs.tools.judge import report
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the programs are ended too
@@ -67,7 +68,7 @@ def run(args: Namespace) -> int:
     if args.output is not None:
         os.makedirs(local_path(args.output), exist_ok=True)
     progress.insist()
-    compile_ahead(args.problem.kind.KERNELS.for_the_judge())
+    compile_for([args.problem.kind], Use.JUDGE)
     if (found := (_many_a_run if args.batch else _one_a_run)(args, seed)) is None:
         return 0
     flags = ["--problem", args.problem.number, "--seed", seed]

@@ -134,7 +134,8 @@ def _settings(args: Namespace) -> list[dict[str, Any]]:
 
 def _count(args: Namespace, tally: Tally, checkpoint: Checkpoint | None) -> None:
     from fastbfs.core.cluster import connected
-    from fastbfs.tools.compile import compile_ahead
+    from fastbfs.model.kernels import Use
+    from fastbfs.tools.compile import compile_for
     from fastbfs.tools.tally.counting import add_up
 
     with contextlib.ExitStack() as stack:
@@ -143,10 +144,9 @@ def _count(args: Namespace, tally: Tally, checkpoint: Checkpoint | None) -> None
             checkpoint.save(tally)
             stack.callback(checkpoint.save, tally)
         if args.scheduler is None:
-            kernels = KINDS[args.puzzle].KERNELS
             is_shaped = any(options.get("shape", "random") != "random" for options in tally.settings)
-            compile_ahead(
-                [*kernels.making_to_order, *kernels.solving] if is_shaped else [*kernels.tallying, add_up]
+            compile_for(
+                [KINDS[args.puzzle]], Use.MAKE_TO_ORDER | Use.SOLVE if is_shaped else Use.TALLY, add_up
             )
         executor = stack.enter_context(connected(args.scheduler))
         tally.run(args.threads, executor, lambda: checkpoint.save_if_due(tally) if checkpoint else None)

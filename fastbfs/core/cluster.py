@@ -71,7 +71,7 @@ def check_executor(executor: Any, *modules: str) -> None:
             found = client.run(*probe, workers=[worker], on_error="return").get(worker)
             if isinstance(found, ImportError | AttributeError):
                 raise FastbfsError(f"the worker {worker} cannot import {module}: install it there")
-            # Any other error is a worker that has died, which Dask does without.
+            # Any other error means that a worker has died. Dask goes on without that worker.
             if module == "fastbfs" and isinstance(found, str) and found != version.VERSION:
                 raise FastbfsError(f"the worker {worker} has fastbfs {found}, and this is {version.VERSION}")
 
@@ -101,7 +101,7 @@ def run_tasks(
 
 
 def _run_if_version(wanted: str, task: Callable[[A], T], item: A) -> T:
-    """A worker may join after `check_executor`."""
+    """Check the version again, because a worker may have joined after `check_executor`."""
     if wanted != version.VERSION:
         raise FastbfsError(f"a worker has fastbfs {version.VERSION}, and this is {wanted}")
     return task(item)

@@ -26,7 +26,7 @@ _open_drafts: set[str] = set()
 
 
 def local_path(path: PathLike) -> str:
-    """`path`, unless it is a URL. One slash is enough, because pathlib makes one of two."""
+    """`path`, unless it is a URL. `s3:/x` counts as a URL, because pathlib turns `//` into `/`."""
     name = os.fsdecode(path)
     if re.match(r"[A-Za-z][A-Za-z0-9+.-]+:[/\\]", name):
         raise InputError(
@@ -106,7 +106,7 @@ class _Stream(io.FileIO):
 
 
 def _descriptor_of(path: str) -> int | None:
-    """For a name of a stream that is open already. Opened anew, a log that it appends to would be erased."""
+    """The descriptor behind a name such as /dev/stdout. Opening that name again could erase a log."""
     for _ in range(MOST_LINKS):
         if found := re.fullmatch(rf"(?:/dev|/proc/self|/proc/{os.getpid()})/fd/([0-9]{{1,9}})", path):
             return int(found[1])

@@ -8,7 +8,7 @@ import os
 import threading
 from collections.abc import Iterator
 
-_holders: list[int] = []  # threads, once for each block that they are in
+_holders: list[int] = []  # a thread is listed once for each `no_fork` that it is in
 _changed = threading.Condition()
 
 

@@ -69,7 +69,7 @@ class Arena:
         self.deal(ended)
         self.games.play(moves)
         moves.counts[ended] = 1
-        # Sums, because numpy is slow to choose by a mask that it cannot guess.
+        # Arithmetic stands in for `np.where`, which is slow on an irregular mask.
         has_moved = moves.made > 0
         self._last_steps += has_moved * (directions - self._last_steps)
         is_stuck = has_moved & (self.games.allowed == 0) & (moves.outcomes == PLAYS_ON)

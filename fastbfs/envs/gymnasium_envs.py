@@ -204,9 +204,8 @@ class PuzzleEnv(Env[Pixels, Any]):
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Pixels, Info]:
         super().reset(seed=seed)
-        if (
-            seed is None and self.np_random is not self._known_rng
-        ):  # the caller has set it, or this is the start
+        # The generator is new at the first reset, and after the caller has replaced it.
+        if seed is None and self.np_random is not self._known_rng:
             self._games.np_random = self.np_random
             self._games.deck.start_again(self.np_random)
         self._known_rng = self.np_random

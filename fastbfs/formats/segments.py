@@ -1,14 +1,20 @@
-"""Splitting a stream into puzzles: runs (fast/runs.py) by kernels, and the rest by the forgiving reader."""
+"""Splitting a stream into puzzles.
+
+Kernels read all that they can (scanner.py). Where they stop, a Python reader takes one puzzle or gives its
+error, and then they try again. That reader is strict.py or forgiving/reader.py. In clean text it only finds
+the first header, and reads the last puzzle.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, TypeAlias
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from fastbfs.core.errors import InputError
 from fastbfs.core.forks import no_fork
-from fastbfs.formats.lines import Lines
-from fastbfs.formats.reader import Reader
+from fastbfs.formats.forgiving.lines import Lines
+from fastbfs.formats.forgiving.reader import Reader
 from fastbfs.formats.strict import StrictLines, StrictReader
 from fastbfs.formats.windows import LARGE_PUZZLE, Window
 from fastbfs.model.puzzle import Puzzle, area, syntax_of
@@ -17,6 +23,7 @@ from fastbfs.model.syntax import Syntax
 if TYPE_CHECKING:
     from fastbfs.model.batch import Batch, Mixed
 
+Map: TypeAlias = Callable[..., Iterator[Any]]
 Loose: TypeAlias = list[Puzzle | InputError]
 Segment: TypeAlias = "Batch[Puzzle] | Mixed | Loose"
 BatchType: TypeAlias = "Callable[[Syntax], type[Batch[Puzzle]]]"
@@ -33,15 +40,17 @@ def split(
     *,
     strict: bool = False,
     name: str = "",
+    scan_map: Map | None = None,
 ) -> Iterator[Segment]:
     """The puzzles in order, as batches and lists; with no `batch_type`, as lists alone.
 
     A bad puzzle is its error, and ends its list. Text with no puzzle is an error, unless it is blank.
-    Skipped notes are counted (notes.py) under `name`.
+    Skipped notes are counted (notes.py) under `name`. The threads of a `scan_map` scan ahead.
     """
     loose: Loose = []
     cells = 0
-    for item in _items((StrictLines if strict else Lines)(windows, name), syntaxes, batch_type, strict):
+    lines = (StrictLines if strict else Lines)(windows, name)
+    for item in _items(lines, syntaxes, batch_type, strict, scan_map):
         if isinstance(item, Puzzle | InputError):
             loose.append(item)
             cells += area(item) if isinstance(item, Puzzle) else 0
@@ -58,7 +67,7 @@ def split(
 
 
 def _items(
-    lines: Lines, syntaxes: Sequence[Syntax], batch_type: BatchType | None, strict: bool
+    lines: Lines, syntaxes: Sequence[Syntax], batch_type: BatchType | None, strict: bool, scan_map: Map | None
 ) -> Iterator[Batch[Puzzle] | Mixed | Puzzle | InputError]:
     reader = StrictReader(lines, syntaxes) if strict else Reader(lines, syntaxes)
     if not reader.advance() and lines.count and not lines.fault:
@@ -70,12 +79,15 @@ def _items(
         if wait and not (header and header.rows * header.cols >= LARGE_PUZZLE):
             wait -= 1
         elif batch_type and reader.is_plain() and lines.go_back():
-            with no_fork():
-                from fastbfs.formats.fast.runs import Scanner
+            if scanner is None:  # not earlier, so that what is no puzzle is refused without numpy
+                with no_fork():
+                    from fastbfs.formats.scanner import Scanner
 
-            scanner = scanner or Scanner(syntaxes, batch_type, strict)
+                scanner = Scanner(syntaxes, batch_type, strict)
+                if scan_map:
+                    lines.scan_ahead(partial(scan_map, scanner.scan_ahead))
             wait = pause = min(2 * pause + 1, LONGEST_PAUSE)
-            for puzzles in scanner.take_runs(lines):
+            for puzzles in scanner.take_passages(lines):
                 wait = pause = 0
                 yield puzzles
             if not reader.advance():

@@ -6,15 +6,15 @@ import contextlib
 import os
 import stat
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
-from typing import TYPE_CHECKING, Any, BinaryIO, TypeAlias
+from typing import TYPE_CHECKING, BinaryIO
 
 from fastbfs.core import progress
 from fastbfs.core.errors import InputError, without_secrets
 from fastbfs.core.forks import no_fork
 from fastbfs.formats.encodings import as_utf8
-from fastbfs.formats.segments import BatchType, Segment, split
+from fastbfs.formats.segments import BatchType, Map, Segment, split
 from fastbfs.formats.terminal import typed
 from fastbfs.formats.windows import Window, chunks_of, overlapping_windows, windows_in, windows_of
 from fastbfs.model.syntax import Syntax
@@ -22,8 +22,6 @@ from fastbfs.storage import places
 
 if TYPE_CHECKING:
     from fastbfs.formats.tables.rows import Block
-
-Map: TypeAlias = Callable[..., Iterator[Any]]
 
 STANDARD_INPUT = "<stdin>"
 HEAD_BYTES = 2**16
@@ -54,21 +52,12 @@ class Source:
         scan_map: Map | None = None,
     ) -> Iterator[Segment]:
         """Puzzles and errors, in order. The threads of a `scan_map` read and scan ahead."""
-        chunks, is_first = self.chunks if strict else as_utf8(self.chunks), True
-
-        def scanned_ahead(scan_map: Map, batch_type: BatchType) -> Iterator[Window]:
-            ahead = (self._file and windows_in(self._file, self._head)) or overlapping_windows(chunks)
-            while is_first and (window := next(ahead, None)):  # what is no puzzle is refused without numpy
-                yield window
-            if not is_first:
-                from fastbfs.formats.fast.runs import Scanner
-
-                yield from scan_map(Scanner(syntaxes, batch_type, strict).scan_ahead, ahead)
-
-        windows = scanned_ahead(scan_map, batch_type) if batch_type and scan_map else windows_of(chunks)
-        for segment in split(map(self._passed, windows), syntaxes, batch_type, strict=strict, name=self.name):
-            is_first = False
-            yield segment
+        chunks = self.chunks if strict else as_utf8(self.chunks)
+        windows = windows_of(chunks)
+        if batch_type and scan_map:
+            windows = (self._file and windows_in(self._file, self._head)) or overlapping_windows(chunks)
+        passed = map(self._passed, windows)
+        yield from split(passed, syntaxes, batch_type, strict=strict, name=self.name, scan_map=scan_map)
 
     def _passed(self, window: Window) -> Window:
         self.position = window.stop

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 
 from fastbfs.core.errors import InputError
-from fastbfs.formats.line import END, Line
-from fastbfs.formats.lines import Lines
+from fastbfs.formats.forgiving.line import END, Line
+from fastbfs.formats.forgiving.lines import Lines
 from fastbfs.model.puzzle import Puzzle, trusted
 from fastbfs.model.syntax import Syntax
 

@@ -6,13 +6,13 @@ from typing import BinaryIO
 
 from fastbfs.core.errors import InputError
 from fastbfs.formats.encodings import tidy
-from fastbfs.formats.line_styles import header_in
+from fastbfs.formats.forgiving.styles import header_in
 from fastbfs.formats.notes import counting_notes, skipped
 from fastbfs.formats.segments import NO_PUZZLE, Loose, Segment
 
 
 def typed(file: BinaryIO, name: str, read: Callable[[bytes], Iterator[Segment]]) -> Iterator[Segment]:
-    """`read` gives the puzzles and errors in some text. Empty lines stand in for what is done with."""
+    """`read` gives the puzzles and errors in some text. Empty lines keep its line numbers right."""
     done, lines, owed = 0, [], 0
     for line in chain(iter(file.readline, b""), [b""]):
         lines.append(line)

@@ -17,12 +17,12 @@ if TYPE_CHECKING:
     from fastbfs.model.puzzle import Puzzle
 
 WINDOW_BYTES, OVERLAP = 4 * 2**20, 2**17
-LARGE_PUZZLE = OVERLAP  # cells: it is read on its own, from as many windows as it spans
+LARGE_PUZZLE = OVERLAP  # a puzzle of so many cells is read on its own, from all windows that it spans
 # The Python that runs for each window holds the GIL, so a large file gets wider windows.
 WIDEST_WINDOW, FEWEST_WIDE_WINDOWS = 16 * 2**20, 16
 
 
-class Run:
+class Passage:
     """Puzzles that kernels have read, the bytes and the lines that they took, and the notes among those."""
 
     def __init__(
@@ -42,7 +42,7 @@ class Window:
 
     def __init__(self, offset: int, stop: int, read: Callable[[], bytes]) -> None:
         self.offset, self.stop, self._read = offset, stop, read
-        self.runs: dict[int, Run] = {}  # found ahead of time, by their offsets
+        self.passages: dict[int, Passage] = {}  # found ahead of time, by their offsets
         self._text: bytes | None = None
 
     def text(self) -> bytes:
@@ -50,7 +50,7 @@ class Window:
         return self._text
 
     def glance(self, room: memoryview) -> memoryview:
-        """The text, for a moment. A file's is put in `room`, which is quicker than allocating for it."""
+        """The text, valid until `room` is used again. Reading a file into `room` saves an allocation."""
         return memoryview(self.text())
 
 

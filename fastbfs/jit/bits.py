@@ -2,7 +2,7 @@
 
 A word is an int64, for which numba's `>>` copies the sign and overflow is undefined. These operations
 treat bit 63 like any other. Those without `@inline` are *primitives*: the body says what one does, and
-in a kernel jit/lowering.py puts an instruction in its place.
+in a kernel compiling/lowering.py puts an instruction in its place.
 """
 
 from fastbfs.jit.arrays import Bytes, Integers

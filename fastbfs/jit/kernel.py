@@ -123,7 +123,7 @@ class Kernel(Generic[P]):
             if objects := self._objects or self._cached():
                 return objects
             progress.announce(COMPILING)
-            from fastbfs.jit import compiler
+            from fastbfs.jit.compiling import compiler
         with compiler.LOCK, _using_llvm:  # always in this order
             if self._objects is None:
                 self._objects = compiler.object_files(self.function, self.callees(), linker.target_machine())
@@ -156,7 +156,7 @@ def router(function: Callable[P, int]) -> Kernel[P]:
 
 def has_compiled() -> bool:
     """Whether this process has missed a kernel in the cache."""
-    return "fastbfs.jit.compiler" in sys.modules
+    return "fastbfs.jit.compiling.compiler" in sys.modules
 
 
 def _is_inside_numba() -> bool:

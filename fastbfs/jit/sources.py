@@ -13,7 +13,7 @@ from collections.abc import Callable
 PACKAGE = __name__.partition(".")[0]
 ROOT = sys.modules[PACKAGE]
 IMPORT = re.compile(rf"import ({PACKAGE}[\w.]*)|from ({PACKAGE}[\w.]*) import (\([^)]*|.*)".encode())
-COMPILER = f"{PACKAGE}.jit.compiler"
+COMPILER = f"{PACKAGE}.jit.compiling.compiler"
 
 Read = Callable[[str], bytes | None]
 

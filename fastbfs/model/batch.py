@@ -40,7 +40,7 @@ class Batch(Generic[P]):
 
     @classmethod
     def _of(cls, records: Table, pool: Integers) -> Self:
-        """Pickles name this. Their pool may have less slack than kernels now need."""
+        """Pickles call this. An old pickle may have less slack after its pool than kernels need."""
         return wrap(cls, cls._inner_type(records, np.pad(pool, (0, cls._inner_type.POOL_SLACK))))
 
     def to_text(self) -> str:

@@ -31,7 +31,7 @@ class Counting(Workspace):
     states: Words
     places: Ints  # for each state, its place in the queue plus 1; or 0
     queue: Ints
-    ways: Words  # how many shortest lines of play lead to each queued state
+    ways: Words  # how many shortest move sequences lead to each queued state
     cancel: Bytes
 
 

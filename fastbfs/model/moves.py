@@ -20,7 +20,9 @@ if TYPE_CHECKING:
 LEFT, RIGHT, UP, DOWN = range(4)
 ROW_STEPS, COL_STEPS = (0, 0, -1, 1), (-1, 1, 0, 0)
 EVERY_MOVE = 15  # a bit for each
-FROM_UDLR = np.array([UP, DOWN, LEFT, RIGHT], np.int8)  # users number them so
+FROM_UDLR = np.array(
+    [UP, DOWN, LEFT, RIGHT], np.int8
+)  # from the numbers that users give to those of the kernels
 LETTERS = np.frombuffer(b"LRUD", np.int8)
 BY_CODE = np.full(128, -1, np.int8)
 BY_CODE[:4], BY_CODE[LETTERS] = FROM_UDLR, range(4)

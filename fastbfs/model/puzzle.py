@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any, ClassVar, Protocol
 
 from fastbfs.core.checks import check_int
@@ -24,9 +24,6 @@ class Puzzle:
     rows: tuple[str, ...]
     _extras: tuple[int, ...]
     _syntax: ClassVar[Syntax]
-    _repr_svg_: ClassVar[
-        Callable[[Puzzle], str]
-    ]  # for notebooks; problems.py knows the drawings, and sets it
 
     def __init_subclass__(cls) -> None:
         if "_syntax" in vars(cls):
@@ -72,6 +69,10 @@ class Puzzle:
     def __str__(self) -> str:
         return "\n".join([" ".join(map(str, self.size + self._extras)), *self.rows, ""])
 
+    def _repr_svg_(self) -> str:
+        """Its picture in a notebook."""
+        raise NotImplementedError
+
     def __repr__(self) -> str:
         extras = "".join(
             f", {name.lower()}={n}" for name, n in zip(self._syntax.extras, self._extras, strict=True)
@@ -94,7 +95,7 @@ def area(puzzle: Puzzle) -> int:
 
 
 def syntax_of(puzzles: HasSyntax) -> Syntax:
-    """Of a puzzle, a batch, or the class of either."""
+    """The syntax of a puzzle, a batch, or the class of either."""
     return puzzles._syntax
 
 

@@ -11,10 +11,10 @@ from fastbfs.core.errors import InputError
 from fastbfs.jit.arrays import Bytes, Ints, Text, Words
 from fastbfs.jit.kernel import kernel
 from fastbfs.jit.ranges import run_ranges
+from fastbfs.model.language.replies import extract
+from fastbfs.model.language.samples import is_missing, samples_of_each
 from fastbfs.model.moves import LETTERS, Paths, inner_paths
 from fastbfs.model.play import PLAYS_ON, WON, Games, moves_of
-from fastbfs.model.replies import extract
-from fastbfs.model.samples import is_missing, samples_of_each
 from fastbfs.model.verdicts import Verdict
 
 Proposals: TypeAlias = Iterable[str | None] | str | None
@@ -105,7 +105,8 @@ def _judge(games: Games, directions: Bytes, starts: Words, scores: Scores) -> No
         [Verdict.UNREADABLE, Verdict.ILLEGAL, Verdict.OPTIMAL, Verdict.LONGER],
         np.where((lengths == 0) & (answers < 0), Verdict.OPTIMAL, Verdict.UNFINISHED),
     )
-    # Each start of a shortest solution is one too, so the longest is found by halving.
+    # If the first n moves can begin a shortest solution, so can fewer. So a binary search finds the largest
+    # n.
     right = np.where(is_shortest, answers, 0)
     wrong = np.where(is_shortest, answers + 1, np.minimum(played.made + 1, np.maximum(answers, 1)))
     while len(open_ := np.flatnonzero(wrong - right > 1)):

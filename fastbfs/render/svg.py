@@ -6,7 +6,7 @@ import zlib
 from html import escape
 from itertools import groupby
 
-from fastbfs.render.picture import PAPER, Cells, Disc, Point, Polygon, Shape, Sheet, Trail
+from fastbfs.render.picture import PAPER, Cells, Disc, Picture, Point, Polygon, Shape, Sheet, Trail, lay_out
 
 ROUNDED = 'stroke-linecap="round" stroke-linejoin="round"'
 MOST_DRAWN_CELLS = 10_000  # more become an embedded bitmap
@@ -71,3 +71,7 @@ def _bitmap(cells: Cells) -> str:
     size = f'width="{width * cells.side}" height="{height * cells.side}"'
     data = base64.b64encode(png).decode()
     return f'<image {size} image-rendering="pixelated" href="data:image/png;base64,{data}"/>'
+
+
+def for_a_notebook(pictures: list[Picture]) -> str:
+    return as_svg(lay_out(pictures, ""))

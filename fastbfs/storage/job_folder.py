@@ -17,7 +17,9 @@ from fastbfs.storage import places
 
 LOCK_NAME, CLAIM_NAME = ".fastbfs-lock", "_fastbfs-job.json"
 
-_owned: dict[str, object] = {}  # by this process: its threads share their locks
+_owned: dict[
+    str, object
+] = {}  # the folders that this process owns: a file lock does not keep its own threads out
 
 
 @contextlib.contextmanager
@@ -94,7 +96,7 @@ def _owning(folder: str) -> Iterator[None]:
         raise busy
     with contextlib.ExitStack() as stack:
         stack.callback(_owned.pop, path)
-        is_ours = not os.access(folder, os.W_OK)  # nothing can be spoiled there
+        is_ours = not os.access(folder, os.W_OK)  # a read-only folder needs no lock
         while not is_ours:
             descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o666)
             if not _try_lock(descriptor):
@@ -125,7 +127,7 @@ def _try_lock(descriptor: int) -> bool:
 
 
 def _release(descriptor: int, path: str) -> None:
-    if sys.platform == "win32":  # where an open file cannot be removed, by us or from under the next owner
+    if sys.platform == "win32":  # Windows cannot remove an open file, so close it first
         os.close(descriptor)
     with contextlib.suppress(OSError):
         os.unlink(path)

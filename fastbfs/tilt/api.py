@@ -13,14 +13,14 @@ from fastbfs.jit.arrays import Bytes, Ints
 from fastbfs.model import scoring
 from fastbfs.model.batch import inner, wrap
 from fastbfs.model.difficulty import Difficulty, measure
+from fastbfs.model.generating.options import Answer, check_request
+from fastbfs.model.generating.splits import fill_all, includes_starts
+from fastbfs.model.language.prompts import prompt
 from fastbfs.model.moves import DIRECTIONS, Paths, directions_of
-from fastbfs.model.options import Answer, check_request
 from fastbfs.model.packed import Fingerprints, Pixels
 from fastbfs.model.play import Games
-from fastbfs.model.prompts import prompt
 from fastbfs.model.puzzle import check_type
 from fastbfs.model.scoring import Proposals, Scores
-from fastbfs.model.splits import fill_all, includes_starts
 from fastbfs.render import tiles
 from fastbfs.tilt import drawing
 from fastbfs.tilt.batch import Boards

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from fastbfs.core.lazy import load
 from fastbfs.model.puzzle import Puzzle
 from fastbfs.model.syntax import Syntax
 
@@ -27,6 +28,9 @@ class Board(Puzzle):
 
     def __init__(self, rows: Iterable[str]) -> None:
         super().__init__(rows)
+
+    def _repr_svg_(self) -> str:
+        return load("fastbfs.render.svg").for_a_notebook(load("fastbfs.tilt.drawing").pictures(self, ""))
 
 
 # For prompts, which must stay the same in every release.

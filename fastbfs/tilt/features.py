@@ -10,7 +10,7 @@ from fastbfs.jit.bits import has_bit, reverse_bits, reverse_bytes, shift_down, t
 from fastbfs.jit.inline import inline
 from fastbfs.jit.kernel import kernel
 from fastbfs.jit.vectors import from_bits, resize, store
-from fastbfs.model.rng import mix
+from fastbfs.model.generating.rng import mix
 from fastbfs.tilt.packed import METADATA, WALLS, is_small, pieces_of, place_of, size_of, walls_in_row
 
 PLANES = 4  # walls, the hole, red, blue

@@ -1,27 +1,27 @@
-"""The kernels of tilt, by what they are for."""
+"""The kernels of tilt, and what they are for."""
 
 from typing import Any
 
 from fastbfs.jit.kernel import Kernel
-from fastbfs.model.kernels import Kernels
+from fastbfs.model.kernels import Use
 from fastbfs.model.packed import Packed
 from fastbfs.tilt import text
 from fastbfs.tilt.generators import by_answer, solved, uniform
-from fastbfs.tilt.search import plan, routes, waves
+from fastbfs.tilt.search import dispatch, routes
+from fastbfs.tilt.search.waves.search import search_large
+
+KERNELS: dict[Kernel[Any], Use] = {
+    by_answer.fill: Use.MAKE_TO_ORDER,
+    routes.answer_small: Use.SOLVE,
+    solved.answer_random: Use.TALLY,
+    search_large: Use.SOLVE_LARGER,
+    text.scan: Use.TEXT,
+    text.write: Use.TEXT,
+    uniform.draw_small: Use.MAKE,
+    uniform.draw_large: Use.MAKE,
+    dispatch.plan_tasks: Use.SOLVE_LARGER,
+}
 
 
-def likely_to_solve(boards: Packed) -> list[Kernel[Any]]:
-    if boards.has_pool():
-        return [waves.search_large, plan.plan_tasks]
-    return [routes.answer_small]
-
-
-KERNELS = Kernels(
-    solving=[routes.answer_small],
-    solving_larger=[waves.search_large, plan.plan_tasks],
-    making=[uniform.draw_small, uniform.draw_large],
-    making_to_order=[by_answer.fill],
-    tallying=[solved.answer_random],
-    text=[text.scan, text.write],
-    likely_to_solve=likely_to_solve,
-)
+def kernels_to_solve(boards: Packed) -> list[Kernel[Any]]:
+    return [search_large, dispatch.plan_tasks] if boards.has_pool() else [routes.answer_small]

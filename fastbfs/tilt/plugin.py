@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from fastbfs.tilt.generators.adversarial import adversarial_cases, varied_options
     from fastbfs.tilt.generators.mistakes import illegal_move, mistaken_solvers
     from fastbfs.tilt.generators.solved import make_and_solve
-    from fastbfs.tilt.kernels import KERNELS
+    from fastbfs.tilt.kernels import KERNELS, kernels_to_solve
     from fastbfs.tilt.search.dispatch import RULES, answers, paths, solve_one
     from fastbfs.tilt.search.routes import SEARCHES
 
@@ -42,7 +42,7 @@ __getattr__, __dir__, _ = lazy_exports(
         "api": "generate render",
         "batch": "batch_type",
         "drawing": "animation pictures text_frames",
-        "kernels": "KERNELS",
+        "kernels": "KERNELS kernels_to_solve",
         "search.dispatch": "RULES answers paths solve_one",
         "search.routes": "SEARCHES",
         "generators.mistakes": "illegal_move mistaken_solvers",

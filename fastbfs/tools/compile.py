@@ -13,6 +13,8 @@ from fastbfs.core.errors import FastbfsError
 from fastbfs.core.lazy import load
 from fastbfs.jit import cache
 from fastbfs.jit.kernel import COMPILING, Kernel
+from fastbfs.model.kernels import Use
+from fastbfs.problems import Kind
 from fastbfs.tools.processes import process_pool
 
 MOST_PROCESSES = 6  # each takes a second to start, and 200 MB
@@ -31,6 +33,12 @@ def compile_all() -> int:
     return len(kernels)
 
 
+def compile_for(kinds: Iterable[Kind], uses: Use, *others: Kernel[Any]) -> None:
+    compile_ahead(
+        [*(kernel for kind in kinds for kernel, use in kind.KERNELS.items() if use & uses), *others]
+    )
+
+
 def compile_ahead(kernels: Iterable[Kernel[Any]]) -> None:
     missing = [kernel for kernel in dict.fromkeys(_with_callees(kernels)) if not kernel.is_ready()]
     processes = min(thread_count(None), len(missing), MOST_PROCESSES)
@@ -42,7 +50,7 @@ def compile_ahead(kernels: Iterable[Kernel[Any]]) -> None:
 
 def _compile(kernel: Kernel[Any]) -> None:
     if multiprocessing.parent_process():
-        gc.disable()  # for good: this process soon ends
+        gc.disable()  # this process soon ends, so it need never collect
     kernel.compile()
 
 

@@ -18,10 +18,16 @@ from fastbfs.core.lazy import require
 from fastbfs.core.progress import Progress
 from fastbfs.formats.tables import parquet
 from fastbfs.model.batch import Batch
+from fastbfs.model.generating.options import (
+    GENERATOR_VERSION,
+    check_answers,
+    exact_wall_count,
+    inner_cells,
+    wall_chance,
+)
+from fastbfs.model.generating.rng import CERTAIN
 from fastbfs.model.moves import PackedPaths
-from fastbfs.model.options import GENERATOR_VERSION, check_answers, exact_wall_count, inner_cells, wall_chance
 from fastbfs.model.puzzle import Puzzle
-from fastbfs.model.rng import CERTAIN
 from fastbfs.problems import KINDS, kind_named
 from fastbfs.storage import places
 from fastbfs.storage.job_folder import resuming

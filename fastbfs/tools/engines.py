@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, TypeAlias, cast
 
 from fastbfs.core.errors import InputError
-from fastbfs.formats.segments import NO_PUZZLE, Segment
-from fastbfs.formats.sources import Map, Source, segments_in_block, without_errors
+from fastbfs.formats.segments import NO_PUZZLE, Map, Segment
+from fastbfs.formats.sources import Source, segments_in_block, without_errors
 from fastbfs.model.puzzle import Puzzle, area
 from fastbfs.model.syntax import Syntax
 from fastbfs.problems import KINDS, Problem, kind_of

@@ -19,7 +19,7 @@ from fastbfs.core.files import replacing, widen_pipe
 from fastbfs.core.progress import Progress
 from fastbfs.core.threads import map_on
 from fastbfs.model.batch import Batch, inner
-from fastbfs.model.options import LAST_INDEX
+from fastbfs.model.generating.options import LAST_INDEX
 from fastbfs.model.packed import CELLS_AT_ONCE
 from fastbfs.model.puzzle import Puzzle, extras_of
 from fastbfs.problems import Kind, Problem

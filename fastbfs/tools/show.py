@@ -15,7 +15,7 @@ from fastbfs.render.picture import START, Picture, Sheet, TextFrame, lay_out
 from fastbfs.render.raster import as_gif, as_png
 from fastbfs.render.svg import as_svg
 from fastbfs.tools.engines import shortest
-from fastbfs.tools.judge.explain import counted, where_wrong
+from fastbfs.tools.judge.verdict import counted, where_wrong
 
 GAP = "   "
 MOST_MOVES_SPELLED, MOST_COLOURED_CELLS = 40, 10**6
@@ -81,7 +81,7 @@ def _spelled(puzzle: Puzzle, moves: str) -> str:
 
 
 def _titled(frame: Frame, scene: Scene) -> Frame:
-    """A puzzle that is shown alone is not the start of anything."""
+    """A puzzle that is shown without moves does not get the title of a first frame."""
     return frame._replace(title="") if frame.title == START and not scene.caption else frame
 
 

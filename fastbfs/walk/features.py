@@ -18,8 +18,8 @@ from fastbfs.jit.bits import unsigned, wrapping_add, wrapping_multiply
 from fastbfs.jit.inline import inline
 from fastbfs.jit.kernel import kernel
 from fastbfs.jit.vectors import from_bits, load, resize, select, store
+from fastbfs.model.generating.rng import mix
 from fastbfs.model.play import NO_STEP
-from fastbfs.model.rng import mix
 from fastbfs.walk.grid import SYNTAX
 from fastbfs.walk.packed import (
     COLS,

@@ -19,8 +19,9 @@ from support import BOARD, FASTBFS, ROOT, cli, output_of, python, refusal, wait_
 
 from fastbfs import tilt
 from fastbfs.core.cores import thread_count
+from fastbfs.model.kernels import Use
 from fastbfs.problems import KINDS
-from fastbfs.tools.compile import compile_ahead
+from fastbfs.tools.compile import compile_for
 from fastbfs.tools.processes import process_pool
 
 
@@ -70,7 +71,7 @@ def interrupted(command, is_ready=is_at_work, **options):
 )
 def test_ctrl_c_ends_long_work(words, tmp_path):
     (tmp_path / "kept").write_text("old")
-    compile_ahead(KINDS["tilt"].KERNELS.for_the_judge())  # or `stress` would say that it compiles
+    compile_for([KINDS["tilt"]], Use.JUDGE)  # or `stress` would say that it compiles
     assert interrupted([*FASTBFS, *words.split()], cwd=tmp_path) == (130, "", "")
     assert (tmp_path / "kept").read_text() == "old"
     assert set(os.listdir(tmp_path)) <= {"kept", "set"}
@@ -274,7 +275,7 @@ def test_a_first_solve_compiles_what_the_rest_of_its_file_may_need(tmp_path):
     shut_in = ["S" + "X" * 39, *["X" * 40] * 38, "X" * 39 + "H"]
     (tmp_path / "grids").write_text("\n".join(["40 40 9", *shut_in, ""]) * 20)
     assert output_of("solve", str(tmp_path / "grids"), env=env) == "-1\n" * 20
-    program = "from fastbfs.walk.search.tiles import search_tiles; print(search_tiles.is_cached())"
+    program = "from fastbfs.walk.search.both_ends.tiles import search_tiles; print(search_tiles.is_cached())"
     assert python(program, env=env).strip() == str(thread_count(None) > 1)
 
 

@@ -8,8 +8,8 @@ from readers import SYNTAXES, batch_type, check_agreement, items
 from support import BOARD, GRID, HOPELESS, cli, output_of
 
 from fastbfs import InputError, tilt, walk
-from fastbfs.formats.fast import runs
-from fastbfs.formats.reader import Reader
+from fastbfs.formats import scanner
+from fastbfs.formats.forgiving.reader import Reader
 from fastbfs.formats.windows import Window
 
 pytestmark = pytest.mark.kernels
@@ -46,6 +46,7 @@ def test_boards_with_no_header_are_read_by_kernels(gap, slow_reads):
     assert len(slow_reads) < 100
 
 
+@pytest.mark.reader_seeds
 @pytest.mark.parametrize("seed", range(150))
 def test_the_two_readers_agree_on_messy_text(seed, eager):
     rng = random.Random(seed)
@@ -176,17 +177,17 @@ def test_what_is_a_note_depends_on_the_last_header_even_after_a_run(eager):
 
 
 def test_a_clean_file_is_scanned_ahead_wherever_its_windows_begin(monkeypatch):
-    monkeypatch.setattr(runs, "normalise", None)  # and so would never be compiled
+    monkeypatch.setattr(scanner, "normalise", None)  # and so would never be compiled
     text = BOARD.encode() * 1000
     for offset in range(len(BOARD)):
-        window = runs.Scanner(SYNTAXES, batch_type).scan_ahead(
+        window = scanner.Scanner(SYNTAXES, batch_type).scan_ahead(
             Window(offset, 30_000, lambda at=offset: text[at:])
         )
-        assert list(window.runs) == [len(BOARD)]
+        assert list(window.passages) == [len(BOARD)]
 
 
 def test_more_headers_than_there_can_be_puzzles(monkeypatch):
-    right = runs.normalise
+    right = scanner.normalise
 
     def watched(*args):
         guarded = np.full((len(args[-1]) + 9, args[-1].shape[1]), -7, np.int64)
@@ -195,7 +196,7 @@ def test_more_headers_than_there_can_be_puzzles(monkeypatch):
         args[-1][:] = guarded[:-9]
         return count
 
-    monkeypatch.setattr(runs, "normalise", watched)
+    monkeypatch.setattr(scanner, "normalise", watched)
     with pytest.raises(InputError, match="line 5: the size 0x0"):
         tilt.parse(HOPELESS.lower() + "0 0\n" * 50_000)
 

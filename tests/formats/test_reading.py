@@ -6,7 +6,7 @@ from readers import check_agreement, items
 from support import BOARD, DATA, GRID, HOPELESS, cli, output_of, refusal
 
 from fastbfs import InputError, tilt, walk
-from fastbfs.formats.reader import Reader
+from fastbfs.formats.forgiving.reader import Reader
 
 pytestmark = pytest.mark.kernels
 
@@ -109,6 +109,7 @@ def as_saved(rng, puzzles):
     return text.encode(encoding)
 
 
+@pytest.mark.reader_seeds
 @pytest.mark.parametrize("seed", range(300))
 def test_every_habit_in_combination(seed):
     rng = random.Random(seed)
@@ -116,6 +117,7 @@ def test_every_habit_in_combination(seed):
     assert check_agreement(as_saved(rng, puzzles), rng.randint(1, 90)) == list(map(str, puzzles))
 
 
+@pytest.mark.reader_seeds
 @pytest.mark.parametrize("seed", range(300))
 def test_the_two_readers_agree_on_damaged_text(seed, eager):
     rng = random.Random(seed)

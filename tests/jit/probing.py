@@ -1,7 +1,7 @@
 """The quickest kernel to compile, for the tests of the cache."""
 
 from fastbfs.jit.kernel import kernel
-from fastbfs.model.rng import draw
+from fastbfs.model.generating.rng import draw
 
 
 @kernel

@@ -11,7 +11,7 @@ import pytest
 from support import BOARD, ROOT, python
 
 from fastbfs.jit import cache, sources
-from fastbfs.model.rng import draw
+from fastbfs.model.generating.rng import draw
 
 RIGHT = str(draw(1, 2))
 CALL = 'import sys; from probing import drawn; print(drawn(), "numba" in sys.modules)'
@@ -72,19 +72,19 @@ def test_only_a_change_that_can_shape_a_kernel_compiles_it_again(tmp_path, check
     assert probe(tmp_path, cwd=checkout) == (RIGHT, True)
     append(checkout / "fastbfs" / "cli" / "solve.py", "# another help string\n")
     assert probe(tmp_path, cwd=checkout) == (RIGHT, False)
-    append(checkout / "fastbfs" / "model" / "rng.py", "SECRET = 5\n")
+    append(checkout / "fastbfs" / "model" / "generating" / "rng.py", "SECRET = 5\n")
     assert probe(tmp_path, cwd=checkout)[0] != RIGHT
 
 
 def test_every_kernel_depends_on_the_compiler_and_on_no_command():
-    behind = sources.modules_behind("fastbfs.tilt.search.waves", sources.read_once)
-    assert {"fastbfs.jit.lowering", "fastbfs.jit.bits", "fastbfs.tilt.packed"} <= behind
+    behind = sources.modules_behind("fastbfs.tilt.search.waves.search", sources.read_once)
+    assert {"fastbfs.jit.compiling.lowering", "fastbfs.jit.bits", "fastbfs.tilt.packed"} <= behind
     assert not [module for module in behind if module.split(".")[1] in ("cli", "tools", "walk")]
 
 
 def test_two_versions_in_zips_keep_their_own_kernels(tmp_path, checkout):
     first = shutil.make_archive(tmp_path / "first", "zip", checkout)
-    append(checkout / "fastbfs" / "model" / "rng.py", "SECRET = 5\n")
+    append(checkout / "fastbfs" / "model" / "generating" / "rng.py", "SECRET = 5\n")
     second = shutil.make_archive(tmp_path / "second", "zip", checkout)
     assert probe(tmp_path, path=[first], cwd=tmp_path) == (RIGHT, True)
     assert probe(tmp_path, path=[second], cwd=tmp_path)[0] != RIGHT

@@ -7,7 +7,7 @@ from support import BOARD, DATA, GRID, HOPELESS
 
 import fastbfs
 from fastbfs import InputError, tilt, walk
-from fastbfs.tilt.search import waves
+from fastbfs.tilt.search import dispatch
 from fastbfs.tools.bench.measure import checksum
 from fastbfs.tools.bench.workloads import WORKLOADS
 
@@ -179,9 +179,9 @@ def test_verify_checks_a_users_function():
 
 
 def test_verify_catches_a_wrong_search(monkeypatch):
-    right = waves.search_small
+    right = dispatch.search_small
     monkeypatch.setattr(
-        waves, "search_small", lambda records, pool, limit, *rest: right(records, pool, limit - 1, *rest)
+        dispatch, "search_small", lambda records, pool, limit, *rest: right(records, pool, limit - 1, *rest)
     )
     report = fastbfs.verify(tilt.generate(3, answer=(9, 11)))
     assert (report.indices.tolist(), report.expected.tolist(), report.got.tolist()) == ([1], [10], [-1])
@@ -193,8 +193,8 @@ def test_verify_catches_wrong_moves(monkeypatch):
         args[-1].letters.fill(ord("U"))
         return done
 
-    right = waves.search_small
-    monkeypatch.setattr(waves, "search_small", only_up)
+    right = dispatch.search_small
+    monkeypatch.setattr(dispatch, "search_small", only_up)
     assert fastbfs.verify(tilt.parse(BOARD)).indices.tolist() == [0]
 
 
@@ -246,3 +246,9 @@ def test_what_the_first_release_pickled_still_loads():
     assert (tilt.paths(old["boards"]), old["census"]) == (old["paths"], tilt.census((4, 4)))
     assert np.array_equal(walk.solve(old["grids"]), walk.solve(grids))
     assert (old["report"].ok, old["error"].line) == (False, 3)
+
+
+def test_functions_and_scores_that_version_1_3_pickled_still_load():
+    functions, scores = pickle.loads((DATA / "version-1" / "functions.pickle").read_bytes())
+    assert functions == [fastbfs.tally, fastbfs.batches, fastbfs.reward, fastbfs.verify, tilt.solve]
+    assert scores == tilt.score(tilt.parse(BOARD)[0], "U")

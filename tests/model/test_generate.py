@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from fastbfs import InputError, tilt, walk
-from fastbfs.model.options import GENERATOR_VERSION
+from fastbfs.model.generating.options import GENERATOR_VERSION
 
 pytestmark = pytest.mark.kernels
 

@@ -9,8 +9,8 @@ from support import BOARD, DATA, GRID, HOPELESS, ONE_MOVE, cli, output_of, refus
 
 import fastbfs
 from fastbfs import Verdict, tilt, walk
-from fastbfs.model.replies import UNREADABLE, extract
-from fastbfs.model.samples import samples_of_each
+from fastbfs.model.language.replies import UNREADABLE, extract
+from fastbfs.model.language.samples import samples_of_each
 
 REPLIES = {
     "ULD": [
@@ -138,7 +138,7 @@ def test_prompts_never_change():
 
 
 def counted(kind, puzzle):
-    """Lines of play are replayed by the reference, and one is kept for each state."""
+    """Move sequences are replayed by the reference, and one is kept for each state."""
 
     def state_after(moves):
         states = kind.reference.replay(puzzle, moves)

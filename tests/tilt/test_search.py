@@ -10,7 +10,7 @@ from fastbfs import tilt
 from fastbfs.jit.arrays import Spares
 from fastbfs.tilt import reference
 from fastbfs.tilt.search import dispatch
-from fastbfs.tilt.search.states import waves_for
+from fastbfs.tilt.search.waves.states import waves_for
 
 pytestmark = pytest.mark.kernels
 

@@ -13,7 +13,7 @@ import pytest
 from programs import tilt_solver, walk_solver
 from support import FASTBFS, cli, output_of, refusal, wait_until
 
-from fastbfs import InputError, walk
+from fastbfs import InputError, tilt, walk
 from fastbfs.cli.main import main
 from fastbfs.core import progress
 from fastbfs.model.puzzle import PUZZLE_TYPES, area
@@ -21,7 +21,9 @@ from fastbfs.problems import PROBLEMS
 from fastbfs.tools.engines import shortest
 from fastbfs.tools.generate import distinct_cases
 from fastbfs.tools.judge import stress as stress_module
+from fastbfs.tools.judge.diagnosis import diagnose
 from fastbfs.tools.judge.stress import CORE_SIZE, core_cases
+from fastbfs.tools.judge.trial import NO_VERDICT, PASSED, WRONG, Trial
 from fastbfs.tools.judge.verdict import WrongAnswer, judge
 
 PYTHON = [sys.executable, "-S", "-E"]
@@ -294,3 +296,21 @@ def test_programs_end_when_stress_is_killed(tmp_path):
             return False
 
     wait_until(lambda: not any(map(is_running, (tmp_path / "started").read_text().split())))
+
+
+@pytest.mark.parametrize(("runs", "is_named"), [(5, False), (60, True)])
+def test_when_time_is_up_a_mistake_is_named_only_after_enough_cases(runs, is_named):
+    problem, left = PROBLEMS[13460], iter(range(runs))
+    solve = next(solve for name, solve in problem.kind.mistaken_solvers(10) if "falls in after red" in name)
+
+    def run(case):
+        if (claim := solve(case)) == tilt.solve(case):
+            return Trial(case, None, PASSED)
+        return Trial(case, None, WRONG, "", WrongAnswer("", claim))
+
+    def run_in_time(case):
+        return Trial(case, None, NO_VERDICT) if next(left, None) is None else run(case)
+
+    cases = core_cases(problem)
+    failure = next(trial for trial in map(run, cases) if trial.fault)
+    assert ("falls in after red" in (diagnose(problem, failure, cases, run_in_time) or "")) == is_named

@@ -13,7 +13,7 @@ from fastbfs.model.puzzle import find
 from fastbfs.tools.bench import patterns
 from fastbfs.walk import reference
 from fastbfs.walk.search import chain, dispatch, routes
-from fastbfs.walk.search.plain import plain_for
+from fastbfs.walk.search.plain.search import plain_for
 
 pytestmark = pytest.mark.kernels
 

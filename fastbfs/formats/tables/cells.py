@@ -30,7 +30,7 @@ LARGEST_SIDE = 2**20  # so that a header's product cannot overflow
 def segments_of_column(
     column: Any, syntaxes: Sequence[Syntax], batch_type: BatchType, strict: bool = False
 ) -> Iterator[Segment]:
-    """Of a user's list, or of a pandas, polars or Arrow column."""
+    """The puzzles of a user's list, or of a pandas, polars or Arrow column."""
     first_row = 0
     for cells in _blocks_of(column):
         yield from segments_of(cells, first_row, syntaxes, batch_type, strict)
@@ -116,7 +116,7 @@ def _only_puzzle(
 
 
 def _text_of(cell: object) -> bytes | None:
-    """Of text, bytes, a list of rows, or a puzzle."""
+    """The text in a cell, which may be text, bytes, a list of rows, or a puzzle."""
     if isinstance(cell, list | tuple | np.ndarray) and np.iterable(cell):
         rows = [_text_of(row) if isinstance(row, str | bytes) else None for row in cell]
         return None if None in rows else b"\n".join(row or b"" for row in rows)

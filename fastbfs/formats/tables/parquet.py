@@ -228,7 +228,7 @@ def batches_in(file: File, columns: list[str]) -> Iterator[Any]:
 
 
 def _indices_in(batch: Any) -> np.ndarray:
-    """Without `to_numpy`, which would import pandas."""
+    """The column `index`. It is read without `to_numpy`, which would import pandas."""
     column = batch["index"]
     if column.null_count:
         raise ValueError("its column 'index' must hold an int64 in every row")

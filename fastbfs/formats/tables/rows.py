@@ -41,7 +41,7 @@ class Block(NamedTuple):
 
 
 def values_of(column: Any) -> list[Any]:
-    """Python's own, with None for a null or a NaN."""
+    """The values as Python objects, with None for a null or a NaN."""
     cells = column if isinstance(column, list) else column.to_pylist()
     return [None if type(cell) is float and cell != cell else cell for cell in cells]
 

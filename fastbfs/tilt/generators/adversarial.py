@@ -10,7 +10,7 @@ import numpy as np
 
 from fastbfs.core.checks import NO_LIMIT
 from fastbfs.core.errors import InputError
-from fastbfs.model.round_robin import round_robin
+from fastbfs.model.generating.round_robin import round_robin
 from fastbfs.tilt import api
 from fastbfs.tilt.batch import Boards
 from fastbfs.tilt.board import Board
@@ -32,7 +32,9 @@ def varied_options(rng: Random) -> dict[str, Any]:
 
 def adversarial_cases(rng: Random, sides: range, limit: int) -> Iterator[Board]:
     side = sides[-1]
-    edge = 10 if limit == NO_LIMIT else limit  # with no limit, a program may still stop where others must
+    edge = (
+        10 if limit == NO_LIMIT else limit
+    )  # a program for a problem with no limit may wrongly stop at the usual one
     lopsided = [(3, side), (side, 3), (4, side), (side, 4)]
     return round_robin(
         [
@@ -47,7 +49,7 @@ def adversarial_cases(rng: Random, sides: range, limit: int) -> Iterator[Board]:
             _most_states(rng, side, limit),
             *(_hardest_of_many(rng, size) for size in lopsided),
             *(_with_answer(rng, side, answer) for answer in DEEP_ANSWERS if limit == NO_LIMIT),
-            # At the limit, any slip either way changes even a yes or no.
+            # At the limit, an answer that is off by one also changes a yes into a no, or a no into a yes.
             *(_with_answer(rng, side, answer) for answer in (edge, edge + 1, edge, -1)),
             _random(rng, (side, side)),
             _random(rng, None),

@@ -11,10 +11,10 @@ from fastbfs.jit.bits import is_raised
 from fastbfs.jit.kernel import Cancelled, kernel
 from fastbfs.jit.ranges import even_ranges, run_ranges
 from fastbfs.model.batch import inner, wrap
-from fastbfs.model.options import BY_CHANCE, UNSOLVABLE, Request, inner_cells
+from fastbfs.model.generating.options import BY_CHANCE, UNSOLVABLE, Request, inner_cells
+from fastbfs.model.generating.rng import below, draw, key_of
 from fastbfs.model.packed import Packed
 from fastbfs.model.puzzle import trusted
-from fastbfs.model.rng import below, draw, key_of
 from fastbfs.tilt.batch import Boards
 from fastbfs.tilt.board import SYNTAX, Board
 from fastbfs.tilt.generators.mutate import (
@@ -28,7 +28,7 @@ from fastbfs.tilt.generators.mutate import (
 from fastbfs.tilt.generators.uniform import blank_boards, fill_random
 from fastbfs.tilt.packed import METADATA, WALLS, inside_of, is_small
 from fastbfs.tilt.search import dispatch
-from fastbfs.tilt.search.retrograde import (
+from fastbfs.tilt.search.retrograde.small import (
     ANALYSES,
     MOST_LEVELS,
     UNREACHED,

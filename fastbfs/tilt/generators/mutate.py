@@ -2,7 +2,7 @@
 
 from fastbfs.jit.bits import count_bits, has_bit, lowest_bit, nth_bit, without_lowest
 from fastbfs.jit.inline import inline
-from fastbfs.model.rng import below, chance_bits, draw, is_chosen
+from fastbfs.model.generating.rng import below, chance_bits, draw, is_chosen
 
 POINTS_PER_TILT = 16
 

@@ -6,14 +6,16 @@ import numpy as np
 
 from fastbfs.jit.arrays import Ints, Spares, Table, Words, scratch
 from fastbfs.jit.kernel import kernel
-from fastbfs.model.options import BY_CHANCE, check_request
+from fastbfs.model.generating.options import BY_CHANCE, check_request
 from fastbfs.tilt.board import SYNTAX
 from fastbfs.tilt.generators.uniform import draw_small, inner_cells
 from fastbfs.tilt.packed import is_small
 from fastbfs.tilt.search.routes import ROUTED, SPACES, Searches, answer_small
 
-BLOCK = 2**14  # boards at once: they stay in the cache
-BLOCKS: Spares[Any] = Spares(lambda: (scratch(BLOCK, np.int64), scratch((BLOCK, 2), np.int64)))
+BOARDS_AT_ONCE = 2**14  # boards at once: they stay in the cache
+ROOMS: Spares[Any] = Spares(
+    lambda: (scratch(BOARDS_AT_ONCE, np.int64), scratch((BOARDS_AT_ONCE, 2), np.int64))
+)
 
 
 def make_and_solve(count: int, limit: int, **options: Any) -> Ints | None:
@@ -23,7 +25,7 @@ def make_and_solve(count: int, limit: int, **options: Any) -> Ints | None:
     if request.answers or request.split or request.wall_count != BY_CHANCE or not is_small(rows, cols):
         return None
     drawing = request.key, request.start, inner_cells(rows, cols), rows, cols, request.chance
-    with BLOCKS.borrow() as (indices, records), SPACES.borrow() as space:
+    with ROOMS.borrow() as (indices, records), SPACES.borrow() as space:
         answer_random(*drawing, indices, records, limit, space, answers)
     return answers
 
@@ -42,8 +44,8 @@ def answer_random(
     space: Searches,
     answers: Ints,
 ) -> int:
-    for start in range(0, len(answers), BLOCK):
-        count = min(BLOCK, len(answers) - start)
+    for start in range(0, len(answers), BOARDS_AT_ONCE):
+        count = min(BOARDS_AT_ONCE, len(answers) - start)
         for at in range(count):
             indices[at] = first + start + at
         draw_small(key, indices, cells, records[:count], cells, rows, cols, chance)

@@ -11,9 +11,17 @@ from fastbfs.jit.inline import inline
 from fastbfs.jit.kernel import kernel
 from fastbfs.jit.ranges import even_ranges, run_ranges
 from fastbfs.jit.vectors import Vector, gather, interleave, load, select, store, union
-from fastbfs.model.options import BY_CHANCE, Request
+from fastbfs.model.generating.options import BY_CHANCE, Request
+from fastbfs.model.generating.rng import (
+    DRAWS_FOR_CHANCE,
+    LOW_HALF,
+    chance_bits,
+    chance_lanes,
+    draw,
+    draws,
+    is_chosen,
+)
 from fastbfs.model.packed import Packed
-from fastbfs.model.rng import DRAWS_FOR_CHANCE, LOW_HALF, chance_bits, chance_lanes, draw, draws, is_chosen
 from fastbfs.tilt.batch import PackedBoards
 from fastbfs.tilt.packed import (
     METADATA,
@@ -34,7 +42,7 @@ LANE_NUMBERS = np.arange(LANES, dtype=np.int64)
 
 
 def blank_boards(count: int, rows: int, cols: int) -> PackedBoards:
-    """Room for boards, which a `Fill` (model/splits.py) then makes."""
+    """Room for boards, which a `Fill` (model/generating/splits.py) then makes."""
     records = np.empty((count, 2), np.int64)
     if is_small(rows, cols):
         return PackedBoards(records)

@@ -32,7 +32,7 @@ from fastbfs.jit.bits import (
 from fastbfs.jit.inline import inline
 from fastbfs.jit.kernel import kernel
 from fastbfs.model.batch import wrap
-from fastbfs.model.options import UNSOLVABLE
+from fastbfs.model.generating.options import UNSOLVABLE
 from fastbfs.storage import places
 from fastbfs.storage.job_folder import resuming
 from fastbfs.tilt import reference
@@ -40,7 +40,7 @@ from fastbfs.tilt.batch import Boards, PackedBoards
 from fastbfs.tilt.board import Board
 from fastbfs.tilt.features import small_image
 from fastbfs.tilt.packed import METADATA, WALLS
-from fastbfs.tilt.search.retrograde import (
+from fastbfs.tilt.search.retrograde.small import (
     ANALYSES,
     MOST_LEVELS,
     UNREACHED,

@@ -17,12 +17,12 @@ from fastbfs.jit.bits import count_bits
 from fastbfs.jit.kernel import kernel
 from fastbfs.jit.ranges import even_ranges, run_ranges
 from fastbfs.model.batch import wrap
-from fastbfs.model.rng import draw, key_of
+from fastbfs.model.generating.rng import draw, key_of
 from fastbfs.tilt.batch import Boards, PackedBoards
 from fastbfs.tilt.board import Board
 from fastbfs.tilt.generators.mutate import POINTS_PER_TILT, fresh_layout, tolerance, vary
 from fastbfs.tilt.packed import METADATA, WALLS, inside_of
-from fastbfs.tilt.search.retrograde import (
+from fastbfs.tilt.search.retrograde.small import (
     ANALYSES,
     MOST_LEVELS,
     Analysis,
@@ -55,7 +55,7 @@ def climb(size: tuple[int, int], seconds: float, seed: int) -> Iterator[tuple[in
         run_ranges(work, even_ranges(len(chains), 1), None)
         best = chains[chains[:, BEST_DEPTH].argmax()]
         board = wrap(Boards, PackedBoards(best[None, :BEST_DEPTH]))[0]
-        deadline = deadline or time.monotonic() + seconds  # compiling is not searching
+        deadline = deadline or time.monotonic() + seconds  # the time spent on compiling does not count
         yield int(best[BEST_DEPTH]), board
 
 

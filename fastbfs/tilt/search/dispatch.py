@@ -1,12 +1,14 @@
 """Running the searches that routes.py chooses, on threads. Arguments here have been checked."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
 from fastbfs.core.checks import NO_LIMIT
-from fastbfs.jit.arrays import Bytes, Ints, Table, Words
+from fastbfs.jit.arrays import Bytes, Ints, Spares, Table, Text, Words, Workspace, scratch
 from fastbfs.jit.ascii import TEXT_SLACK
+from fastbfs.jit.kernel import kernel
 from fastbfs.jit.ranges import run_ranges, shares
 from fastbfs.model.batch import inner, wrap
 from fastbfs.model.moves import PackedPaths, letters_from
@@ -16,14 +18,15 @@ from fastbfs.model.puzzle import trusted
 from fastbfs.model.searches import check_forced
 from fastbfs.tilt.batch import Boards
 from fastbfs.tilt.board import SYNTAX, Board
-from fastbfs.tilt.packed import METADATA, SMALL_SIDE, is_small
-from fastbfs.tilt.search import routes, waves
-from fastbfs.tilt.search.plan import plan_tasks
-from fastbfs.tilt.search.retrograde import ANALYSES, write_distances
-from fastbfs.tilt.search.retrograde_large import backward_for, search_backward
-from fastbfs.tilt.search.single import SINGLES, search_text
-from fastbfs.tilt.search.states import WAVE_SPACES, waves_for
+from fastbfs.tilt.packed import METADATA, SMALL_SIDE, WALLS, is_small, size_of
+from fastbfs.tilt.search import routes
+from fastbfs.tilt.search.retrograde.large import backward_for, search_backward
+from fastbfs.tilt.search.retrograde.small import ANALYSES, write_distances
+from fastbfs.tilt.search.routes import WEIGHT_PER_TASK
 from fastbfs.tilt.search.step import play, tilt_text
+from fastbfs.tilt.search.waves.search import search_large, search_small
+from fastbfs.tilt.search.waves.states import FIRST_CAPACITY, WAVE_SPACES, Waves, waves_for
+from fastbfs.tilt.text import scan_small
 
 # Above this area, the states of one layout can take long enough to keep Ctrl-C waiting.
 SLOW_AREA = 400
@@ -55,10 +58,10 @@ def _search(
 
     def run(are_large: bool, records: Table, answers: Ints) -> list[Bytes]:
         if are_large:
-            return _in_waves(waves.search_large, records, boards.pool, limit, tracing, answers)
+            return _in_waves(search_large, records, boards.pool, limit, tracing, answers)
         first = list(routes.SEARCHES).index(forced) if forced else routes.ROUTED
         if tracing or first == routes.WAVES or (len(records) < routes.FEWEST_BOARDS and not forced):
-            return _in_waves(waves.search_small, records, NO_POOL, limit, tracing, answers)
+            return _in_waves(search_small, records, NO_POOL, limit, tracing, answers)
         with routes.SPACES.borrow() as space:
             routes.answer_small(records, limit, first, answers, space)
         return []
@@ -155,3 +158,36 @@ def distances(board: Board) -> Ints:
         )
         found = backward.distances
     return found.reshape(rows, cols, rows, cols)
+
+
+@kernel
+def plan_tasks(records: Table, plans: Table) -> int:
+    """Each plan is a start, a stop and the number of large boards between. Returns how many there are."""
+    count = start = weight = large = 0
+    for index in range(len(records)):
+        rows, cols = size_of(records[index, METADATA])
+        weight, large = weight + rows * cols * min(rows, cols), large + (not is_small(rows, cols))
+        if weight >= WEIGHT_PER_TASK or index == len(records) - 1:
+            plans[count, 0], plans[count, 1], plans[count, 2] = start, index + 1, large
+            count, start, weight, large = count + 1, index + 1, 0, 0
+    return count
+
+
+@dataclass(frozen=True)
+class Single(Workspace):
+    """Room to search one small board straight from its rows."""
+
+    record: Table
+    answer: Ints
+    waves: Waves
+
+
+SINGLES = Spares(lambda: Single(scratch((1, 2), np.int64), scratch(1, np.int32), waves_for(FIRST_CAPACITY)))
+
+
+@kernel
+def search_text(text: Text, rows: int, cols: int, limit: int, tracing: int, space: Single) -> int:
+    space.record[0, WALLS], space.record[0, METADATA] = scan_small(text, 0, rows, cols, 1)
+    no_pool = space.waves.lines
+    search_small(space.record, no_pool, limit, tracing, space.answer, space.waves)
+    return space.answer[0]

@@ -1,4 +1,4 @@
-"""Finding small boards that can never be won, without following any line of play: a board in each lane.
+"""Finding small boards that can never be won, without following any move sequence: a board in each lane.
 
 A marble ends a tilt at the end of its run, or one cell short of that if the other marble is in the run too.
 Collect the cells where each marble could rest, as if the other were in all of its own cells at once. If red

@@ -9,9 +9,9 @@ The runs of each axis are numbered from 1 in reading order, and 0 is the hole:
                  # 5 5 5                      # 2 3 4
 
 An axis has about 17 runs. So "in which run across does a marble end" is a *table* of 32 bytes, and one
-`look_up` tilts 32 marbles. Tilts alternate between the axes (waves.py says why), so the lines of play form
-two binary trees. The lower half of every vector is for the tree that begins along the rows, and the upper
-half for the other. Each half has its own tables, and the halves swap tables after each tilt.
+`look_up` tilts 32 marbles. Tilts alternate between the axes (waves/search.py says why), so the move sequences
+form two binary trees. The lower half of every vector is for the tree that begins along the rows, and the
+upper half for the other. Each half has its own tables, and the halves swap tables after each tilt.
 
 Wins are seen two tilts early, so only the even levels up to 8 are tested. The *outlook* of a run says which
 ways of making one or two tilts would drop a lone marble from it. Marbles in different runs do not touch in
@@ -40,7 +40,7 @@ from fastbfs.tilt.packed import FIRST_COLUMN, LAST_COLUMN, METADATA, WALLS, piec
 from fastbfs.tilt.search.undecided import Undecided, move_up
 
 LANES, MOST_RUNS, MOST_TILTS = 32, 31, 10
-BLOCK = 32  # boards that take turns, so that their work overlaps in the CPU
+GROUP = 32  # boards that take turns, so that their work overlaps in the CPU
 
 # The vectors of one board. In FIRSTS, LASTS and BEFORE, each half has a byte for each row, or each column.
 FIRSTS, LASTS, BEFORE = range(3)  # the first and the last cell of each run, and the runs in earlier lines
@@ -64,11 +64,11 @@ States = tuple[Vector, Vector, Vector]
 @dataclass(frozen=True)
 class Runs(Workspace):
     vectors: Bytes
-    playing: Words  # the boards of the block that have no answer yet
+    playing: Words  # the boards of the group that have no answer yet
 
 
 def runs_space() -> Runs:
-    return Runs(scratch(BLOCK * VECTORS * LANES, np.int8, zeroed=True), scratch(BLOCK, np.int64))
+    return Runs(scratch(GROUP * VECTORS * LANES, np.int8, zeroed=True), scratch(GROUP, np.int64))
 
 
 @kernel
@@ -81,8 +81,8 @@ def search_runs(
     that is left can be won within `tried` tilts.
     """
     vectors, playing, kept = space.vectors, space.playing, 0
-    for first in range(0, count, BLOCK):
-        boards, size, for_the_waves = 0, min(BLOCK, count - first), 0
+    for first in range(0, count, GROUP):
+        boards, size, for_the_waves = 0, min(GROUP, count - first), 0
         for board in range(size):
             in_rows, in_columns = number_runs(left.records, first + board, vectors, board * VECTORS)
             fits = (in_rows | in_columns <= MOST_RUNS) & (in_rows + in_columns >= fewest_runs)

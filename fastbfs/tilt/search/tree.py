@@ -1,11 +1,11 @@
 """The first few tilts of many small boards at once, one in each byte lane: no tables, and no seen states.
 
-Lines of play alternate between the axes (waves.py says why), so they form two binary trees that are the same
-for every board. Over half of all random boards are won within four tilts, and need no other search.
+Move sequences alternate between the axes (waves/search.py says why), so they form two binary trees that are
+the same for every board. Over half of all random boards are won within four tilts, and need no other search.
 
 A *line* is the row or the column that a marble is about to roll along, and a *place* a cell in it. Each is a
 byte with one bit set, so a *marble* is two vectors, and they swap roles after every tilt. A marble that falls
-stays in the hole. So a lost line of play needs no test: blue falls again in every later tilt.
+stays in the hole. So a lost move sequence needs no test: blue falls again in every later tilt.
 """
 
 from dataclasses import dataclass

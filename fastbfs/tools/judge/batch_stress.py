@@ -34,7 +34,7 @@ from fastbfs.tools.judge.verdict import LONGEST_OUTPUT, Unreadable, WrongAnswer,
 FIRST_RUN, GROWTH, MOST_CELLS = 1000, 8, 2**27  # runs grow, so that an early failure is found early
 LONGEST_SIDE, DENSITIES, KINDS_OF_PUZZLE = 30, (0, 0.1, 0.15, 0.2, 0.25, 0.4), 32
 OUTPUT_BYTES_A_PUZZLE, SLOWDOWN = 64, 10
-MOST_VAIN_CUTS = 16  # in a long sequence, where it is the count that matters
+MOST_VAIN_CUTS = 16  # then a long sequence is left as it is: its length is the likely cause
 
 
 class Outcome(NamedTuple):

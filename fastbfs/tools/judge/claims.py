@@ -22,7 +22,7 @@ FEWEST_BYTES_FOR_KERNEL, LONGEST_WORD, CLAIMS_AT_ONCE = 2**12, 2**29, 2**16
 
 
 class Claims:
-    """They end early, with `fault` set, at a word that cannot be read."""
+    """The answers that a program printed. They end early, with `fault` set, at a word that cannot be read."""
 
     def __init__(self, problem: Problem, chunks: Iterable[bytes]) -> None:
         self.fault: Unreadable | None = None

@@ -6,7 +6,7 @@ from itertools import chain
 from fastbfs.model.puzzle import Puzzle, area
 from fastbfs.problems import YES_NO, Problem
 from fastbfs.tools.engines import shortest
-from fastbfs.tools.judge.trial import PASSED, Trial
+from fastbfs.tools.judge.trial import NO_VERDICT, PASSED, Trial
 from fastbfs.tools.judge.verdict import Unreadable
 
 LARGEST_CASE = 1000  # cells: each mistake is searched for in Python
@@ -16,7 +16,7 @@ FEWEST_CASES = 20
 def diagnose(
     problem: Problem, failure: Trial, cases: Iterable[Puzzle], run: Callable[[Puzzle], Trial]
 ) -> str | None:
-    """The one known mistake that also predicts the program's output on all `cases`, where some are wrong."""
+    """The one known mistake that also predicts the program's output on the `cases`, where some are wrong."""
 
     def as_printed(answer: int) -> int:
         return int(answer >= 0) if problem.output == YES_NO else answer
@@ -31,6 +31,8 @@ def diagnose(
     suspects, tried, wrong = list(problem.kind.mistaken_solvers(problem.limit)), -1, -1
     others = (case for case in cases if area(case) <= LARGEST_CASE and case != failure.puzzle)
     for trial in chain([failure], map(run, others)) if area(failure.puzzle) <= LARGEST_CASE else ():
+        if trial.verdict == NO_VERDICT:  # time is up, as it can be for a program that starts slowly
+            break
         claim, tried, wrong = claim_in(trial), tried + 1, wrong + (trial.verdict != PASSED)
         suspects = [(name, solve) for name, solve in suspects if as_printed(solve(trial.puzzle)) == claim]
         if not suspects:

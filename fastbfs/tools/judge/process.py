@@ -7,7 +7,7 @@ import time
 from collections.abc import Sequence
 from typing import IO, NamedTuple
 
-from fastbfs.tools.judge.tree import Tree
+from fastbfs.tools.judge.process_tree import ProcessTree
 from fastbfs.tools.judge.verdict import LONGEST_OUTPUT
 
 KEPT_ERRORS = 2000
@@ -62,7 +62,7 @@ def reads_input(command: Sequence[str], text: bytes, limits: Limits) -> bool:
 
 
 def _run(command: Sequence[str], given: IO[bytes], limits: Limits) -> Run:
-    tree = Tree(command, given)
+    tree = ProcessTree(command, given)
     output, errors = bytearray(), bytearray()
     readers = [
         threading.Thread(target=_read, args=stream, daemon=True)
@@ -95,7 +95,7 @@ def _read(pipe: IO[bytes], kept: bytearray, most: int | None) -> None:
                 del kept[:-KEPT_ERRORS]
 
 
-def _watch(tree: Tree, output: bytearray, reader: threading.Thread, limits: Limits) -> int:
+def _watch(tree: ProcessTree, output: bytearray, reader: threading.Thread, limits: Limits) -> int:
     last_worked, cpu_seconds, last_open = time.monotonic(), 0.0, 0.0
     while True:
         age = tree.age()
@@ -121,7 +121,7 @@ def _watch(tree: Tree, output: bytearray, reader: threading.Thread, limits: Limi
             time.sleep(min(max((age - last_open) / 8, SHORTEST_POLL / 10), LONGEST_POLL))
 
 
-def _breach(tree: Tree, output: bytearray, limits: Limits) -> int | None:
+def _breach(tree: ProcessTree, output: bytearray, limits: Limits) -> int | None:
     if len(output) > limits.output_bytes:
         return FLOODED
     if limits.megabytes and tree.peak_bytes > limits.megabytes * MEGABYTE:

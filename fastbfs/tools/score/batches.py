@@ -11,9 +11,9 @@ from fastbfs.formats.sources import without_errors
 from fastbfs.formats.tables.cells import cells_of, segments_of_column
 from fastbfs.jit.arrays import Ints
 from fastbfs.model.batch import Mixed, inner
+from fastbfs.model.language.replies import extract
+from fastbfs.model.language.samples import is_missing, samples_of_each
 from fastbfs.model.play import Games
-from fastbfs.model.replies import extract
-from fastbfs.model.samples import is_missing, samples_of_each
 from fastbfs.model.scoring import Scores, score, winning_lengths
 from fastbfs.model.verdicts import Verdict
 from fastbfs.problems import kind_of

@@ -12,8 +12,8 @@ from fastbfs.core.errors import InputError
 from fastbfs.core.progress import Progress
 from fastbfs.formats.sources import naming, opened
 from fastbfs.formats.tables.rows import Block, values_of
-from fastbfs.model.replies import extract
-from fastbfs.model.samples import samples_of_each
+from fastbfs.model.language.replies import extract
+from fastbfs.model.language.samples import samples_of_each
 from fastbfs.model.verdicts import Verdict
 from fastbfs.tools.engines import puzzles_in_block
 from fastbfs.tools.score.batches import score_batch
@@ -31,7 +31,7 @@ NAMES = [verdict.name.lower() for verdict in Verdict]
 Counts = Counter[tuple[Any, str]]  # by group and verdict
 
 
-class Request(NamedTuple):
+class Settings(NamedTuple):
     puzzle_column: str
     moves_column: str
     extracts: bool
@@ -40,24 +40,24 @@ class Request(NamedTuple):
     kept: Sequence[str]  # columns to copy to the records
 
 
-def score_file(path: str | None, request: Request, records_path: str | None) -> Counts:
+def score_file(path: str | None, settings: Settings, records_path: str | None) -> Counts:
     counts: Counts = Counter()
-    if taken := [name for name in request.kept if name in RECORD]:
+    if taken := [name for name in settings.kept if name in RECORD]:
         raise InputError(f"the records have a column {taken[0]!r} of their own, so it cannot be kept")
-    others = [*filter(None, [request.by]), *request.kept]
+    others = [*filter(None, [settings.by]), *settings.kept]
     with contextlib.ExitStack() as stack:
-        types: dict[str, str | None] = {**RECORD, **dict.fromkeys(request.kept)}
+        types: dict[str, str | None] = {**RECORD, **dict.fromkeys(settings.kept)}
         write = None if records_path is None else stack.enter_context(writer(records_path, types))
         progress, source, first = (
             stack.enter_context(Progress(None, " rows")),
             stack.enter_context(opened(path)),
             0,
         )
-        for block in source.blocks([request.puzzle_column, request.moves_column, *others]):
-            records, rows = _records_of(block, request)
+        for block in source.blocks([settings.puzzle_column, settings.moves_column, *others]):
+            records, rows = _records_of(block, settings)
             records["index"] = [first + row for row in rows]
             copied = {name: block.taken(name, rows) for name in others}
-            groups = map(_as_group, values_of(copied[request.by])) if request.by else records["answer"]
+            groups = map(_as_group, values_of(copied[settings.by])) if settings.by else records["answer"]
             counts.update(zip(groups, records["verdict"], strict=True))
             if write:
                 write({name: records[name] if name in RECORD else copied[name] for name in types})
@@ -68,14 +68,14 @@ def score_file(path: str | None, request: Request, records_path: str | None) -> 
     return counts
 
 
-def _records_of(block: Block, request: Request) -> tuple[Columns, list[int]]:
+def _records_of(block: Block, settings: Settings) -> tuple[Columns, list[int]]:
     """A record for each sample, and the row of each."""
-    puzzles, cells = puzzles_in_block(block, request.puzzle_column), block.values(request.moves_column)
-    if request.extracts:
+    puzzles, cells = puzzles_in_block(block, settings.puzzle_column), block.values(settings.moves_column)
+    if settings.extracts:
         with naming(block.file):
             texts = samples_of_each(cells, block.first_row)
         samples: list[list[Any]] = [
-            [extract(one, request.starts_in_reasoning) for one in own] for own in texts
+            [extract(one, settings.starts_in_reasoning) for one in own] for own in texts
         ]
     else:
         samples = [[cell] if type(cell) is str and cell.isascii() else _samples_in(cell) for cell in cells]
@@ -144,6 +144,6 @@ def _totals(groups: list[tuple[Any, list[int]]]) -> list[int]:
 
 
 def _share(count: int, total: int) -> str:
-    """Never rounded to all or to none."""
+    """A percentage. It is never rounded up to 100% or down to 0%."""
     share = count / total
     return f"{min(max(share, 0.001), 0.999) if 0 < count < total else share:.1%}"

@@ -11,8 +11,8 @@ from fastbfs.core.checks import NO_LIMIT
 from fastbfs.core.cores import thread_count
 from fastbfs.core.errors import InputError
 from fastbfs.core.progress import Progress
-from fastbfs.formats.segments import Loose, Segment
-from fastbfs.formats.sources import Map, Source, opened
+from fastbfs.formats.segments import Loose, Map, Segment
+from fastbfs.formats.sources import Source, opened
 from fastbfs.model.puzzle import Puzzle
 from fastbfs.problems import WITH_MOVES, YES_NO, Problem, kind_of
 from fastbfs.tools import engines
@@ -133,7 +133,7 @@ class Solver:
 
 
 def _compiling_ahead(segments: Iterator[Segment]) -> Iterator[Segment]:
-    """If reading the first puzzles took compiling, so will solving them, which all cores can share."""
+    """If the reader had to be compiled, so will the searches. Compile those now, on all cores."""
     for first in itertools.islice(segments, 1):
         from fastbfs.jit.kernel import has_compiled
 
@@ -143,7 +143,7 @@ def _compiling_ahead(segments: Iterator[Segment]) -> Iterator[Segment]:
             from fastbfs.tools.solve.format_kernel import write
 
             batches = (batch for _, batch in engines.by_kind(first).parts)
-            likely = (kind_of(batch).KERNELS.likely_to_solve(inner(batch)) for batch in batches)
+            likely = (kind_of(batch).kernels_to_solve(inner(batch)) for batch in batches)
             compile_ahead(itertools.chain(*likely, [write]))
         yield first
     yield from segments

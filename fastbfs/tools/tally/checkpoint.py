@@ -8,7 +8,7 @@ from typing import Any
 
 from fastbfs.core.errors import InputError
 from fastbfs.core.files import local_path, output
-from fastbfs.model.options import GENERATOR_VERSION
+from fastbfs.model.generating.options import GENERATOR_VERSION
 from fastbfs.problems import KINDS
 from fastbfs.tools.generate import unusual
 from fastbfs.tools.tally.counting import Found, Tally

@@ -24,7 +24,8 @@ from fastbfs.problems import KINDS, kind_named
 from fastbfs.tools.generate import block, blocks, per_block, with_defaults
 from fastbfs.tools.pace import Pace, timed
 
-# A task takes about this long: little to wait for at the end, yet much beside the cost of sending it.
+# A task takes about this long. A longer one would leave cores idle at the end, and a shorter one costs
+# too much to send.
 SECONDS_ON_A_THREAD, SECONDS_ELSEWHERE = 0.1, 0.5
 LARGEST_TASK, TASKS_PER_THREAD, ANSWERS_AT_ONCE = 2**30, 4, 2**21
 

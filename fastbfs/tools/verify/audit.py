@@ -23,10 +23,11 @@ from fastbfs.formats.tables.parquet import tables_in
 from fastbfs.jit.arrays import Ints
 from fastbfs.jit.ranges import even_ranges
 from fastbfs.model.batch import Batch, inner
+from fastbfs.model.kernels import Use
 from fastbfs.model.puzzle import Puzzle
 from fastbfs.problems import Problem, kind_of
 from fastbfs.storage import places
-from fastbfs.tools.compile import compile_ahead
+from fastbfs.tools.compile import compile_for
 from fastbfs.tools.engines import Puzzles, answers_to, by_kind
 from fastbfs.tools.processes import process_pool
 from fastbfs.tools.verify.case_files import CaseFiles
@@ -39,7 +40,7 @@ TASK_SECONDS, SECONDS_ALONE = 1, 2  # by the reference's own guess, which is hig
 CUT_OFF_SECONDS = 100
 
 
-class Task:
+class ReferenceWork:
     """Puzzles for the reference: batches, each with its limit and the places of its puzzles."""
 
     def __init__(self) -> None:
@@ -177,14 +178,14 @@ class Audit(contextlib.ExitStack):
         if bad := min(mismatches, key=lambda mismatch: mismatch.place, default=None):
             raise Disagreement(where, bad.place, bad, bad.puzzle)
 
-    def _run(self, tasks: Iterator[Task]) -> Iterator[tuple[int, list[Mismatch]]]:
+    def _run(self, tasks: Iterator[ReferenceWork]) -> Iterator[tuple[int, list[Mismatch]]]:
         """Short work is done here, which is sooner than starting processes."""
         for task in tasks:
             if task.seconds >= self._seconds_alone:
                 if self._executor is None:
-                    # Or each worker would compile them for itself.
-                    for kernels in (kind_of(batch).KERNELS for batch, _, _ in task.parts):
-                        compile_ahead([*kernels.solving_larger, *kernels.solving, *kernels.text])
+                    # Compile here, or else each worker would compile for itself.
+                    kinds = (kind_of(batch) for batch, _, _ in task.parts)
+                    compile_for(kinds, Use.SOLVE | Use.SOLVE_LARGER | Use.TEXT)
                     self._executor = self.enter_context(process_pool(self._options.threads))
                 yield from cluster.run_tasks(refute_task, chain([task], tasks), self._executor)
                 return
@@ -192,7 +193,7 @@ class Audit(contextlib.ExitStack):
             yield refute_task(task)
 
 
-def refute_task(task: Task) -> tuple[int, list[Mismatch]]:
+def refute_task(task: ReferenceWork) -> tuple[int, list[Mismatch]]:
     """One task, on one thread. Returns how many puzzles it had, and the mismatches."""
     return sum(len(batch) for batch, _, _ in task.parts), [
         bad for batch, limit, indices in task.parts for bad in refute(batch, limit, indices.tolist(), 1)
@@ -203,8 +204,8 @@ def _seconds_each(batch: Batch[Puzzle]) -> float:
     return kind_of(batch).reference_seconds(int(inner(batch).areas().max()))
 
 
-def _tasks(parts: Iterable[Part], place: int) -> Iterator[Task]:
-    task = Task()
+def _tasks(parts: Iterable[Part], place: int) -> Iterator[ReferenceWork]:
+    task = ReferenceWork()
     for puzzles, limit, _ in parts:
         for indices, batch in by_kind(puzzles).parts:
             each = _seconds_each(batch)
@@ -213,7 +214,7 @@ def _tasks(parts: Iterable[Part], place: int) -> Iterator[Task]:
                 task.seconds += each * (stop - start)
                 if task.seconds >= TASK_SECONDS / 2:
                     yield task
-                    task = Task()
+                    task = ReferenceWork()
         place += len(puzzles)
     if task.parts:
         yield task

@@ -13,11 +13,13 @@ import numpy as np
 
 from fastbfs.core.checks import NO_LIMIT, move_limit
 from fastbfs.core.errors import InputError, without_secrets
-from fastbfs.formats.sources import STANDARD_INPUT, Map, opened
+from fastbfs.formats.segments import Map
+from fastbfs.formats.sources import STANDARD_INPUT, opened
 from fastbfs.formats.tables.rows import Block
+from fastbfs.model.kernels import Use
 from fastbfs.problems import DEFAULT_LIMIT, KINDS, PLAIN_COUNTS, Problem
 from fastbfs.storage import places
-from fastbfs.tools.compile import compile_ahead
+from fastbfs.tools.compile import compile_for
 from fastbfs.tools.engines import Puzzles, puzzles_in_block, puzzles_of, segments_in
 from fastbfs.tools.judge.claims import Claims
 from fastbfs.tools.verify.stored_answers import NO_ANSWER, Disagreement, Stored
@@ -27,7 +29,7 @@ RANDOM_BLOCK, RANDOM_CELLS = 40, 4000
 
 class Part(NamedTuple):
     puzzles: Puzzles
-    limit: int  # its source's own, until the user's takes its place
+    limit: int  # that of its source, unless the user has given one
     stored: Stored | None = None
 
 
@@ -61,7 +63,7 @@ def subject_at(place: str | None, answer_files: Sequence[str | None], problem: P
 
 def random_subject(count: int, seed: int, problem: Problem | None) -> Subject:
     kinds = [problem.kind] if problem else list(KINDS.values())
-    compile_ahead(kernel for kind in kinds for kernel in kind.KERNELS.of_every_group())
+    compile_for(kinds, Use.JUDGE | Use.SOLVE_LARGER)
 
     def read(_: Map) -> Iterator[Part]:
         rng, made = random.Random(seed), 0

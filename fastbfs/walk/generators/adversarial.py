@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from fastbfs.core.errors import InputError
+from fastbfs.model.generating.round_robin import round_robin
 from fastbfs.model.puzzle import find
-from fastbfs.model.round_robin import round_robin
 from fastbfs.walk import api
 from fastbfs.walk.batch import Grids
 from fastbfs.walk.generators.by_shape import SHAPES
@@ -44,7 +44,9 @@ def adversarial_cases(rng: Random, sides: range, _limit: int) -> Iterator[Grid]:
         [
             _smallest(rng),
             _shaped(rng, "tight", 3, 6),
-            _shaped(rng, "loop", 4, 6, ks=range(18, WORST_SUM)),  # here a step straight back would save two
+            _shaped(
+                rng, "loop", 4, 6, ks=range(18, WORST_SUM)
+            ),  # here a program that allows a step straight back finds a walk two steps shorter
             _shaped(rng, "random", 2, 6, answer=-1),
             _sensitive(rng, 3, 6),
             _shaped(rng, "loop", 4, 9),

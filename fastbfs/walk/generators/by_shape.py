@@ -12,10 +12,10 @@ from fastbfs.jit.inline import inline
 from fastbfs.jit.kernel import kernel
 from fastbfs.jit.ranges import even_ranges, run_ranges
 from fastbfs.model.batch import wrap
-from fastbfs.model.options import BY_CHANCE, UNSOLVABLE, Request
+from fastbfs.model.generating.options import BY_CHANCE, UNSOLVABLE, Request
+from fastbfs.model.generating.rng import CERTAIN, below, draw, is_chosen
+from fastbfs.model.generating.splits import fill_all
 from fastbfs.model.packed import Packed
-from fastbfs.model.rng import CERTAIN, below, draw, is_chosen
-from fastbfs.model.splits import fill_all
 from fastbfs.walk.batch import Grids, PackedGrids
 from fastbfs.walk.generators import shapes
 from fastbfs.walk.generators.shapes import LOOP_SIDE, canvas_of, corridor_steps, scatter

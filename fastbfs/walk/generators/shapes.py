@@ -8,8 +8,8 @@ from fastbfs.jit.arrays import Bytes
 from fastbfs.jit.bits import choose, count_bits, has_bit, is_raised, nth_bit, unsigned
 from fastbfs.jit.inline import inline
 from fastbfs.jit.vectors import Vector, load, load_widest, select, store, to_bits
+from fastbfs.model.generating.rng import CERTAIN, INCREMENTS, below, draw, small_draws
 from fastbfs.model.moves import COL_STEPS, ROW_STEPS
-from fastbfs.model.rng import CERTAIN, INCREMENTS, below, draw, small_draws
 from fastbfs.walk.packed import WALL, WORST_HAZARD, cell_at
 
 Canvas = tuple[int, int, int, int, int]

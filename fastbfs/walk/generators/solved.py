@@ -7,8 +7,8 @@ import numpy as np
 from fastbfs.jit.arrays import Ints, Words
 from fastbfs.jit.bits import unsigned, wrapping_add
 from fastbfs.jit.kernel import kernel
+from fastbfs.model.generating.options import check_request
 from fastbfs.model.moves import EVERY_MOVE
-from fastbfs.model.options import check_request
 from fastbfs.walk.generators.by_shape import blank_grids, fill_random
 from fastbfs.walk.grid import SYNTAX
 from fastbfs.walk.packed import COLS, ROWS, K, extent_of

@@ -11,27 +11,34 @@ from typing import Any
 from fastbfs.jit.arrays import Ints, Spares, Words, Workspace
 from fastbfs.jit.bits import has_bit, is_raised, lowest_bit
 from fastbfs.jit.kernel import Kernel, router
-from fastbfs.walk.search.hadlock import search_hadlock
-from fastbfs.walk.search.near import Near, near_space, search_near
-from fastbfs.walk.search.plain import Plain, plain_for, search_plain
+from fastbfs.walk.search.both_ends.tiles import Tiles, search_tiles, tiles_for
+from fastbfs.walk.search.both_ends.whole import search_16, search_32, whole_spaces
+from fastbfs.walk.search.detours.search import search_detours
+from fastbfs.walk.search.detours.strips import Sweeps, sweeps_for
+from fastbfs.walk.search.plain.search import Plain, plain_for, search_plain
 from fastbfs.walk.search.plan import Plan
+from fastbfs.walk.search.probe import Probe, probe_space, search_probe
 from fastbfs.walk.search.routes import DETOURS, PLAIN, PROBE, TILES, WHOLE_16, WHOLE_32
-from fastbfs.walk.search.strips import Sweeps, sweeps_for
 from fastbfs.walk.search.task import Task
-from fastbfs.walk.search.tiles import Tiles, search_tiles, tiles_for
-from fastbfs.walk.search.whole import search_16, search_32, whole_spaces
 
 # Above this many cells, one grid can take long enough to keep Ctrl-C waiting, and gets its own workspace.
 LARGE_CELLS = 2**21
 KEPT_STRIPS, KEPT_BLOCKS, KEPT_SLOTS = 2**16, 2**13, LARGE_CELLS + 2**16
-KERNELS: list[Kernel[Any]] = [search_16, search_32, search_near, search_hadlock, search_tiles, search_plain]
+SEARCH_KERNELS: list[Kernel[Any]] = [
+    search_16,
+    search_32,
+    search_probe,
+    search_detours,
+    search_tiles,
+    search_plain,
+]
 
 
 @dataclass(frozen=True)
 class Searches(Workspace):
     sets_16: Ints
     sets_32: Words
-    near: Near
+    probe: Probe
     sweeps: Sweeps
     tiles: Tiles
     plain: Plain
@@ -39,7 +46,7 @@ class Searches(Workspace):
 
 SPACES = Spares(
     lambda: Searches(
-        *whole_spaces(), near_space(), sweeps_for(KEPT_STRIPS), tiles_for(KEPT_BLOCKS), plain_for(KEPT_SLOTS)
+        *whole_spaces(), probe_space(), sweeps_for(KEPT_STRIPS), tiles_for(KEPT_BLOCKS), plain_for(KEPT_SLOTS)
     )
 )
 _linked: set[int] = set()  # the bit of each search whose kernel can be called
@@ -60,7 +67,7 @@ def search_all(task: Task, plan: Plan, waiting: int) -> None:
     with SPACES.borrow() as space:
         capacity = len(space.plain.queue)
         while waiting := run_searches(task, waiting, ready_for(plan), space):
-            KERNELS[search := lowest_bit(waiting)].link()
+            SEARCH_KERNELS[search := lowest_bit(waiting)].link()
             _linked.add(1 << search)
             room: dict[str, Any] = {}
             if search == DETOURS and plan.strips > KEPT_STRIPS:
@@ -82,9 +89,9 @@ def run_searches(task: Task, waiting: int, ready: int, space: Searches) -> int:
         elif search == WHOLE_32:
             waiting |= search_32(task, space.sets_32)
         elif search == PROBE:
-            waiting |= search_near(task, space.near)
+            waiting |= search_probe(task, space.probe)
         elif search == DETOURS:
-            waiting |= search_hadlock(task, space.sweeps)
+            waiting |= search_detours(task, space.sweeps)
         elif search == TILES:
             waiting |= search_tiles(task, space.tiles)
         elif search_plain(task, space.plain):

@@ -70,7 +70,7 @@ def able_to_leave(joins: Six, arrived: Four, direction: int) -> int:
 
 @inline
 def note_turns(turns: Words, at: int, joins: Six, arrived: Four, leaving: Four) -> None:
-    """Eight words from `at` on say, for each direction and arrival across it, which cells were left so."""
+    """Eight words from `at` on hold the cells that were left, by direction and by arrival across it."""
     for direction in range(4):
         turned = turned_into(joins, arrived, direction)
         for side in range(2):

@@ -7,10 +7,10 @@ import numpy as np
 from fastbfs.jit.arrays import Bytes, Table
 from fastbfs.jit.kernel import kernel
 from fastbfs.walk.packed import COLS, ROWS, K, extent_of
-from fastbfs.walk.search.exits import slots_for
+from fastbfs.walk.search.both_ends.tiles import blocks_in
+from fastbfs.walk.search.detours.strips import strips_in
+from fastbfs.walk.search.plain.exits import slots_for
 from fastbfs.walk.search.routes import CELLS_PER_TASK, first_search
-from fastbfs.walk.search.strips import strips_in
-from fastbfs.walk.search.tiles import blocks_in
 
 FEWEST_CELLS, MOST_CELLS = CELLS_PER_TASK
 TASKS_PER_THREAD = 4

@@ -1,13 +1,14 @@
-"""The searches of walk, which grids each gets, and every number that steers them.
+"""The searches of walk, and the numbers that decide which grids each gets.
 
-    search               gets                                              hands on to
-    whole-16, whole-32   grids of up to 16x16, and 32x32 (whole.py)        plain, when walks are few
-    probe                any other grid (near.py)                          by `after_probe`
-    detours              open ground (hadlock.py)                          tiles, when it stops gaining
-    tiles                many walks among many detours (tiles.py)          plain, when walks are few
-    plain                mazes and corridors, a state at a time (plain.py)
+    search               gets                                 is in                hands on to
+    whole-16, whole-32   grids of up to 16x16, and 32x32      both_ends/whole.py   plain, if walks are few
+    probe                any other grid                       probe.py             see `after_probe`
+    detours              open ground                          detours/             tiles, if it stops gaining
+    tiles                many walks among many detours        both_ends/tiles.py   plain, if walks are few
+    plain                mazes and corridors                  plain/
 
-Each number names the workload of `fastbfs bench`, or the grids, that set it. None can change an answer.
+No number here can change an answer. The comment on each ends with the workload of `fastbfs bench`, or the
+grids, on which it was tuned.
 """
 
 from fastbfs.jit.inline import inline
@@ -28,28 +29,30 @@ SEARCHES = {
 
 # A whole grid is set up all at once, which does not pay for a short search.
 MOSTLY_SHUT_IN = 6  # up to this K, most walks end within a few steps: 24x24, K = 5 and 8
-NARROW = 2  # so they do with up to this many rows or columns: 30x2, 1000x2
-FEW_WALKS, FEW_WALKS_AT = 3, 12  # whole-32 gives up with so few from both ends, at that length: 30x30 spiral
+NARROW = 2  # most walks also end soon in a grid with up to this many rows or columns: 30x2, 1000x2
+# whole-32 gives up if only FEW_WALKS go on from the two ends when they are FEW_WALKS_AT steps long.
+FEW_WALKS, FEW_WALKS_AT = 3, 12  # 30x30 spiral
 
-# The probe is tried where K, taken as 16 at most, times the safe steps from both ends is this or less.
+# Count the safe first steps from the start and from home, and multiply by K, or by 16 if K is larger.
+# The probe is tried if the result is at most this.
 FEW_WAYS_OUT = 64  # 48x48, 40% walls
-# It gives up with more walks at once than this, or after this many states
-# and one more for so many cells.
+# The probe gives up when it has more than PROBE_WALKS walks at once, or has used its budget of states. That
+# budget grows with the cells of the grid.
 PROBE_WALKS = 6  # walk-hazard
 PROBE_STATES, CELLS_PER_PROBE_STATE, MOST_PROBE_STATES = 64, 64, 2048  # walk-stairs
-LONGEST_STRAIGHT = 32  # steps: a lone walk that goes so far straight on is for plain to leap: walk-corridor
+LONGEST_STRAIGHT = 32  # a walk with so many steps in a straight line is left to plain: walk-corridor
 MAZE_STEPS = 10  # a probe that got so far met few walks, which suggests a maze: walk-maze, walk-combs
 MOST_IN_A_MAZE = 104  # cells in 256 that can be crossed each way; with more, only the start is in a maze
 
-# Ground is open if this many cells in 256 can be crossed straight: 1000x14, K = 16. A wider grid has more
-# ways round a bad place, so it takes one fewer for every few cells of the shorter side (100x100, K = 15),
-# down to a least number (walk-walls).
+# Ground is open if OPEN_GROUND cells in 256 can be crossed straight: 1000x14, K = 16. A wider grid has more
+# ways round a bad place. So that number falls as the shorter side grows (100x100, K = 15), but never below
+# LEAST_OPEN_GROUND (walk-walls).
 OPEN_GROUND, SIDE_PER_CELL_LESS, LEAST_OPEN_GROUND = 150, 3, 48
 
 WIDEST_UPRIGHT = 24  # columns: the strips of a narrower, tall grid run down it: 1000x14
 
-# Detours gives up after too many rounds, or too many visits to strips, for its progress toward home and for
-# the cells that it has covered, which the next search would have to cover again.
+# Detours has a budget of rounds, and one of visits to strips. Both grow as it gets nearer to home, because
+# the next search would have to cover the same cells again.
 FREE_ROUNDS, PROGRESS_PER_ROUND, CELLS_PER_ROUND = 8, 10, 4096  # 400x400, K = 12; 1000x1000, parted by a wall
 FREE_VISITS, CELLS_PER_VISIT = 32, 128  # walk-maze; 1000x1000, home in a walled square
 

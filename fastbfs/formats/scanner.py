@@ -1,0 +1,165 @@
+"""Finding *passages*: parts of the text that kernels can read, without the forgiving reader.
+
+Clean text goes straight to the puzzle's own `scan` kernel. Messy text is first cleaned by `normalise`.
+
+A passage of small puzzles ends where the last puzzle that the kernels saw begins. Only the forgiving reader
+can tell whether the line after that puzzle is a note or one row too many. So that puzzle is left for the next
+passage, or for that reader.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+
+from fastbfs.formats.cursor import Cursor
+from fastbfs.formats.forgiving.normalise import (
+    FOUND_WORDS,
+    KIND,
+    SHORTEST_PUZZLE,
+    START,
+    alphabet_for,
+    normalise,
+)
+from fastbfs.formats.windows import LARGE_PUZZLE, OVERLAP, WIDEST_WINDOW, WINDOW_BYTES, Passage, Window
+from fastbfs.jit.arrays import Spares, scratch
+from fastbfs.jit.ascii import LONGEST_HEADER, TEXT_SLACK
+from fastbfs.model.batch import Batch, Mixed, inner_type, wrap
+from fastbfs.model.packed import TEXT_END
+from fastbfs.model.puzzle import PUZZLE_TYPES, Puzzle
+from fastbfs.model.syntax import Syntax
+
+HEADER = re.compile(rb"[ \t]*+(\d{1,5})[ \t,]++(\d{1,5})([^\r\n]*)")
+CLEAN_HEADER = re.compile(rb"(\d{1,5}) (\d{1,5})((?: \d{1,10})*)(\r?\n)")
+# Where a puzzle may begin: at a header, or with none in sight, at a border that has an inner row under it.
+LIKELY_STARTS = [
+    re.compile(rb"[\r\n]([ \t]*+\d++[ \t,]++\d)"),
+    re.compile(rb"[\r\n]([ \t]*+(\W)\2\2++[ \t]*+[\r\n]++[ \t]*+\2++\S)"),
+]
+SHORTEST_PASSAGE = 512  # bytes; less is not worth a batch of its own
+# Messy text is copied before it is checked, so each try goes this far at first, and further after a success.
+FIRST_REACH, GROWTH = 2**14, 16
+LARGEST_PUZZLE = 2**24  # bytes, of a messy one: the forgiving reader needs less memory for a larger one
+
+ROOMS = Spares(lambda: scratch(WIDEST_WINDOW + OVERLAP, np.int8))
+
+
+class Scanner:
+    def __init__(
+        self,
+        syntaxes: Sequence[Syntax],
+        batch_type: Callable[[Syntax], type[Batch[Puzzle]]],
+        strict: bool = False,
+    ) -> None:
+        self._syntaxes, self._batch_type = tuple(syntaxes), batch_type
+        self._strict, self._has_met_mess = strict, False
+
+    def take_passages(self, cursor: Cursor) -> Iterator[Batch[Puzzle] | Mixed]:
+        """The puzzles of the passages that follow one another from here on. The cursor moves past them."""
+        has_moved = True
+        while has_moved:
+            ready, has_moved = cursor.passage_ahead() or self._large(cursor), False
+            for passage in (
+                [ready] if ready else self.passages(*cursor.raw_bytes(bytes_needed(cursor.raw_bytes(0)[0])))
+            ):
+                has_moved = True
+                cursor.skip_passage(passage)
+                yield passage.puzzles
+
+    def scan_ahead(self, window: Window) -> Window:
+        """Find the passages from the window's first puzzle on. A wrong guess at that only wastes work."""
+        at = 0
+        with ROOMS.borrow() as room:
+            text = window.glance(room.data.cast("B"))
+            if found := next(filter(None, (start.search(text, 0, OVERLAP) for start in LIKELY_STARTS)), None):
+                at = found.start(1)
+                for passage in self.passages(text[at:], window.stop - window.offset - at):
+                    window.passages[window.offset + at] = passage
+                    at += passage.size
+        if window.offset + at < window.stop:
+            window.text()  # it will be needed, and this thread has the time
+        return window
+
+    def passages(self, text: memoryview, stop: int) -> Iterator[Passage]:
+        """One after another, up to the first puzzle that starts after `stop`."""
+        reach = FIRST_REACH
+        while stop >= 0 and (needed := bytes_needed(text)):
+            passage = self._clean(text[: WIDEST_WINDOW + OVERLAP + needed], stop)
+            # At the end of clean text there is nothing to gain by compiling another kernel.
+            may_be_messy = not self._strict and (self._has_met_mess or len(text) >= needed)
+            if may_be_messy and (passage is None or passage.size < min(SHORTEST_PASSAGE * GROWTH, stop)):
+                self._has_met_mess = True
+                passage = self._messy(text[: reach + needed], stop) or passage
+            if passage is None or passage.size < min(SHORTEST_PASSAGE, stop):
+                return
+            yield passage
+            text, stop, reach = text[passage.size :], stop - passage.size, min(reach * GROWTH, WINDOW_BYTES)
+
+    def _large(self, cursor: Cursor) -> Passage | None:
+        """One large clean puzzle, if what follows it cannot be a row too many. It may span many windows."""
+        head = cursor.raw_bytes(LONGEST_HEADER)[0][:LONGEST_HEADER]
+        if not (header := CLEAN_HEADER.match(head)) or int(header[1]) * int(header[2]) < LARGE_PUZZLE:
+            return None
+        rows, cols, line_end = int(header[1]), int(header[2]), bytes(header[4])
+        syntax = next((one for one in self._syntaxes if len(one.extras) == len(header[3].split())), None)
+        if syntax is None or max(rows, cols) > syntax.sides[-1]:
+            return None
+        size = header.end() + rows * (cols + len(line_end))
+        pieces = [np.frombuffer(piece, np.int8) for piece in cursor.look_ahead(size + LONGEST_HEADER)]
+        length = sum(map(len, pieces))
+        if length < size - len(line_end):  # the last line may lack its end
+            return None
+        text = np.concatenate([*pieces, np.frombuffer(line_end + TEXT_END, np.int8)])
+        following = text.data[size:length].tobytes()
+        if following and not following.startswith(line_end) and not CLEAN_HEADER.match(following):
+            return None
+        packed = inner_type(self._batch_type(syntax)).scan(text.data[: size + TEXT_SLACK], 0)[0]
+        return (
+            Passage(wrap(self._batch_type(syntax), packed), min(size, length), 1 + rows)
+            if len(packed)
+            else None
+        )
+
+    def _clean(self, text: memoryview, stop: int) -> Passage | None:
+        header = HEADER.match(text[:LONGEST_HEADER])
+        for syntax in self._syntaxes:
+            if header and len(syntax.extras) == len(header[3].split()):
+                packed, size, lines = inner_type(self._batch_type(syntax)).scan(text, stop)
+                if size:
+                    return Passage(wrap(self._batch_type(syntax), packed[:-1]), size, lines)
+        return None
+
+    def _messy(self, text: memoryview, stop: int) -> Passage | None:
+        room = 2 * len(text) + TEXT_SLACK + LONGEST_HEADER  # a board gains a header at most
+        starts = np.arange(len(self._syntaxes), dtype=np.int64) * room
+        clean, ends = np.empty(len(starts) * room, np.int8), starts.copy()
+        found = np.empty((len(text) // SHORTEST_PUZZLE + 1, FOUND_WORDS), np.int64)
+        alphabet = alphabet_for(self._syntaxes, tuple(PUZZLE_TYPES))
+        count = normalise(np.frombuffer(text, np.int8), stop, alphabet, clean, ends, found)
+        parts = []
+        for kind in np.flatnonzero(ends > starts) if count > 1 else ():
+            batch_type, end = self._batch_type(self._syntaxes[kind]), ends[kind]
+            clean[end : end + TEXT_SLACK + LONGEST_HEADER] = 0
+            packed = inner_type(batch_type).scan(
+                clean[starts[kind] : end + TEXT_SLACK + LONGEST_HEADER].data
+            )[0]
+            places = np.flatnonzero(found[:count, KIND] == kind)
+            parts.append((places, wrap(batch_type, packed)))
+            count = int(places[len(packed)]) if len(packed) < len(places) else count
+        if count < 2:
+            return None
+        last = count - 1
+        kept = [
+            (places[:n], batch[:n]) for places, batch in parts if (n := int(np.searchsorted(places, last)))
+        ]
+        puzzles = kept[0][1] if len(kept) == 1 else Mixed(kept)
+        return Passage(puzzles, *found[last, START:].tolist())
+
+
+def bytes_needed(text: memoryview) -> int:
+    """Enough for a few puzzles like the first; or 0 where that one is too large."""
+    header = HEADER.match(text[:LONGEST_HEADER])
+    size = int(header[1]) * (int(header[2]) + 4) if header else 0
+    return 3 * size + FIRST_REACH if size <= LARGEST_PUZZLE else 0

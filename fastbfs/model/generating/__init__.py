@@ -1,0 +1,1 @@
+"""What both puzzles' generators share."""

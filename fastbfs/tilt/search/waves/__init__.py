@@ -1,0 +1,1 @@
+"""The search forward, for boards of every size. Start with states.py, and then read search.py."""

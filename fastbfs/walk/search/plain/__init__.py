@@ -1,0 +1,1 @@
+"""The search for mazes and corridors. Start with exits.py."""
