@@ -7,8 +7,8 @@ from fastbfs.model.kernels import Use
 from fastbfs.model.packed import Packed
 from fastbfs.tilt import text
 from fastbfs.tilt.generators import by_answer, solved, uniform
-from fastbfs.tilt.search import dispatch, routes
-from fastbfs.tilt.search.waves.search import search_large
+from fastbfs.tilt.search import dispatch, routes, runs
+from fastbfs.tilt.search.waves.search import search_large, search_small
 
 KERNELS: dict[Kernel[Any], Use] = {
     by_answer.fill: Use.MAKE_TO_ORDER,
@@ -24,4 +24,6 @@ KERNELS: dict[Kernel[Any], Use] = {
 
 
 def kernels_to_solve(boards: Packed) -> list[Kernel[Any]]:
-    return [search_large, dispatch.plan_tasks] if boards.has_pool() else [routes.answer_small]
+    if boards.has_pool():
+        return [search_large, dispatch.plan_tasks]
+    return [search_small, runs.search_runs, routes.answer_small]  # the slowest to compile go first
