@@ -16,6 +16,7 @@ import numpy as np
 
 from fastbfs import tilt
 from fastbfs.cli.main import main
+from fastbfs.tilt.search import dispatch
 
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests" / "data"
@@ -95,6 +96,12 @@ def wait_until(condition):
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.005)
+
+
+def replace_the_waves(monkeypatch, search):
+    """Only where Python calls them: a kernel that calls them could not be compiled with a stand-in."""
+    in_waves = dispatch._in_waves
+    monkeypatch.setattr(dispatch, "_in_waves", lambda _, *rest: in_waves(search, *rest))
 
 
 def every_board(rows, cols):

@@ -3,7 +3,7 @@ import pickle
 
 import numpy as np
 import pytest
-from support import BOARD, DATA, GRID, HOPELESS
+from support import BOARD, DATA, GRID, HOPELESS, replace_the_waves
 
 import fastbfs
 from fastbfs import InputError, tilt, walk
@@ -180,9 +180,7 @@ def test_verify_checks_a_users_function():
 
 def test_verify_catches_a_wrong_search(monkeypatch):
     right = dispatch.search_small
-    monkeypatch.setattr(
-        dispatch, "search_small", lambda records, pool, limit, *rest: right(records, pool, limit - 1, *rest)
-    )
+    replace_the_waves(monkeypatch, lambda records, pool, limit, *rest: right(records, pool, limit - 1, *rest))
     report = fastbfs.verify(tilt.generate(3, answer=(9, 11)))
     assert (report.indices.tolist(), report.expected.tolist(), report.got.tolist()) == ([1], [10], [-1])
 
@@ -194,7 +192,7 @@ def test_verify_catches_wrong_moves(monkeypatch):
         return done
 
     right = dispatch.search_small
-    monkeypatch.setattr(dispatch, "search_small", only_up)
+    replace_the_waves(monkeypatch, only_up)
     assert fastbfs.verify(tilt.parse(BOARD)).indices.tolist() == [0]
 
 

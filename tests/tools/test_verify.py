@@ -4,7 +4,7 @@ import time
 
 import psutil
 import pytest
-from support import BOARD, DATA, GRID, HOPELESS, ONE_MOVE, cli, output_of, wait_until
+from support import BOARD, DATA, GRID, HOPELESS, ONE_MOVE, cli, output_of, replace_the_waves, wait_until
 
 import fastbfs
 from fastbfs import tilt
@@ -49,9 +49,7 @@ def test_verify_minds_the_number_of_answers_and_the_moves(stored, words, tmp_pat
 
 def test_verify_catches_a_wrong_kernel_on_one_small_board(monkeypatch, tmp_path, capfd):
     right = dispatch.search_small
-    monkeypatch.setattr(
-        dispatch, "search_small", lambda records, pool, _, *rest: right(records, pool, 6, *rest)
-    )
+    replace_the_waves(monkeypatch, lambda records, pool, _, *rest: right(records, pool, 6, *rest))
     (tmp_path / "a.txt").write_text(GRID + BOARD)
     assert main(["verify", str(tmp_path / "a.txt")]) == 1
     assert "puzzle 1: the reference says 7, the kernels -1 (wrong searches: " in (
