@@ -40,7 +40,7 @@ def boards(tmp_path):
 def test_a_race_has_one_footing_and_gives_a_failed_program_no_time(boards, tmp_path):
     commands = {
         "right": SOLVER,
-        "wrong": [*SOLVER, "stamp"],
+        "wrong": [*SOLVER[:-1], "13459"],  # it says only yes or no, so it is wrong however short its runs are
         "stuck": [sys.executable, "-S", "-c", "import time; time.sleep(999)"],
     }
     flags = [word for name in commands for word in ("--against", shlex.join(commands[name]), "--name", name)]
