@@ -85,7 +85,7 @@ class Scanner:
     def passages(self, text: memoryview, stop: int) -> Iterator[Passage]:
         """One after another, up to the first puzzle that starts after `stop`."""
         reach = FIRST_REACH
-        while stop >= 0 and (needed := bytes_needed(text)):
+        while text and stop >= 0 and (needed := bytes_needed(text)):
             passage = self._clean(text[: WIDEST_WINDOW + OVERLAP + needed], stop)
             # At the end of clean text there is nothing to gain by compiling another kernel.
             may_be_messy = not self._strict and (self._has_met_mess or len(text) >= needed)
