@@ -17,9 +17,8 @@ from fastbfs.storage import places
 
 LOCK_NAME, CLAIM_NAME = ".fastbfs-lock", "_fastbfs-job.json"
 
-_owned: dict[
-    str, object
-] = {}  # the folders that this process owns: a file lock does not keep its own threads out
+# The folders that this process owns. A file lock does not keep the process's own threads out.
+_owned: dict[str, object] = {}
 
 
 @contextlib.contextmanager
@@ -39,8 +38,11 @@ def resuming(
 
     def finished(known: set[int]) -> set[int]:
         found = set()
-        for name in (name for name in places.names_in(folder) if not places.is_hidden(name)):
+        for name, is_empty in places.names_in(folder).items():
             number = int((re.findall("[0-9]+", name) or [-1])[0])
+            # SeaweedFS leaves an empty object when an upload is cut off. That task is done again.
+            if places.is_hidden(name) or (is_empty and name == name_of(number) and 0 <= number < tasks):
+                continue
             if name != name_of(number):
                 cause = f"the folder holds other files, such as {name}: choose an empty one"
                 raise InputError(cause, file=folder)

@@ -67,20 +67,21 @@ def is_parquet(place: str) -> bool:
         return file.read(len(PARQUET_MARK)) == PARQUET_MARK
 
 
-def names_in(folder: str) -> list[str]:
-    """In a store, a folder with nothing in it does not exist. Empty objects are left out there:
-    SeaweedFS leaves one when an upload is cut off.
+def names_in(folder: str) -> dict[str, bool]:
+    """Its names in order, and for each whether it is an empty object in a store.
+
+    In a store, a folder with nothing in it does not exist.
     """
     if not is_url(folder):
-        return sorted(os.listdir(folder))
+        return dict.fromkeys(sorted(os.listdir(folder)), False)
     with store_of(folder) as (store, path), contextlib.suppress(FileNotFoundError):
-        found = (
-            one["name"].rstrip("/")
-            for one in store.ls(path, detail=True)
-            if one["type"] != "file" or one["size"] != 0
-        )
-        return sorted(name.rpartition("/")[2] for name in found if name != path.rstrip("/"))
-    return []
+        listed = {one["name"].rstrip("/"): one for one in store.ls(path, detail=True)}
+        listed.pop(path.rstrip("/"), None)
+        return {
+            name.rpartition("/")[2]: one["type"] == "file" and one["size"] == 0
+            for name, one in sorted(listed.items())
+        }
+    return {}
 
 
 def exists(place: str) -> bool:

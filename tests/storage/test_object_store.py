@@ -115,6 +115,20 @@ def test_empty_objects_that_a_kill_left_are_written_again(store, url):
     assert tilt.read(url) == tilt.generate(2020, seed=1)
 
 
+@pytest.mark.parametrize("name", ["notes.txt", "part-00003.parquet"])
+def test_an_empty_object_that_is_no_shard_of_the_job_has_the_folder_refused(name, store, url):
+    store.pipe_file(f"{url}/{name}", b"")
+    with pytest.raises(fastbfs.InputError, match=name):
+        fastbfs.write_dataset(url, "tilt", 9, shard_size=3)
+    assert names_in(store, url) == [name]
+
+
+def test_verify_names_an_empty_object_that_it_passes_over(store, url):
+    fastbfs.write_dataset(url, "tilt", 9)
+    store.pipe_file(f"{url}/notes.txt", b"")
+    assert f"passed over: {url}/notes.txt" in output_of("verify", url)
+
+
 def test_of_two_jobs_at_once_one_is_refused(url):
     runs = [
         subprocess.Popen([*FASTBFS, *JOB, size, "-o", url], stderr=subprocess.DEVNULL)
