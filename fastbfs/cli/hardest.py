@@ -8,7 +8,6 @@ examples:
 
 from __future__ import annotations
 
-import time
 from argparse import Namespace
 
 from fastbfs.cli import arguments
@@ -26,13 +25,11 @@ def configure(parser: arguments.Parser) -> None:
 def run(args: Namespace) -> int:
     from fastbfs.tilt.records.hardest import climb
 
-    best, before = None, None
+    best = None
     try:
         with Progress(args.seconds, SECONDS) as progress:
             for best in climb(args.size, args.seconds, arguments.seed_of(args)):
-                now = time.monotonic()
-                progress.advance(now - (before or now), f"{best[0]} tilts")
-                before = now
+                progress.tick(f"{best[0]} tilts")
     finally:
         if best:
             arguments.report(str(best[1]))

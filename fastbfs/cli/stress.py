@@ -10,6 +10,7 @@ examples:
 
 from __future__ import annotations
 
+import contextlib
 import math
 import os
 import shlex
@@ -58,18 +59,18 @@ def configure(parser: arguments.Parser) -> None:
 def run(args: Namespace) -> int:
     from fastbfs.model.kernels import Use
     from fastbfs.tools.compile import compile_for
-    from fastbfs.tools.judge import report
+    from fastbfs.tools.judge.report import check_command
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the programs are ended too
     if not args.batch and (args.count_first or args.count is not None):
         raise InputError("-n and --count-first need --batch")
-    report.check_command(args.command)
+    check_command(args.command)
     seed = arguments.seed_of(args)
     if args.output is not None:
         os.makedirs(local_path(args.output), exist_ok=True)
     progress.insist()
     compile_for([args.problem.kind], Use.JUDGE)
-    if (found := (_many_a_run if args.batch else _one_a_run)(args, seed)) is None:
+    if (found := _search(args, seed)) is None:
         return 0
     flags = ["--problem", args.problem.number, "--seed", seed]
     flags += ["--seconds", f"{args.seconds:g}"] if args.seconds else []
@@ -83,32 +84,19 @@ def run(args: Namespace) -> int:
     return arguments.MISMATCH
 
 
-def _one_a_run(args: Namespace, seed: int) -> str | None:
+def _search(args: Namespace, seed: int) -> str | None:
     """Describe the failure, or report that there is none."""
-    from fastbfs.tools.judge import report
-    from fastbfs.tools.judge.stress import Stress
+    from fastbfs.tools.judge import batch_stress, report, shrink, stress, trial
 
-    with Stress(args.problem, args.command, args.time_limit, args.memory_limit, seed) as stress:
-        if (failure := stress.search(args.seconds or DEFAULT_SECONDS)) is None:
-            arguments.report(report.summary(args.problem, stress))
-            return None
-        if stress.ignores_input(failure):
-            return report.describe_misuse(args.problem, failure, report.NEVER_READ, args.output)
-        if stress.fails_on_everything(failure):
-            return report.describe_misuse(args.problem, failure, report.ALWAYS_FAILS, args.output)
-        failure, is_minimal = stress.shrink(failure)
-        return report.describe(args.problem, failure, is_minimal, stress.diagnose(failure), args.output)
-
-
-def _many_a_run(args: Namespace, seed: int) -> str | None:
-    from fastbfs.tools.judge import report
-    from fastbfs.tools.judge.batch_stress import BatchStress
-
-    stress = BatchStress(
-        args.problem, args.command, args.count_first, (args.time_limit, args.memory_limit), seed
-    )
+    rules = args.time_limit, args.memory_limit, args.batch, args.count_first
     seconds = args.seconds or (DEFAULT_SECONDS if args.count is None else math.inf)
-    if (failure := stress.search(DEFAULT_COUNT if args.count is None else args.count, seconds)) is None:
-        arguments.report(report.batch_summary(stress))
-        return None
-    return report.describe_sequence(args.problem, stress, *stress.shrink(failure), args.output)
+    core, count = stress.core_cases(args.problem), DEFAULT_COUNT if args.count is None else args.count
+    with contextlib.closing(trial.Contestant(args.problem, args.command, *rules)) as contestant:
+        job = contestant, core, seed, seconds
+        search = batch_stress.BatchStress(*job, count) if args.batch else stress.Stress(*job)
+        if (failure := search.search()) is None:
+            arguments.report(search.summary())
+            return None
+        if isinstance(search, stress.Stress) and (hint := search.hint(failure)):
+            return report.describe_misuse(contestant, failure, hint, args.output)
+        return report.describe(contestant, *shrink.shrink(contestant, failure, seed), core, args.output)

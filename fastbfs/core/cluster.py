@@ -16,7 +16,7 @@ from fastbfs.core import version
 from fastbfs.core.cores import thread_count
 from fastbfs.core.errors import FastbfsError
 from fastbfs.core.lazy import require
-from fastbfs.core.threads import Threads, bounded_map
+from fastbfs.core.threads import TASKS_PER_WORKER, Threads, bounded_map
 
 A = TypeVar("A")
 T = TypeVar("T")
@@ -96,8 +96,9 @@ def run_tasks(
     """The results as they end, from `executor` or else from that many threads."""
     executor = Threads(thread_count(threads)) if executor is None else executor
     checked = functools.partial(_run_if_version, version.VERSION, task)
+    workers = _worker_counter(executor)
     with _plain_errors():
-        yield from bounded_map(executor, _worker_counter(executor), checked, items, ordered=False)
+        yield from bounded_map(executor, lambda: TASKS_PER_WORKER * workers(), checked, items, ordered=False)
 
 
 def _run_if_version(wanted: str, task: Callable[[A], T], item: A) -> T:

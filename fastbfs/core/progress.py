@@ -57,6 +57,7 @@ class Progress:
         self._total = total
         self._unit = unit
         self._done: float = 0
+        self._first_tick = 0.0
         self._due = time.monotonic() + QUIET_SECONDS
         self._bar: Any = None
 
@@ -68,8 +69,10 @@ class Progress:
         elif _enabled and time.monotonic() > self._due:
             self._bar = self._open_bar()
 
-    def reach(self, done: float) -> None:
-        self.advance(done - self._done)
+    def tick(self, note: str) -> None:
+        """For work in SECONDS: advance to the time since the first tick, which leaves out any compiling."""
+        self._first_tick = self._first_tick or time.monotonic()
+        self.advance(time.monotonic() - self._first_tick - self._done, note)
 
     def _open_bar(self) -> Any:
         from tqdm import tqdm

@@ -93,13 +93,13 @@ class Threads(Executor):
 
 def bounded_map(
     executor: Executor,
-    workers: Callable[[], int],
+    most_in_flight: Callable[[], int],
     work: Callable[[A], T],
     items: Iterable[A],
     *,
     ordered: bool = True,
 ) -> Iterator[T]:
-    """As `map`, with only a few items in flight for each worker. Unless `ordered`, results come as they end.
+    """As `map`, with only a few items under way at a time. Unless `ordered`, results come as they end.
 
     `items` may be another such map. If it raises, the results before that come first.
     """
@@ -120,7 +120,7 @@ def bounded_map(
                 break
             flying.append(executor.submit(work, item))
             del item  # it may be large
-            while flying and (flying[0].done() or len(flying) >= TASKS_PER_WORKER * workers()):
+            while flying and (flying[0].done() or len(flying) >= most_in_flight()):
                 yield next_result()
         while flying:
             yield next_result()
@@ -132,7 +132,8 @@ def bounded_map(
 
 def map_on(threads: int) -> Callable[..., Iterator[Any]]:
     """A `map` on that many threads, which all of its uses share."""
-    return map if threads == 1 else functools.partial(bounded_map, Threads(threads), lambda: threads)
+    most = TASKS_PER_WORKER * threads
+    return map if threads == 1 else functools.partial(bounded_map, Threads(threads), lambda: most)
 
 
 def call_off(futures: Iterable[Future[Any]]) -> None:

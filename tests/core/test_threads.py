@@ -233,7 +233,7 @@ def test_an_unordered_map_does_not_wait_for_its_first_item():
         return item if item or last_is_out.wait(100) else None
 
     results = []
-    for result in bounded_map(Threads(2), lambda: 2, work, range(20), ordered=False):
+    for result in bounded_map(Threads(2), lambda: 4, work, range(20), ordered=False):
         results.append(result)
         if len(results) == 19:
             last_is_out.set()

@@ -5,12 +5,12 @@ import sys
 
 import numpy as np
 import pytest
-from support import ROOT, cli, output_of
+from support import ONE_MOVE, ROOT, cli, output_of
 
 import fastbfs
 from fastbfs import tilt, walk
 from fastbfs.cli.main import main
-from fastbfs.tools.judge import batch_stress
+from fastbfs.tools.judge import batch_stress, shrink
 
 SOLVER = [sys.executable, "-S", "-E", str(ROOT / "tests" / "programs" / "batch_solver.py")]
 
@@ -19,9 +19,9 @@ SOLVER = [sys.executable, "-S", "-E", str(ROOT / "tests" / "programs" / "batch_s
 def stress(monkeypatch, capfd):
     """Runs in this process, with a small core set and small puzzles, because the programs are in Python."""
     core = lambda problem: list(problem.kind.generate(20, size=(5, 5)))  # noqa: E731
-    monkeypatch.setattr(batch_stress, "core_cases", core)
+    monkeypatch.setattr("fastbfs.tools.judge.stress.core_cases", core)
     monkeypatch.setattr(batch_stress, "LONGEST_SIDE", 7)
-    monkeypatch.setattr(batch_stress, "SHRINK_SECONDS", 8)
+    monkeypatch.setattr(shrink, "SHRINK_SECONDS", 8)
 
     def run(number, *flags, bug=""):
         words = ["stress", "--problem", number, "--batch", "--seed", 1, "-n", 2000, *flags]
@@ -69,3 +69,22 @@ def test_answers_from_any_file_are_counted(boards, tmp_path):
     assert fastbfs.verify(tilt.read(boards), answers=answers).indices.tolist() == [7, 200]
     with pytest.raises(fastbfs.InputError):
         fastbfs.verify(tilt.read(boards), answers=np.r_[answers, 1])
+
+
+@pytest.mark.parametrize(("flags", "code"), [(["--batch", "-n", 0], 0), (["--seconds", 0.01], 1)])
+def test_only_a_batch_program_may_number_its_answers(flags, code, monkeypatch, capfd):
+    monkeypatch.setattr("fastbfs.tools.judge.stress.core_cases", lambda _: list(tilt.parse(ONE_MOVE)))
+    words = [
+        "stress",
+        "--problem",
+        13460,
+        "--seed",
+        1,
+        *flags,
+        "--",
+        "sh",
+        "-c",
+        "cat >&2; echo Case '#1:' 1",
+    ]
+    assert main(list(map(str, words))) == code
+    assert ("expected a number, found 'Case'" in capfd.readouterr().out) == bool(code)

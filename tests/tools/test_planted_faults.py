@@ -17,7 +17,7 @@ from fastbfs.cli.main import main
 from fastbfs.problems import KINDS
 from fastbfs.tilt.search.tree import search_tree
 from fastbfs.tools.bench import measure, rivals
-from fastbfs.tools.judge import batch_stress, stress
+from fastbfs.tools.judge import report, shrink, stress
 
 PROBLEM = ["--problem", 15644]  # ten tilts, and the moves
 PLACES = {"first": 0, "middle": 3, "last": 6}
@@ -120,10 +120,9 @@ def replayer(claims, folder):
 
 def run_stress(kind, fault, folder):
     with pytest.MonkeyPatch.context() as patch:
-        for module in (stress, batch_stress):
-            patch.setattr(module, "core_cases", lambda _: list(boards()))
-            patch.setattr(module, "SHRINK_SECONDS", 0)
-            patch.setattr(module, "DIAGNOSIS_SECONDS", 0)
+        patch.setattr(stress, "core_cases", lambda _: list(boards()))
+        patch.setattr(shrink, "SHRINK_SECONDS", 0)
+        patch.setattr(report, "DIAGNOSIS_SECONDS", 0)
         patch.setattr(stress, "distinct_cases", lambda *_: [])
         flags = ["--batch", "-n", 0] if kind == "batch" else []
         return main(

@@ -20,7 +20,7 @@ from fastbfs.model.puzzle import PUZZLE_TYPES, area
 from fastbfs.problems import PROBLEMS
 from fastbfs.tools.engines import shortest
 from fastbfs.tools.generate import distinct_cases
-from fastbfs.tools.judge import stress as stress_module
+from fastbfs.tools.judge import shrink
 from fastbfs.tools.judge.diagnosis import diagnose
 from fastbfs.tools.judge.stress import CORE_SIZE, core_cases
 from fastbfs.tools.judge.trial import NO_VERDICT, PASSED, WRONG, Trial
@@ -163,7 +163,7 @@ def test_a_program_that_never_answers_does_not_pass():
 
 
 def test_a_program_that_is_slow_on_heavy_grids_alone_does_not_pass(tmp_path, monkeypatch, capfd):
-    monkeypatch.setattr(stress_module, "SHRINK_SECONDS", 0)
+    monkeypatch.setattr(shrink, "SHRINK_SECONDS", 0)
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     monkeypatch.setattr(signal, "signal", lambda *_: None)
     monkeypatch.setattr(progress, "insist", lambda: None)
@@ -305,11 +305,11 @@ def test_when_time_is_up_a_mistake_is_named_only_after_enough_cases(runs, is_nam
 
     def run(case):
         if (claim := solve(case)) == tilt.solve(case):
-            return Trial(case, None, PASSED)
-        return Trial(case, None, WRONG, "", WrongAnswer("", claim))
+            return Trial([case], None, PASSED)
+        return Trial([case], None, WRONG, "", WrongAnswer("", claim))
 
     def run_in_time(case):
-        return Trial(case, None, NO_VERDICT) if next(left, None) is None else run(case)
+        return Trial([case], None, NO_VERDICT) if next(left, None) is None else run(case)
 
     cases = core_cases(problem)
     failure = next(trial for trial in map(run, cases) if trial.fault)

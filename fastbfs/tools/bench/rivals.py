@@ -9,7 +9,6 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import threading
 import time
 from collections.abc import Callable, Sequence
 from importlib import resources
@@ -25,13 +24,13 @@ from fastbfs.model.puzzle import Puzzle
 from fastbfs.problems import PLAIN_COUNTS, kind_of
 from fastbfs.tools.bench.timing import SHORTEST_ROUND, even_sample, race
 from fastbfs.tools.judge import process
-from fastbfs.tools.judge.claims import Claims
-from fastbfs.tools.judge.trial import ending_of
+from fastbfs.tools.judge.claims import Claims, first_fault
+from fastbfs.tools.judge.trial import OUTPUT_BYTES_A_PUZZLE, ending_of
 from fastbfs.tools.judge.verdict import LONGEST_OUTPUT, WrongAnswer
 
 COMPILERS = ("cc", "gcc", "clang")
 INPUT_FILE = "\0"  # in a command, it stands for the name of the input
-MOST_INPUT_BYTES, OUTPUT_BYTES_A_PUZZLE = 2**29, 64
+MOST_INPUT_BYTES = 2**29
 MOST_GROWTH, LAST_GROWTH = 30, 4  # from one size of input to the next, and to the size that is timed
 STILL_RISING = 1.2  # a rate that the last growth raised by more than this is not steady
 OUTWEIGHS = 1.5  # a timed run works for at least so many times its start-up
@@ -91,12 +90,8 @@ class Program:
         time_limit: float = math.inf,
     ) -> None:
         self._command = [str(path) if word == INPUT_FILE else word for word in command]
-        self._puzzles, self._path, self._count_first, self._time_limit = (
-            puzzles,
-            path,
-            count_first,
-            time_limit,
-        )
+        self._puzzles, self._path = puzzles, path
+        self._count_first, self._time_limit = count_first, time_limit
         self._answers = kind_of(puzzles).answers(puzzles, limit, None)
         self._chosen, self.count = np.empty(0, np.int64), 0
         self._history: dict[int, float] = {}  # seconds for a puzzle, by the length of the input
@@ -110,8 +105,8 @@ class Program:
             file.writelines([inner(self._puzzles[chosen]).text()[0].data] * copies)
 
     def run(self) -> process.Run:
-        room = LONGEST_OUTPUT + OUTPUT_BYTES_A_PUZZLE * self.count
-        limits = process.Limits(math.inf, None, time.monotonic() + self._time_limit, threading.Event(), room)
+        room, end = LONGEST_OUTPUT + OUTPUT_BYTES_A_PUZZLE * self.count, time.monotonic() + self._time_limit
+        limits = process.Limits(math.inf, None, room, lambda: time.monotonic() > end)
         with self._path.open("rb", buffering=0) as given:
             run = process.run_on_file(self._command, given, limits)
         if run.ending == process.CALLED_OFF:
@@ -119,7 +114,10 @@ class Program:
         if ending := ending_of(run, limits):
             last_words = "".join(run.errors.decode(errors="replace").strip().splitlines()[-1:])
             raise WrongAnswer(ending[1] + (f", after {last_words[:100]!a}" if last_words else ""))
-        self._check(run.output)
+        answers = np.resize(self._answers[self._chosen], self.count)
+        at, fault = first_fault(Claims(PLAIN_COUNTS, [run.output]), self._puzzles[self._chosen], answers)
+        if fault:
+            raise WrongAnswer(f"wrong answer on puzzle {self._chosen[at % len(self._chosen)]}: {fault}")
         self.is_checked[self._chosen] = True
         return run
 
@@ -171,13 +169,3 @@ class Program:
     def _resize(self, count: float) -> None:
         total = len(self._puzzles)
         self.load(even_sample(total, min(math.ceil(count), total)), max(round(count / total), 1))
-
-    def _check(self, printed: bytes) -> None:
-        claims, answers = Claims(PLAIN_COUNTS, [printed]), np.resize(self._answers[self._chosen], self.count)
-        numbers = claims.take(self.count + 1)[0]
-        if len(wrong := np.flatnonzero(numbers[: self.count] != answers[: len(numbers)])):
-            at, index = wrong[0], self._chosen[wrong[0] % len(self._chosen)]
-            raise WrongAnswer(f"wrong answer on puzzle {index}: expected {answers[at]}, got {numbers[at]}")
-        if claims.fault or len(numbers) != self.count:
-            found = f"{len(numbers)} answers" if len(numbers) < self.count else "more answers"
-            raise WrongAnswer(f"wrong answer: {claims.fault or f'{found} for {self.count} puzzles'}")

@@ -11,9 +11,11 @@ from fastbfs.formats.encodings import as_utf8, tidy
 from fastbfs.jit.arrays import Bytes, Ints, Words
 from fastbfs.jit.ascii import NEWLINE, RETURN, SPACE, ZERO, read_number
 from fastbfs.jit.kernel import kernel
+from fastbfs.model.batch import Batch
+from fastbfs.model.puzzle import Puzzle
 from fastbfs.problems import WITH_MOVES, YES_NO, Problem
 from fastbfs.tools.engines import Puzzles
-from fastbfs.tools.judge.verdict import Unreadable, read_claim
+from fastbfs.tools.judge.verdict import Unreadable, WrongAnswer, judge_claim, read_claim
 from fastbfs.tools.score.batches import lengths_of_wins
 
 LABEL = re.compile(r"#([0-9]{1,18}):?")
@@ -24,9 +26,9 @@ FEWEST_BYTES_FOR_KERNEL, LONGEST_WORD, CLAIMS_AT_ONCE = 2**12, 2**29, 2**16
 class Claims:
     """The answers that a program printed. They end early, with `fault` set, at a word that cannot be read."""
 
-    def __init__(self, problem: Problem, chunks: Iterable[bytes]) -> None:
+    def __init__(self, problem: Problem, chunks: Iterable[bytes], may_be_numbered: bool = True) -> None:
         self.fault: Unreadable | None = None
-        self._problem, self._last_label = problem, -1
+        self.problem, self._may_be_numbered, self._last_label = problem, may_be_numbered, -1
         self._blocks = self._read(_whole_words(as_utf8(chunks)))
         self._numbers: Words = np.empty(0, np.int64)
         self._moves: list[str | None] = []
@@ -37,12 +39,12 @@ class Claims:
             self._numbers, self._moves = np.concatenate([self._numbers, block[0]]), self._moves + block[1]
         numbers, self._numbers = self._numbers[:count], self._numbers[count:]
         moves, self._moves = self._moves[:count], self._moves[count:]
-        return numbers, moves if self._problem.output == WITH_MOVES else None
+        return numbers, moves if self.problem.output == WITH_MOVES else None
 
     def _read(self, texts: Iterator[bytes]) -> Iterator[tuple[Words, list[str | None]]]:
         for text in texts:
             numbers = np.empty(len(text) // 2 + 1, np.int64)
-            is_plain = self._problem.output != WITH_MOVES and len(text) >= FEWEST_BYTES_FOR_KERNEL
+            is_plain = self.problem.output != WITH_MOVES and len(text) >= FEWEST_BYTES_FOR_KERNEL
             if is_plain and (count := read_numbers(np.frombuffer(text, np.int8), numbers)) >= 0:
                 yield numbers[:count], []
             else:
@@ -50,11 +52,12 @@ class Claims:
                 return
 
     def _read_slowly(self, texts: Iterator[bytes]) -> Iterator[tuple[Words, list[str | None]]]:
-        words = self._without_labels(word for text in texts for word in tidy(text).split())
+        words: Iterator[str] = (word for text in texts for word in tidy(text).split())
+        words = self._without_labels(words) if self._may_be_numbered else words
         found: list[tuple[int, str | None]] = []
         try:
             for word in words:
-                found.append(read_claim(self._problem, chain([word], words)))
+                found.append(read_claim(self.problem, chain([word], words)))
                 if len(found) == CLAIMS_AT_ONCE:
                     yield _as_block(found)
                     found = []
@@ -75,10 +78,30 @@ class Claims:
                 yield word
 
 
+def first_fault(claims: Claims, puzzles: Batch[Puzzle], answers: Ints) -> tuple[int, WrongAnswer | None]:
+    """The place of the first claim that is not right, and what is wrong with it; or None for that.
+
+    There is a true answer for each claim that is due. If the puzzles are fewer, they were given repeatedly.
+    """
+    numbers, moves = claims.take(due := len(answers))
+    at = int(np.argmax(np.r_[are_wrong(claims.problem, puzzles, answers, numbers, moves), True]))
+    if at < len(numbers):
+        puzzle, own_moves = puzzles[at % len(puzzles)], moves[at] if moves else None
+        try:
+            judge_claim(claims.problem, puzzle, int(answers[at]), int(numbers[at]), own_moves)
+        except WrongAnswer as fault:
+            return at, fault
+    if at < due:
+        progress = f": the answers end early, after {at} of {due}" * (due > 1)
+        return at, claims.fault or Unreadable(f"expected a number, found nothing{progress}")
+    has_more = len(claims.take(1)[0]) or claims.fault
+    return due - 1, Unreadable("more follows the last answer") if has_more else None
+
+
 def are_wrong(
     problem: Problem, puzzles: Puzzles, answers: Ints, numbers: Words, moves: Sequence[str | None] | None
 ) -> np.ndarray:
-    """For each of the `numbers`, which may be fewer than the puzzles. Moves are replayed, not compared."""
+    """Whether each claim is wrong. They may be fewer than the puzzles. Moves are replayed, not compared."""
     expected = (answers >= 0 if problem.output == YES_NO else answers)[: len(numbers)]
     if moves is None:
         return expected != numbers

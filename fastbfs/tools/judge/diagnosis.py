@@ -1,4 +1,4 @@
-"""Naming the mistake behind a wrong answer, where it is no coincidence."""
+"""Naming the mistake behind a wrong answer, where the match cannot be a coincidence."""
 
 from collections.abc import Callable, Iterable
 from itertools import chain
@@ -16,7 +16,7 @@ FEWEST_CASES = 20
 def diagnose(
     problem: Problem, failure: Trial, cases: Iterable[Puzzle], run: Callable[[Puzzle], Trial]
 ) -> str | None:
-    """The one known mistake that also predicts the program's output on the `cases`, where some are wrong."""
+    """Name a known mistake, if only that one predicts what the program prints on this and further cases."""
 
     def as_printed(answer: int) -> int:
         return int(answer >= 0) if problem.output == YES_NO else answer

@@ -4,11 +4,10 @@ import os
 import tempfile
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import IO, NamedTuple
 
 from fastbfs.tools.judge.process_tree import ProcessTree
-from fastbfs.tools.judge.verdict import LONGEST_OUTPUT
 
 KEPT_ERRORS = 2000
 SHORTEST_POLL, LONGEST_POLL = 0.001, 0.03
@@ -22,9 +21,8 @@ EXITED, TIMED_OUT, STALLED, TOO_LARGE, FLOODED, CALLED_OFF = range(6)
 class Limits(NamedTuple):
     seconds: float  # of CPU time
     megabytes: int | None
-    deadline: float  # a run is CALLED_OFF then, or when `stop` is set
-    stop: threading.Event
-    output_bytes: int = LONGEST_OUTPUT
+    output_bytes: int
+    is_called_off: Callable[[], bool]
 
 
 class Run(NamedTuple):
@@ -39,7 +37,7 @@ class Run(NamedTuple):
 
 
 def run(command: Sequence[str], text: bytes, limits: Limits) -> Run:
-    # A file, as on a judge, and so a program that never reads cannot block anything.
+    # The input is a file, as on a judge. So a program that never reads it cannot block anything.
     with tempfile.TemporaryFile(buffering=0) as given:
         given.write(text)
         return run_on_file(command, given, limits)
@@ -52,7 +50,7 @@ def run_on_file(command: Sequence[str], given: IO[bytes], limits: Limits) -> Run
 
 
 def reads_input(command: Sequence[str], text: bytes, limits: Limits) -> bool:
-    """Whether it takes anything from a pipe. That shows however it opens its input."""
+    """Whether the program takes anything from a pipe. A pipe shows that, however the input is opened."""
     theirs, ours = os.pipe()
     with open(theirs, "rb") as given:
         size = os.write(ours, text[:FITS_ANY_PIPE])
@@ -65,11 +63,8 @@ def _run(command: Sequence[str], given: IO[bytes], limits: Limits) -> Run:
     tree = ProcessTree(command, given)
     output, errors = bytearray(), bytearray()
     readers = [
-        threading.Thread(target=_read, args=stream, daemon=True)
-        for stream in (
-            (tree.process.stdout, output, limits.output_bytes),
-            (tree.process.stderr, errors, None),
-        )
+        threading.Thread(target=_read, args=(tree.process.stdout, output, limits.output_bytes), daemon=True),
+        threading.Thread(target=_read, args=(tree.process.stderr, errors, None), daemon=True),
     ]
     try:
         for reader in readers:
@@ -111,9 +106,9 @@ def _watch(tree: ProcessTree, output: bytearray, reader: threading.Thread, limit
         is_idle = now - last_worked > IDLE_SECONDS
         if age > limits.seconds * (1 if is_idle else WALL_CLOCK_CAP) and age > IDLE_SECONDS:
             return STALLED
-        if now > limits.deadline or limits.stop.is_set():
+        if limits.is_called_off():
             return CALLED_OFF
-        # Its output closes as it ends, and that ends the wait. So a race gets its time to a millisecond.
+        # The program's output closes when it exits, and that ends this wait. So its time is exact to 1 ms.
         if reader.is_alive():
             reader.join(min(max(age / 8, SHORTEST_POLL), LONGEST_POLL))
             last_open = tree.age()

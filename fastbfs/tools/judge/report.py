@@ -1,37 +1,25 @@
 """What `stress` tells its user."""
 
+import math
 import os
 import shutil
 import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from fastbfs.core.checks import NO_LIMIT
 from fastbfs.core.errors import InputError
 from fastbfs.core.files import replacing
-from fastbfs.model.puzzle import area
-from fastbfs.problems import Problem
+from fastbfs.model.puzzle import Puzzle, area
 from fastbfs.tools.engines import shortest
-from fastbfs.tools.judge.batch_stress import BatchStress, Outcome
-from fastbfs.tools.judge.stress import Stress, is_heavy
-from fastbfs.tools.judge.trial import CRASHED, PASSED, Trial
+from fastbfs.tools.judge.diagnosis import diagnose
+from fastbfs.tools.judge.trial import CRASHED, PASSED, Contestant, Trial
 from fastbfs.tools.judge.verdict import explained
 
+DIAGNOSIS_SECONDS = 30
 SHOWN_CELLS, SHOWN_CHARACTERS = 10_000, 400
-INTERPRETERS = {
-    ".py": "python" if os.name == "nt" else "python3",
-    ".js": "node",
-    ".rb": "ruby",
-    ".java": "java",
-    ".sh": "sh",
-}
+PYTHON = "python" if os.name == "nt" else "python3"
+INTERPRETERS = {".py": PYTHON, ".js": "node", ".rb": "ruby", ".java": "java", ".sh": "sh"}
 COMPILED = (".c", ".cc", ".cpp", ".cxx", ".cs", ".go", ".kt", ".rs", ".swift")
-NEVER_READ = (
-    "the program never read standard input, where the puzzle is: does it open a file such as input.txt?"
-)
-ALWAYS_FAILS = (
-    "the program failed on every input, the simplest too, so no one case is to blame: look at how it is "
-    "started, how it reads the puzzle, what it prints, and whether --problem is right"
-)
 
 
 def check_command(command: Sequence[str]) -> None:
@@ -48,123 +36,62 @@ def check_command(command: Sequence[str]) -> None:
     if found:
         return
     if os.path.isfile(name):
-        hint = (
-            "make it executable, or put its interpreter first" if os.path.dirname(name) else f"write ./{name}"
-        )
-        raise InputError(f"this cannot be run as it is: {hint}", file=name)
+        hint = "make it executable, or put its interpreter first" if os.path.dirname(name) else None
+        raise InputError(f"this cannot be run as it is: {hint or f'write ./{name}'}", file=name)
     hint = ": no shell reads COMMAND, so leave out the quotes round the whole of it" if " " in name else ""
     raise InputError(f"No such file or program{hint}", file=name)
 
 
-def summary(problem: Problem, stress: Stress) -> str:
-    heavy, (rows, cols) = sum(map(is_heavy, stress.core)), stress.largest
-    core = f"all {len(stress.core)} core cases" + (f" ({heavy} of them heavy)" if heavy else "")
-    lines = [
-        f"no failure found: {stress.passed} cases passed, up to {rows}x{cols}",
-        f"covered: {core}, and {stress.passed - len(stress.core)} more from the seed",
-        _beside_limit("worst CPU time", stress.most_seconds, 2, problem.seconds, "s"),
-        _beside_limit("peak memory", stress.most_megabytes, 0, problem.megabytes, "MB"),
-    ]
-    return "\n".join([*lines, ""])
-
-
-def _beside_limit(name: str, used: float, digits: int, limit: float | None, unit: str) -> str:
-    text = f"{name}: {used:,.{digits}f} {unit}"
-    return (
-        text
-        if limit is None
-        else f"{text}, {'OVER' if used > limit else 'within'} the judge's {limit:,g} {unit}"
-    )
-
-
-def batch_summary(stress: BatchStress) -> str:
-    return (
-        f"no failure found: all {len(stress.core)} core cases passed, and {stress.passed} random ones\n"
-        f"covered: up to {max(stress.longest, len(stress.core))} puzzles in one run\n"
-    )
-
-
-def describe_misuse(problem: Problem, failure: Trial, hint: str, folder: str | None) -> str:
+def describe_misuse(contestant: Contestant, failure: Trial, hint: str, folder: str | None) -> str:
     """A failure that says nothing about any one puzzle."""
     if folder:
-        _save(folder, problem, str(failure.puzzle).encode(), [shortest(failure.puzzle, problem.limit)])
-    return _sections(f"{failure.verdict}: {failure.detail}\n{hint}", _outputs(failure, True))
+        _save(folder, contestant, failure)
+    return _sections(f"{failure.verdict}: {failure.detail}\n{hint}", _printed(failure) | _errors(failure))
 
 
 def describe(
-    problem: Problem,
-    failure: Trial,
-    minimal: bool,
-    cause: str | None,
-    folder: str | None,
-    text: bytes | None = None,
+    contestant: Contestant, failure: Trial, is_minimal: bool, core: list[Puzzle], folder: str | None
 ) -> str:
     """The counterexample. It is saved in `folder`, or in a new one if it is too large to print."""
-    puzzle, moves = failure.puzzle, shortest(failure.puzzle, problem.limit)
-    text = text or str(puzzle).encode()
-    shown, folder = _shown(text, folder)
+    problem, puzzle, text = contestant.problem, failure.puzzle, contestant.input_of(failure.puzzles).decode()
+    if len(text) > SHOWN_CELLS:
+        folder, header = folder or tempfile.mkdtemp(prefix="fastbfs-"), text[: text.index("\n")]
+        text = f"{header}\n(too large to print: see {os.path.join(folder, 'counterexample.in')})"
     if folder:
-        _save(folder, problem, text, [moves])
-    no_solution = "there is none within the limit" if shortest(puzzle, NO_LIMIT) else "there is none"
-    sections = {
-        "input" if minimal else "input (time ran out while shrinking it)": shown,
-        "expected": _clipped(problem.right_output(moves)),
-        **_outputs(failure, failure.verdict == CRASHED),
-        "a right solution": _clipped(moves or no_solution),
-    }
-    return _sections("\n".join(filter(None, [_heading(problem, failure), cause])), sections)
+        _save(folder, contestant, failure)
+    sections = {"input" if is_minimal else "input (time ran out while shrinking it)": text}
+    errors = _errors(failure) if failure.verdict == CRASHED else {}
+    if (count := len(failure.puzzles)) == 1:
+        contestant.allow(DIAGNOSIS_SECONDS)
+        cause, moves = diagnose(problem, failure, core, contestant.try_alone), shortest(puzzle, problem.limit)
+        no_solution = "there is none within the limit" if shortest(puzzle, NO_LIMIT) else "there is none"
+        sections |= {"expected": _clipped(problem.right_output(moves)), **_printed(failure), **errors}
+        sections["a right solution"] = _clipped(moves or no_solution)
+    else:
+        contestant.allow(math.inf)
+        cause = f"it fails in a run of {count} puzzles"
+        if contestant.try_alone(puzzle).verdict == PASSED:
+            cause = f"the last puzzle passes alone, and fails after these {count - 1}"
+        sections["the last puzzle"] = _clipped(str(puzzle)) if area(puzzle) > SHOWN_CELLS else str(puzzle)
+        sections |= errors
+    detail = explained(failure.fault, problem, puzzle, "\n") if failure.fault else failure.detail
+    return _sections("\n".join(filter(None, [f"{failure.verdict}: {detail}", cause])), sections)
 
 
-def describe_sequence(
-    problem: Problem, stress: BatchStress, failure: Outcome, minimal: bool, folder: str | None
-) -> str:
-    (sequence, trial), text = failure, stress.input_of(failure.sequence)
-    if len(sequence) == 1:
-        return describe(problem, trial, minimal, stress.diagnose(trial), folder, text)
-    shown, folder = _shown(text, folder)
-    if folder:
-        _save(folder, problem, text, problem.kind.paths(sequence, problem.limit, None))
-    passes_alone = stress.try_alone(trial.puzzle).verdict == PASSED
-    heading = _heading(problem, trial) + (
-        f"\nthe last puzzle passes alone, and fails after these {len(sequence) - 1}"
-        if passes_alone
-        else f"\nit fails in a run of {len(sequence)} puzzles"
-    )
-    sections = {
-        "input" if minimal else "input (time ran out while shrinking it)": shown,
-        "the last puzzle": _clipped(str(trial.puzzle))
-        if area(trial.puzzle) > SHOWN_CELLS
-        else str(trial.puzzle),
-        "the end of its standard error": trial.run.errors.decode(errors="replace")
-        * (trial.verdict == CRASHED),
-    }
-    return _sections(heading, sections)
-
-
-def _heading(problem: Problem, failure: Trial) -> str:
-    detail = explained(failure.fault, problem, failure.puzzle, "\n") if failure.fault else failure.detail
-    return f"{failure.verdict}: {detail}"
-
-
-def _shown(text: bytes, folder: str | None) -> tuple[str, str | None]:
-    """The input as it is printed, and the folder that it must be saved in."""
-    if len(text) <= SHOWN_CELLS:
-        return text.decode(), folder
-    folder, header = folder or tempfile.mkdtemp(prefix="fastbfs-"), text[: text.index(b"\n")].decode()
-    return f"{header}\n(too large to print: see {os.path.join(folder, 'counterexample.in')})", folder
-
-
-def _save(folder: str, problem: Problem, text: bytes, paths: Iterable[str | None]) -> None:
-    for suffix, content in ((".in", text), (".out", "".join(map(problem.right_output, paths)).encode())):
+def _save(folder: str, contestant: Contestant, failure: Trial) -> None:
+    problem = contestant.problem
+    right = "".join(map(problem.right_output, problem.kind.paths(failure.puzzles, problem.limit, None)))
+    for suffix, content in ((".in", contestant.input_of(failure.puzzles)), (".out", right.encode())):
         with replacing(os.path.join(folder, "counterexample" + suffix)) as file:
             file.write(content)
 
 
-def _outputs(failure: Trial, with_errors: bool) -> dict[str, str]:
-    return {
-        "got": _clipped(failure.run.output.decode(errors="replace")) or "(nothing)",
-        "the end of its standard error": failure.run.errors.decode(errors="replace") if with_errors else "",
-    }
+def _printed(failure: Trial) -> dict[str, str]:
+    return {"got": _clipped(failure.run.output.decode(errors="replace")) or "(nothing)"}
+
+
+def _errors(failure: Trial) -> dict[str, str]:
+    return {"the end of its standard error": failure.run.errors.decode(errors="replace")}
 
 
 def _sections(heading: str, sections: dict[str, str]) -> str:
@@ -179,7 +106,4 @@ def _clipped(text: str) -> str:
 
 def _harmless(text: str) -> str:
     """A program's output must not steer the terminal."""
-    return "".join(
-        character if character.isprintable() or character in "\n\t" else "?"
-        for character in text.replace("\r\n", "\n")
-    )
+    return "".join(one if one.isprintable() or one in "\n\t" else "?" for one in text.replace("\r\n", "\n"))

@@ -1,70 +1,108 @@
-"""Making a failing puzzle smaller and plainer while it still fails.
+"""Making a failing input smaller and plainer while it still fails: first fewer puzzles, then the last one.
 
 A *pass* lists the edits of one sort that a puzzle allows. An edit is called to get the edited puzzle.
 """
 
 import functools
 import random
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
+
+import numpy as np
 
 from fastbfs.core.checks import NO_LIMIT
 from fastbfs.core.errors import InputError
+from fastbfs.model.batch import Batch
 from fastbfs.model.puzzle import Puzzle, area, extras_of
 from fastbfs.problems import Problem, kind_of
+from fastbfs.tools.judge.trial import TOO_SLOW, WRONG, Contestant, Trial
 
 Edit = Callable[[], Puzzle]
 Pass = Callable[[Puzzle], Iterable[Edit]]
-# Given candidates, the position of the first that still fails, or None. It raises OutOfTime.
-FirstFailing = Callable[[Sequence[Puzzle]], int | None]
 
+SHRINK_SECONDS = 20
+# After so many cuts in a row have failed, so long an input is left as it is: its length is the likely cause.
+MOST_VAIN_CUTS, LONG_INPUT = 16, 1000
 SMALLER_SIZES, SMALLER_EACH, SMALLER_SIDE, SMALLER_DRAWS = 12, 4, 12, 4000
 
 
-class OutOfTime(Exception):
-    pass
+def shrink(contestant: Contestant, failure: Trial, seed: int) -> tuple[Trial, bool]:
+    """The smallest failure that was found, and whether there was time to finish."""
+    contestant.allow(SHRINK_SECONDS)
+    shrinker = Shrinker(contestant, failure)
+    try:
+        shrinker.drop_puzzles()
+        shrinker.edit_last_puzzle(random.Random(seed))
+    except TimeoutError:
+        return shrinker.best, False
+    return shrinker.best, True
 
 
-def shrink(
-    problem: Problem, puzzle: Puzzle, first_failing: FirstFailing, at_once: int, rng: random.Random
-) -> None:
-    """Try edits until none helps. The caller keeps the last puzzle that failed."""
-    passed: set[int] = set()
+class Shrinker:
+    def __init__(self, contestant: Contestant, failure: Trial) -> None:
+        self.best, self._contestant, self._problem = failure, contestant, contestant.problem
+        self._passed: set[int] = set()  # the hashes of the edited puzzles that did not fail
 
-    def candidates(edits: Iterable[Edit], skip: int) -> Iterator[tuple[int, Puzzle]]:
-        for position, edit in islice(enumerate(edits), skip, None):
+    def drop_puzzles(self) -> None:
+        passing = len(self.best.puzzles) - 1 if self.best.verdict == WRONG else 0
+        while passing + 1 < len(self.best.puzzles):  # a crash does not say on which puzzle it came
+            if not self._fails_on(self.best.puzzles[: (middle := (passing + len(self.best.puzzles)) // 2)]):
+                passing = middle
+        length, vain = len(self.best.puzzles) - 1, 0
+        while length and (vain < MOST_VAIN_CUTS or len(self.best.puzzles) < LONG_INPUT):
+            start = 0
+            while start < (last := len(self.best.puzzles) - 1):
+                kept = self.best.puzzles[
+                    np.delete(np.arange(last + 1), slice(start, min(start + length, last)))
+                ]
+                start, vain = (start, 0) if self._fails_on(kept) else (start + length, vain + 1)
+            length = min(length, len(self.best.puzzles)) // 2
+
+    def edit_last_puzzle(self, rng: random.Random) -> None:
+        """Try edits until none helps."""
+        self._apply(cuts)
+        others, before = _smaller_cases(self._problem, self.best.puzzle, rng), None
+        self._apply(lambda best: ((lambda one=one: one) for one in others if area(one) < area(best)))
+        while self.best.puzzle != before:
+            before = self.best.puzzle
+            for edits_of in (cuts, plainer_cells, lower_extras):
+                self._apply(edits_of)
+
+    def _apply(self, edits_of: Pass) -> None:
+        contestant, before = self._contestant, self.best.puzzles[:-1]
+        at_once = 1 if self.best.verdict == TOO_SLOW or contestant.is_batch else contestant.cores
+        remaining = self._candidates(edits_of, 0)
+        while group := list(islice(remaining, at_once)):
+            for number, trial in sorted(contestant.try_each((puzzle for _, puzzle in group), [before])):
+                position, puzzle = group[number]
+                if len(trial.puzzles) > len(before) and self._keeps(trial):
+                    remaining = self._candidates(edits_of, position)  # those before have just been tried
+                    break
+                self._passed.add(hash(puzzle))
+
+    def _candidates(self, edits_of: Pass, skip: int) -> Iterator[tuple[int, Puzzle]]:
+        for position, edit in islice(enumerate(edits_of(self.best.puzzle)), skip, None):
             try:
-                candidate = edit()
+                puzzle = edit()
             except InputError:  # it has lost a piece or its border
                 continue
-            if hash(candidate) not in passed and not problem.breach(candidate.size, extras_of(candidate)):
-                yield position, candidate
+            if hash(puzzle) not in self._passed and not self._problem.breach(puzzle.size, extras_of(puzzle)):
+                yield position, puzzle
 
-    def apply(edits_of: Pass, best: Puzzle) -> Puzzle:
-        remaining = candidates(edits_of(best), 0)
-        while group := list(islice(remaining, at_once)):
-            found = first_failing([candidate for _, candidate in group])
-            passed.update(hash(candidate) for _, candidate in group[:found])
-            if found is not None:
-                position, best = group[found]
-                remaining = candidates(edits_of(best), position)  # those before have just been tried
-        return best
+    def _fails_on(self, puzzles: Batch[Puzzle]) -> bool:
+        return self._keeps(self._contestant.try_on(puzzles))
 
-    puzzle = apply(cuts, puzzle)
-    others = _smaller_cases(problem, puzzle, rng)
-    puzzle = apply(
-        lambda best: ((lambda other=other: other) for other in others if area(other) < area(best)), puzzle
-    )
-    while True:
-        before = puzzle
-        for edits_of in (cuts, plainer_cells, lower_extras):
-            puzzle = apply(edits_of, puzzle)
-        if puzzle == before:
-            return
+    def _keeps(self, trial: Trial) -> bool:
+        """Whether the trial fails as the best one does. If so, it is the best one now."""
+        if trial.fails_like(self.best):
+            self.best = trial
+        elif self._contestant.is_late():
+            raise TimeoutError
+        return self.best is trial
 
 
 def cuts(puzzle: Puzzle) -> Iterator[Edit]:
-    """Dropping runs of rows or of columns, from half of them down to one."""
+    """Dropping neighbouring rows or columns: first half of them at once, and at last one."""
     length = 1 << max(puzzle.size).bit_length() - 1
     while length:
         for axis, side in enumerate(puzzle.size):
@@ -87,11 +125,9 @@ def plainer_cells(puzzle: Puzzle) -> Iterator[Edit]:
 
 
 def lower_extras(puzzle: Puzzle) -> Iterator[Edit]:
-    for at, value in enumerate(extras_of(puzzle)):
+    for at, value in enumerate(extras := extras_of(puzzle)):
         for lower in range(value):
-            yield functools.partial(
-                type(puzzle), puzzle.rows, *extras_of(puzzle)[:at], lower, *extras_of(puzzle)[at + 1 :]
-            )
+            yield functools.partial(type(puzzle), puzzle.rows, *extras[:at], lower, *extras[at + 1 :])
 
 
 def _without(puzzle: Puzzle, axis: int, start: int, stop: int) -> Puzzle:

@@ -1,32 +1,31 @@
-"""`stress`: running a program on adversarial cases until it fails, and then shrinking the failure."""
+"""`stress`: running a program on adversarial cases, one at a time, until it fails."""
 
 import math
-import random
-import threading
 import time
-import weakref
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import Future, wait
-from itertools import chain, islice
-from typing import Any, Self
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice, takewhile
 
-from fastbfs.core.cores import thread_count
 from fastbfs.core.progress import SECONDS, Progress
-from fastbfs.core.threads import Threads, result_of, some_finished
 from fastbfs.model.puzzle import Puzzle, area
 from fastbfs.problems import Problem
 from fastbfs.tools.generate import distinct_cases
-from fastbfs.tools.judge import process, shrink
-from fastbfs.tools.judge.diagnosis import diagnose
-from fastbfs.tools.judge.trial import FAILURES, PASSED, TOO_SLOW, Trial, try_case
+from fastbfs.tools.judge import process
+from fastbfs.tools.judge.trial import FAILURES, PASSED, TOO_SLOW, Contestant, Trial, is_heavy
 
-# The core set is the same for every program, seed and machine. It reaches each family of cases, and three
-# rounds of the heaviest.
+# The core set is the same for every program, seed and machine. It is long enough to hold a case of each
+# family, and three of the heaviest.
 CORE_SEED, CORE_SIZE = 0, 80
-SHRINK_SECONDS, STRAGGLER_SECONDS, PROBE_SECONDS, DIAGNOSIS_SECONDS = 20, 1, 3, 30
-HEAVY_CELLS, HEAVY_WAITING = 10_000, 16
-PROBES, SLOW_PROBES = 12, 2
+STRAGGLER_SECONDS = 1  # after a failure, the runs that are still under way get this long to end
+HEAVY_WAITING = 16
+PROBES, SLOW_PROBES, PROBE_SECONDS = 12, 2, 3
+NEVER_READ = (
+    "the program never read standard input, where the puzzle is: does it open a file such as input.txt?"
+)
+ALWAYS_FAILS = (
+    "the program failed on every input, the simplest too, so no one case is to blame: look at how it is "
+    "started, how it reads the puzzle, what it prints, and whether --problem is right"
+)
 
 
 def core_cases(problem: Problem) -> list[Puzzle]:
@@ -34,207 +33,124 @@ def core_cases(problem: Problem) -> list[Puzzle]:
     return sorted(islice(distinct_cases(problem, CORE_SEED), CORE_SIZE), key=is_heavy)
 
 
-def is_heavy(puzzle: Puzzle) -> bool:
-    return area(puzzle) > HEAVY_CELLS
-
-
-def seconds_for_a_case(problem: Problem) -> float:
-    return 3 * problem.seconds + 2
-
-
 class Stress:
-    def __init__(
-        self,
-        problem: Problem,
-        command: Sequence[str],
-        seconds: float | None,
-        megabytes: int | None,
-        seed: int,
-    ) -> None:
-        self._problem, self._command, self._seed = problem, command, seed
-        self._limits = process.Limits(
-            seconds or seconds_for_a_case(problem), megabytes, math.inf, threading.Event()
-        )
-        self._cores = thread_count(None)
-        self._pool = Threads(self._cores)
-        self._running: dict[Future[Trial], Puzzle] = {}
-        self._submitted: weakref.WeakSet[Future[Any]] = weakref.WeakSet()
-        self._heavy_seconds = self._light_seconds = 0.0
-        self._too_slow: Trial | None = None
+    def __init__(self, contestant: Contestant, core: list[Puzzle], seed: int, seconds: float) -> None:
+        self._contestant, self._core, self._seed, self._seconds = contestant, core, seed, seconds
+        self._time_out: Trial | None = None
         self._reads_input: bool | None = None
-        self.core = core_cases(problem)
-        self.passed = 0
-        self.largest = (0, 0)
-        self.most_seconds = self.most_megabytes = 0.0
+        self._has_heavy_running = False
+        self._seconds_by_heaviness = {False: 0.0, True: 0.0}
+        self._passed, self._largest = 0, (0, 0)
+        self._most_seconds = self._most_megabytes = 0.0
 
-    def __enter__(self) -> Self:
-        return self
+    def search(self) -> Trial | None:
+        """The first failure, in the whole core set or in the further cases that there is time for.
 
-    def __exit__(self, *_: object) -> None:
-        self._limits.stop.set()
-        wait(self._submitted)  # each ends its program
-
-    def search(self, seconds: float) -> Trial | None:
-        """The first failure, in the whole core set or in `seconds` of further cases.
-
-        A time-out is kept back for that long, in case a wrong answer turns up.
+        A time-out is kept back until time is up, in case a wrong answer turns up.
         """
-        left = deque(self.core)
-        with Progress(len(left), " cases") as progress:
-            while left and not self._too_slow:
-                if failure := self._start(left.popleft(), math.inf):
-                    return failure
-                progress.advance(1)
-        if failure := self._collect(everything=True):
+        contestant, core, known = self._contestant, iter(self._core), set(self._core)
+        with Progress(len(self._core), " cases") as progress:
+            failure = self._first_failure(core, lambda: progress.advance(1))
+        if failure and (failure.verdict != TOO_SLOW or self._ignores_input(failure)):
             return failure
-        if self._too_slow and self.ignores_input(self._too_slow):
-            return self._too_slow
-        core = set(self.core)
-        further = (case for case in distinct_cases(self._problem, self._seed) if case not in core)
-        with Progress(seconds, SECONDS) as progress:
-            now = time.monotonic()
-            deadline = now + seconds
-            for case in self._paced(chain(left, further)):
-                if now > deadline:
-                    break
-                if failure := self._start(case, deadline):
-                    return failure
-                before, now = now, time.monotonic()
-                progress.advance(now - before, f"{self.passed} cases")
-        return self._collect(everything=True) or self._too_slow
+        further = (case for case in distinct_cases(contestant.problem, self._seed) if case not in known)
+        cases = takewhile(lambda _: not contestant.is_late(), self._paced(chain(core, further)))
+        contestant.allow(self._seconds)
+        with Progress(self._seconds, SECONDS) as progress:
+            while failure is None or failure.verdict == TOO_SLOW:
+                self._time_out = failure
+                failure = self._first_failure(cases, lambda: progress.tick(f"{self._passed} cases"))
+                if failure is None:
+                    return self._time_out
+        return failure
 
-    def ignores_input(self, failure: Trial) -> bool:
-        """Whether it takes nothing from a pipe, and prints one thing whatever the puzzle.
+    def summary(self) -> str:
+        problem, core, (rows, cols) = self._contestant.problem, self._core, self._largest
+        heavy = f" ({count} of them heavy)" if (count := sum(map(is_heavy, core))) else ""
+        return (
+            f"no failure found: {self._passed} cases passed, up to {rows}x{cols}\n"
+            f"covered: all {len(core)} core cases{heavy}, and {self._passed - len(core)} more from the seed\n"
+            f"worst CPU time: {_beside_limit(self._most_seconds, 2, problem.seconds, 's')}\n"
+            f"peak memory: {_beside_limit(self._most_megabytes, 0, problem.megabytes, 'MB')}\n"
+        )
 
-        The first alone is true of a program that maps its input into memory.
+    def hint(self, failure: Trial) -> str | None:
+        """What to look at, if the failure says nothing about any one puzzle."""
+        if self._ignores_input(failure):
+            return NEVER_READ
+        always_fails = not self._passed and all(trial.verdict != PASSED for trial in self._probes(failure))
+        return ALWAYS_FAILS if always_fails else None
+
+    def _ignores_input(self, failure: Trial) -> bool:
+        """Whether the program takes nothing from a pipe, and also prints one thing whatever the puzzle.
+
+        The first alone proves nothing, because a program may map its input into memory.
         """
-        if failure.run.has_read:
-            return False
-        if self._reads_input is None:
-            self._call_off()
-            limits = self._limits._replace(deadline=time.monotonic() + PROBE_SECONDS)
-            text = str(failure.puzzle)
-            self._reads_input = process.reads_input(self._command, text.encode(), limits) or any(
+        if self._reads_input is None and not failure.run.has_read:
+            contestant, text = self._contestant, str(failure.puzzle).encode()
+            contestant.allow(PROBE_SECONDS)
+            self._reads_input = process.reads_input(contestant.command, text, contestant.limits) or any(
                 trial.run.output != failure.run.output for trial in self._probes(failure)
             )
-        return not self._reads_input
-
-    def fails_on_everything(self, failure: Trial) -> bool:
-        """Whether it also fails on the smallest cases of several different sizes."""
-        self._call_off()
-        if self.passed:
-            return False
-        return all(trial.verdict != PASSED for trial in self._probes(failure))
-
-    def diagnose(self, failure: Trial) -> str | None:
-        deadline = time.monotonic() + DIAGNOSIS_SECONDS
-        return diagnose(self._problem, failure, self.core, lambda case: self._try_all([case], deadline)[0])
+        return not (failure.run.has_read or self._reads_input)
 
     def _probes(self, failure: Trial) -> list[Trial]:
-        probes = sorted({case.size: case for case in self.core}.values(), key=area)
-        probes = probes[:SLOW_PROBES] if failure.verdict == TOO_SLOW else probes[:PROBES] + self.core[:PROBES]
-        return self._try_all(probes, math.inf)
-
-    def shrink(self, failure: Trial) -> tuple[Trial, bool]:
-        """The smallest failure found, and whether nothing more could be dropped before time ran out."""
-        self._call_off()
-        best, deadline = failure, time.monotonic() + SHRINK_SECONDS
-
-        def first_failing(candidates: Sequence[Puzzle]) -> int | None:
-            nonlocal best
-            for position, trial in enumerate(self._try_all(candidates, deadline)):
-                if trial.fails_like(failure):
-                    best = trial
-                    return position
-            if time.monotonic() > deadline:
-                raise shrink.OutOfTime
-            return None
-
-        at_once = 1 if failure.verdict == TOO_SLOW else self._cores
-        try:
-            shrink.shrink(self._problem, failure.puzzle, first_failing, at_once, random.Random(self._seed))
-        except shrink.OutOfTime:
-            return best, False
-        return best, True
+        """Trials on the smallest cases of several different sizes."""
+        cases = sorted({case.size: case for case in self._core}.values(), key=area)
+        cases = cases[:SLOW_PROBES] if failure.verdict == TOO_SLOW else cases[:PROBES] + self._core[:PROBES]
+        self._contestant.allow(math.inf)
+        return [trial for _, trial in self._contestant.try_each(cases)]
 
     def _paced(self, cases: Iterable[Puzzle]) -> Iterator[Puzzle]:
-        """Heavy cases run one at a time and get half of the time, so that a slow program still sees many."""
+        """Heavy cases get half of the time at most, so that a slow program still sees many light ones."""
         waiting: deque[Puzzle] = deque()
         for case in cases:
             if not is_heavy(case):
                 yield case
-            elif len(waiting) < HEAVY_WAITING and not self._too_slow:
+            elif len(waiting) < HEAVY_WAITING:
                 waiting.append(case)
-            is_due = self._heavy_seconds <= self._light_seconds and not any(
-                map(is_heavy, self._running.values())
-            )
-            if waiting and is_due and not self._too_slow:
+            is_due = self._seconds_by_heaviness[True] <= self._seconds_by_heaviness[False]
+            if waiting and is_due and not self._has_heavy_running and not self._time_out:
+                self._has_heavy_running = True
                 yield waiting.popleft()
 
-    def _start(self, case: Puzzle, deadline: float) -> Trial | None:
-        """Returns a failure that was met while waiting for room."""
-        # Two heavy cases at once might not fit in memory.
-        while is_heavy(case) and any(map(is_heavy, self._running.values())):
-            if failure := self._collect(everything=False):
+    def _first_failure(self, cases: Iterator[Puzzle], after_each: Callable[[], None]) -> Trial | None:
+        """A time-out counts only if it is the first, and happens again when its case runs alone."""
+        contestant = self._contestant
+        while suspects := self._run_until_suspects(cases, after_each):
+            if failure := next((trial for trial in suspects if trial.verdict in FAILURES), None):
                 return failure
-        self._running[self._submit(case, deadline)] = case
-        return self._collect(everything=False) if len(self._running) == self._cores else None
-
-    def _collect(self, *, everything: bool) -> Trial | None:
-        in_order = list(self._running.values())
-        trials = self._finished(everything)
-        suspects = [] if self._too_slow else [trial for trial in trials if trial.verdict == TOO_SLOW]
-        if suspects:
-            trials += self._finished(everything=True)
-            suspects = [trial for trial in trials if trial.verdict == TOO_SLOW]
-        if any(trial.verdict in FAILURES for trial in trials):
-            # The earliest case counts, not the quickest, so that the same seed finds the same failure.
-            trials += self._counted(wait(self._running, STRAGGLER_SECONDS).done)
-            failures = (trial for trial in trials if trial.verdict in FAILURES)
-            return min(failures, key=lambda trial: in_order.index(trial.puzzle))
-        for suspect in suspects:  # it may only have been crowded out, so it runs again, alone
-            (again,) = self._try_all([suspect.puzzle], math.inf)
-            self._count(again)
-            if again.verdict in FAILURES:
-                return again
-            if again.verdict == TOO_SLOW:
-                self._too_slow = again
-                break
+            for suspect in suspects:
+                deadline, contestant.deadline = contestant.deadline, math.inf
+                self._count(again := contestant.try_on(suspect.puzzles))
+                contestant.deadline = deadline
+                if again.verdict != PASSED:
+                    return again
         return None
 
-    def _finished(self, everything: bool) -> list[Trial]:
-        trials: list[Trial] = []
-        while self._running and (everything or not trials):
-            trials += self._counted(some_finished(self._running))
-        return trials
-
-    def _counted(self, done: set[Future[Trial]]) -> list[Trial]:
-        for future in done:
-            del self._running[future]
-            self._count(future.result())
-        return [future.result() for future in done]
+    def _run_until_suspects(self, cases: Iterator[Puzzle], after_each: Callable[[], None]) -> list[Trial]:
+        """They come in the order of their cases, so that the same seed finds the same failure."""
+        contestant, suspects = self._contestant, dict[int, Trial]()
+        until_suspects = iter(lambda: None if suspects else next(cases, None), None)
+        for number, trial in contestant.try_each(until_suspects):
+            self._count(trial)
+            after_each()
+            if trial.verdict in FAILURES or (trial.verdict == TOO_SLOW and not self._time_out):
+                suspects[number] = trial
+            if trial.verdict in FAILURES:
+                contestant.deadline = min(contestant.deadline, time.monotonic() + STRAGGLER_SECONDS)
+        return [suspects[number] for number in sorted(suspects)]
 
     def _count(self, trial: Trial) -> None:
-        if is_heavy(trial.puzzle):
-            self._heavy_seconds += trial.run.seconds
-        else:
-            self._light_seconds += trial.run.seconds
+        puzzle = trial.puzzle
+        self._seconds_by_heaviness[is_heavy(puzzle)] += trial.run.seconds
+        self._has_heavy_running &= not is_heavy(puzzle)
         if trial.verdict == PASSED:
-            self.passed += 1
-            self.largest = max(self.largest, trial.puzzle.size, key=math.prod)
-            self.most_seconds = max(self.most_seconds, trial.run.cpu_seconds)
-            self.most_megabytes = max(self.most_megabytes, trial.run.megabytes)
+            self._passed, self._largest = self._passed + 1, max(self._largest, puzzle.size, key=math.prod)
+            self._most_seconds = max(self._most_seconds, trial.run.cpu_seconds)
+            self._most_megabytes = max(self._most_megabytes, trial.run.megabytes)
 
-    def _call_off(self) -> None:
-        self._limits.stop.set()
-        self._finished(everything=True)
-        self._limits.stop.clear()
 
-    def _try_all(self, cases: Sequence[Puzzle], deadline: float) -> list[Trial]:
-        futures = [self._submit(case, deadline) for case in cases]
-        return list(map(result_of, futures))
-
-    def _submit(self, case: Puzzle, deadline: float) -> Future[Trial]:
-        limits = self._limits._replace(deadline=deadline)
-        self._submitted.add(future := self._pool.submit(try_case, self._problem, self._command, case, limits))
-        return future
+def _beside_limit(used: float, digits: int, limit: float | None, unit: str) -> str:
+    text = f"{used:,.{digits}f} {unit}"
+    return f"{text}, {'OVER' if used > limit else 'within'} the judge's {limit:,g} {unit}" if limit else text

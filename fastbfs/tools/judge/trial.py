@@ -1,29 +1,119 @@
-"""One run of a program on one case, and its verdict."""
+"""Running a user's program on one or more puzzles, and judging that run. Both kinds of `stress` use this."""
 
+import contextlib
+import math
 import signal
-from collections.abc import Sequence
+import threading
+import time
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from fastbfs.model.puzzle import Puzzle
+from fastbfs.core.cores import thread_count
+from fastbfs.core.threads import Threads, bounded_map
+from fastbfs.model.batch import Batch, inner, join
+from fastbfs.model.puzzle import Puzzle, area
 from fastbfs.problems import Problem
 from fastbfs.tools.judge import process
-from fastbfs.tools.judge.verdict import WrongAnswer, judge
+from fastbfs.tools.judge.claims import Claims, first_fault
+from fastbfs.tools.judge.verdict import LONGEST_OUTPUT, WrongAnswer
 
 PASSED, NO_VERDICT = "passed", "no verdict"
 WRONG, CRASHED, TOO_LONG = "wrong answer", "runtime error", "output limit"
 TOO_SLOW, TOO_LARGE = "time limit", "memory limit"
 FAILURES = (WRONG, CRASHED, TOO_LONG, TOO_LARGE)  # those that end the search
 
+HEAVY_CELLS = 10_000  # larger cases run one at a time, because two might not fit in memory
+OUTPUT_BYTES_A_PUZZLE = 64
+SLOWDOWN = 10  # a run of many puzzles may take this many times as long as the run before it suggests
+
 
 class Trial(NamedTuple):
-    puzzle: Puzzle
+    puzzles: Batch[Puzzle]  # the input, up to the puzzle on which the program failed
     run: process.Run
     verdict: str
     detail: str = ""
     fault: WrongAnswer | None = None
 
+    @property
+    def puzzle(self) -> Puzzle:
+        return self.puzzles[-1]
+
     def fails_like(self, other: "Trial") -> bool:
         return self.verdict == other.verdict and (self.verdict != CRASHED or self.run.code == other.run.code)
+
+
+Numbered = tuple[int, Trial]  # with the number of its case
+
+
+class Contestant:
+    """A user's program. A *batch* program answers many puzzles in one run, and any other answers one."""
+
+    def __init__(
+        self,
+        problem: Problem,
+        command: Sequence[str],
+        seconds: float | None,
+        megabytes: int | None,
+        is_batch: bool,
+        count_first: bool,
+    ) -> None:
+        self.problem, self.command, self.is_batch, self._count_first = problem, command, is_batch, count_first
+        seconds = seconds or 3 * problem.seconds + 2
+        self.limits = process.Limits(seconds, megabytes, LONGEST_OUTPUT, self.is_late)  # for one puzzle
+        self.seconds_each = problem.seconds / 1000  # what each further puzzle is expected to add to a run
+        self.deadline = math.inf  # runs that are under way then end with NO_VERDICT
+        self.cores = thread_count(None)
+        self._free_cores, self._heavy_turn = threading.Semaphore(self.cores), threading.Lock()
+
+    def allow(self, seconds: float) -> None:
+        self.deadline = time.monotonic() + seconds
+
+    def is_late(self) -> bool:
+        return time.monotonic() > self.deadline
+
+    def close(self) -> None:
+        """End the runs that are under way."""
+        self.deadline = -math.inf
+        for _ in range(self.cores):
+            self._free_cores.acquire()
+
+    def input_of(self, puzzles: Batch[Puzzle]) -> bytes:
+        return b"%d\n" % len(puzzles) * self._count_first + inner(puzzles).text()[0].tobytes()
+
+    def try_alone(self, puzzle: Puzzle) -> Trial:
+        return self.try_on(self.problem.kind.batch_type([puzzle]))
+
+    def try_on(self, puzzles: Batch[Puzzle], hard_ones: int = 1) -> Trial:
+        """One run. It gets the whole time limit for each of the `hard_ones`, and a little for the others."""
+        problem, seconds = self.problem, hard_ones * self.limits.seconds
+        limits = self.limits._replace(
+            seconds=seconds + SLOWDOWN * self.seconds_each * (len(puzzles) - 1),
+            output_bytes=LONGEST_OUTPUT + OUTPUT_BYTES_A_PUZZLE * len(puzzles) * self.is_batch,
+        )
+        with self._free_cores:
+            run = process.run(self.command, self.input_of(puzzles), limits)
+        if ending := ending_of(run, limits):
+            return Trial(puzzles, run, *ending)
+        claims = Claims(problem, [run.output], may_be_numbered=self.is_batch)
+        at, fault = first_fault(claims, puzzles, problem.kind.answers(puzzles, problem.limit, None))
+        if fault:
+            return Trial(puzzles[: at + 1], run, WRONG, str(fault), fault)
+        return Trial(puzzles, run, PASSED)
+
+    def try_each(self, cases: Iterable[Puzzle], before: Sequence[Batch[Puzzle]] = ()) -> Iterator[Numbered]:
+        """A run for each case, after the puzzles `before`. They use all cores, and come as they end."""
+        batch_type = self.problem.kind.batch_type
+
+        def work(numbered: tuple[int, Puzzle]) -> Numbered:
+            number, case = numbered
+            with self._heavy_turn if is_heavy(case) else contextlib.nullcontext():
+                return number, self.try_on(join(batch_type, [*before, batch_type([case])]))
+
+        return bounded_map(Threads(self.cores), lambda: self.cores, work, enumerate(cases), ordered=False)
+
+
+def is_heavy(puzzle: Puzzle) -> bool:
+    return area(puzzle) > HEAVY_CELLS
 
 
 def ending_of(run: process.Run, limits: process.Limits) -> tuple[str, str] | None:
@@ -33,24 +123,9 @@ def ending_of(run: process.Run, limits: process.Limits) -> tuple[str, str] | Non
         process.TIMED_OUT: (TOO_SLOW, f"more than {limits.seconds:.3g} s of CPU time"),
         process.STALLED: (TOO_SLOW, f"still running after {run.seconds:.0f} s, mostly asleep or waiting"),
         process.TOO_LARGE: (TOO_LARGE, f"more than {limits.megabytes} MB"),
-        process.FLOODED: (
-            TOO_LONG,
-            f"more than {limits.output_bytes // process.MEGABYTE} MB on standard output",
-        ),
+        process.FLOODED: (TOO_LONG, f"more than {limits.output_bytes >> 20} MB on standard output"),
     }
     return endings.get(run.ending) or ((CRASHED, _crash(run.code)) if run.code else None)
-
-
-def try_case(problem: Problem, command: Sequence[str], puzzle: Puzzle, limits: process.Limits) -> Trial:
-    run = process.run(command, str(puzzle).encode(), limits)
-    if ending := ending_of(run, limits):
-        return Trial(puzzle, run, *ending)
-    answer = int(problem.kind.answers(problem.kind.batch_type([puzzle]), problem.limit, 1)[0])
-    try:
-        judge(problem, puzzle, answer, run.output)
-    except WrongAnswer as fault:
-        return Trial(puzzle, run, WRONG, str(fault), fault)
-    return Trial(puzzle, run, PASSED)
 
 
 def _crash(code: int) -> str:

@@ -26,13 +26,9 @@ class Unreadable(WrongAnswer):
     """The output is not in the problem's format."""
 
 
-def words_of(output: bytes) -> list[str]:
-    return tidy(b"".join(as_utf8([output]))).split()
-
-
 def judge(problem: Problem, puzzle: Puzzle, answer: int, output: bytes) -> None:
     """Raise WrongAnswer unless `output` is right for a puzzle whose true answer is `answer`."""
-    words = iter(words_of(output))
+    words = iter(tidy(b"".join(as_utf8([output]))).split())
     claim, moves = read_claim(problem, words)
     if (extra := next(words, None)) is not None:
         raise Unreadable(f"{_quoted(extra)} follows the answer")
