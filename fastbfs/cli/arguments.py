@@ -1,9 +1,10 @@
-"""The parser, the flags that several commands share, and how commands speak."""
+"""The parser, the flags that several commands share, and how commands print."""
 
 from __future__ import annotations
 
 import argparse
 import contextlib
+import functools
 import os
 import re
 import sys
@@ -11,10 +12,12 @@ from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
 
 from fastbfs.core.checks import NO_LIMIT
+from fastbfs.core.files import output
 from fastbfs.problems import DEFAULT_LIMIT, KINDS, PROBLEMS, Problem
 
 MISMATCH, FAILED = 1, 2
 HELP_WIDTH = 100
+COUNT = r"([0-9](?:_?[0-9]){0,40})(?:\.([0-9]{1,18}))?(?:[eE]\+?([0-9]{1,2}))?"  # 1_000 or 2.5e9
 GENERATE_OPTIONS = ("size", "walls", "exact_walls", "k", "start", "answer", "shape", "split")
 
 
@@ -31,11 +34,24 @@ class Parser(argparse.ArgumentParser):
         self._failed = failed
         self._negative_number_matcher = re.compile(r"-[0-9]")  # so that `--answer -1,5` is no flag
 
+    def add(self, usage: str, help: str = "", type: Any = None, group: Any = None, **options: Any) -> None:
+        """`usage` is the names and then the value, as in "-o --output FILE". With no value it is a switch."""
+        *names, last = usage.split()
+        if names and not last.startswith("-"):
+            options |= {"metavar": last, "type": type}
+        else:
+            names, options = [*names, last], options or {"action": "store_true"}
+        (group or self).add_argument(*names, help=help, **options)
+
+    def one_of(self) -> Callable[..., None]:
+        """As `add`, for flags that exclude each other."""
+        return functools.partial(self.add, group=self.add_mutually_exclusive_group())
+
     def read(self, words: Sequence[str]) -> argparse.Namespace:
         """Flags may stand between files; after `--`, nothing is a flag."""
         args, left_over = self.parse_known_args(words)
         if not left_over:
-            return args  # the usual case, and milliseconds quicker
+            return args  # the usual case, which saves a slower second parse
         return self.parse_args(words) if "--" in words else self.parse_intermixed_args(words)
 
     def error(self, message: str) -> NoReturn:
@@ -43,30 +59,21 @@ class Parser(argparse.ArgumentParser):
 
 
 def complain(message: object) -> None:
-    """One line on standard error, whatever a file's name holds."""
+    """Print exactly one line on standard error, even if a file's name holds a line end."""
+    line = re.sub(r"[\x00-\x1f\x7f]", lambda found: repr(found[0])[1:-1], str(message))
     with contextlib.suppress(OSError, AttributeError):
-        sys.stderr.write(
-            "fastbfs: " + re.sub(r"[\x00-\x1f\x7f]", lambda found: repr(found[0])[1:-1], str(message)) + "\n"
-        )
+        sys.stderr.write(f"fastbfs: {line}\n")
 
 
 def report(text: str) -> None:
     """Print a result. A closed pipe is no failure, and must not change a verdict."""
-    from fastbfs.core.files import output
-
     with contextlib.suppress(BrokenPipeError), output(None) as out:
         out.write(text.encode(errors="backslashreplace"))
 
 
-def report_counts(counts: dict[int, int]) -> None:
-    report("".join(f"{answer} {count}\n" for answer, count in counts.items()))
-
-
 def at_least(least: int) -> Callable[[str], int]:
     def whole_number(word: str) -> int:
-        if found := re.fullmatch(
-            r"([0-9](?:_?[0-9]){0,40})(?:\.([0-9]{1,18}))?(?:[eE]\+?([0-9]{1,2}))?", word
-        ):
+        if found := re.fullmatch(COUNT, word):
             whole, fraction, power = found.groups("")
             number, rest = divmod(int(whole + fraction) * 10 ** int(power or 0), 10 ** len(fraction))
             if number >= least and not rest and (power or not fraction):
@@ -97,7 +104,7 @@ def source(word: str) -> str | None:
 
 
 def expanded(paths: list[str | None]) -> list[str | None]:
-    """The shells of Windows leave `*.in` to the program."""
+    """Expand patterns such as `*.in` on Windows, whose shells do not."""
     if os.name != "nt":
         return paths
     import glob
@@ -109,18 +116,18 @@ def expanded(paths: list[str | None]) -> list[str | None]:
     return [found for path in paths for found in matches(path) or [path]]
 
 
-def add_problem(parser: argparse._ActionsContainer, text: str, *, required: bool = False) -> None:
+def add_problem(add: Callable[..., None], text: str, *, required: bool = False) -> None:
     def problem(word: str) -> Problem:
         if not word.isdecimal() or int(word) not in PROBLEMS:
             raise argparse.ArgumentTypeError(f"the problems are {numbers}, not {word!r}")
         return PROBLEMS[int(word)]
 
     numbers = ", ".join(map(str, sorted(PROBLEMS)))
-    parser.add_argument("--problem", type=problem, required=required, metavar="N", help=f"{text}: {numbers}")
+    add("--problem N", f"{text}: {numbers}", problem, required=required)
 
 
 def add_seed(parser: Parser) -> None:
-    parser.add_argument("--seed", type=int, metavar="S", help="by default one is drawn, and reported")
+    parser.add("--seed S", "default: a random seed, which is printed", int)
 
 
 def seed_of(args: argparse.Namespace, drawn_before: int | None = None) -> int:
@@ -132,23 +139,18 @@ def seed_of(args: argparse.Namespace, drawn_before: int | None = None) -> int:
 
 
 def add_limit(parser: Parser) -> None:
-    """For commands whose default is no limit, which is None as in Python."""
+    """For commands whose default is no limit. As in Python, that is None."""
 
     def limit_or_none(word: str) -> int | None:
         return None if limit(word) == NO_LIMIT else limit(word)
 
-    parser.add_argument(
-        "--limit", type=limit_or_none, metavar="N|none", help="the most tilts (default: none)"
-    )
+    parser.add("--limit N|none", "the most tilts (default: none)", limit_or_none)
 
 
 def add_rules(parser: Parser, text: str) -> None:
     """A judge problem, or else a limit."""
-    rules = parser.add_mutually_exclusive_group()
-    add_problem(rules, text)
-    rules.add_argument(
-        "--limit", type=limit, metavar="N|none", help=f"the most tilts (default: {DEFAULT_LIMIT})"
-    )
+    add_problem(add := parser.one_of(), text)
+    add("--limit N|none", f"the most tilts (default: {DEFAULT_LIMIT})", limit)
 
 
 def limit_of(args: argparse.Namespace) -> int:
@@ -156,24 +158,24 @@ def limit_of(args: argparse.Namespace) -> int:
 
 
 def add_threads(parser: Parser) -> None:
-    parser.add_argument("--threads", type=at_least(1), metavar="N", help="default: all cores")
+    parser.add("--threads N", "default: all cores", at_least(1))
 
 
 def add_scheduler(parser: Parser) -> None:
-    parser.add_argument("--scheduler", metavar="ADDRESS", help="run on this dask.distributed cluster")
+    parser.add("--scheduler ADDRESS", "run on this dask.distributed cluster")
 
 
 def add_generate_options(parser: Parser) -> None:
-    parser.add_argument("puzzle", choices=KINDS)
-    add = parser.add_argument
-    add("--size", type=size, metavar="RxC", help="rows and columns (default: tilt 10x10, walk 100x100)")
-    add("--walls", type=float, metavar="P", help="each cell's chance of a wall (default: tilt 0.2, walk 0.1)")
-    add("--exact-walls", action="store_const", const=True, help="that share of walls in every puzzle")
-    add("--split", metavar="NAME", help="train, validation or test: no layout is in two of them")
-    add("--k", type=int, metavar="K", help="walk: the most that three cells may add up to (default: 16)")
-    add("--start", type=at_least(0), metavar="I", help="the index of the first puzzle (default: 0)")
-    add("--answer", metavar="A", help="the least number of moves: 10, 8..12, a list 5,10,20, or -1 for never")
-    add("--shape", metavar="NAME", help="walk: random (the default), maze, corridor, loop or tight")
+    add = parser.add
+    add("puzzle", choices=KINDS)
+    add("--size RxC", "rows and columns (default: tilt 10x10, walk 100x100)", size)
+    add("--walls P", "each cell's chance of being a wall (default: tilt 0.2, walk 0.1)", float)
+    add("--exact-walls", "give every puzzle exactly that share of walls", action="store_const", const=True)
+    add("--split NAME", "train, validation or test: no layout is in two of them")
+    add("--k K", "walk: the most that three cells in a row may add up to (default: 16)", int)
+    add("--start I", "the index of the first puzzle (default: 0)", at_least(0))
+    add("--answer A", "the least number of moves: 10, 8..12, a list 5,10,20, or -1 for no solution")
+    add("--shape NAME", "walk: random (the default), maze, corridor, loop or tight")
 
 
 def generate_options(args: argparse.Namespace) -> dict[str, Any]:

@@ -1,7 +1,8 @@
-"""Time named workloads, or your own file, and race the textbook search in C or any batch program.
+"""Time fastbfs on named workloads or on your own file. It can race a textbook search in C, or any COMMAND
+that reads many puzzles and prints their answers.
 
-Each figure is the median of alternating rounds. A program that gives a wrong answer gets no time, and the
-exit code is 1.
+The solvers take turns, and each figure is the median of those rounds. A program that gives a wrong answer
+gets no figure, and the exit code is 1.
 
 examples:
   fastbfs bench
@@ -20,7 +21,6 @@ from argparse import ArgumentTypeError, Namespace
 from typing import TYPE_CHECKING
 
 from fastbfs.cli import arguments
-from fastbfs.core.checks import NO_LIMIT
 from fastbfs.core.cores import thread_count
 from fastbfs.core.errors import InputError
 from fastbfs.core.files import local_path, output
@@ -36,44 +36,24 @@ if TYPE_CHECKING:
 
 
 def configure(parser: arguments.Parser) -> None:
-    add = parser.add_argument
-    add(
-        "names",
-        nargs="*",
-        metavar="NAME",
-        help="or a pattern such as 'walk-*' (default: all, or random in a race with a COMMAND)",
-    )
-    add("--input", metavar="FILE", help="time the puzzles in this file")
-    add(
-        "--limit",
-        type=arguments.limit,
-        metavar="N|none",
-        help=f"the most tilts for --input (default: {DEFAULT_LIMIT})",
-    )
-    instead = parser.add_mutually_exclusive_group().add_argument
-    instead("--list", action="store_true", help="list the workloads")
-    instead("--export", metavar="DIR", help="write each as NAME.in and NAME.out")
-    instead("--against", action="append", default=[], metavar="c|COMMAND", help="a rival; may be repeated")
-    add("--name", action="append", default=[], help="for each --against in turn, in tables and saved runs")
-    add("--count-first", action="store_true", help="COMMAND gets the number of puzzles on a first line")
-    add("--threads", type=thread_counts, metavar="1,2,4", help="default: one, and all cores")
-    add("--rounds", type=arguments.at_least(1), metavar="N", help="default: 5")
-    add(
-        "--seconds",
-        type=arguments.seconds,
-        metavar="S",
-        help="for each workload (default with a COMMAND: 30)",
-    )
-    add("--time-limit", type=arguments.seconds, metavar="S", help="for one run of a COMMAND (default: 30)")
-    add("--json", action="store_true", help="print a JSON list with an object for each workload")
-    add("-o", "--output", metavar="RUN.json", help="save the run in pyperf's format")
-    add("--compare", metavar="RUN.json", help="compare this run with a saved one")
-    add("--fail-if-slower", type=percent, metavar="PERCENT", help="with --compare: exit 1 if it surely is")
-    add(
-        "--plot",
-        metavar="PICTURE",
-        help="draw the rates, or with --threads the scaling: .png, .svg or .pdf",
-    )
+    add, instead = parser.add, parser.one_of()
+    add("names NAME", "workloads, such as 'walk-*' (default: all; with a COMMAND, random)", nargs="*")
+    add("--input FILE", "time the puzzles in this file")
+    add("--limit N|none", f"the most tilts for --input (default: {DEFAULT_LIMIT})", arguments.limit)
+    instead("--list", "list the workloads")
+    instead("--export DIR", "write each workload as NAME.in and NAME.out")
+    instead("--against c|COMMAND", "a solver to race; may be repeated", action="append", default=[])
+    add("--name NAME", "what to call each --against, in their order", action="append", default=[])
+    add("--count-first", "COMMAND gets the number of puzzles on a first line")
+    add("--threads 1,2,4", "default: one, and all cores", thread_counts)
+    add("--rounds N", "default: 5", arguments.at_least(1))
+    add("--seconds S", "the time for each workload (default with a COMMAND: 30 in all)", arguments.seconds)
+    add("--time-limit S", "the most for one run of a COMMAND (default: 30)", arguments.seconds)
+    add("--json", "print a JSON list with an object for each workload")
+    add("-o --output RUN.json", "save the run in pyperf's format")
+    add("--compare RUN.json", "compare this run with a saved one")
+    add("--fail-if-slower PERCENT", "with --compare: exit 1 if it is surely that much slower", percent)
+    add("--plot PICTURE", "draw the rates, or with --threads the scaling: .png, .svg or .pdf")
 
 
 def thread_counts(word: str) -> list[int]:
@@ -96,17 +76,10 @@ def run(args: Namespace) -> int:
     names = args.names or (["random"] if has_command else [])
     chosen = workloads.chosen(names) if args.names or args.input is None else []
     if args.input is not None:
-        chosen.append(
-            workloads.from_file(
-                arguments.source(args.input), DEFAULT_LIMIT if args.limit is None else args.limit
-            )
-        )
+        limit = DEFAULT_LIMIT if args.limit is None else args.limit
+        chosen.append(workloads.from_file(arguments.source(args.input), limit))
     if args.list:
-        limits = {
-            one.name: "none" if one.limit == NO_LIMIT or one.name.startswith("walk") else one.limit
-            for one in chosen
-        }
-        arguments.report("".join(f"{one.name:15}limit {limits[one.name]:<6}{one.about}\n" for one in chosen))
+        arguments.report("".join(f"{workload}\n" for workload in chosen))
     elif args.export is not None:
         for workload in chosen:
             workloads.export(workload, local_path(args.export))
@@ -120,7 +93,7 @@ def _race(args: Namespace, chosen: list[Workload]) -> int:
     from fastbfs.tools.bench import chart, measure, results, saved_runs
 
     settings, paint = _settings(args, len(chosen)), args.plot and charts.painter_for(args.plot)
-    # It is read first, so that a bad file costs no run, and so that -o may replace it.
+    # The saved run is read first, so that a bad file wastes no time, and so that -o may replace it.
     before = saved_runs.read(local_path(args.compare)) if args.compare else None
     found: list[Result] = []
     interrupt = None
@@ -135,11 +108,7 @@ def _race(args: Namespace, chosen: list[Workload]) -> int:
             if not found:
                 raise
             interrupt = error
-        changes = (
-            None
-            if before is None
-            else [one for result in found for one in saved_runs.changes(before, result)]
-        )
+        changes = [one for result in found for one in saved_runs.changes(before, result)] if before else None
         _report(args, found, changes)
         if saved:
             saved.write(saved_runs.as_pyperf(found, args.output))
@@ -158,9 +127,7 @@ def _race(args: Namespace, chosen: list[Workload]) -> int:
     slower = [change for change in judged if change.is_surely_slower(args.fail_if_slower)]
     for change in (one for one in judged if one.ratio > 1 + args.fail_if_slower / 100):
         verdict = "too slow" if change in slower else "perhaps too slow, which more --seconds would show"
-        arguments.complain(
-            f"{verdict}: {change.workload}: {change.entry.label} is {saved_runs.in_words(change)}"
-        )
+        arguments.complain(f"{verdict}: {change.name} is {saved_runs.in_words(change)}")
     return arguments.MISMATCH if slower else 0
 
 
@@ -171,17 +138,15 @@ def _report(args: Namespace, found: list[Result], changes: list[Change] | None) 
 
     if args.json:
         objects = list(map(results.as_object, found))
-        for own in objects if changes is not None else ():
-            own["compared"] = [
-                saved_runs.as_object(one) for one in changes or () if one.workload == own["name"]
-            ]
+        for own in objects if changes else ():
+            compared = (change for change in changes or () if change.workload == own["name"])
+            own["compared"] = list(map(saved_runs.as_object, compared))
         arguments.report(json.dumps(objects, indent=2) + "\n")
     elif changes:
         arguments.report(saved_runs.as_table(changes))
     if noisy := results.noisy(found):
-        arguments.complain(
-            f"the run was noisy for {', '.join(noisy)}: close other programs, or raise --rounds"
-        )
+        names = ", ".join(noisy)
+        arguments.complain(f"the run was noisy for {names}: close other programs, or raise --rounds")
 
 
 def _settings(args: Namespace, workloads: int) -> Settings:
@@ -200,7 +165,7 @@ def _settings(args: Namespace, workloads: int) -> Settings:
 
 
 def _rivals(against: list[str], names: list[str]) -> list[Rival]:
-    """`c` needs no name, so the names may be those of the commands alone."""
+    """The rival `c` has a name already. So there may be a name for every rival, or only for each COMMAND."""
     from fastbfs.tools.bench import rivals
     from fastbfs.tools.bench.measure import PROGRAM, SOLVE, TEXTBOOK, Rival
     from fastbfs.tools.judge.report import check_command

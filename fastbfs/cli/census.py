@@ -13,14 +13,13 @@ from argparse import Namespace
 
 from fastbfs.cli import arguments
 
+ADVICE = "--scheduler shares it out, and with -o DIR it can be stopped and resumed"
 HOUR, DAY, YEAR = 3600, 24 * 3600, 365 * 24 * 3600
 
 
 def configure(parser: arguments.Parser) -> None:
-    parser.add_argument("size", type=arguments.size, metavar="SIZE", help="rows and columns, border included")
-    parser.add_argument(
-        "-o", "--output", metavar="DIR", help="keep finished ranges here, and resume from them"
-    )
+    parser.add("size SIZE", "rows and columns, border included", arguments.size)
+    parser.add("-o --output DIR", "save the finished parts here, so that the same command can resume")
     arguments.add_scheduler(parser)
 
 
@@ -32,14 +31,13 @@ def run(args: Namespace) -> int:
     for unit, name in ((YEAR, "years"), (DAY, "days"), (HOUR, "hours")):
         if seconds >= 2 * unit:
             days = f" ({seconds / DAY:,.0f} days)" if unit == YEAR else ""
-            advice = "--scheduler shares it out, and with -o DIR it can be stopped and resumed"
             arguments.complain(
-                f"this will take about {seconds / unit:,.0f} {name}{days} of one core: {advice}"
+                f"this will take about {seconds / unit:,.0f} {name}{days} of one core: {ADVICE}"
             )
             break
     with connected(args.scheduler) as executor:
         counts, hardest = census(args.size, folder=args.output, executor=executor)
-    arguments.report_counts(counts)
+    arguments.report("".join(f"{answer} {count}\n" for answer, count in counts.items()))
     arguments.complain(f"a hardest board, which needs {max(counts)} tilts:")
     sys.stderr.write(str(hardest))
     return 0

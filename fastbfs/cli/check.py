@@ -1,6 +1,8 @@
-"""Judge an output, with testlib's argument order and exit codes: 0 accepted, 1 wrong answer, 2 unreadable
-output, 3 any other failure. Given INPUT alone, or nothing, check it strictly against the judge's format and
-limits.
+"""Judge what a program printed for one puzzle. With no OUTPUT, check that INPUT keeps exactly to the judge's
+format and limits.
+
+The arguments and exit codes are those of the testlib library: 0 accepted, 1 wrong answer, 2 unreadable
+output, 3 any other failure.
 
 examples:
   fastbfs check --problem 13460 case.in
@@ -21,31 +23,20 @@ from fastbfs.tools.judge.verdict import Unreadable, WrongAnswer
 
 ACCEPTED, WRONG, UNREADABLE, FAILED = range(4)
 PREFIXES = ("", "wrong answer: ", "wrong output format: ", "FAIL: ")
+IGNORED = "testset group testOverviewLogFileName testMarkupFileName testCase testCaseFileName"
 OUTCOMES = ("accepted", "wrong-answer", "presentation-error", "fail")
 
 
 def configure(parser: arguments.Parser) -> None:
-    arguments.add_problem(parser, "the judge problem", required=True)
-    parser.add_argument(
-        "input",
-        nargs="?",
-        type=arguments.source,
-        metavar="INPUT",
-        help="one puzzle (default: standard input)",
-    )
-    parser.add_argument("output", nargs="?", metavar="OUTPUT", help="what the program printed")
-    parser.add_argument("answer", nargs="?", metavar="ANSWER", help="the jury's answer, which is checked too")
-    parser.add_argument("report", nargs="?", metavar="REPORT", help="a file for the verdict")
-    parser.add_argument("-appes", "-APPES", action="store_true", help="write REPORT as XML")
-    for flag in (
-        "--testset",
-        "--group",
-        "--testOverviewLogFileName",
-        "--testMarkupFileName",
-        "--testCase",
-        "--testCaseFileName",
-    ):
-        parser.add_argument(flag, metavar="NAME", help="passed by judging systems, and ignored")
+    add = parser.add
+    arguments.add_problem(add, "the judge problem", required=True)
+    add("input INPUT", "one puzzle (default: standard input)", arguments.source, nargs="?")
+    add("output OUTPUT", "what the program printed", nargs="?")
+    add("answer ANSWER", "the jury's answer, which is checked too", nargs="?")
+    add("report REPORT", "a file for the verdict", nargs="?")
+    add("-appes -APPES", "write REPORT as XML")
+    for flag in IGNORED.split():
+        add(f"--{flag} NAME", "ignored: some judging systems pass it")
 
 
 def run(args: Namespace) -> int:

@@ -1,5 +1,5 @@
-"""Compile every kernel now, on all cores, so that no later run has to wait. Kernels are kept for this CPU,
-these versions and this user; NUMBA_CACHE_DIR says where.
+"""Compile every kernel now, on all cores, so that no later run has to wait. The result works only for this
+CPU model, this user, and these versions of fastbfs, numba and Python. NUMBA_CACHE_DIR says where it is kept.
 
 examples:
   fastbfs compile

@@ -1,5 +1,5 @@
 """Generate puzzles, solve them, and write them as DIR/*.parquet with the columns index, puzzle, answer and
-moves. The same command again finishes a run that was cut short.
+moves. If a run is stopped, the same command finishes it.
 
 examples:
   fastbfs dataset tilt -n 10000000 --seed 1 -o boards
@@ -16,14 +16,12 @@ from fastbfs.problems import KINDS
 
 
 def configure(parser: arguments.Parser) -> None:
-    add = parser.add_argument
-    add("-n", "--count", type=arguments.at_least(0), required=True, metavar="N")
-    add("--seed", type=int, required=True, metavar="S")
-    add("-o", "--output", required=True, metavar="DIR", help="empty, or holding part of this same job")
+    add = parser.add
+    add("-n --count N", "how many puzzles", arguments.at_least(0), required=True)
+    add("--seed S", "the same seed gives the same puzzles", int, required=True)
+    add("-o --output DIR", "a new or empty folder, or one that holds part of this same job", required=True)
     arguments.add_limit(parser)
-    add(
-        "--shard-size", type=arguments.at_least(1), metavar="N", help="rows a file (default: 250000 at 10x10)"
-    )
+    add("--shard-size N", "the rows in one file (default: 250000 at 10x10)", arguments.at_least(1))
     arguments.add_scheduler(parser)
     arguments.add_generate_options(parser)
 
@@ -37,15 +35,8 @@ def run(args: Namespace) -> int:
     if args.scheduler is None:
         making = Use.MAKE_TO_ORDER if args.answer or args.shape else Use.MAKE
         compile_for([KINDS[args.puzzle]], making | Use.SOLVE | Use.TEXT)
+    options = {"seed": args.seed, "limit": args.limit, "shard_size": args.shard_size}
+    options |= arguments.generate_options(args)
     with connected(args.scheduler) as executor:
-        write_dataset(
-            args.output,
-            args.puzzle,
-            args.count,
-            seed=args.seed,
-            limit=args.limit,
-            shard_size=args.shard_size,
-            executor=executor,
-            **arguments.generate_options(args),
-        )
+        write_dataset(args.output, args.puzzle, args.count, executor=executor, **options)
     return 0

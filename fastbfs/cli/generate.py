@@ -1,4 +1,4 @@
-"""Print puzzles as judge text. Puzzle i depends only on the seed, i and the options.
+"""Print puzzles as judge text. Each puzzle depends only on the seed, its index and the options.
 
 examples:
   fastbfs generate tilt -n 1000000 --seed 1 -o boards.txt
@@ -28,18 +28,14 @@ SUITE_SIZE = 60
 
 
 def configure(parser: arguments.Parser) -> None:
-    parser.add_argument(
-        "-n", "--count", type=arguments.at_least(0), metavar="N", help="default: 1, or 60 for a suite"
-    )
+    parser.add("-n --count N", "how many puzzles (default: 1, or 60 for a suite)", arguments.at_least(0))
     arguments.add_generate_options(parser)
     arguments.add_seed(parser)
-    parser.add_argument("--suite", action="store_true", help="adversarial cases, which wrong programs fail")
-    arguments.add_problem(parser, "keep to this judge problem's limits and format")
-    where = parser.add_mutually_exclusive_group()
-    where.add_argument("-o", "--output", metavar="FILE", help="replaced only when the run succeeds")
-    where.add_argument(
-        "--cases", metavar="DIR", help="write numbered .in and .out pairs; none is overwritten"
-    )
+    parser.add("--suite", "make test cases that are chosen to catch wrong programs")
+    arguments.add_problem(parser.add, "keep to this judge problem's limits and format")
+    where = parser.one_of()
+    where("-o --output FILE", "write here; the file is replaced only if the run succeeds")
+    where("--cases DIR", "write numbered .in and .out pairs; no file is overwritten")
 
 
 def run(args: Namespace) -> int:
@@ -53,9 +49,8 @@ def run(args: Namespace) -> int:
     problem = problem_for(kind, args.problem)
     count = (SUITE_SIZE if args.suite else 1) if args.count is None else args.count
     if args.suite and options:
-        raise InputError(
-            f"--suite chooses its own cases, which contradicts --{next(iter(options)).replace('_', '-')}"
-        )
+        flag = next(iter(options)).replace("_", "-")
+        raise InputError(f"--suite chooses its own cases, which contradicts --{flag}")
     options = generate.with_defaults(kind, count, options)
     if args.problem:
         generate.check_within(problem, options)

@@ -1,5 +1,5 @@
-"""Search on all cores for the tilt board that needs the most tilts. The best so far is printed when time
-is up, or on Ctrl-C; its number of tilts goes to standard error.
+"""Search on all cores for the tilt board that needs the most tilts. The best board is printed when time
+is up, or on Ctrl-C. Its number of tilts goes to standard error.
 
 examples:
   fastbfs hardest
@@ -15,10 +15,8 @@ from fastbfs.core.progress import SECONDS, Progress
 
 
 def configure(parser: arguments.Parser) -> None:
-    parser.add_argument(
-        "--size", type=arguments.size, default=(10, 10), metavar="RxC", help="up to 10x10, the default"
-    )
-    parser.add_argument("--seconds", type=arguments.seconds, default=30, metavar="S", help="default: 30")
+    parser.add("--size RxC", "up to 10x10, which is the default", arguments.size, default=(10, 10))
+    parser.add("--seconds S", "default: 30", arguments.seconds, default=30)
     arguments.add_seed(parser)
 
 

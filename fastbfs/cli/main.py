@@ -1,4 +1,4 @@
-"""Finding the command, and turning whatever happens into an exit code and at most one line.
+"""Finding the command, and turning any failure into an exit code and at most one line of text.
 
 A command is a module with `configure(parser)` and `run(args) -> exit code`. Its docstring is its help.
 """
@@ -30,7 +30,7 @@ COMMANDS = {
     "bench": "time the kernels, and race C or your own solver",
     "show": "draw a solution, in the terminal or as a picture",
     "stress": "find and shrink an input that your program gets wrong",
-    "check": "validate a case or judge an output, as testlib does",
+    "check": "check one test case, or judge a program's output for it",
     "hardest": "search for the tilt board that needs the most tilts",
     "census": "solve every tilt board of one size",
     "dataset": "write solved puzzles as Parquet, on one machine or many",
@@ -49,7 +49,8 @@ _signals_heard: list[int] = []
 def run() -> NoReturn:
     """The entry point of the process."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy would start a thread a core, for nothing
-    if sys.stdout is None and os.name != "nt":  # it is closed, and the next file opened would take its number
+    if sys.stdout is None and os.name != "nt":
+        # Standard output is closed. Fill its descriptor, or the next file to be opened would get that.
         os.dup2(os.open(os.devnull, os.O_RDONLY), 1)
     for name in ("SIGTERM", "SIGHUP"):
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
@@ -101,11 +102,10 @@ def main(words: Sequence[str]) -> int:
 
 
 def _choose(words: Sequence[str]) -> str:
-    """Print the help, the version or what is wrong, and leave."""
+    """The first word is no command. So print the help, the version or the error, and raise SystemExit."""
     listing = "\n".join(f"  {name:10}{summary}" for name, summary in COMMANDS.items())
-    parser = Parser(
-        "fastbfs", f"Solve two grid puzzles exactly, by the million.\n\ncommands:\n{listing}", EXAMPLES
-    )
+    description = f"Solve two grid puzzles exactly, by the million.\n\ncommands:\n{listing}"
+    parser = Parser("fastbfs", description, EXAMPLES)
     parser.add_argument("--version", action="version", version=f"fastbfs {fastbfs.__version__}")
     parser.add_argument("command", choices=COMMANDS, metavar="COMMAND", help="one of the commands above")
     return parser.parse_args(words[:1]).command

@@ -1,4 +1,4 @@
-"""Judge the moves in a JSON, CSV or Parquet table, and print the share of each verdict by answer.
+"""Judge the moves in each row of a JSON, CSV or Parquet table, and print how often each verdict was given.
 
 examples:
   fastbfs score attempts.jsonl
@@ -19,22 +19,16 @@ from fastbfs.core.files import is_standard_output, would_replace
 
 
 def configure(parser: arguments.Parser) -> None:
-    add = parser.add_argument
-    add("file", type=arguments.source, metavar="FILE", help="- is standard input")
-    add("--puzzle-column", default="puzzle", metavar="NAME", help="judge text (default: puzzle)")
-    add("--moves-column", default="moves", metavar="NAME", help="empty for no solution (default: moves)")
-    add("--extract", action="store_true", help="find the final answer in a model's free text or chat")
-    add("--starts-in-reasoning", action="store_true", help="with --extract: the prompt opened the reasoning")
-    add("--by", metavar="COLUMN", help="group the summary by this column, and not by answer")
-    add(
-        "--keep",
-        action="append",
-        default=[],
-        metavar="COLUMN",
-        help="copy this column to -o; may be repeated",
-    )
-    add("--json", action="store_true", help="print the summary as JSON, with counts")
-    add("-o", "--output", metavar="FILE", help="a record for each row: NAME.jsonl, NAME.csv or NAME.parquet")
+    add = parser.add
+    add("file FILE", "the table, or - for standard input", arguments.source)
+    add("--puzzle-column NAME", "the column of judge text (default: puzzle)", default="puzzle")
+    add("--moves-column NAME", "an empty cell there means no solution (default: moves)", default="moves")
+    add("--extract", "find the final answer in a model's free text or chat")
+    add("--starts-in-reasoning", "with --extract: each reply starts inside its reasoning")
+    add("--by COLUMN", "group the summary by this column, and not by answer")
+    add("--keep COLUMN", "copy this column to -o; may be repeated", action="append", default=[])
+    add("--json", "print the summary as JSON, with counts")
+    add("-o --output FILE", "write a record for each row: NAME.jsonl, NAME.csv or NAME.parquet")
 
 
 def run(args: Namespace) -> int:
@@ -59,7 +53,7 @@ def run(args: Namespace) -> int:
 
 
 def _is_input(output: str, file: str | None) -> bool:
-    """Whether it is the input, a shard of it, or the file on standard input."""
+    """Whether `output` is the input file, one of its shards, or the file behind standard input."""
     from fastbfs.formats.tables.parquet import tables_in
     from fastbfs.storage.places import place_of
 

@@ -28,26 +28,13 @@ from fastbfs.tools.engines import puzzles_in
 
 
 def configure(parser: arguments.Parser) -> None:
-    add = parser.add_argument
-    add("file", nargs="?", type=arguments.source, metavar="FILE", help="default: standard input")
+    parser.add("file FILE", "default: standard input", arguments.source, nargs="?")
     arguments.add_rules(parser, "keep to this judge problem's puzzle and limit")
-    drawn = parser.add_mutually_exclusive_group()
-    drawn.add_argument(
-        "--moves", type=letters, metavar="UDLR", help="replay these, and say where they go wrong"
-    )
-    drawn.add_argument("--puzzle-only", action="store_true", help="draw no solution and no caption")
-    add(
-        "--index",
-        type=arguments.at_least(0),
-        metavar="I",
-        help="only this puzzle of the file, counted from 0",
-    )
-    add(
-        "-o",
-        "--output",
-        metavar="PICTURE",
-        help="NAME.svg, .png or .gif for one puzzle; DIR/ for a PNG of each",
-    )
+    drawn = parser.one_of()
+    drawn("--moves UDLR", "replay these moves, and say where they go wrong", letters)
+    drawn("--puzzle-only", "draw no solution and no caption")
+    parser.add("--index I", "draw only this puzzle of the file, counted from 0", arguments.at_least(0))
+    parser.add("-o --output PICTURE", "NAME.svg, .png or .gif for one puzzle; DIR/ for a PNG of each")
 
 
 def letters(word: str) -> str:
@@ -81,9 +68,8 @@ def run(args: Namespace) -> int:
                     progress.advance(1)
         elif painter:
             if next(numbered, None):
-                arguments.complain(
-                    "drawing the first puzzle only; --index picks another, and -o DIR/ draws all"
-                )
+                advice = "--index picks another, and -o DIR/ draws all"
+                arguments.complain(f"drawing the first puzzle only; {advice}")
             with output(target) as out:
                 out.write(painter(scene_of(first[1])))
         else:

@@ -21,22 +21,16 @@ from fastbfs.tools.solve.stream import Solver
 
 
 def configure(parser: arguments.Parser) -> None:
-    add = parser.add_argument
-    add(
-        "files",
-        nargs="*",
-        type=arguments.source,
-        metavar="FILE",
-        help="text or a data set (default: standard input)",
-    )
+    add = parser.add
+    add("files FILE", "text or a data set (default: standard input)", arguments.source, nargs="*")
     arguments.add_rules(parser, "answer as this judge problem does")
-    add("--path", action="store_true", help="print the moves too")
+    add("--path", "print the moves too")
     add("--format", choices=FORMATS, default="text")
-    add("--engine", choices=ENGINES, default="auto", help="auto leaves a very small input to the reference")
+    add("--engine", "auto uses the reference for a very small input", choices=ENGINES, default="auto")
     arguments.add_threads(parser)
-    add("--strict", action="store_true", help="take only judge text, and skip nothing: best for pipelines")
-    add("--keep-going", action="store_true", help="give a bad puzzle an error record, go on, and exit 2")
-    add("-o", "--output", metavar="FILE", help="replaced only when the run succeeds")
+    add("--strict", "take only judge text, and skip nothing: best for pipelines")
+    add("--keep-going", "give a bad puzzle an error record, go on, and exit 2")
+    add("-o --output FILE", "write here; the file is replaced only if the run succeeds")
 
 
 def run(args: Namespace) -> int:

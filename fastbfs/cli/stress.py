@@ -1,6 +1,8 @@
-"""Run COMMAND on adversarial cases, one puzzle on its standard input each time: first a fixed core set, and
-then more until time is up. A failure is shrunk and printed, and the exit code is 1. With --batch, COMMAND
-gets many puzzles in one run, and must answer each as `solve` does.
+"""Look for an input that COMMAND gets wrong. Each run gets one puzzle on its standard input. A fixed core set
+of hard cases comes first, and then more cases until time is up. If COMMAND fails, that input is made as small
+as possible and printed, and the exit code is 1.
+
+With --batch, COMMAND gets many puzzles in one run, and must answer each as `solve` does.
 
 examples:
   fastbfs stress --problem 13460 -- python3 mine.py
@@ -27,33 +29,17 @@ DEFAULT_SECONDS, DEFAULT_COUNT = 30, 4_000_000
 
 
 def configure(parser: arguments.Parser) -> None:
-    add = parser.add_argument
-    arguments.add_problem(parser, "the judge problem that COMMAND solves", required=True)
-    add(
-        "--seconds",
-        type=arguments.seconds,
-        metavar="S",
-        help="of search after the core set (default: 30)",
-    )
-    add("--batch", action="store_true", help="COMMAND reads any number of puzzles")
-    add("--count-first", action="store_true", help="with --batch: their number comes on a first line")
-    add(
-        "-n",
-        "--count",
-        type=arguments.at_least(0),
-        metavar="N",
-        help="with --batch: so many after the core set",
-    )
+    add = parser.add
+    arguments.add_problem(add, "the judge problem that COMMAND solves", required=True)
+    add("--seconds S", "how long to search after the core set (default: 30)", arguments.seconds)
+    add("--batch", "COMMAND reads any number of puzzles")
+    add("--count-first", "with --batch: COMMAND gets the number of puzzles on a first line")
+    add("-n --count N", "with --batch: how many puzzles to try after the core set", arguments.at_least(0))
     arguments.add_seed(parser)
-    add(
-        "--time-limit",
-        type=arguments.seconds,
-        metavar="S",
-        help="of CPU time for a case (default: 3 times the judge's, plus 2)",
-    )
-    add("--memory-limit", type=arguments.at_least(1), metavar="MB", help="for a case (default: none)")
-    add("-o", "--output", metavar="DIR", help="write counterexample.in and counterexample.out here")
-    add("command", nargs="+", metavar="COMMAND", help="after --; it is run as it is, with no shell")
+    add("--time-limit S", "CPU time for a case (default: 3 times the judge's, plus 2)", arguments.seconds)
+    add("--memory-limit MB", "memory for a case (default: no limit)", arguments.at_least(1))
+    add("-o --output DIR", "write counterexample.in and counterexample.out here")
+    add("command COMMAND", "write it after --; it is run as it is, with no shell", nargs="+")
 
 
 def run(args: Namespace) -> int:

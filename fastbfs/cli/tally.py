@@ -1,4 +1,4 @@
-"""Generate puzzles and solve them with no text between, and print a line ANSWER COUNT for each answer.
+"""Generate puzzles, solve them without writing them out, and print a line ANSWER COUNT for each answer.
 
 examples:
   fastbfs tally tilt -n 100000000 --seed 1
@@ -34,22 +34,16 @@ MOST_SETTINGS = 10_000
 
 
 def configure(parser: arguments.Parser) -> None:
-    add = parser.add_argument
-    add("-n", "--count", type=arguments.at_least(0), required=True, metavar="N", help="for each setting")
+    add = parser.add
+    add("-n --count N", "how many puzzles, for each setting of a sweep", arguments.at_least(0), required=True)
     arguments.add_seed(parser)
     arguments.add_limit(parser)
-    add("--sweep", type=sweep, action="append", default=[], metavar="NAME=VALUES", help="such as k=10..14,20")
+    add("--sweep NAME=VALUES", "count for each value, as in k=10..14,20", sweep, action="append", default=[])
     add("--format", choices=("text", "csv", "json"), default="text")
-    add("--plot", metavar="PICTURE", help="draw the answers, or the sweep: .png, .svg or .pdf")
-    add(
-        "--hardest",
-        type=arguments.at_least(1),
-        default=0,
-        metavar="N",
-        help="keep the N with the largest answers",
-    )
-    add("-o", "--output", metavar="FILE", help="write those here, the hardest first")
-    add("--checkpoint", metavar="FILE", help="keep the progress here, and go on from it")
+    add("--plot PICTURE", "draw the answers, or the sweep: .png, .svg or .pdf")
+    add("--hardest N", "keep the N puzzles with the largest answers", arguments.at_least(1), default=0)
+    add("-o --output FILE", "write those puzzles here, the hardest first")
+    add("--checkpoint FILE", "save the progress here, so that the same command can resume")
     arguments.add_threads(parser)
     arguments.add_scheduler(parser)
     arguments.add_generate_options(parser)
@@ -58,9 +52,8 @@ def configure(parser: arguments.Parser) -> None:
 def sweep(word: str) -> tuple[str, list[Any]]:
     name, _, listed = word.partition("=")
     if name not in SWEEPS or not listed:
-        raise ArgumentTypeError(
-            f"expected NAME=VALUES, where NAME is one of {', '.join(SWEEPS)}, not {word!r}"
-        )
+        names = ", ".join(SWEEPS)
+        raise ArgumentTypeError(f"expected NAME=VALUES, where NAME is one of {names}, not {word!r}")
     words: list[str] = []
     for one in map(str.strip, listed.split(",")):
         ends = re.fullmatch(r"([0-9]{1,18})\.\.([0-9]{1,18})", one)
@@ -82,26 +75,22 @@ def run(args: Namespace) -> int:
     from fastbfs.tools.tally.counting import Tally
 
     settings, swept = _settings(args), [name for name, _ in args.sweep]
-    paint, checkpoint = (
-        args.plot and charts.painter_for(args.plot),
-        args.checkpoint and Checkpoint(args.checkpoint),
-    )
+    paint = args.plot and charts.painter_for(args.plot)
+    checkpoint = Checkpoint(args.checkpoint) if args.checkpoint else None
     seed = arguments.seed_of(args, checkpoint.seed if checkpoint else None)
     # The hardest one is always kept, so that Ctrl-C can name it.
-    tally = Tally(
-        args.puzzle, args.count, args.limit, [one | {"seed": seed} for one in settings], args.hardest or 1
-    )
+    seeded, keep = [one | {"seed": seed} for one in settings], args.hardest or 1
+    tally = Tally(args.puzzle, args.count, args.limit, seeded, keep)
 
     def report() -> None:
         as_table = results.as_csv if args.format == "csv" else results.as_text
-        arguments.report(
-            results.as_json(tally, args.hardest) if args.format == "json" else as_table(tally, swept)
-        )
+        text = results.as_json(tally, args.hardest) if args.format == "json" else as_table(tally, swept)
+        arguments.report(text)
 
     with contextlib.ExitStack() as stack:
         out, picture = (path and stack.enter_context(output(path)) for path in (args.output, args.plot))
         try:
-            _count(args, tally, checkpoint or None)
+            _count(args, tally, checkpoint)
         except KeyboardInterrupt:
             report()
             _say_how_far(args, tally)
@@ -145,9 +134,8 @@ def _count(args: Namespace, tally: Tally, checkpoint: Checkpoint | None) -> None
             stack.callback(checkpoint.save, tally)
         if args.scheduler is None:
             is_shaped = any(options.get("shape", "random") != "random" for options in tally.settings)
-            compile_for(
-                [KINDS[args.puzzle]], Use.MAKE_TO_ORDER | Use.SOLVE if is_shaped else Use.TALLY, add_up
-            )
+            uses = Use.MAKE_TO_ORDER | Use.SOLVE if is_shaped else Use.TALLY
+            compile_for([KINDS[args.puzzle]], uses, add_up)
         executor = stack.enter_context(connected(args.scheduler))
         tally.run(args.threads, executor, lambda: checkpoint.save_if_due(tally) if checkpoint else None)
 
@@ -161,6 +149,5 @@ def _say_how_far(args: Namespace, tally: Tally) -> None:
     if hardest := hardest_in_words(tally):
         arguments.complain(f"the hardest so far is {hardest}")
     if args.hardest > 1 and not args.sweep and not args.checkpoint and (pairs := tally.found[0].hardest):
-        arguments.complain(
-            "the hardest, as index:answer: " + " ".join(f"{index}:{answer}" for answer, index in pairs)
-        )
+        listed = " ".join(f"{index}:{answer}" for answer, index in pairs)
+        arguments.complain(f"the hardest, as index:answer: {listed}")

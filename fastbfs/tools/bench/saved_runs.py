@@ -12,12 +12,12 @@ from typing import Any, NamedTuple
 from fastbfs.core.errors import InputError
 from fastbfs.core.lazy import require
 from fastbfs.core.version import VERSION
-from fastbfs.tools.bench.measure import PROGRAM, TEXTBOOK, Entry, Result
+from fastbfs.tools.bench.measure import KERNELS, PROGRAM, TEXTBOOK, Entry, Result
 from fastbfs.tools.bench.timing import Samples, rounded
 
 VECTOR_BITS = {"avx512f": 512, "avx2": 256}
 GZIP_MARK = b"\x1f\x8b"
-TEXTBOOK_SEARCH = Entry(TEXTBOOK, TEXTBOOK)
+TEXTBOOK_SEARCH = Entry(TEXTBOOK, TEXTBOOK, puzzles=1)
 SURE = statistics.NormalDist().inv_cdf(0.95)
 
 
@@ -36,6 +36,10 @@ class Change(NamedTuple):
     uncertainty: float = math.inf
     is_relative: bool = False  # to the textbook C
     obstacle: str | None = None  # why there is no comparison
+
+    @property
+    def name(self) -> str:
+        return f"{self.workload}: {self.entry.label}"
 
     def is_surely_slower(self, percent: float = 0) -> bool:
         return self.ratio / self.uncertainty > 1 + percent / 100
@@ -58,29 +62,19 @@ def as_pyperf(results: Sequence[Result], path: str) -> bytes:
     """A benchmark for each workload and solver. Its values are seconds for one puzzle, one for each round."""
     pyperf, benchmarks = require("pyperf", "bench"), {}
     for result in results:
-        search = (
-            [TEXTBOOK_SEARCH._replace(samples=result.textbook_search, puzzles=1)]
-            if result.textbook_search
-            else []
-        )
-        for entry in (*search, *result.timed()):
-            own = {
-                "threads": entry.threads,
-                "checksum": result.checksum,
-                "loops": entry.puzzles,
-                "unit": "second",
-            }
-            metadata = machine() | own | {"name": (name := _name_of(result, entry))}
-            runs = [
-                pyperf.Run([one], metadata=metadata, collect_metadata=False) for one in entry.samples.values
-            ]
+        search = result.textbook_search and TEXTBOOK_SEARCH._replace(samples=result.textbook_search)
+        for entry in filter(None, (search, *result.timed())):
+            name, values = _name_of(result, entry), entry.samples.values
+            metadata = machine() | {"name": name, "checksum": result.checksum, "unit": "second"}
+            metadata |= {"threads": entry.threads, "loops": entry.puzzles}
+            runs = [pyperf.Run([one], metadata=metadata, collect_metadata=False) for one in values]
             benchmarks[name] = pyperf.Benchmark(runs)
     pyperf.BenchmarkSuite(list(benchmarks.values())).dump(text := io.StringIO())
     return gzip.compress(text.getvalue().encode()) if path.endswith(".gz") else text.getvalue().encode()
 
 
 def read(path: str) -> dict[str, Saved]:
-    """By the names of its benchmarks. Some saved runs are named .gz and are not compressed."""
+    """A saved run's benchmarks, by name. The file may be plain text even if its name ends in .gz."""
     with open(path, "rb") as file:
         data = file.read()
     try:
@@ -102,45 +96,33 @@ def changes(saved: dict[str, Saved], result: Result) -> list[Change]:
             obstacle = "the checksums differ, so the work did" if before else "it is not in the saved run"
             found.append(Change(result.name, entry, obstacle=obstacle))
             continue
-        old, new, is_relative = _logarithms(before.samples), _logarithms(entry.samples), False
-        if textbook and result.textbook_search and entry.role != TEXTBOOK:
-            old, new = (
-                _logarithms(before.samples, textbook.samples),
-                _logarithms(entry.samples, result.textbook_search),
-            )
-            is_relative = True
-        ratio = math.exp(statistics.mean(new) - statistics.mean(old))
-        found.append(
-            Change(result.name, entry, before.samples, ratio, math.exp(_margin(old, new)), is_relative)
-        )
+        is_relative = bool(textbook and result.textbook_search and entry.role != TEXTBOOK)
+        old = _logarithms(before.samples, textbook.samples if textbook and is_relative else None)
+        new = _logarithms(entry.samples, result.textbook_search if is_relative else None)
+        ratio, margin = math.exp(statistics.mean(new) - statistics.mean(old)), math.exp(_margin(old, new))
+        found.append(Change(result.name, entry, before.samples, ratio, margin, is_relative))
     return found
 
 
 def gated(found: Sequence[Change], has_programs: bool) -> list[Change]:
-    """What --fail-if-slower judges. It must not pass what it could not judge."""
-    judged = [
-        one
-        for one in found
-        if (one.entry.role == PROGRAM if has_programs else one.entry.label == "fastbfs, 1 thread")
-    ]
+    """The changes that --fail-if-slower judges. One that cannot be judged is an error, and never a pass."""
+    role = PROGRAM if has_programs else KERNELS
+    judged = [one for one in found if one.entry.role == role and one.entry.threads == 1]
     if not judged:
         raise InputError("--fail-if-slower has nothing to judge: no program could take these workloads")
     for change in judged:
         if change.uncertainty == math.inf:
             cause = change.obstacle or "each run needs two rounds or more"
-            raise InputError(
-                f"--fail-if-slower cannot judge {change.workload}: {change.entry.label}: {cause}"
-            )
+            raise InputError(f"--fail-if-slower cannot judge {change.name}: {cause}")
     return judged
 
 
 def as_table(found: Sequence[Change]) -> str:
-    width = max(len(f"{change.workload}: {change.entry.label}") for change in found) + 2
+    width = max(len(change.name) for change in found) + 2
     lines = [f"\n{'Benchmark':{width}}{'per second before':>18}{'now':>13}  change"]
     for change in found:
         rates = (one.rounded(1 / one.median) if one else "" for one in (change.before, change.entry.samples))
-        name = f"{change.workload}: {change.entry.label}"
-        lines.append("{:{}}{:>18}{:>13}  {}".format(name, width, *rates, in_words(change)))
+        lines.append("{:{}}{:>18}{:>13}  {}".format(change.name, width, *rates, in_words(change)))
     return "".join(f"{line}\n" for line in lines)
 
 
@@ -148,15 +130,12 @@ def in_words(change: Change) -> str:
     if change.obstacle:
         return f"not compared: {change.obstacle}"
     size = max(change.ratio, 1 / change.ratio)
-    words = (
-        f"{rounded(size)}x {'slower' if change.ratio > 1 else 'faster'}"
-        + " relative to C" * change.is_relative
-    )
+    words = f"{rounded(size)}x {'slower' if change.ratio > 1 else 'faster'}"
+    words += " relative to C" * change.is_relative
     if change.uncertainty == math.inf:
         return f"{words}, by one round: not significant"
-    return f"{words}, give or take {change.uncertainty - 1:.0%}" + ": not significant" * (
-        size <= change.uncertainty
-    )
+    doubt = ": not significant" if size <= change.uncertainty else ""
+    return f"{words}, give or take {change.uncertainty - 1:.0%}{doubt}"
 
 
 def as_object(change: Change) -> dict[str, Any]:
@@ -187,7 +166,5 @@ def _margin(old: list[float], new: list[float]) -> float:
     variances = [statistics.variance(own) / len(own) + 1e-12 for own in (old, new)]
     freedom = sum(variances) ** 2 / (variances[0] ** 2 / (len(old) - 1) + variances[1] ** 2 / (len(new) - 1))
     # Student's quantile, by the first terms of its series.
-    quantile = (
-        SURE + (SURE**3 + SURE) / 4 / freedom + (5 * SURE**5 + 16 * SURE**3 + 3 * SURE) / 96 / freedom**2
-    )
-    return quantile * math.sqrt(sum(variances))
+    first, second = (SURE**3 + SURE) / 4, (5 * SURE**5 + 16 * SURE**3 + 3 * SURE) / 96
+    return (SURE + first / freedom + second / freedom**2) * math.sqrt(sum(variances))

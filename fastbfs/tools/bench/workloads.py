@@ -32,6 +32,10 @@ class Workload(NamedTuple):
     every_start: bool = False  # `tilt.distances` in place of `solve`
     is_from_file: bool = False  # if so, a program must answer every puzzle, however slow it is
 
+    def __str__(self) -> str:
+        limit = "none" if self.limit == NO_LIMIT or self.name.startswith("walk") else self.limit
+        return f"{self.name:15}limit {limit:<6}{self.about}"
+
     def prepare(self) -> Any:
         return list(self.make()) if self.every_start else self.make()
 

@@ -77,6 +77,21 @@ class Coverage:
                 self.cut_off += int((answers_to(batch[:count], NO_LIMIT, 1) > limit).sum())
                 self.is_cut_off_exact &= count == len(batch)
 
+    def limit_in_words(self) -> str:
+        limits = ("none" if one == NO_LIMIT else str(one) for one in sorted(self.limits or [NO_LIMIT]))
+        return f"limit: {' and '.join(limits)}"
+
+    def __str__(self) -> str:
+        cut_off = f"{'' if self.is_cut_off_exact else 'at least '}{self.cut_off}"
+        unanswered = self.puzzles - self.stored_answers
+        text = self.limit_in_words() + f"; cut off by it: {cut_off}" * bool(self.limits - {NO_LIMIT})
+        text += f"; puzzles: {self.puzzles}; stored answers right: {self.stored_answers}"
+        text += f"; with no stored answer: {unanswered}\n" if unanswered else "\n"
+        if self.cut_off:
+            text += f"for the {cut_off} that the limit cut off, -1 was compared with -1: "
+            text += "--limit none checks them\n"
+        return text + "".join(f"passed over: {path}\n" for path in self.passed_over)
+
 
 class Audit(contextlib.ExitStack):
     """Raises Disagreement at the first subject that does not pass."""
