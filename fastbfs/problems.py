@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any, Protocol
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from fastbfs.core.checks import NO_LIMIT
 from fastbfs.core.errors import InputError
@@ -18,10 +18,10 @@ if TYPE_CHECKING:
     from fastbfs.jit.arrays import Ints
     from fastbfs.jit.kernel import Kernel
     from fastbfs.model.batch import Batch
-    from fastbfs.model.kernels import Use
     from fastbfs.model.moves import PackedPaths
     from fastbfs.model.packed import Packed, Pixels
     from fastbfs.model.play import Rules
+    from fastbfs.model.plugin import Use
     from fastbfs.model.searches import Search
     from fastbfs.render.picture import Picture, TextFrame
 
@@ -83,8 +83,8 @@ class Kind(Protocol):
     def varied_options(self, rng: Random, /) -> dict[str, Any]:
         """Options for `generate` that, over many calls, cover what the kernels treat differently."""
 
-    def adversarial_cases(self, rng: Random, sides: range, limit: int, /) -> Iterator[Puzzle]:
-        """Cases for a judge's sizes and move limit, the most revealing first, without end."""
+    def adversarial_families(self, rng: Random, sides: range, limit: int, /) -> Sequence[Iterator[Puzzle]]:
+        """Hard cases for a judge's sizes and move limit. At least one of the families never ends."""
 
     @property
     def render(self) -> Callable[..., Pixels]: ...
@@ -98,25 +98,16 @@ DEFAULT_LIMIT = 10
 COUNT, YES_NO, WITH_MOVES = "count", "yes or no", "count and moves"
 
 
-class Problem:
-    def __init__(
-        self,
-        number: int,
-        kind: Kind,
-        limit: int,
-        output: str,
-        sides: range,
-        extras: tuple[int, ...],
-        seconds: float,
-        megabytes: int | None,
-    ) -> None:
-        self.number = number
-        self.kind = kind
-        self.limit = limit
-        self.output = output
-        # The judge's limits: each side, the largest of each further number in the header, the time and the
-        # memory, where that is known.
-        self.sides, self.extras, self.seconds, self.megabytes = sides, extras, seconds, megabytes
+class Problem(NamedTuple):
+    number: int
+    kind: Kind
+    limit: int
+    output: str
+    # The rest are the judge's limits.
+    sides: range
+    extras: tuple[int, ...]  # the largest value of each further number in the header
+    seconds: float
+    megabytes: int | None  # None where it is not known
 
     def breach(self, size: tuple[int, int], extras: tuple[int, ...]) -> str | None:
         """How a puzzle goes past the judge's limits, if it does."""
@@ -168,8 +159,6 @@ def kind_named(puzzle: str, limit: int | None = None) -> Kind:
 
 def problem_for(kind: Kind, chosen: Problem | None = None) -> Problem:
     """The `chosen` problem, which must be about `kind`, or else that kind's default."""
-    if chosen and chosen.kind is not kind:
-        raise InputError(
-            f"problem {chosen.number} is about {chosen.kind.SYNTAX.name}, not {kind.SYNTAX.name}"
-        )
+    if chosen and (other := chosen.kind) is not kind:
+        raise InputError(f"problem {chosen.number} is about {other.SYNTAX.name}, not {kind.SYNTAX.name}")
     return chosen or next(problem for problem in PROBLEMS.values() if problem.kind is kind)

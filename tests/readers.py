@@ -27,7 +27,7 @@ def items(data, *, fast, chunk=None, ahead=False, syntaxes=SYNTAXES, strict=Fals
     stream, scan_map = (
         (windows.overlapping_windows(chunks), map) if ahead else (windows.windows_of(chunks), None)
     )
-    found = segments.split(stream, syntaxes, batch_type if fast else None, strict=strict, scan_map=scan_map)
+    found = segments.split(stream, segments.Wanted(syntaxes, batch_type if fast else None, strict, scan_map))
     return [
         f"error: {item}" if isinstance(item, InputError) else str(item) for part in found for item in part
     ]

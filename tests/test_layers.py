@@ -17,6 +17,7 @@ LAYERS = [
     "model",
     "render",
     "formats",
+    "shared_api",
     "tilt walk",
     "problems",
     "tools",

@@ -12,6 +12,7 @@ from __future__ import annotations
 from argparse import Namespace
 
 from fastbfs.cli import arguments
+from fastbfs.model.plugin import Use
 from fastbfs.problems import KINDS
 
 
@@ -28,7 +29,6 @@ def configure(parser: arguments.Parser) -> None:
 
 def run(args: Namespace) -> int:
     from fastbfs.core.cluster import connected
-    from fastbfs.model.kernels import Use
     from fastbfs.tools.compile import compile_for
     from fastbfs.tools.dataset import write_dataset
 

@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, TypeVar
 from fastbfs.cli import arguments
 from fastbfs.core.errors import InputError
 from fastbfs.core.files import local_path, output
+from fastbfs.model.plugin import Use
 from fastbfs.model.puzzle import Puzzle
 from fastbfs.problems import KINDS, problem_for
 
@@ -41,7 +42,6 @@ def configure(parser: arguments.Parser) -> None:
 def run(args: Namespace) -> int:
     from pathlib import Path
 
-    from fastbfs.model.kernels import Use
     from fastbfs.tools import generate
     from fastbfs.tools.compile import compile_for
 

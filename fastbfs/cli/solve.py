@@ -17,7 +17,7 @@ from fastbfs.core.files import output, would_replace
 from fastbfs.problems import DEFAULT_LIMIT, YES_NO
 from fastbfs.tools.engines import ENGINES
 from fastbfs.tools.solve.formats import FORMATS
-from fastbfs.tools.solve.stream import Solver
+from fastbfs.tools.solve.stream import Settings, Solver
 
 
 def configure(parser: arguments.Parser) -> None:
@@ -36,33 +36,16 @@ def configure(parser: arguments.Parser) -> None:
 def run(args: Namespace) -> int:
     if args.path and args.problem and args.problem.output == YES_NO:
         raise InputError(f"--path contradicts --problem {args.problem.number}, which answers only 1 or 0")
-    errors = 0
-
-    def note(error: InputError) -> None:
-        nonlocal errors
-        errors += 1
-        arguments.complain(error)
-
-    replaces = would_replace(args.output)
+    rules = args.problem, arguments.limit_of(args), args.path
+    settings = Settings(*rules, args.format, args.engine, args.threads, args.strict, args.keep_going)
+    replaces, solver = would_replace(args.output), None
     # A closed pipe is no failure, but a bad puzzle before it still is.
     with contextlib.suppress(BrokenPipeError), output(args.output) as out:
-        solver = Solver(
-            out,
-            problem=args.problem,
-            limit=arguments.limit_of(args),
-            moves=args.path,
-            format_name=args.format,
-            engine=args.engine,
-            threads=args.threads,
-            strict=args.strict,
-            on_error=note if args.keep_going else None,
-        )
+        solver = Solver(out, settings, arguments.complain)
         solver.solve_all(arguments.expanded(args.files) or [None])
-        if errors and replaces:
+        if solver.errors and replaces:
             raise InputError("not replaced, because some puzzles were bad", file=args.output)
         if args.problem is None and args.limit is None and (cut_off := solver.mostly_cut_off()):
-            share = f"{cut_off[0]:,} of {cut_off[1]:,} puzzles"
-            arguments.complain(
-                f"the default limit of {DEFAULT_LIMIT} gave -1 to {share} that can be won: try --limit none"
-            )
-    return arguments.FAILED if errors else 0
+            share = f"{cut_off[0]:,} of {cut_off[1]:,} puzzles that can be won"
+            arguments.complain(f"the default limit of {DEFAULT_LIMIT} gave -1 to {share}: try --limit none")
+    return arguments.FAILED if solver and solver.errors else 0

@@ -24,6 +24,7 @@ from fastbfs.cli import arguments
 from fastbfs.core import progress
 from fastbfs.core.errors import InputError
 from fastbfs.core.files import local_path
+from fastbfs.model.plugin import Use
 
 DEFAULT_SECONDS, DEFAULT_COUNT = 30, 4_000_000
 
@@ -43,7 +44,6 @@ def configure(parser: arguments.Parser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from fastbfs.model.kernels import Use
     from fastbfs.tools.compile import compile_for
     from fastbfs.tools.judge.report import check_command
 

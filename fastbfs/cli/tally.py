@@ -23,6 +23,7 @@ from typing import TYPE_CHECKING, Any
 from fastbfs.cli import arguments
 from fastbfs.core.errors import InputError
 from fastbfs.core.files import output
+from fastbfs.model.plugin import Use
 from fastbfs.problems import KINDS
 
 if TYPE_CHECKING:
@@ -123,7 +124,6 @@ def _settings(args: Namespace) -> list[dict[str, Any]]:
 
 def _count(args: Namespace, tally: Tally, checkpoint: Checkpoint | None) -> None:
     from fastbfs.core.cluster import connected
-    from fastbfs.model.kernels import Use
     from fastbfs.tools.compile import compile_for
     from fastbfs.tools.tally.counting import add_up
 

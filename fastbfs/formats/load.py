@@ -9,31 +9,35 @@ from typing import Any, TypeVar
 import numpy as np
 
 from fastbfs.core.files import PathLike
-from fastbfs.formats.segments import Segment
+from fastbfs.formats.segments import Puzzles, Segment, Wanted
 from fastbfs.formats.sources import Source, opened, without_errors
 from fastbfs.formats.tables.cells import segments_of_column
 from fastbfs.model.batch import Batch, Mixed, join
 from fastbfs.model.puzzle import Puzzle, syntax_of
 
-A = TypeVar("A", bound=np.ndarray)
 B = TypeVar("B", bound=Batch[Puzzle])
 
 
 def parse(batch_type: type[B], text: str | bytes | Iterable[Any], strict: bool) -> B:
-    syntaxes = [syntax_of(batch_type)]
+    wanted = Wanted([syntax_of(batch_type)], lambda _: batch_type, strict)
     if isinstance(text, str | bytes | bytearray | memoryview):
         data = text.encode(errors="replace") if isinstance(text, str) else bytes(text)
-        return batch_of(batch_type, Source("", iter([data])).segments(syntaxes, lambda _: batch_type, strict))
-    return batch_of(batch_type, segments_of_column(text, syntaxes, lambda _: batch_type, strict))
+        return batch_of(batch_type, Source("", iter([data])).segments(wanted))
+    return batch_of(batch_type, segments_of_column(text, wanted))
 
 
 def read(batch_type: type[B], path: PathLike, strict: bool) -> B:
+    wanted = Wanted([syntax_of(batch_type)], lambda _: batch_type, strict)
     with opened(os.fsdecode(path)) as source:
-        return batch_of(batch_type, source.segments([syntax_of(batch_type)], lambda _: batch_type, strict))
+        return batch_of(batch_type, source.segments(wanted))
+
+
+def concatenate(batch_type: type[B], batches: Iterable[object]) -> B:
+    return join(batch_type, [as_batch(batch_type, batch) for batch in batches])
 
 
 def batch_of(batch_type: type[B], segments: Iterable[Segment]) -> B:
-    def as_one(segment: Segment) -> B:
+    def as_one(segment: Puzzles) -> B:
         if not isinstance(segment, Mixed):
             return as_batch(batch_type, segment)
         parts = [as_batch(batch_type, batch) for _, batch in segment.parts]
@@ -55,12 +59,3 @@ def as_batch(batch_type: type[B], puzzles: object) -> B:
             f"{name}.parse, read and from_array make them"
         )
     return batch_type(puzzles)
-
-
-def like(puzzles: object, results: A) -> A:
-    """The results for a batch, or the only one where a single puzzle was given."""
-    return results[0] if isinstance(puzzles, Puzzle) else results
-
-
-def concatenate(batch_type: type[B], batches: Iterable[object]) -> B:
-    return join(batch_type, [as_batch(batch_type, batch) for batch in batches])

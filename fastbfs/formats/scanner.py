@@ -15,14 +15,7 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 
 from fastbfs.formats.cursor import Cursor
-from fastbfs.formats.forgiving.normalise import (
-    FOUND_WORDS,
-    KIND,
-    SHORTEST_PUZZLE,
-    START,
-    alphabet_for,
-    normalise,
-)
+from fastbfs.formats.forgiving.normalise import KIND, START, alphabet_for, normalise, room_to_report
 from fastbfs.formats.windows import LARGE_PUZZLE, OVERLAP, WIDEST_WINDOW, WINDOW_BYTES, Passage, Window
 from fastbfs.jit.arrays import Spares, scratch
 from fastbfs.jit.ascii import LONGEST_HEADER, TEXT_SLACK
@@ -61,9 +54,8 @@ class Scanner:
         has_moved = True
         while has_moved:
             ready, has_moved = cursor.passage_ahead() or self._large(cursor), False
-            for passage in (
-                [ready] if ready else self.passages(*cursor.raw_bytes(bytes_needed(cursor.raw_bytes(0)[0])))
-            ):
+            needed = 0 if ready else bytes_needed(cursor.raw_bytes(0)[0])
+            for passage in [ready] if ready else self.passages(*cursor.raw_bytes(needed)):
                 has_moved = True
                 cursor.skip_passage(passage)
                 yield passage.puzzles
@@ -115,12 +107,8 @@ class Scanner:
         following = text.data[size:length].tobytes()
         if following and not following.startswith(line_end) and not CLEAN_HEADER.match(following):
             return None
-        packed = inner_type(self._batch_type(syntax)).scan(text.data[: size + TEXT_SLACK], 0)[0]
-        return (
-            Passage(wrap(self._batch_type(syntax), packed), min(size, length), 1 + rows)
-            if len(packed)
-            else None
-        )
+        packed = inner_type(batch_type := self._batch_type(syntax)).scan(text.data[: size + TEXT_SLACK], 0)[0]
+        return Passage(wrap(batch_type, packed), min(size, length), 1 + rows) if len(packed) else None
 
     def _clean(self, text: memoryview, stop: int) -> Passage | None:
         header = HEADER.match(text[:LONGEST_HEADER])
@@ -135,26 +123,22 @@ class Scanner:
         room = 2 * len(text) + TEXT_SLACK + LONGEST_HEADER  # a board gains a header at most
         starts = np.arange(len(self._syntaxes), dtype=np.int64) * room
         clean, ends = np.empty(len(starts) * room, np.int8), starts.copy()
-        found = np.empty((len(text) // SHORTEST_PUZZLE + 1, FOUND_WORDS), np.int64)
+        found = room_to_report(len(text))
         alphabet = alphabet_for(self._syntaxes, tuple(PUZZLE_TYPES))
         count = normalise(np.frombuffer(text, np.int8), stop, alphabet, clean, ends, found)
         parts = []
         for kind in np.flatnonzero(ends > starts) if count > 1 else ():
             batch_type, end = self._batch_type(self._syntaxes[kind]), ends[kind]
-            clean[end : end + TEXT_SLACK + LONGEST_HEADER] = 0
-            packed = inner_type(batch_type).scan(
-                clean[starts[kind] : end + TEXT_SLACK + LONGEST_HEADER].data
-            )[0]
+            clean[end : end + len(TEXT_END)] = 0
+            packed = inner_type(batch_type).scan(clean[starts[kind] : end + len(TEXT_END)].data)[0]
             places = np.flatnonzero(found[:count, KIND] == kind)
             parts.append((places, wrap(batch_type, packed)))
             count = int(places[len(packed)]) if len(packed) < len(places) else count
         if count < 2:
             return None
         last = count - 1
-        kept = [
-            (places[:n], batch[:n]) for places, batch in parts if (n := int(np.searchsorted(places, last)))
-        ]
-        puzzles = kept[0][1] if len(kept) == 1 else Mixed(kept)
+        kept = Mixed(parts).between(0, last)
+        puzzles = kept.parts[0][1] if len(kept.parts) == 1 else kept
         return Passage(puzzles, *found[last, START:].tolist())
 
 

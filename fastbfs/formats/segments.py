@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from fastbfs.core.errors import InputError
 from fastbfs.core.forks import no_fork
@@ -25,32 +25,32 @@ if TYPE_CHECKING:
 
 Map: TypeAlias = Callable[..., Iterator[Any]]
 Loose: TypeAlias = list[Puzzle | InputError]
+Puzzles: TypeAlias = "Batch[Puzzle] | Mixed | Sequence[Puzzle]"
 Segment: TypeAlias = "Batch[Puzzle] | Mixed | Loose"
-BatchType: TypeAlias = "Callable[[Syntax], type[Batch[Puzzle]]]"
 
 LONGEST_PAUSE = 64
 LOOSE_PUZZLES, LOOSE_CELLS = 2048, 2**22
 NO_PUZZLE = "there is no puzzle in the input"
 
 
-def split(
-    windows: Iterable[Window],
-    syntaxes: Sequence[Syntax],
-    batch_type: BatchType | None,
-    *,
-    strict: bool = False,
-    name: str = "",
-    scan_map: Map | None = None,
-) -> Iterator[Segment]:
-    """The puzzles in order, as batches and lists; with no `batch_type`, as lists alone.
+class Wanted(NamedTuple):
+    """Which kinds of puzzle to read, and how."""
 
-    A bad puzzle is its error, and ends its list. Text with no puzzle is an error, unless it is blank.
-    Skipped notes are counted (notes.py) under `name`. The threads of a `scan_map` scan ahead.
+    syntaxes: Sequence[Syntax]
+    batch_type: Callable[[Syntax], type[Batch[Puzzle]]] | None = None  # with None, no kernel is used
+    strict: bool = False
+    scan_map: Map | None = None  # its threads read and scan ahead
+
+
+def split(windows: Iterable[Window], wanted: Wanted, name: str = "") -> Iterator[Segment]:
+    """The puzzles in order, in *segments*: batches from the kernels, and lists from the Python reader.
+
+    In place of a bad puzzle comes its error, which ends that list. Text with no puzzle is an error, unless it
+    is blank. Skipped notes are counted under `name` (notes.py).
     """
     loose: Loose = []
     cells = 0
-    lines = (StrictLines if strict else Lines)(windows, name)
-    for item in _items(lines, syntaxes, batch_type, strict, scan_map):
+    for item in _items((StrictLines if wanted.strict else Lines)(windows, name), wanted):
         if isinstance(item, Puzzle | InputError):
             loose.append(item)
             cells += area(item) if isinstance(item, Puzzle) else 0
@@ -66,9 +66,8 @@ def split(
         yield loose
 
 
-def _items(
-    lines: Lines, syntaxes: Sequence[Syntax], batch_type: BatchType | None, strict: bool, scan_map: Map | None
-) -> Iterator[Batch[Puzzle] | Mixed | Puzzle | InputError]:
+def _items(lines: Lines, wanted: Wanted) -> Iterator[Batch[Puzzle] | Mixed | Puzzle | InputError]:
+    syntaxes, batch_type, strict, scan_map = wanted
     reader = StrictReader(lines, syntaxes) if strict else Reader(lines, syntaxes)
     if not reader.advance() and lines.count and not lines.fault:
         yield InputError(NO_PUZZLE)
@@ -93,7 +92,7 @@ def _items(
             if not reader.advance():
                 break
         try:
-            yield _compact(reader.read(), batch_type)
+            yield _compact(reader.read(), wanted)
         except InputError as error:
             if error is not lines.fault:
                 yield error.with_traceback(None)
@@ -101,6 +100,8 @@ def _items(
         yield lines.fault
 
 
-def _compact(puzzle: Puzzle, batch_type: BatchType | None) -> Puzzle | Batch[Puzzle]:
+def _compact(puzzle: Puzzle, wanted: Wanted) -> Puzzle | Batch[Puzzle]:
     """A huge puzzle becomes a batch at once, so that its rows are not held while it is searched."""
-    return batch_type(syntax_of(puzzle))([puzzle]) if batch_type and area(puzzle) >= LOOSE_CELLS else puzzle
+    if wanted.batch_type and area(puzzle) >= LOOSE_CELLS:
+        return wanted.batch_type(syntax_of(puzzle))([puzzle])
+    return puzzle

@@ -8,23 +8,23 @@ import stat
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING, BinaryIO, cast
 
 from fastbfs.core import progress
 from fastbfs.core.errors import InputError, without_secrets
 from fastbfs.core.forks import no_fork
 from fastbfs.formats.encodings import as_utf8
-from fastbfs.formats.segments import BatchType, Map, Segment, split
+from fastbfs.formats.segments import Puzzles, Segment, Wanted, split
 from fastbfs.formats.terminal import typed
 from fastbfs.formats.windows import Window, chunks_of, overlapping_windows, windows_in, windows_of
-from fastbfs.model.syntax import Syntax
+from fastbfs.model.puzzle import Puzzle
 from fastbfs.storage import places
 
 if TYPE_CHECKING:
     from fastbfs.formats.tables.rows import Block
 
 STANDARD_INPUT = "<stdin>"
-HEAD_BYTES = 2**16
+HEAD_BYTES, SHORT_BYTES = 2**16, 2**14
 
 
 class Source:
@@ -38,33 +38,23 @@ class Source:
         self.name, self.chunks, self._file, self._head = name, chunks, file, head
         self.position = 0  # the bytes read so far
 
-    def size(self) -> int | None:
-        return version[0] if (version := self._file and _version_of(self._file)) else None
+    def is_short(self) -> bool:
+        return self._file is not None and len(self._head) <= SHORT_BYTES
 
-    def is_shorter_than(self, size: int) -> bool:
-        return self._file is not None and len(self._head) < min(size, HEAD_BYTES)
-
-    def segments(
-        self,
-        syntaxes: Sequence[Syntax],
-        batch_type: BatchType | None,
-        strict: bool,
-        scan_map: Map | None = None,
-    ) -> Iterator[Segment]:
-        """Puzzles and errors, in order. The threads of a `scan_map` read and scan ahead."""
-        chunks = self.chunks if strict else as_utf8(self.chunks)
+    def segments(self, wanted: Wanted) -> Iterator[Segment]:
+        """Puzzles and errors, in order."""
+        chunks = self.chunks if wanted.strict else as_utf8(self.chunks)
         windows = windows_of(chunks)
-        if batch_type and scan_map:
+        if wanted.batch_type and wanted.scan_map:
             windows = (self._file and windows_in(self._file, self._head)) or overlapping_windows(chunks)
-        passed = map(self._passed, windows)
-        yield from split(passed, syntaxes, batch_type, strict=strict, name=self.name, scan_map=scan_map)
+        yield from split(map(self._passed, windows), wanted, self.name)
 
     def _passed(self, window: Window) -> Window:
         self.position = window.stop
         return window
 
     def blocks(self, names: Sequence[str], optional: Sequence[str] = ()) -> Iterator[Block]:
-        """The source as a table. The first name is the puzzles' column; only Parquet has `optional` ones."""
+        """The source as a table. The puzzles are in the first column. Only Parquet gives `optional` ones."""
         from fastbfs.formats.tables.rows import blocks_of_text
 
         return blocks_of_text(self.name, self.chunks, names)
@@ -73,23 +63,10 @@ class Source:
 class Terminal(Source):
     is_typed = True
 
-    def __init__(self, name: str, file: BinaryIO) -> None:
-        super().__init__(name, iter(file.readline, b""), file)
-        self._typed = file
-
-    def segments(
-        self,
-        syntaxes: Sequence[Syntax],
-        batch_type: BatchType | None,
-        strict: bool,
-        scan_map: Map | None = None,
-    ) -> Iterator[Segment]:
-        progress.announce(
-            f"waiting for puzzles: paste them here, and end with Ctrl-{'Z' if os.name == 'nt' else 'D'}"
-        )
-        return typed(
-            self._typed, self.name, lambda text: split(windows_of([text]), syntaxes, None, strict=strict)
-        )
+    def segments(self, wanted: Wanted) -> Iterator[Segment]:
+        key = "Ctrl-Z" if os.name == "nt" else "Ctrl-D"
+        progress.announce(f"waiting for puzzles: paste them here, and end with {key}")
+        return typed(self.chunks, self.name, wanted._replace(batch_type=None))
 
 
 class Parquet(Source):
@@ -97,16 +74,10 @@ class Parquet(Source):
         super().__init__(without_secrets(place), iter(()))
         self._place = place
 
-    def segments(
-        self,
-        syntaxes: Sequence[Syntax],
-        batch_type: BatchType | None,
-        strict: bool,
-        scan_map: Map | None = None,
-    ) -> Iterator[Segment]:
+    def segments(self, wanted: Wanted) -> Iterator[Segment]:
         for block in self.blocks(["puzzle"]):
             self.position += block.columns["puzzle"].nbytes
-            yield from segments_in_block(block, "puzzle", syntaxes, batch_type, strict)
+            yield from block.segments("puzzle", wanted)
 
     def blocks(self, names: Sequence[str], optional: Sequence[str] = ()) -> Iterator[Block]:
         with no_fork():
@@ -115,29 +86,14 @@ class Parquet(Source):
         return blocks_of_parquet(self._place, names, optional)
 
 
-def segments_in_block(
-    block: Block, name: str, syntaxes: Sequence[Syntax], batch_type: BatchType | None, strict: bool = False
-) -> Iterator[Segment]:
-    with no_fork():
-        from fastbfs.formats.tables.cells import segments_of
-
-    for segment in segments_of(
-        block.columns[name], block.first_row, syntaxes, batch_type, strict, block.file
-    ):
-        for item in segment if isinstance(segment, list) else ():
-            if isinstance(item, InputError):
-                item.file = block.file
-        yield segment
-
-
-def without_errors(segments: Iterable[Segment]) -> Iterator[Segment]:
-    """A bad puzzle raises its error, once all before it are out."""
+def without_errors(segments: Iterable[Segment]) -> Iterator[Puzzles]:
+    """The same segments, up to the first bad puzzle. Then its error is raised."""
     for segment in segments:
         for at, item in enumerate(segment) if isinstance(segment, list) else ():
             if isinstance(item, InputError):
-                yield from [segment[:at]] if at else []  # type: ignore[index]
+                yield from [cast(list[Puzzle], segment)[:at]] if at else []
                 raise item
-        yield segment
+        yield cast(Puzzles, segment)
         del segment  # not held while the next is read
 
 
@@ -164,7 +120,7 @@ def opened(path: str | None) -> Iterator[Source]:
             raise InputError("standard input is closed")
         file = sys.stdin.buffer if place is None else stack.enter_context(places.reading(place))
         if file.isatty():
-            yield Terminal(name, file)
+            yield Terminal(name, iter(file.readline, b""), file)
             return
         at_first, chunks = _version_of(file), chunks_of(file, HEAD_BYTES)
         head = next(chunks, b"")

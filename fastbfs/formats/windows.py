@@ -1,4 +1,4 @@
-"""A stream of text as windows, which overlap so that threads can scan them apart."""
+"""A stream of text as windows, which overlap so that each thread can scan one on its own."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import os
 import stat
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, pairwise
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
 from fastbfs.core.errors import InputError
 from fastbfs.formats.encodings import encoding_of
@@ -22,19 +22,14 @@ LARGE_PUZZLE = OVERLAP  # a puzzle of so many cells is read on its own, from all
 WIDEST_WINDOW, FEWEST_WIDE_WINDOWS = 16 * 2**20, 16
 
 
-class Passage:
+class Passage(NamedTuple):
     """Puzzles that kernels have read, the bytes and the lines that they took, and the notes among those."""
 
-    def __init__(
-        self,
-        puzzles: Batch[Puzzle] | Mixed,
-        size: int,
-        lines: int,
-        notes: int = 0,
-        lines_before_notes: int = 0,
-    ) -> None:
-        self.puzzles, self.size, self.lines = puzzles, size, lines
-        self.notes, self.lines_before_notes = notes, lines_before_notes
+    puzzles: Batch[Puzzle] | Mixed
+    size: int
+    lines: int
+    notes: int = 0
+    lines_before_notes: int = 0
 
 
 class Window:
@@ -103,7 +98,7 @@ def overlapping_windows(chunks: Iterable[bytes]) -> Iterator[Window]:
 
 
 def windows_in(file: BinaryIO, head: bytes) -> Iterator[Window] | None:
-    """Where the system allows, each thread reads its own window of a file whose `head` has just been read."""
+    """Windows that each thread reads for itself, or None if that cannot be. `head` has been read already."""
     try:
         status = os.fstat(descriptor := file.fileno())
     except OSError:
@@ -113,9 +108,7 @@ def windows_in(file: BinaryIO, head: bytes) -> Iterator[Window] | None:
         return None
     base = file.tell() - len(head)
     size = file.seek(0, os.SEEK_END) - base
-
     width = max(WINDOW_BYTES, min(size // FEWEST_WIDE_WINDOWS, WIDEST_WINDOW))
-
     return (
         FileWindow(descriptor, base, at, min(at + width, size), min(width + OVERLAP, size - at))
         for at in range(0, size, width)

@@ -35,24 +35,21 @@ class Counting(Workspace):
     cancel: Bytes
 
 
-def measure(
-    puzzles: Packed, count: Callable[..., int], most_states: Callable[[Packed], int], threads: int | None
-) -> Difficulty:
+class StateCounter(NamedTuple):
+    """A puzzle's part of the work."""
+
+    kernel: Callable[[Table, Any, Counting], int]  # it calls `count_all`
+    most_states: Callable[[Packed], int]
+
+
+def measure(puzzles: Packed, counter: StateCounter, threads: int | None) -> Difficulty:
     found = Difficulty(np.empty(len(puzzles), np.int32), *np.empty((2, len(puzzles)), np.int64))
 
     def work(start: int, stop: int, cancel: Bytes) -> None:
-        part, room = puzzles[start:stop], most_states(puzzles[start:stop])
-        places, queue, ways = (
-            scratch(room, np.int32, zeroed=True),
-            scratch(room, np.int32),
-            scratch(room, np.int64),
-        )
-        answers, solutions, states = (
-            found.answers[start:stop],
-            found.solutions[start:stop],
-            found.states[start:stop],
-        )
-        count(part.records, part.pool, Counting(answers, solutions, states, places, queue, ways, cancel))
+        part, room = puzzles[start:stop], counter.most_states(puzzles[start:stop])
+        search = scratch(room, np.int32, zeroed=True), scratch(room, np.int32), scratch(room, np.int64)
+        results = found.answers[start:stop], found.solutions[start:stop], found.states[start:stop]
+        counter.kernel(part.records, part.pool, Counting(*results, *search, cancel))
 
     run_ranges(work, puzzles.ranges(), threads, slow=True)
     return found

@@ -49,27 +49,13 @@ def score(games: Games, proposals: Proposals, threads: int | None) -> Scores:
 
 
 def score_replies(games: Games, replies: Any, starts_in_reasoning: bool, threads: int | None) -> Scores:
-    """With an entry for each sample of each reply."""
+    """As `score`, for the replies of a language model. Each sample of each reply gets an entry."""
     samples, count = samples_of_each(replies), len(games.allowed)
     if len(samples) != count:
         raise InputError(f"{count} puzzles need {count} replies, not {len(samples)}")
     places = np.repeat(np.arange(len(samples)), list(map(len, samples)) or 0)
     moves = [extract(sample, starts_in_reasoning) for own in samples for sample in own]
     return score(games[places], moves, threads)
-
-
-def score_as_given(
-    games: Games, given: Any, is_single: bool, extracts: bool, starts_in_reasoning: bool, threads: int | None
-) -> Scores:
-    """For the API, where one puzzle with one proposal gets plain numbers."""
-    if extracts:
-        replies = [given] if is_single or given is None or isinstance(given, str) else given
-        scores = score_replies(games, replies, starts_in_reasoning, threads)
-    elif starts_in_reasoning:
-        raise InputError("starts_in_reasoning is about a model's replies, so it needs extract=True")
-    else:
-        scores = score(games, given, threads)
-    return _only_one(scores) if is_single and len(scores.verdicts) == 1 else scores
 
 
 def winning_lengths(games: Games, proposals: Proposals) -> Ints:
@@ -79,18 +65,13 @@ def winning_lengths(games: Games, proposals: Proposals) -> Ints:
 
 
 def _read(proposals: Proposals, count: int) -> tuple[Bytes, Words, Ints]:
-    """All directions, and where each string's begin and how many they are: -1 if it cannot be read."""
+    """All directions end to end, and the start and length of each string. An unreadable one has length -1."""
     text, ends = _joined(proposals)
     if len(ends) != count:
         raise InputError(f"{count} puzzles need {count} strings of moves, not {len(ends)}")
     moves = np.empty(len(text), np.int8), np.empty(count, np.int64), np.empty(count, np.int32)
     read_moves(text, ends, *moves)
     return moves
-
-
-def _only_one(scores: Scores) -> Scores:
-    verdict, *numbers = (int(field[0]) for field in scores)
-    return Scores._make([Verdict(verdict), *numbers])
 
 
 def _judge(games: Games, directions: Bytes, starts: Words, scores: Scores) -> None:
@@ -105,8 +86,7 @@ def _judge(games: Games, directions: Bytes, starts: Words, scores: Scores) -> No
         [Verdict.UNREADABLE, Verdict.ILLEGAL, Verdict.OPTIMAL, Verdict.LONGER],
         np.where((lengths == 0) & (answers < 0), Verdict.OPTIMAL, Verdict.UNFINISHED),
     )
-    # If the first n moves can begin a shortest solution, so can fewer. So a binary search finds the largest
-    # n.
+    # If the first n moves can begin a shortest solution, so can fewer. So a binary search finds the most.
     right = np.where(is_shortest, answers, 0)
     wrong = np.where(is_shortest, answers + 1, np.minimum(played.made + 1, np.maximum(answers, 1)))
     while len(open_ := np.flatnonzero(wrong - right > 1)):

@@ -1,4 +1,4 @@
-"""The public functions of tilt: each checks its arguments, and calls."""
+"""The public functions of tilt: each checks its arguments, and then calls the code that does the work."""
 
 from __future__ import annotations
 
@@ -6,22 +6,18 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, overload
 
 from fastbfs.core.checks import move_limit
-from fastbfs.core.cores import check_threads
 from fastbfs.core.files import PathLike
 from fastbfs.formats import arrays, load
 from fastbfs.jit.arrays import Bytes, Ints
-from fastbfs.model import scoring
-from fastbfs.model.batch import inner, wrap
-from fastbfs.model.difficulty import Difficulty, measure
+from fastbfs.model.batch import wrap
+from fastbfs.model.difficulty import Difficulty
 from fastbfs.model.generating.options import Answer, check_request
-from fastbfs.model.generating.splits import fill_all, includes_starts
-from fastbfs.model.language.prompts import prompt
+from fastbfs.model.generating.splits import fill_all
 from fastbfs.model.moves import DIRECTIONS, Paths, directions_of
 from fastbfs.model.packed import Fingerprints, Pixels
-from fastbfs.model.play import Games
 from fastbfs.model.puzzle import check_type
 from fastbfs.model.scoring import Proposals, Scores
-from fastbfs.render import tiles
+from fastbfs.shared_api import SharedApi
 from fastbfs.tilt import drawing
 from fastbfs.tilt.batch import Boards
 from fastbfs.tilt.board import RULES_IN_WORDS, SYNTAX, Board
@@ -31,6 +27,11 @@ from fastbfs.tilt.search import counting, dispatch
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
+
+_searches = dispatch.answers, dispatch.paths, dispatch.solve_one
+_shared = SharedApi(
+    Board, Boards, *_searches, dispatch.RULES, RULES_IN_WORDS, counting.COUNTER, drawing.TILES
+)
 
 
 def parse(text: str | bytes | Iterable[Any], *, strict: bool = False) -> Boards:
@@ -74,17 +75,7 @@ def generate(
     `answer` is the least number of tilts with no limit: a number, -1 for never, or a range or a list
     (`"8..12"`, `"5,10,20"`), which cycles by index. `split` is "train", "validation" or "test".
     """
-    request = check_request(
-        SYNTAX,
-        count,
-        size=size,
-        walls=walls,
-        exact_walls=exact_walls,
-        answer=answer,
-        split=split,
-        seed=seed,
-        start=start,
-    )
+    request = check_request(SYNTAX, count, size, walls, exact_walls, answer, split, seed, start)
     boards = blank_boards(request.count, request.rows, request.cols)
     fill_all(request, boards, fill_by_answer if request.answers else fill_random, threads)
     return wrap(Boards, boards)
@@ -98,10 +89,7 @@ def solve(
     boards: Board | Iterable[Board], *, limit: int | None = 10, threads: int | None = None
 ) -> int | Ints:
     """The least number of tilts for each board, or -1 where there is no win within `limit`."""
-    if isinstance(boards, Board):
-        check_threads(threads)
-        return dispatch.solve_one(boards, move_limit(limit), False)[0]
-    return dispatch.answers(load.as_batch(Boards, boards), move_limit(limit), threads)
+    return _shared.solve(boards, move_limit(limit), threads)
 
 
 @overload
@@ -112,10 +100,7 @@ def paths(
     boards: Board | Iterable[Board], *, limit: int | None = 10, threads: int | None = None
 ) -> str | Paths | None:
     """A shortest sequence of moves for each board, or None where there is no win within `limit`."""
-    if isinstance(boards, Board):
-        check_threads(threads)
-        return dispatch.solve_one(boards, move_limit(limit), True)[1]
-    return Paths(dispatch.paths(load.as_batch(Boards, boards), move_limit(limit), threads))
+    return _shared.paths(boards, move_limit(limit), threads)
 
 
 @overload
@@ -151,18 +136,17 @@ def fingerprints(
 
     `by="layout"` leaves out the marbles.
     """
-    return load.like(boards, inner(load.as_batch(Boards, boards)).fingerprints(includes_starts(by), threads))
+    return _shared.fingerprints(boards, by, threads)
 
 
 def move_costs(boards: Board | Iterable[Board], *, threads: int | None = None) -> Ints:
     """For each of "UDLR", the least moves in all if it is made first, or -1 if no win follows."""
-    return load.like(boards, _games(boards).move_costs(threads))
+    return _shared.move_costs(boards, threads)
 
 
 def difficulty(boards: Board | Iterable[Board], *, threads: int | None = None) -> Difficulty:
     """With no limit: the `answers`, how many shortest `solutions` there are, and the `states` in reach."""
-    found = measure(inner(load.as_batch(Boards, boards)), counting.count, counting.most_states, threads)
-    return Difficulty._make(int(field[0]) for field in found) if isinstance(boards, Board) else found
+    return _shared.difficulty(boards, threads)
 
 
 @overload
@@ -171,8 +155,7 @@ def prompts(boards: Board, *, spaced: bool = False) -> str: ...
 def prompts(boards: Iterable[Board], *, spaced: bool = False) -> list[str]: ...
 def prompts(boards: Board | Iterable[Board], *, spaced: bool = False) -> str | list[str]:
     """The rules, the puzzle and how to answer, worded alike in every release. `spaced` parts the cells."""
-    texts = [prompt(RULES_IN_WORDS, one, spaced) for one in load.as_batch(Boards, boards)]
-    return texts[0] if isinstance(boards, Board) else texts
+    return _shared.prompts(boards, spaced)
 
 
 def score(
@@ -188,15 +171,9 @@ def score(
     With `extract`, each is a model's reply instead: text, chat messages, or a list of several samples.
     `starts_in_reasoning` says that the prompt opened the reasoning, so a reply must close it to answer.
     """
-    return scoring.score_as_given(
-        _games(boards), moves, isinstance(boards, Board), extract, starts_in_reasoning, threads
-    )
+    return _shared.score(boards, moves, extract, starts_in_reasoning, threads)
 
 
 def render(boards: Board | Iterable[Board], *, cell: int = 16, threads: int | None = None) -> Pixels:
     """Pictures of boards of one size, as uint8 [count, height, width, 3], with `cell` pixels to a cell."""
-    return load.like(boards, tiles.render(inner(load.as_batch(Boards, boards)), drawing.TILES, cell, threads))
-
-
-def _games(boards: Board | Iterable[Board]) -> Games:
-    return Games(dispatch.RULES, inner(load.as_batch(Boards, boards)))
+    return _shared.render(boards, cell, threads)

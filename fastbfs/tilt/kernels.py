@@ -3,8 +3,8 @@
 from typing import Any
 
 from fastbfs.jit.kernel import Kernel
-from fastbfs.model.kernels import Use
 from fastbfs.model.packed import Packed
+from fastbfs.model.plugin import Use
 from fastbfs.tilt import text
 from fastbfs.tilt.generators import by_answer, solved, uniform
 from fastbfs.tilt.search import dispatch, routes, runs

@@ -6,6 +6,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from fastbfs.core.lazy import lazy_exports
+from fastbfs.model.plugin import HEAVY_PARTS
 from fastbfs.tilt import reference
 from fastbfs.tilt.board import SYNTAX, Board
 
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
     from fastbfs.tilt.api import generate, render
     from fastbfs.tilt.batch import batch_type
     from fastbfs.tilt.drawing import animation, pictures, text_frames
-    from fastbfs.tilt.generators.adversarial import adversarial_cases, varied_options
+    from fastbfs.tilt.generators.adversarial import adversarial_families, varied_options
     from fastbfs.tilt.generators.mistakes import illegal_move, mistaken_solvers
     from fastbfs.tilt.generators.solved import make_and_solve
     from fastbfs.tilt.kernels import KERNELS, kernels_to_solve
@@ -36,17 +37,4 @@ def reference_seconds(area: int) -> float:
     return 1e-7 * area**2
 
 
-__getattr__, __dir__, _ = lazy_exports(
-    __name__,
-    {
-        "api": "generate render",
-        "batch": "batch_type",
-        "drawing": "animation pictures text_frames",
-        "kernels": "KERNELS kernels_to_solve",
-        "search.dispatch": "RULES answers paths solve_one",
-        "search.routes": "SEARCHES",
-        "generators.mistakes": "illegal_move mistaken_solvers",
-        "generators.solved": "make_and_solve",
-        "generators.adversarial": "adversarial_cases varied_options",
-    },
-)
+__getattr__, __dir__, _ = lazy_exports(__name__, HEAVY_PARTS)

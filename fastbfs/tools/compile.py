@@ -13,7 +13,7 @@ from fastbfs.core.errors import FastbfsError
 from fastbfs.core.lazy import load
 from fastbfs.jit import cache
 from fastbfs.jit.kernel import COMPILING, Kernel
-from fastbfs.model.kernels import Use
+from fastbfs.model.plugin import Use
 from fastbfs.problems import Kind
 from fastbfs.tools.processes import process_pool
 

@@ -3,76 +3,53 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, TypeAlias, cast
+from itertools import chain
+from typing import TYPE_CHECKING
 
 from fastbfs.core.errors import InputError
-from fastbfs.formats.segments import NO_PUZZLE, Map, Segment
-from fastbfs.formats.sources import Source, segments_in_block, without_errors
+from fastbfs.formats.segments import NO_PUZZLE, Puzzles, Segment, Wanted
+from fastbfs.formats.sources import Source, without_errors
 from fastbfs.model.puzzle import Puzzle, area
-from fastbfs.model.syntax import Syntax
 from fastbfs.problems import KINDS, Problem, kind_of
 
 if TYPE_CHECKING:
     from fastbfs.formats.tables.rows import Block
     from fastbfs.jit.arrays import Ints
-    from fastbfs.model.batch import Batch, Mixed
+    from fastbfs.model.batch import Mixed
     from fastbfs.model.moves import PackedPaths
-
-Puzzles: TypeAlias = "Batch[Puzzle] | Mixed | Sequence[Puzzle]"
-
 
 ENGINES = ("auto", "native", "reference")
 # About what it costs to import numpy and link the kernels.
 KERNEL_START_SECONDS = 0.2
-SMALL_INPUT_BYTES = 2**14
 
 
-def segments_in(
-    source: Source,
-    problem: Problem | None,
-    *,
-    native: bool,
-    keep_going: bool = False,
-    strict: bool = False,
-    scan_map: Map | None = None,
-) -> Iterator[Segment]:
-    """The puzzles of a source, of which there must be one. With a `problem`, other kinds are errors."""
-
-    def segments() -> Iterator[Segment]:
-        found = source.segments(syntaxes_for(problem), batch_type_of if native else None, strict, scan_map)
-        nothing: Segment = [InputError(NO_PUZZLE)]
-        yield next(found, nothing)
-        yield from found
-
-    return segments() if keep_going else without_errors(segments())
+def wanted_for(problem: Problem | None, *, native: bool = True) -> Wanted:
+    """Puzzles of any kind. With a `problem`, those of another kind are errors."""
+    syntaxes = [kind.SYNTAX for kind in KINDS.values() if problem is None or problem.kind is kind]
+    return Wanted(syntaxes, (lambda syntax: KINDS[syntax.name].batch_type) if native else None)
 
 
-def syntaxes_for(problem: Problem | None) -> list[Syntax]:
-    return [kind.SYNTAX for kind in KINDS.values() if problem is None or problem.kind is kind]
+def segments_in(source: Source, wanted: Wanted) -> Iterator[Segment]:
+    """Its puzzles and errors. A source with neither gives an error."""
+    found = source.segments(wanted)
+    nothing: Segment = [InputError(NO_PUZZLE)]
+    yield next(found, nothing)
+    yield from found
 
 
-def batch_type_of(syntax: Syntax) -> type[Batch[Puzzle]]:
-    return KINDS[syntax.name].batch_type
+def batches_in(source: Source, wanted: Wanted) -> Iterator[Puzzles]:
+    """Its puzzles, some at a time. A bad one raises its error."""
+    return without_errors(segments_in(source, wanted))
+
+
+def puzzles_in(source: Source, problem: Problem | None) -> Iterator[Puzzle]:
+    return chain.from_iterable(batches_in(source, wanted_for(problem, native=False)))
 
 
 def puzzles_in_block(block: Block, name: str, problem: Problem | None = None) -> Mixed:
     """One for each row."""
-    (puzzles,) = without_errors(segments_in_block(block, name, syntaxes_for(problem), batch_type_of))
-    return cast("Mixed", puzzles)
-
-
-def puzzles_in(source: Source, problem: Problem | None) -> Iterator[Puzzle]:
-    for segment in segments_in(source, problem, native=False):
-        yield from puzzles_of(segment)
-
-
-def puzzles_of(segment: Segment) -> Puzzles:
-    """A segment that was read without `keep_going`, and so holds no errors."""
-    return cast("Puzzles", segment)
-
-
-def is_short(source: Source) -> bool:
-    return source.is_shorter_than(SMALL_INPUT_BYTES + 1)
+    (puzzles,) = without_errors(block.segments(name, wanted_for(problem)))
+    return by_kind(puzzles)
 
 
 def reference_seconds(puzzles: Sequence[Puzzle]) -> float:
@@ -125,7 +102,7 @@ def paths_of(puzzles: Puzzles, limit: int, threads: int | None) -> PackedPaths:
 def solutions(
     puzzles: Puzzles, limit: int, *, native: bool, moves: bool = True, threads: int | None = None
 ) -> list[tuple[int, str | None]]:
-    """Each puzzle's answer, and its moves if they are wanted or come free."""
+    """Each puzzle's answer and moves. Without `moves`, the kernels give None for those."""
     if native and not moves:
         return [(answer, None) for answer in answers_to(puzzles, limit, threads).tolist()]
     by_reference = (kind_of(puzzle).reference_path(puzzle, limit) for puzzle in puzzles)

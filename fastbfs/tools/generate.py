@@ -8,7 +8,7 @@ import inspect
 import os
 import random
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+from itertools import cycle, islice
 from pathlib import Path
 from typing import Any, BinaryIO, TypeVar
 
@@ -98,10 +98,11 @@ def blocks(
 
 
 def distinct_cases(problem: Problem, seed: int) -> Iterator[Puzzle]:
-    """Adversarial cases within the judge's limits, none twice, without end."""
+    """Adversarial cases within the judge's limits, one from each family in turn. None comes twice."""
     seen: set[int] = set()
-    for puzzle in problem.kind.adversarial_cases(random.Random(seed), problem.sides, problem.limit):
-        if hash(puzzle) not in seen and not problem.breach(puzzle.size, extras_of(puzzle)):
+    for family in cycle(problem.kind.adversarial_families(random.Random(seed), problem.sides, problem.limit)):
+        puzzle = next(family, None)
+        if puzzle and hash(puzzle) not in seen and not problem.breach(puzzle.size, extras_of(puzzle)):
             seen.add(hash(puzzle))
             yield puzzle
 
@@ -126,23 +127,16 @@ def write_cases(batches: Iterable[Batch[Puzzle]], numbers: range, problem: Probl
     """A pair NUMBER.in and NUMBER.out for each puzzle. If a name is taken or a write fails, none is left."""
     digits = max(len(str(numbers.stop - 1)), 3)
     for path in folder.iterdir() if folder.exists() else ():
-        name = path.stem
-        if (
-            path.suffix in (".in", ".out")
-            and len(name) == digits
-            and name.isdecimal()
-            and int(name) in numbers
-        ):
-            raise InputError(
-                "this file exists, and no case is overwritten: choose another folder", file=str(path)
-            )
+        is_ours = len(path.stem) == digits and path.stem.isdecimal() and int(path.stem) in numbers
+        if is_ours and path.suffix in (".in", ".out"):
+            cause = "this file exists, and no case is overwritten: choose another folder"
+            raise InputError(cause, file=str(path))
     names = (f"{number:0{digits}}" for number in numbers)
     with Progress(len(numbers), " cases") as progress, contextlib.ExitStack() as undo:
         for batch in batches:
             folder.mkdir(parents=True, exist_ok=True)
-            for puzzle, moves, name in zip(
-                batch, problem.kind.paths(batch, problem.limit, None), names, strict=False
-            ):
+            paths = problem.kind.paths(batch, problem.limit, None)
+            for puzzle, moves, name in zip(batch, paths, names, strict=False):
                 for suffix, text in ((".out", problem.right_output(moves)), (".in", str(puzzle))):
                     with replacing(path := folder / f"{name}{suffix}", durable=False) as file:
                         file.write(text.encode())

@@ -1,4 +1,4 @@
-"""The public functions of walk: each checks its arguments, and calls."""
+"""The public functions of walk: each checks its arguments, and then calls the code that does the work."""
 
 from __future__ import annotations
 
@@ -6,23 +6,17 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, overload
 
 from fastbfs.core.checks import NO_LIMIT, check_int
-from fastbfs.core.cores import check_threads
 from fastbfs.core.errors import InputError
 from fastbfs.core.files import PathLike
 from fastbfs.formats import arrays, load
 from fastbfs.jit.arrays import Ints
-from fastbfs.model import scoring
-from fastbfs.model.batch import inner
-from fastbfs.model.difficulty import Difficulty, measure
+from fastbfs.model.difficulty import Difficulty
 from fastbfs.model.generating.options import Answer, check_request
-from fastbfs.model.generating.splits import includes_starts
-from fastbfs.model.language.prompts import prompt
 from fastbfs.model.moves import Paths
 from fastbfs.model.packed import Fingerprints, Pixels
-from fastbfs.model.play import Games
 from fastbfs.model.puzzle import check_type
 from fastbfs.model.scoring import Proposals, Scores
-from fastbfs.render import tiles
+from fastbfs.shared_api import SharedApi
 from fastbfs.walk import drawing
 from fastbfs.walk.batch import Grids
 from fastbfs.walk.generators.by_shape import SHAPES, make_grids
@@ -31,6 +25,9 @@ from fastbfs.walk.search import counting, dispatch
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
+
+_searches = dispatch.answers, dispatch.paths, dispatch.solve_one
+_shared = SharedApi(Grid, Grids, *_searches, dispatch.RULES, RULES_IN_WORDS, counting.COUNTER, drawing.TILES)
 
 
 def parse(text: str | bytes | Iterable[Any], *, strict: bool = False) -> Grids:
@@ -79,19 +76,7 @@ def generate(
     k = check_int("k", k, 0, SYNTAX.extras["K"])
     if shape not in SHAPES:
         raise InputError(f"shape must be one of {', '.join(SHAPES)}, not {shape!r}")
-    request = check_request(
-        SYNTAX,
-        count,
-        k,
-        shape,
-        size=size,
-        walls=walls,
-        exact_walls=exact_walls,
-        answer=answer,
-        split=split,
-        seed=seed,
-        start=start,
-    )
+    request = check_request(SYNTAX, count, size, walls, exact_walls, answer, split, seed, start, (k, shape))
     return make_grids(request, k, SHAPES.index(shape), threads)
 
 
@@ -101,10 +86,7 @@ def solve(grids: Grid, *, threads: int | None = None) -> int: ...
 def solve(grids: Iterable[Grid], *, threads: int | None = None) -> Ints: ...
 def solve(grids: Grid | Iterable[Grid], *, threads: int | None = None) -> int | Ints:
     """The least number of steps from the start to home on each grid, or -1 where there is no way."""
-    if isinstance(grids, Grid):
-        check_threads(threads)
-        return dispatch.solve_one(grids, NO_LIMIT, False)[0]
-    return dispatch.answers(load.as_batch(Grids, grids), NO_LIMIT, threads)
+    return _shared.solve(grids, NO_LIMIT, threads)
 
 
 @overload
@@ -113,10 +95,7 @@ def paths(grids: Grid, *, threads: int | None = None) -> str | None: ...
 def paths(grids: Iterable[Grid], *, threads: int | None = None) -> Paths: ...
 def paths(grids: Grid | Iterable[Grid], *, threads: int | None = None) -> str | Paths | None:
     """A shortest sequence of moves for each grid, or None where there is no way."""
-    if isinstance(grids, Grid):
-        check_threads(threads)
-        return dispatch.solve_one(grids, NO_LIMIT, True)[1]
-    return Paths(dispatch.paths(load.as_batch(Grids, grids), NO_LIMIT, threads))
+    return _shared.paths(grids, NO_LIMIT, threads)
 
 
 def distances(grid: Grid) -> Ints:
@@ -132,18 +111,17 @@ def fingerprints(
 
     `by="layout"` leaves out the start, home and K.
     """
-    return load.like(grids, inner(load.as_batch(Grids, grids)).fingerprints(includes_starts(by), threads))
+    return _shared.fingerprints(grids, by, threads)
 
 
 def move_costs(grids: Grid | Iterable[Grid], *, threads: int | None = None) -> Ints:
     """For each of "UDLR", the least moves in all if it is made first, or -1 if no win follows."""
-    return load.like(grids, _games(grids).move_costs(threads))
+    return _shared.move_costs(grids, threads)
 
 
 def difficulty(grids: Grid | Iterable[Grid], *, threads: int | None = None) -> Difficulty:
     """With no limit: the `answers`, how many shortest `solutions` there are, and the `states` in reach."""
-    found = measure(inner(load.as_batch(Grids, grids)), counting.count, counting.most_states, threads)
-    return Difficulty._make(int(field[0]) for field in found) if isinstance(grids, Grid) else found
+    return _shared.difficulty(grids, threads)
 
 
 @overload
@@ -152,8 +130,7 @@ def prompts(grids: Grid, *, spaced: bool = False) -> str: ...
 def prompts(grids: Iterable[Grid], *, spaced: bool = False) -> list[str]: ...
 def prompts(grids: Grid | Iterable[Grid], *, spaced: bool = False) -> str | list[str]:
     """The rules, the puzzle and how to answer, worded alike in every release. `spaced` parts the cells."""
-    texts = [prompt(RULES_IN_WORDS, one, spaced) for one in load.as_batch(Grids, grids)]
-    return texts[0] if isinstance(grids, Grid) else texts
+    return _shared.prompts(grids, spaced)
 
 
 def score(
@@ -169,15 +146,9 @@ def score(
     With `extract`, each is a model's reply instead: text, chat messages, or a list of several samples.
     `starts_in_reasoning` says that the prompt opened the reasoning, so a reply must close it to answer.
     """
-    return scoring.score_as_given(
-        _games(grids), moves, isinstance(grids, Grid), extract, starts_in_reasoning, threads
-    )
+    return _shared.score(grids, moves, extract, starts_in_reasoning, threads)
 
 
 def render(grids: Grid | Iterable[Grid], *, cell: int = 16, threads: int | None = None) -> Pixels:
     """Pictures of grids of one size, as uint8 [count, height, width, 3], with `cell` pixels to a cell."""
-    return load.like(grids, tiles.render(inner(load.as_batch(Grids, grids)), drawing.TILES, cell, threads))
-
-
-def _games(grids: Grid | Iterable[Grid]) -> Games:
-    return Games(dispatch.RULES, inner(load.as_batch(Grids, grids)))
+    return _shared.render(grids, cell, threads)

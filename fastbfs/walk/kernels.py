@@ -3,9 +3,9 @@
 from typing import Any
 
 from fastbfs.jit.kernel import Kernel
-from fastbfs.model.kernels import Use
 from fastbfs.model.moves import copy_paths
 from fastbfs.model.packed import Packed
+from fastbfs.model.plugin import Use
 from fastbfs.walk import text
 from fastbfs.walk.generators import by_shape, solved
 from fastbfs.walk.packed import COLS, ROWS, K

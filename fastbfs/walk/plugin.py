@@ -6,6 +6,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from fastbfs.core.lazy import lazy_exports
+from fastbfs.model.plugin import HEAVY_PARTS
 from fastbfs.walk import reference
 from fastbfs.walk.grid import SYNTAX, Grid
 
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
     from fastbfs.walk.api import generate, render
     from fastbfs.walk.batch import batch_type
     from fastbfs.walk.drawing import animation, pictures, text_frames
-    from fastbfs.walk.generators.adversarial import adversarial_cases, varied_options
+    from fastbfs.walk.generators.adversarial import adversarial_families, varied_options
     from fastbfs.walk.generators.mistakes import illegal_move, mistaken_solvers
     from fastbfs.walk.generators.solved import make_and_solve
     from fastbfs.walk.kernels import KERNELS, kernels_to_solve
@@ -36,17 +37,4 @@ def reference_seconds(area: int) -> float:
     return 2e-5 * area
 
 
-__getattr__, __dir__, _ = lazy_exports(
-    __name__,
-    {
-        "api": "generate render",
-        "batch": "batch_type",
-        "drawing": "animation pictures text_frames",
-        "kernels": "KERNELS kernels_to_solve",
-        "search.dispatch": "RULES answers paths solve_one",
-        "search.routes": "SEARCHES",
-        "generators.mistakes": "illegal_move mistaken_solvers",
-        "generators.solved": "make_and_solve",
-        "generators.adversarial": "adversarial_cases varied_options",
-    },
-)
+__getattr__, __dir__, _ = lazy_exports(__name__, HEAVY_PARTS)

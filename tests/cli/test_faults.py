@@ -19,7 +19,7 @@ from support import BOARD, FASTBFS, ROOT, cli, output_of, python, refusal, wait_
 
 from fastbfs import tilt
 from fastbfs.core.cores import thread_count
-from fastbfs.model.kernels import Use
+from fastbfs.model.plugin import Use
 from fastbfs.problems import KINDS
 from fastbfs.tools.compile import compile_for
 from fastbfs.tools.processes import process_pool

@@ -81,6 +81,11 @@ def alphabet_for(syntaxes: Sequence[Syntax], known: Sequence[Syntax]) -> Alphabe
     return Alphabet(classes, kinds, ord(headerless.border), len(headerless.pieces))
 
 
+def room_to_report(text_bytes: int) -> Table:
+    """The argument `found` of `normalise`."""
+    return np.empty((text_bytes // SHORTEST_PUZZLE + 1, FOUND_WORDS), np.int64)
+
+
 @kernel
 def normalise(text: Bytes, stop: int, alphabet: Alphabet, clean: Bytes, ends: Words, found: Table) -> int:
     """Copy puzzles, up to the first that starts after `stop`. Returns how many there are in `found`.

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, Set
 from io import IOBase
 from itertools import islice
 from typing import Any
@@ -13,7 +13,7 @@ import numpy as np
 from fastbfs.core.errors import InputError
 from fastbfs.core.lazy import load
 from fastbfs.formats.encodings import as_utf8
-from fastbfs.formats.segments import BatchType, Segment, split
+from fastbfs.formats.segments import Segment, Wanted, split
 from fastbfs.formats.windows import windows_of
 from fastbfs.jit.arrays import Bytes, Text, Words
 from fastbfs.jit.ascii import NEWLINE, RETURN, copy, line_end_size, read_next_number, read_number
@@ -21,36 +21,27 @@ from fastbfs.jit.kernel import kernel
 from fastbfs.model.batch import Batch, Mixed, inner_type, join, wrap
 from fastbfs.model.packed import TEXT_END
 from fastbfs.model.puzzle import Puzzle, syntax_of
-from fastbfs.model.syntax import Syntax
 
 CELLS_AT_ONCE = 2**15
 LARGEST_SIDE = 2**20  # so that a header's product cannot overflow
 
 
-def segments_of_column(
-    column: Any, syntaxes: Sequence[Syntax], batch_type: BatchType, strict: bool = False
-) -> Iterator[Segment]:
+def segments_of_column(column: Any, wanted: Wanted) -> Iterator[Segment]:
     """The puzzles of a user's list, or of a pandas, polars or Arrow column."""
     first_row = 0
     for cells in _blocks_of(column):
-        yield from segments_of(cells, first_row, syntaxes, batch_type, strict)
+        yield from segments_of(cells, first_row, wanted)
         first_row += len(cells)
 
 
 def cells_of(column: Any) -> list[Any]:
-    return [
-        cell
-        for cells in _blocks_of(column)
-        for cell in (cells if isinstance(cells, list) else cells.to_pylist())
-    ]
+    lists = (cells if isinstance(cells, list) else cells.to_pylist() for cells in _blocks_of(column))
+    return [cell for cells in lists for cell in cells]
 
 
 def _blocks_of(column: Any) -> Iterator[Any]:
-    if (
-        not isinstance(column, Iterable)
-        or isinstance(column, Mapping | Set | IOBase)
-        or hasattr(column, "columns")
-    ):
+    is_no_column = isinstance(column, Mapping | Set | IOBase) or hasattr(column, "columns")
+    if is_no_column or not isinstance(column, Iterable):
         raise TypeError(f"text must be str, bytes, or a column of them, not {type(column).__name__}")
     parts = None
     if hasattr(column, "__arrow_c_stream__") or hasattr(column, "__arrow_c_array__"):
@@ -63,17 +54,10 @@ def _blocks_of(column: Any) -> Iterator[Any]:
     return (part[at : at + CELLS_AT_ONCE] for part in parts for at in range(0, len(part), CELLS_AT_ONCE))
 
 
-def segments_of(
-    cells: Any,
-    first_row: int,
-    syntaxes: Sequence[Syntax],
-    batch_type: BatchType | None,
-    strict: bool = False,
-    file: str = "",
-) -> Iterator[Segment]:
+def segments_of(cells: Any, first_row: int, wanted: Wanted, file: str | None = None) -> Iterator[Segment]:
     """A puzzle or an error for each cell, in order. `cells` is a list or an Arrow array."""
     parts: list[tuple[Words, Batch[Puzzle]]] = []
-    is_read = np.zeros(len(cells), bool)
+    syntaxes, batch_type, is_read = wanted.syntaxes, wanted.batch_type, np.zeros(len(cells), bool)
     if batch_type:
         text, offsets = _joined(cells)
         for syntax in syntaxes:
@@ -82,7 +66,7 @@ def segments_of(
                 is_read[found[0]] = True
     left = np.flatnonzero(~is_read).tolist()
     values = cells if isinstance(cells, list) or not left else cells.to_pylist()
-    others = {place: _only_puzzle(values[place], first_row + place, syntaxes, strict, file) for place in left}
+    others = {place: _only_puzzle(values[place], first_row + place, wanted, file) for place in left}
     if not batch_type:
         yield list(others.values())
         return
@@ -98,20 +82,17 @@ def segments_of(
         start = stop + 1
 
 
-def _only_puzzle(
-    cell: object, row: int, syntaxes: Sequence[Syntax], strict: bool, file: str
-) -> Puzzle | InputError:
+def _only_puzzle(cell: object, row: int, wanted: Wanted, file: str | None) -> Puzzle | InputError:
     if (text := _text_of(cell)) is None:
-        return InputError(f"row {row + 1}: its puzzle is {str(cell)[:40]}, not text")
-    windows = windows_of([text] if strict else as_utf8([text]))
-    segments = split(windows, syntaxes, None, strict=strict, name=f"row {row + 1} of {file}")
+        return InputError(f"row {row + 1}: its puzzle is {str(cell)[:40]}, not text", file=file)
+    windows = windows_of([text] if wanted.strict else as_utf8([text]))
+    segments = split(windows, wanted._replace(batch_type=None), f"row {row + 1} of {file}")
     puzzles = [one for segment in segments for one in segment]
     if error := next((one for one in puzzles if isinstance(one, InputError)), None):
-        return InputError(
-            f"row {row + 1}: {f'line {error.line} of its puzzle: ' if error.line else ''}{error.cause}"
-        )
+        line = f"line {error.line} of its puzzle: " if error.line else ""
+        return InputError(f"row {row + 1}: {line}{error.cause}", file=file)
     if len(puzzles) != 1:
-        return InputError(f"row {row + 1}: it holds {len(puzzles) or 'no'} puzzles, not one")
+        return InputError(f"row {row + 1}: it holds {len(puzzles) or 'no'} puzzles, not one", file=file)
     return puzzles[0]
 
 

@@ -13,7 +13,9 @@ from typing import Any, NamedTuple, NoReturn, TextIO
 from fastbfs.core.errors import InputError
 from fastbfs.core.lazy import load
 from fastbfs.formats.encodings import text_stream
+from fastbfs.formats.segments import Segment, Wanted
 from fastbfs.formats.tables import parquet
+from fastbfs.formats.tables.cells import segments_of
 
 LONGEST_TEXT = 2**27  # characters in a line, a cell of CSV or a JSON array: the largest grid fits
 CHARACTERS_AT_ONCE = 2**22
@@ -32,8 +34,12 @@ class Block(NamedTuple):
     def values(self, name: str) -> list[Any]:
         return values_of(self.columns[name])
 
+    def segments(self, name: str, wanted: Wanted) -> Iterator[Segment]:
+        """The puzzles in a column."""
+        return segments_of(self.columns[name], self.first_row, wanted, self.file)
+
     def taken(self, name: str, rows: list[int]) -> Any:
-        """Each row of a column at least once, in order. An Arrow array keeps its type."""
+        """Those `rows` of a column. They hold every row at least once, in order. Arrow's types are kept."""
         column = self.columns[name]
         if isinstance(column, list):
             return values_of([column[row] for row in rows])
@@ -52,11 +58,8 @@ def blocks_of_parquet(place: str, names: Sequence[str], optional: Sequence[str] 
             parquet.check_columns(file)
         partition = {name: value for name, value in file.partition.items() if name not in file.columns}
         wanted = [*names, *(name for name in optional if name in (*file.columns, *partition))]
-        paths = {
-            name: [name] if name in file.columns else name.split(".")
-            for name in wanted
-            if name not in partition
-        }
+        stored = (name for name in wanted if name not in partition)
+        paths = {name: [name] if name in file.columns else name.split(".") for name in stored}
         for name, path in paths.items():
             if file.columns.count(path[0]) != 1:
                 _missing(name, [*file.columns, *partition], file.place)
@@ -66,11 +69,8 @@ def blocks_of_parquet(place: str, names: Sequence[str], optional: Sequence[str] 
             columns |= {name: load("pyarrow").repeat(partition[name], len(batch)) for name in partition}
             for name, path in paths.items():
                 for step in path[1:]:
-                    fields = (
-                        [field.name for field in columns[name].type]
-                        if hasattr(columns[name], "field")
-                        else []
-                    )
+                    is_nested = hasattr(columns[name], "field")
+                    fields = [field.name for field in columns[name].type] if is_nested else []
                     if step not in fields:
                         _missing(name, fields, file.place)
                     columns[name] = columns[name].flatten()[fields.index(step)]
@@ -79,7 +79,7 @@ def blocks_of_parquet(place: str, names: Sequence[str], optional: Sequence[str] 
 
 
 def blocks_of_text(file: str, chunks: Iterable[bytes], names: Sequence[str]) -> Iterator[Block]:
-    """The contents tell the format. A JSON object may leave a column out, as long as some row has it."""
+    """The first character tells the format. A JSON object may leave a column out, if some row has it."""
     stream = text_stream(chunks)
     if b"\0" in stream.buffer.peek(1):  # type: ignore[attr-defined]
         raise InputError("a NUL byte: this is a binary file, not a table")
@@ -156,13 +156,10 @@ def _csv_rows(lines: Iterator[str], names: Sequence[str]) -> Iterator[Row]:
     top, number = list(islice(lines, MOST_TITLE_LINES)), 0
     csv.field_size_limit(LONGEST_TEXT)
     at = next((at for at, line in enumerate(top) if names[0].lower() in _names_in(line.lower())), 0)
-    reader = csv.reader(
-        chain(top[at + 1 :], lines), delimiter=max(DELIMITERS, key=top[at].count), strict=True
-    )
+    reader = csv.reader(chain(top[at + 1 :], lines), delimiter=_delimiter_in(top[at]), strict=True)
     rows, heading = (row for row in reader if "".join(row).strip()), _names_in(top[at])
-    by_name = {name.lower(): place for place, name in enumerate(heading)} | {
-        n: place for place, n in enumerate(heading)
-    }
+    by_name = {name.lower(): place for place, name in enumerate(heading)}
+    by_name |= {name: place for place, name in enumerate(heading)}
     places = [by_name.get(name, by_name.get(name.lower(), -1)) for name in names]
     if -1 in places:
         _missing(names[places.index(-1)], heading, where="the heading: ")
@@ -176,16 +173,17 @@ def _csv_rows(lines: Iterator[str], names: Sequence[str]) -> Iterator[Row]:
 
 
 def _names_in(heading: str) -> list[str]:
-    (names,) = csv.reader(
-        [heading.rstrip("\r\n")], delimiter=max(DELIMITERS, key=heading.count), skipinitialspace=True
-    )
+    (names,) = csv.reader([heading.rstrip("\r\n")], delimiter=_delimiter_in(heading), skipinitialspace=True)
     return [name.strip() for name in names]
+
+
+def _delimiter_in(heading: str) -> str:
+    return max(DELIMITERS, key=heading.count)
 
 
 def _missing(name: str, others: Iterable[str], file: str | None = None, where: str = "") -> NoReturn:
     others = list(others)
     only = ", ".join(repr(other[:40]) for other in others[:12]) or "none"
-    cause = (
-        f"two columns are named {name!r}" if name in others else f"there is no column {name!r}, only {only}"
-    )
-    raise InputError(where + cause, file=file)
+    if name in others:
+        raise InputError(f"{where}two columns are named {name!r}", file=file)
+    raise InputError(f"{where}there is no column {name!r}, only {only}", file=file)

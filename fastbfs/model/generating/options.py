@@ -66,20 +66,13 @@ class Request:
     key: int
 
     def unmet(self, answer: int, cause: str) -> InputError:
-        wanted = (
-            ""
-            if not answer
-            else " with no solution"
-            if answer == UNSOLVABLE
-            else f" with the answer {answer}"
-        )
+        wanted = {0: "", UNSOLVABLE: " with no solution"}.get(answer, f" with the answer {answer}")
         return InputError(f"cannot make a {self.rows}x{self.cols} puzzle{wanted}: {cause}")
 
 
 def check_request(
     syntax: Syntax,
     count: int,
-    *others: int | str,
     size: tuple[int, int],
     walls: float,
     exact_walls: bool,
@@ -87,6 +80,7 @@ def check_request(
     split: str | None,
     seed: int,
     start: int,
+    others: tuple[int | str, ...] = (),
 ) -> Request:
     """`others` are the puzzle's own options. They go into the key, as does each option that is in use."""
     start = check_int("start", start, 0, LAST_INDEX)
@@ -114,9 +108,8 @@ def exact_wall_count(syntax: Syntax, rows: int, cols: int, walls: float) -> int:
     cells = inner_cells(syntax, rows, cols)
     count = round(float(walls) * cells)
     if count > cells - len(syntax.pieces):
-        raise InputError(
-            f"exactly {count} walls in {cells} cells leave no room for {', '.join(syntax.pieces)}"
-        )
+        pieces = ", ".join(syntax.pieces)
+        raise InputError(f"exactly {count} walls in {cells} cells leave no room for {pieces}")
     return count
 
 

@@ -5,7 +5,6 @@ from collections.abc import Callable
 
 import numpy as np
 
-from fastbfs.core.errors import InputError
 from fastbfs.jit.arrays import Words
 from fastbfs.model.generating.options import SPLITS, Request
 from fastbfs.model.generating.rng import key_of
@@ -28,23 +27,11 @@ def fill_all(request: Request, blank: Packed, fill: Fill, threads: int | None) -
         for attempt in range(MOST_DRAWS):
             if not len(pending):
                 break
-            drawn = blank[pending]
-            fill(
-                dataclasses.replace(request, key=key_of(request.key, attempt)),
-                indices[pending],
-                drawn,
-                threads,
-            )
+            drawn, again = blank[pending], dataclasses.replace(request, key=key_of(request.key, attempt))
+            fill(again, indices[pending], drawn, threads)
             blank.records[pending] = drawn.records
             last_digits = drawn.fingerprints(False, threads) % np.uint64(10)
             pending = pending[(last_digits < digits.start) | (last_digits >= digits.stop)]
         if len(pending):
             answer = int(request.answers.at(indices[pending[:1]])[0])
             raise request.unmet(answer, f"none of {MOST_DRAWS} had a layout in the split {request.split!r}")
-
-
-def includes_starts(by: str) -> bool:
-    """Whether a fingerprint is of the whole puzzle, and not only of its layout."""
-    if by not in ("puzzle", "layout"):
-        raise InputError(f"by must be 'puzzle' or 'layout', not {by!r}")
-    return by == "puzzle"

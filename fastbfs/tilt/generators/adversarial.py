@@ -10,7 +10,6 @@ import numpy as np
 
 from fastbfs.core.checks import NO_LIMIT
 from fastbfs.core.errors import InputError
-from fastbfs.model.generating.round_robin import round_robin
 from fastbfs.tilt import api
 from fastbfs.tilt.batch import Boards
 from fastbfs.tilt.board import Board
@@ -30,32 +29,30 @@ def varied_options(rng: Random) -> dict[str, Any]:
             return {"size": size, "walls": rng.choice(DENSITIES)}
 
 
-def adversarial_cases(rng: Random, sides: range, limit: int) -> Iterator[Board]:
+def adversarial_families(rng: Random, sides: range, limit: int) -> list[Iterator[Board]]:
     side = sides[-1]
     edge = (
         10 if limit == NO_LIMIT else limit
     )  # a program for a problem with no limit may wrongly stop at the usual one
     lopsided = [(3, side), (side, 3), (4, side), (side, 4)]
-    return round_robin(
-        [
-            _smallest(),
-            _with_answer(rng, side, edge),
-            _with_answer(rng, side, edge + 1),
-            *(iter([board]) for tilts in (edge, edge + 1) for board in _forced_lines(tilts)),
-            _hardest_of_many(rng, (side, side)),
-            _with_answer(rng, side, -1),
-            *(_exposing(rng, side, limit, mistake) for mistake in mistakes.MISTAKES),
-            *(_with_answer(rng, side, answer) for answer in (*range(1, edge), edge + 2)),
-            _most_states(rng, side, limit),
-            *(_hardest_of_many(rng, size) for size in lopsided),
-            *(_with_answer(rng, side, answer) for answer in DEEP_ANSWERS if limit == NO_LIMIT),
-            # At the limit, an answer that is off by one also changes a yes into a no, or a no into a yes.
-            *(_with_answer(rng, side, answer) for answer in (edge, edge + 1, edge, -1)),
-            _random(rng, (side, side)),
-            _random(rng, None),
-            _random(rng, None),
-        ]
-    )
+    return [
+        _smallest(),
+        _with_answer(rng, side, edge),
+        _with_answer(rng, side, edge + 1),
+        *(iter([board]) for tilts in (edge, edge + 1) for board in _forced_lines(tilts)),
+        _hardest_of_many(rng, (side, side)),
+        _with_answer(rng, side, -1),
+        *(_exposing(rng, side, limit, mistake) for mistake in mistakes.MISTAKES),
+        *(_with_answer(rng, side, answer) for answer in (*range(1, edge), edge + 2)),
+        _most_states(rng, side, limit),
+        *(_hardest_of_many(rng, size) for size in lopsided),
+        *(_with_answer(rng, side, answer) for answer in DEEP_ANSWERS if limit == NO_LIMIT),
+        # At the limit, an answer that is off by one also changes a yes into a no, or a no into a yes.
+        *(_with_answer(rng, side, answer) for answer in (edge, edge + 1, edge, -1)),
+        _random(rng, (side, side)),
+        _random(rng, None),
+        _random(rng, None),
+    ]
 
 
 def _smallest() -> Iterator[Board]:

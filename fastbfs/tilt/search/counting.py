@@ -3,7 +3,7 @@
 from fastbfs.jit.arrays import Table, Words
 from fastbfs.jit.inline import inline
 from fastbfs.jit.kernel import kernel
-from fastbfs.model.difficulty import BLOCKED, WINS, Counting, count_all
+from fastbfs.model.difficulty import BLOCKED, WINS, Counting, StateCounter, count_all
 from fastbfs.model.packed import Packed
 from fastbfs.tilt.packed import METADATA, WALLS, is_small, pieces_of, size_of
 from fastbfs.tilt.search.step import tilt
@@ -17,6 +17,9 @@ def most_states(boards: Packed) -> int:
 def count(records: Table, pool: Words, space: Counting) -> int:
     count_all(records, pool, space, start_of, after)
     return 0
+
+
+COUNTER = StateCounter(count, most_states)
 
 
 @inline

@@ -3,6 +3,7 @@
 import fnmatch
 import os
 from collections.abc import Callable, Sequence
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,7 +20,7 @@ from fastbfs.model.batch import Batch, join
 from fastbfs.model.puzzle import Puzzle
 from fastbfs.problems import DEFAULT_LIMIT, kind_of
 from fastbfs.tools.bench import patterns
-from fastbfs.tools.engines import by_kind, puzzles_of, segments_in
+from fastbfs.tools.engines import batches_in, by_kind, wanted_for
 
 WALK_SIDE = 400  # the reference needs seconds for one such grid, and most of a minute at 1000
 
@@ -63,10 +64,8 @@ def _shuffled(batches: Sequence[Batch[Puzzle]]) -> Batch[Puzzle]:
 
 
 def _mixed_boards() -> Batch[Puzzle]:
-    sides, densities = range(5, 11), (0, 0.1, 0.25, 0.4)
-    return _shuffled(
-        [tilt.generate(1500, size=(r, c), walls=w) for r in sides for c in sides for w in densities]
-    )
+    sides, walls = range(5, 11), (0, 0.1, 0.25, 0.4)
+    return _shuffled([tilt.generate(1500, size=(r, c), walls=w) for r, c, w in product(sides, sides, walls)])
 
 
 def _small_grids() -> Batch[Puzzle]:
@@ -76,6 +75,10 @@ def _small_grids() -> Batch[Puzzle]:
 
 def _drawn(pattern: patterns.Pattern, k: int, walls: float = 0) -> Callable[[], Batch[Puzzle]]:
     return lambda: patterns.drawn(pattern, 32, (WALK_SIDE, WALK_SIDE), k, walls)
+
+
+def _across(k: int, walls: float = 0) -> Callable[[], Batch[Puzzle]]:
+    return _drawn(patterns.corner_to_corner, k, walls)
 
 
 def _boards(count: int, side: int) -> Callable[[], Batch[Puzzle]]:
@@ -99,15 +102,9 @@ WORKLOADS = {
         Workload("large", "32x32, with no limit", _boards(500, 32), NO_LIMIT),
         Workload("largest", "64x64, with no limit", _boards(50, 64), NO_LIMIT),
         Workload("distances", "every start of a 10x10 layout", lambda: tilt.generate(400), NO_LIMIT, True),
-        Workload(
-            "walk-hazard",
-            "corner to corner, K = 16, a tenth walls",
-            _drawn(patterns.corner_to_corner, 16, 0.1),
-        ),
-        Workload(
-            "walk-walls", "corner to corner, K = 27, 30% walls", _drawn(patterns.corner_to_corner, 27, 0.3)
-        ),
-        Workload("walk-open", "corner to corner, K = 27, no walls", _drawn(patterns.corner_to_corner, 27, 0)),
+        Workload("walk-hazard", "corner to corner, K = 16, a tenth walls", _across(16, 0.1)),
+        Workload("walk-walls", "corner to corner, K = 27, 30% walls", _across(27, 0.3)),
+        Workload("walk-open", "corner to corner, K = 27, no walls", _across(27)),
         Workload("walk-cut-off", "K = 16, home walled in", _drawn(patterns.walled_in, 16, 0.1)),
         Workload("walk-corridor", "one winding corridor", _shaped("corridor")),
         Workload("walk-maze", "a maze", _shaped("maze")),
@@ -134,31 +131,26 @@ def chosen(names: Sequence[str]) -> list[Workload]:
     for name in names:
         if not fnmatch.filter(WORKLOADS, name):
             raise InputError(f"there is no workload {name!r}; there are {', '.join(WORKLOADS)}")
-    return [
-        WORKLOADS[found]
-        for found in dict.fromkeys(one for name in names or "*" for one in fnmatch.filter(WORKLOADS, name))
-    ]
+    found = (one for name in names or "*" for one in fnmatch.filter(WORKLOADS, name))
+    return [WORKLOADS[name] for name in dict.fromkeys(found)]
 
 
 def from_file(path: str | None, limit: int) -> Workload:
     """A user's own puzzles, which must be of one kind."""
     with opened(path) as source:
-        parts = [by_kind(puzzles_of(segment)) for segment in segments_in(source, None, native=True)]
+        parts = list(map(by_kind, batches_in(source, wanted_for(None))))
         batch_types = {type(batch) for part in parts for _, batch in part.parts}
         if len(batch_types) > 1:
             raise InputError("a workload has puzzles of one kind, and this has both")
     puzzles = load.batch_of(batch_types.pop(), parts)
-    return Workload(
-        os.path.basename(source.name.rstrip("/")), "a file", lambda: puzzles, limit, is_from_file=True
-    )
+    name = os.path.basename(source.name.rstrip("/"))
+    return Workload(name, "a file", lambda: puzzles, limit, is_from_file=True)
 
 
 def export(workload: Workload, folder: str) -> None:
     """NAME.in, and in NAME.out its answers within the workload's limit."""
     puzzles = workload.make()
-    answers = "".join(
-        f"{answer}\n" for answer in kind_of(puzzles).answers(puzzles, workload.limit, None).tolist()
-    )
+    answers = "".join(map("{}\n".format, kind_of(puzzles).answers(puzzles, workload.limit, None).tolist()))
     os.makedirs(folder, exist_ok=True)
     for suffix, text in ((".in", puzzles.to_text()), (".out", answers)):
         with replacing(os.path.join(folder, workload.name + suffix), durable=False) as file:

@@ -8,13 +8,13 @@ from itertools import chain
 import numpy as np
 
 from fastbfs.formats.encodings import as_utf8, tidy
+from fastbfs.formats.segments import Puzzles
 from fastbfs.jit.arrays import Bytes, Ints, Words
 from fastbfs.jit.ascii import NEWLINE, RETURN, SPACE, ZERO, read_number
 from fastbfs.jit.kernel import kernel
 from fastbfs.model.batch import Batch
 from fastbfs.model.puzzle import Puzzle
 from fastbfs.problems import WITH_MOVES, YES_NO, Problem
-from fastbfs.tools.engines import Puzzles
 from fastbfs.tools.judge.verdict import Unreadable, WrongAnswer, judge_claim, read_claim
 from fastbfs.tools.score.batches import lengths_of_wins
 

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from fastbfs.core.errors import InputError
+from fastbfs.formats.segments import Puzzles
 from fastbfs.formats.sources import without_errors
 from fastbfs.formats.tables.cells import cells_of, segments_of_column
 from fastbfs.jit.arrays import Ints
@@ -17,7 +18,7 @@ from fastbfs.model.play import Games
 from fastbfs.model.scoring import Scores, score, winning_lengths
 from fastbfs.model.verdicts import Verdict
 from fastbfs.problems import kind_of
-from fastbfs.tools.engines import Puzzles, batch_type_of, by_kind, puzzles_of, syntaxes_for
+from fastbfs.tools.engines import by_kind, wanted_for
 
 T = TypeVar("T")
 
@@ -36,18 +37,15 @@ def reward(
     if len(cells) != len(replies):
         raise InputError(f"{len(cells)} puzzles need {len(cells)} completions, not {len(replies)}")
     others = set(compress(range(len(cells)), map(is_missing, cells)))
-    for row in others:  # so that an error names the right row
+    for row in others:  # these keep their places, so that an error names the right row
         cells[row], replies[row] = ANY_PUZZLE, ""
     moves, rewards = [], list[float]()
     for row, samples in enumerate(samples_of_each(replies), 1):
         if len(samples) > 1:
             raise InputError(f"row {row}: a reward is for one reply, and this has {len(samples)}")
         moves.append(extract(samples[0], starts_in_reasoning))
-    segments = without_errors(segments_of_column(cells, syntaxes_for(None), batch_type_of))
-    for segment in segments:
-        verdicts, answers, lengths, _ = score_batch(
-            puzzles_of(segment), moves[len(rewards) :][: len(segment)]
-        )
+    for puzzles in without_errors(segments_of_column(cells, wanted_for(None))):
+        verdicts, answers, lengths, _ = score_batch(puzzles, moves[len(rewards) :][: len(puzzles)])
         shares = np.where(verdicts == Verdict.LONGER, answers / np.maximum(lengths, 1), 0.0)
         rewards += (shares + (verdicts == Verdict.OPTIMAL)).tolist()
     return [None if row in others else one for row, one in enumerate(rewards)]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, BinaryIO, TypeAlias
+from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple, TypeAlias
 
 from fastbfs.core.checks import NO_LIMIT
 from fastbfs.core.cores import thread_count
@@ -23,33 +23,29 @@ if TYPE_CHECKING:
     from fastbfs.model.batch import Batch, Mixed
 
 CELLS_PER_TASK = 2**19
-SMALL_INPUT_BYTES, SMALL_INPUT_SECONDS = 2**20, 200  # the seconds are the reference's, by its own guess
+# Only a small input is solved again with no limit. The seconds are an estimate of the reference's time.
+SMALL_INPUT_BYTES, SMALL_INPUT_SECONDS = 2**20, 200
 # Puzzles and errors, their answers (0 for an error), and their records.
 Answered: TypeAlias = "tuple[Segment, Ints | list[int], Sequence[bytes | memoryview]]"
 
 
-class Solver:
-    """With `on_error`, a bad puzzle goes there and gets an error record; without, it ends the run."""
+class Settings(NamedTuple):
+    problem: Problem | None
+    limit: int
+    moves: bool
+    format: str
+    engine: str
+    threads: int | None
+    strict: bool
+    keep_going: bool  # whether a bad puzzle gets an error record, or ends the run
 
-    def __init__(
-        self,
-        out: BinaryIO,
-        *,
-        problem: Problem | None,
-        limit: int,
-        moves: bool,
-        format_name: str,
-        engine: str,
-        threads: int | None,
-        strict: bool,
-        on_error: Callable[[InputError], None] | None,
-    ) -> None:
-        self._out, self._problem, self._limit, self._format_name = out, problem, limit, format_name
-        self._engine, self._threads, self._on_error = engine, threads, on_error
-        self._moves = moves or bool(problem and problem.output == WITH_MOVES)
-        self._strict, self._has_heading = strict, False
+
+class Solver:
+    def __init__(self, out: BinaryIO, settings: Settings, on_error: Callable[[InputError], None]) -> None:
+        self._out, self._settings, self._on_error = out, settings, on_error
+        self.errors, self._has_heading = 0, False
         self._small_input: list[Answered] = []  # all of the input, for as long as that is small
-        self._bytes_before = 0  # in the sources that are done with
+        self._bytes_before = 0  # in the sources that are finished
 
     def solve_all(self, paths: Sequence[str | None]) -> None:
         with Progress(None, " puzzles") as progress:
@@ -63,47 +59,40 @@ class Solver:
         count = sum(len(segment) for segment, _, _ in self._small_input)
         if 2 * sum(list(answers).count(-1) for _, answers, _ in self._small_input) <= count:
             return None
-        puzzles = (
-            pair for segment, answers, _ in self._small_input for pair in zip(segment, answers, strict=True)
-        )
-        unsolved = [
-            one
-            for one, answer in puzzles
-            if answer < 0 and isinstance(one, Puzzle) and kind_of(one).HAS_LIMIT
-        ]
-        native = self._engine == "native" or not engines.reference_is_quicker(unsolved)
-        if (native and self._engine == "reference") or engines.reference_seconds(
-            unsolved
-        ) > SMALL_INPUT_SECONDS:
+        pairs = (pair for items, answers, _ in self._small_input for pair in zip(items, answers, strict=True))
+        puzzles = (one for one, answer in pairs if answer < 0 and isinstance(one, Puzzle))
+        unsolved, engine = [one for one in puzzles if kind_of(one).HAS_LIMIT], self._settings.engine
+        native = engine == "native" or not engines.reference_is_quicker(unsolved)
+        if (native and engine == "reference") or engines.reference_seconds(unsolved) > SMALL_INPUT_SECONDS:
             return None
         found = engines.solutions(unsolved, NO_LIMIT, native=native, moves=False, threads=1)
         cut_off = sum(answer > 0 for answer, _ in found)
         return (cut_off, count) if 2 * cut_off > count else None
 
     def _solve_source(self, source: Source, progress: Progress) -> None:
-        keep_going = self._on_error is not None
-        yes_no = bool(self._problem and self._problem.output == YES_NO)
-        form = Format(self._format_name, source.name, moves=self._moves, yes_no=yes_no, errors=keep_going)
+        problem, _, moves, format_name, engine, threads, strict, keep_going = self._settings
+        yes_no = bool(problem and problem.output == YES_NO)
+        moves = moves or bool(problem and problem.output == WITH_MOVES)
+        form = Format(format_name, source.name, moves=moves, yes_no=yes_no, errors=keep_going)
         if not self._has_heading:
             self._has_heading = True
             self._out.write(form.heading.encode())
-        native = self._engine == "native" or (self._engine == "auto" and not engines.is_short(source))
+        native = engine == "native" or (engine == "auto" and not source.is_short())
         spread: Map = map
         if native and not source.is_typed:
             from fastbfs.core.threads import map_on
 
-            spread = map_on(thread_count(self._threads))
-        segments = engines.segments_in(
-            source, self._problem, native=native, keep_going=keep_going, strict=self._strict, scan_map=spread
-        )
+            spread = map_on(thread_count(threads))
+        wanted = engines.wanted_for(problem, native=native)._replace(strict=strict, scan_map=spread)
+        segments: Iterator[Any] = (engines.segments_in if keep_going else engines.batches_in)(source, wanted)
         if spread is not map:
             segments = _compiling_ahead(segments)
         for segment, answers, texts in spread(partial(self._answer, form, native), _tasks(segments)):
             self._out.writelines(texts)
             self._out.flush()
             for item in segment if isinstance(segment, list) else ():
-                if isinstance(item, InputError) and self._on_error:
-                    item.file = item.file or source.name
+                if isinstance(item, InputError):
+                    item.file, self.errors = item.file or source.name, self.errors + 1
                     self._on_error(item)
             self._small_input.append((segment, answers, ()))
             if self._bytes_before + source.position > SMALL_INPUT_BYTES:
@@ -116,14 +105,15 @@ class Solver:
             return self._answer_loose(segment, index, form, native)
         from fastbfs.tools.solve.format_kernel import records
 
-        paths = engines.paths_of(segment, self._limit, 1) if form.moves else None
-        answers = paths.answers if paths else engines.answers_to(segment, self._limit, 1)
+        paths = engines.paths_of(segment, self._settings.limit, 1) if form.moves else None
+        answers = paths.answers if paths else engines.answers_to(segment, self._settings.limit, 1)
         return segment, answers, list(records(form, index, answers, paths))
 
     def _answer_loose(self, loose: Loose, first_index: int, form: Format, native: bool) -> Answered:
         puzzles = [item for item in loose if not isinstance(item, InputError)]
-        native = native or (self._engine == "auto" and not engines.reference_is_quicker(puzzles))
-        found = iter(engines.solutions(puzzles, self._limit, native=native, moves=form.moves, threads=1))
+        native = native or (self._settings.engine == "auto" and not engines.reference_is_quicker(puzzles))
+        limit = self._settings.limit
+        found = iter(engines.solutions(puzzles, limit, native=native, moves=form.moves, threads=1))
         results = [(0, None) if isinstance(item, InputError) else next(found) for item in loose]
         text = "".join(
             form.error(index, str(item)) if isinstance(item, InputError) else form.record(index, *result)

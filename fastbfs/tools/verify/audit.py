@@ -19,16 +19,17 @@ from fastbfs.core.errors import InputError, without_secrets
 from fastbfs.core.progress import Progress
 from fastbfs.core.threads import map_on
 from fastbfs.formats.notes import counting_notes
+from fastbfs.formats.segments import Puzzles
 from fastbfs.formats.tables.parquet import tables_in
 from fastbfs.jit.arrays import Ints
 from fastbfs.jit.ranges import even_ranges
 from fastbfs.model.batch import Batch, inner
-from fastbfs.model.kernels import Use
+from fastbfs.model.plugin import Use
 from fastbfs.model.puzzle import Puzzle
 from fastbfs.problems import Problem, kind_of
 from fastbfs.storage import places
 from fastbfs.tools.compile import compile_for
-from fastbfs.tools.engines import Puzzles, answers_to, by_kind
+from fastbfs.tools.engines import answers_to, by_kind
 from fastbfs.tools.processes import process_pool
 from fastbfs.tools.verify.case_files import CaseFiles
 from fastbfs.tools.verify.compare import Mismatch, refute

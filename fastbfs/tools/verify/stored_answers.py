@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fastbfs.core.checks import NO_LIMIT
+from fastbfs.formats.segments import Puzzles
 from fastbfs.jit.arrays import Ints, Words
 from fastbfs.model.puzzle import Puzzle
 from fastbfs.problems import PLAIN_COUNTS, Problem, kind_of, problem_for
-from fastbfs.tools.engines import Puzzles
 from fastbfs.tools.judge.claims import are_wrong
 from fastbfs.tools.judge.verdict import WrongAnswer, explained, judge_claim
 

@@ -13,14 +13,14 @@ import numpy as np
 
 from fastbfs.core.checks import NO_LIMIT, move_limit
 from fastbfs.core.errors import InputError, without_secrets
-from fastbfs.formats.segments import Map
+from fastbfs.formats.segments import Map, Puzzles
 from fastbfs.formats.sources import STANDARD_INPUT, opened
 from fastbfs.formats.tables.rows import Block
-from fastbfs.model.kernels import Use
+from fastbfs.model.plugin import Use
 from fastbfs.problems import DEFAULT_LIMIT, KINDS, PLAIN_COUNTS, Problem
 from fastbfs.storage import places
 from fastbfs.tools.compile import compile_for
-from fastbfs.tools.engines import Puzzles, puzzles_in_block, puzzles_of, segments_in
+from fastbfs.tools.engines import batches_in, puzzles_in_block, wanted_for
 from fastbfs.tools.judge.claims import Claims
 from fastbfs.tools.verify.stored_answers import NO_ANSWER, Disagreement, Stored
 
@@ -29,7 +29,7 @@ RANDOM_BLOCK, RANDOM_CELLS = 40, 4000
 
 class Part(NamedTuple):
     puzzles: Puzzles
-    limit: int  # that of its source, unless the user has given one
+    limit: int  # the limit of its source, unless the user has given one
     stored: Stored | None = None
 
 
@@ -47,18 +47,13 @@ class Subject(NamedTuple):
 def subject_at(place: str | None, answer_files: Sequence[str | None], problem: Problem | None) -> Subject:
     """A text file, a table, or for None standard input. `answer_files` replace a table's own answers."""
     is_table = place is not None and (places.is_folder(place) or places.is_parquet(place))
-    read = (
-        functools.partial(_table, place, problem, ())
-        if is_table
-        else functools.partial(_text, place, problem)
-    )
+    read = functools.partial(_table if is_table else _text, place, problem)
     readings: list[Reading] = [functools.partial(_answered, read, file, problem) for file in answer_files]
     if is_table and not readings:
-        readings = [functools.partial(_table, place, problem, ("answer", "moves", "index"))]
+        readings = [functools.partial(_table, place, problem, columns=("answer", "moves", "index"))]
     can_read_again = is_table or (place is not None and (places.is_url(place) or os.path.isfile(place)))
-    return Subject(
-        STANDARD_INPUT if place is None else without_secrets(place), read, readings, can_read_again
-    )
+    name = STANDARD_INPUT if place is None else without_secrets(place)
+    return Subject(name, read, readings, can_read_again)
 
 
 def random_subject(count: int, seed: int, problem: Problem | None) -> Subject:
@@ -80,11 +75,11 @@ def random_subject(count: int, seed: int, problem: Problem | None) -> Subject:
 
 def _text(place: str | None, problem: Problem | None, spread: Map) -> Iterator[Part]:
     with opened(place) as source:
-        for segment in segments_in(source, problem, native=True, scan_map=spread):
-            yield Part(puzzles_of(segment), DEFAULT_LIMIT)
+        for puzzles in batches_in(source, wanted_for(problem)._replace(scan_map=spread)):
+            yield Part(puzzles, DEFAULT_LIMIT)
 
 
-def _table(place: str | None, problem: Problem | None, columns: Sequence[str], _: Map) -> Iterator[Part]:
+def _table(place: str | None, problem: Problem | None, _: Map, columns: Sequence[str] = ()) -> Iterator[Part]:
     with opened(place) as source:
         for block in source.blocks(["puzzle"], columns):
             puzzles, limit = puzzles_in_block(block, "puzzle", problem), (block.job or {}).get("limit")
@@ -102,18 +97,16 @@ def _stored_in(block: Block, problem: Problem | None) -> Stored:
         raise InputError("the column 'moves' must hold text", file=block.file)
     rows = range(block.first_row, block.first_row + len(cells))
     numbers = np.array([cell if abs(cell) < 2**63 else NO_ANSWER for cell in cells], np.int64)
-    return Stored(
-        block.file, block.values("index") if "index" in block.columns else rows, numbers, moves, problem
-    )
+    indices = block.values("index") if "index" in block.columns else rows
+    return Stored(block.file, indices, numbers, moves, problem)
 
 
 def _as_number(cell: object, block: Block, row: int) -> int:
     """pandas makes floats of a column that has a null in it."""
     if cell is None or type(cell) is int or (isinstance(cell, float) and cell.is_integer()):
         return NO_ANSWER if cell is None else int(cell)
-    raise InputError(
-        f"row {block.first_row + row + 1}: its answer is {str(cell)[:40]!r}, not a number", file=block.file
-    )
+    cause = f"its answer is {str(cell)[:40]!r}, not a number"
+    raise InputError(f"row {block.first_row + row + 1}: {cause}", file=block.file)
 
 
 def _answered(read: Reading, path: str | None, problem: Problem | None, spread: Map) -> Iterator[Part]:
@@ -123,9 +116,8 @@ def _answered(read: Reading, path: str | None, problem: Problem | None, spread: 
         claims = Claims(problem or PLAIN_COUNTS, file.chunks)
         for part in read(spread):
             numbers, moves = claims.take(count := len(part.puzzles))
-            yield part._replace(
-                stored=Stored(file.name, range(total, total + count), numbers, moves, problem)
-            )
+            indices = range(total, total + count)
+            yield part._replace(stored=Stored(file.name, indices, numbers, moves, problem))
             if len(numbers) < count and unanswered is None:
                 unanswered = next(islice(part.puzzles, len(numbers), None))
             total, answered = total + count, answered + len(numbers)

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from fastbfs.core.errors import InputError
-from fastbfs.model.generating.round_robin import round_robin
 from fastbfs.model.puzzle import find
 from fastbfs.walk import api
 from fastbfs.walk.batch import Grids
@@ -38,35 +37,33 @@ def varied_options(rng: Random) -> dict[str, Any]:
     return options | {"shape": shape}
 
 
-def adversarial_cases(rng: Random, sides: range, _limit: int) -> Iterator[Grid]:
+def adversarial_families(rng: Random, sides: range, _limit: int) -> list[Iterator[Grid]]:
     side = sides[-1]
-    return round_robin(
-        [
-            _smallest(rng),
-            _shaped(rng, "tight", 3, 6),
-            _shaped(
-                rng, "loop", 4, 6, ks=range(18, WORST_SUM)
-            ),  # here a program that allows a step straight back finds a walk two steps shorter
-            _shaped(rng, "random", 2, 6, answer=-1),
-            _sensitive(rng, 3, 6),
-            _shaped(rng, "loop", 4, 9),
-            _broken_loop(rng),
-            *(_shaped(rng, "random", 2, 5, answer=answer) for answer in (1, 2, 3)),
-            *(
-                _shaped(rng, "random", 2, 8, ks=ks)
-                for ks in (range(1), range(1, 9), range(WORST_SUM, WORST_SUM + 1))
-            ),
-            _shaped(rng, "tight", 4, 30),
-            _shaped(rng, "maze", 3, 30),
-            _shaped(rng, "corridor", 2, 40),
-            _shaped(rng, "loop", 8, 40),
-            *(_sensitive(rng, least, most) for least, most in ((2, 4), (4, 8), (6, 12), (10, 30), (30, 100))),
-            _shaped(rng, "random", 6, 30, answer=-1),
-            _lopsided(rng, side),
-            _lopsided(rng, side),
-            _largest(rng, side),
-        ]
-    )
+    return [
+        _smallest(rng),
+        _shaped(rng, "tight", 3, 6),
+        _shaped(
+            rng, "loop", 4, 6, ks=range(18, WORST_SUM)
+        ),  # here a program that allows a step straight back finds a walk two steps shorter
+        _shaped(rng, "random", 2, 6, answer=-1),
+        _sensitive(rng, 3, 6),
+        _shaped(rng, "loop", 4, 9),
+        _broken_loop(rng),
+        *(_shaped(rng, "random", 2, 5, answer=answer) for answer in (1, 2, 3)),
+        *(
+            _shaped(rng, "random", 2, 8, ks=ks)
+            for ks in (range(1), range(1, 9), range(WORST_SUM, WORST_SUM + 1))
+        ),
+        _shaped(rng, "tight", 4, 30),
+        _shaped(rng, "maze", 3, 30),
+        _shaped(rng, "corridor", 2, 40),
+        _shaped(rng, "loop", 8, 40),
+        *(_sensitive(rng, least, most) for least, most in ((2, 4), (4, 8), (6, 12), (10, 30), (30, 100))),
+        _shaped(rng, "random", 6, 30, answer=-1),
+        _lopsided(rng, side),
+        _lopsided(rng, side),
+        _largest(rng, side),
+    ]
 
 
 def _smallest(rng: Random) -> Iterator[Grid]:

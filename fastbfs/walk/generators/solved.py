@@ -23,7 +23,7 @@ BLOCK_CELLS = 2**18  # at once: they stay in the cache
 
 def make_and_solve(count: int, _limit: int, *, k: int, shape: str, **options: Any) -> Ints | None:
     """The answers of `generate(count, ...)`, or None unless those are plain random grids."""
-    request = check_request(SYNTAX, count, int(k), shape, **options)
+    request = check_request(SYNTAX, count, others=(int(k), shape), **options)
     extent = extent_of(request.rows, request.cols)
     if shape != "random" or request.answers or request.split or extent > chain.LARGE_CELLS:
         return None

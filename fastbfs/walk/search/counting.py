@@ -3,7 +3,7 @@
 from fastbfs.jit.arrays import Bytes, Table, Words
 from fastbfs.jit.inline import inline
 from fastbfs.jit.kernel import kernel
-from fastbfs.model.difficulty import BLOCKED, WINS, Counting, count_all
+from fastbfs.model.difficulty import BLOCKED, WINS, Counting, StateCounter, count_all
 from fastbfs.model.packed import Packed
 from fastbfs.walk.packed import COLS, HOME, OFFSET, START, hazard_limit, step_of
 
@@ -18,6 +18,9 @@ def most_states(grids: Packed) -> int:
 def count(records: Table, pool: Bytes, space: Counting) -> int:
     count_all(records, pool, space, start_of, after)
     return 0
+
+
+COUNTER = StateCounter(count, most_states)
 
 
 @inline
