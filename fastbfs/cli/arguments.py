@@ -1,7 +1,5 @@
 """The parser, the flags that several commands share, and how commands print."""
 
-from __future__ import annotations
-
 import argparse
 import contextlib
 import functools

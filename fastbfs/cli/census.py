@@ -6,8 +6,6 @@ examples:
   fastbfs census 7x8 -o ranges --scheduler tcp://127.0.0.1:8786
 """
 
-from __future__ import annotations
-
 import sys
 from argparse import Namespace
 

@@ -10,8 +10,6 @@ examples:
   oj test -c ./a.out --judge-command 'fastbfs check --problem 15644'
 """
 
-from __future__ import annotations
-
 import contextlib
 from argparse import Namespace
 

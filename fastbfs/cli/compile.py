@@ -6,8 +6,6 @@ examples:
   NUMBA_CACHE_DIR=/opt/kernels fastbfs compile
 """
 
-from __future__ import annotations
-
 from argparse import Namespace
 
 from fastbfs.cli import arguments

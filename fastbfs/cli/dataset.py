@@ -7,8 +7,6 @@ examples:
   fastbfs dataset tilt -n 1000000000 --seed 1 -o /shared/boards --scheduler tcp://127.0.0.1:8786
 """
 
-from __future__ import annotations
-
 from argparse import Namespace
 
 from fastbfs.cli import arguments

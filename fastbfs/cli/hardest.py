@@ -6,8 +6,6 @@ examples:
   fastbfs hardest --size 8x8 --seconds 5 | fastbfs show --limit none
 """
 
-from __future__ import annotations
-
 from argparse import Namespace
 
 from fastbfs.cli import arguments

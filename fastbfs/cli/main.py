@@ -3,8 +3,6 @@
 A command is a module with `configure(parser)` and `run(args) -> exit code`. Its docstring is its help.
 """
 
-from __future__ import annotations
-
 import gc
 import os
 import signal

@@ -6,8 +6,6 @@ examples:
   fastbfs score samples.jsonl --extract --moves-column reply --by model
 """
 
-from __future__ import annotations
-
 import contextlib
 import os
 import sys

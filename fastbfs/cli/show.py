@@ -8,8 +8,6 @@ examples:
   fastbfs generate walk --size 30x60 --shape maze | fastbfs show -o maze.gif
 """
 
-from __future__ import annotations
-
 import os
 import re
 import shutil

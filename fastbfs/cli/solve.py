@@ -6,8 +6,6 @@ examples:
   fastbfs solve a.txt b.txt --limit none --format csv -o answers.csv
 """
 
-from __future__ import annotations
-
 import contextlib
 from argparse import Namespace
 

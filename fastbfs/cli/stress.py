@@ -10,8 +10,6 @@ examples:
   fastbfs stress --problem 13460 --batch -n 1e7 -- ./many
 """
 
-from __future__ import annotations
-
 import contextlib
 import math
 import os

@@ -10,8 +10,6 @@ examples:
   fastbfs verify boards.txt --answers mine.txt --no-reference
 """
 
-from __future__ import annotations
-
 from argparse import Namespace
 
 from fastbfs.cli import arguments

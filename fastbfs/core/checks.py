@@ -1,7 +1,5 @@
 """Checks of the arguments that users pass. A wrong type is a TypeError, a wrong value an InputError."""
 
-from __future__ import annotations
-
 from fastbfs.core.errors import InputError
 
 NO_LIMIT = 2**31 - 1  # more moves than any puzzle has states

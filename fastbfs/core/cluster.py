@@ -1,7 +1,5 @@
 """Long jobs on any executor, and the little that fastbfs knows of Dask."""
 
-from __future__ import annotations
-
 import contextlib
 import functools
 import logging
@@ -44,9 +42,8 @@ def connected(address: str | None) -> Iterator[Executor | None]:
         try:
             client.wait_for_workers(1, timeout=FIRST_WORKER_SECONDS)
         except TimeoutError:
-            raise FastbfsError(
-                f"the scheduler has no workers: start one with `dask worker {address}`"
-            ) from None
+            advice = f"start one with `dask worker {address}`"
+            raise FastbfsError(f"the scheduler has no workers: {advice}") from None
         yield client.get_executor(pure=False)
     finally:
         with contextlib.suppress(OSError):
@@ -56,7 +53,7 @@ def connected(address: str | None) -> Iterator[Executor | None]:
 def check_executor(executor: Any, *modules: str) -> None:
     """Refuse what is no executor, and a Dask cluster that lacks this version of fastbfs or one of `modules`.
 
-    The probe is a function of the standard library, so that it arrives where fastbfs is missing.
+    The probe is a function of the standard library, so that a worker with no fastbfs can run it too.
     """
     if hasattr(executor, "get_executor"):
         raise TypeError("executor must be a concurrent.futures.Executor: pass client.get_executor()")
@@ -79,9 +76,8 @@ def check_executor(executor: Any, *modules: str) -> None:
     with _plain_errors():
         for worker, reply in [(worker, threads.submit(check, worker)) for worker in client.nthreads()]:
             if not wait([reply], ANSWER_SECONDS).done and worker in client.nthreads():
-                raise FastbfsError(
-                    f"the worker {worker} has not answered for {ANSWER_SECONDS} s: restart or stop it"
-                )
+                cause = f"the worker {worker} has not answered for {ANSWER_SECONDS} s"
+                raise FastbfsError(f"{cause}: restart or stop it")
             if reply.done():
                 reply.result()
     try:
@@ -129,9 +125,8 @@ def _plain_errors() -> Iterator[None]:
         yield
     except Exception as error:
         if isinstance(error, ImportError | AttributeError) and "'fastbfs" in str(error):
-            raise FastbfsError(
-                f"a worker has no fastbfs, or another version: {_first_line(error)}"
-            ) from error
+            cause = _first_line(error)
+            raise FastbfsError(f"a worker has no fastbfs, or another version: {cause}") from error
         if isinstance(error, CancelledError) or type(error).__module__.startswith("distributed"):
             cause = f"{type(error).__name__}: {_first_line(error) or 'is the scheduler gone?'}"
             raise FastbfsError(f"the cluster failed ({cause}); what is finished on disk is kept") from error

@@ -1,7 +1,5 @@
 """The errors that users meet."""
 
-from __future__ import annotations
-
 import re
 
 

@@ -1,7 +1,5 @@
 """Writing files so that a failure loses nothing."""
 
-from __future__ import annotations
-
 import contextlib
 import errno
 import io
@@ -29,9 +27,8 @@ def local_path(path: PathLike) -> str:
     """`path`, unless it is a URL. `s3:/x` counts as a URL, because pathlib turns `//` into `/`."""
     name = os.fsdecode(path)
     if re.match(r"[A-Za-z][A-Za-z0-9+.-]+:[/\\]", name):
-        raise InputError(
-            "this is a URL, and only paths work here (for a local name, put ./ first)", file=name
-        )
+        cause = "this is a URL, and only paths work here (for a local name, put ./ first)"
+        raise InputError(cause, file=name)
     return name
 
 
@@ -90,7 +87,7 @@ def _flush_to_disk(file: BinaryIO) -> None:
 
 
 class _Stream(io.FileIO):
-    """A pipe or a device, which takes every byte in the end, or says that its reader has gone."""
+    """A pipe or a device. A write waits while it is full, and raises BrokenPipeError if nobody reads."""
 
     def write(self, data: Any) -> int:
         try:

@@ -1,4 +1,4 @@
-"""Importing on use, which keeps numpy off the way of `--help` and of one small board."""
+"""Importing on use, so that `--help` and one small board do not wait for numpy."""
 
 import sys
 from collections.abc import Callable

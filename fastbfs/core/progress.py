@@ -10,7 +10,7 @@ from typing import Any
 from fastbfs.core.lazy import load
 
 QUIET_SECONDS = 1.0
-SECONDS = "s"  # the unit of work that is simply given a time
+SECONDS = "s"  # the unit for work that runs until its time is up
 
 _enabled = _insists = False
 _announced: set[str] = set()
@@ -33,12 +33,9 @@ def insist() -> None:
 
 
 def understands_colour() -> bool:
-    """Whether standard output is a terminal that takes ANSI codes. A Windows console is asked to."""
-    if (
-        not (sys.stdout and sys.stdout.isatty())
-        or os.environ.get("NO_COLOR")
-        or os.environ.get("TERM") == "dumb"
-    ):
+    """Whether standard output is a terminal that takes ANSI codes. A Windows console is switched to them."""
+    is_unwanted = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
+    if is_unwanted or not (sys.stdout and sys.stdout.isatty()):
         return False
     return os.name != "nt" or bool(load("colorama.winterm").enable_vt_processing(sys.stdout.fileno()))
 
@@ -79,7 +76,6 @@ class Progress:
 
         # A terminal may give its size as 0, and tqdm would then draw nothing.
         width, height = os.get_terminal_size(sys.stderr.fileno())
-        size: dict[str, Any] = {"ncols": (width or 80) - 1, "nrows": height or 24}
         layout = "{percentage:3.0f}%|{bar}| {remaining} left{postfix}" if self._unit == SECONDS else None
         return tqdm(
             total=self._total,
@@ -88,7 +84,8 @@ class Progress:
             unit_scale=True,
             leave=False,
             bar_format=layout,
-            **size,
+            ncols=(width or 80) - 1,
+            nrows=height or 24,
         )
 
     def __enter__(self) -> Progress:

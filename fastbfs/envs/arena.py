@@ -19,9 +19,8 @@ class Arena:
         self._deck, packed_type = deck, inner_type(kind.batch_type)
         self._extent = int(deck.deal(1)[0].extents()[0])
         pool = np.zeros(count * self._extent + packed_type.POOL_SLACK, packed_type.POOL_TYPE)
-        self.games = Games(
-            kind.RULES, packed_type(np.zeros((count, packed_type.RECORD_WORDS), np.int64), pool)
-        )
+        records = np.zeros((count, packed_type.RECORD_WORDS), np.int64)
+        self.games = Games(kind.RULES, packed_type(records, pool))
         self.shape = (len(kind.RULES.plane_maxima), *deck.size)
         self.outcomes: Bytes = np.zeros(count, np.int8)
         self.indices: Words = np.zeros(count, np.int64)
@@ -38,11 +37,8 @@ class Arena:
     def put(self, places: Words, dealt: Packed, indices: Words | int) -> None:
         puzzles = self.games.puzzles
         self.games.allowed[places], self.outcomes[places] = EVERY_MOVE, PLAYS_ON
-        self._last_steps[places], self.indices[places], puzzles.records[places] = (
-            NO_STEP,
-            indices,
-            dealt.records,
-        )
+        self._last_steps[places], self.indices[places] = NO_STEP, indices
+        puzzles.records[places] = dealt.records
         if extent := self._extent:
             puzzles.records[places, 0] = places * extent
             pool, step = dealt.pool, dealt.pool.itemsize
@@ -51,7 +47,7 @@ class Arena:
             puzzles.pool[: len(puzzles) * extent].reshape(-1, extent)[places] = sources[dealt.records[:, 0]]
 
     def settle(self) -> None:
-        """Make no move, which leaves each game knowing the moves that it allows."""
+        """Find the moves that each game allows, by playing a list of no moves."""
         self._moves.counts[:] = 0
         self.games.play(self._moves)
         self._moves.counts[:] = 1
@@ -77,11 +73,9 @@ class Arena:
 
     def observe(self) -> Pixels:
         planes = np.empty((len(self.outcomes), *self.shape), np.uint8)
-        self.games.puzzles.write_planes(planes.reshape(-1).view(np.int8), self.shape[0])
+        self.games.puzzles.write_planes(flat := planes.reshape(-1).view(np.int8), self.shape[0])
         if self.games.rules.mark_last_steps:
-            self.games.rules.mark_last_steps(
-                self.games.puzzles.records, self._last_steps, planes.reshape(-1).view(np.int8)
-            )
+            self.games.rules.mark_last_steps(self.games.puzzles.records, self._last_steps, flat)
         return planes
 
     def hints(self, threads: int | None) -> tuple[Ints, Ints]:

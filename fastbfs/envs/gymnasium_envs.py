@@ -62,20 +62,15 @@ class PuzzleVectorEnv(VectorEnv[Pixels, Any, Any]):
             raise InputError("autoreset_mode must be NEXT_STEP or SAME_STEP")
         self.metadata = METADATA | {"autoreset_mode": mode}
         self.num_envs, self.render_mode = check_int("num_envs", num_envs, 1), render_mode
-        self._most_steps = (
-            NO_LIMIT
-            if max_episode_steps in (None, -1)
-            else check_int("max_episode_steps", max_episode_steps, 1)
-        )
+        is_endless = max_episode_steps in (None, -1)
+        self._most_steps = NO_LIMIT if is_endless else check_int("max_episode_steps", max_episode_steps, 1)
         self._name, self._hints, self._threads, kind = puzzle, hints, threads, kind_named(puzzle)
         self.deck = Deck(puzzle, puzzles, solvable_only, shuffle, threads, options)
         self._arena = Arena(kind, self.deck, self.num_envs)
         self._steps = np.zeros(self.num_envs, np.int64)
         self._ended: np.ndarray | None = None  # None until the first reset
-        plane_maxima = np.array(kind.RULES.plane_maxima, np.uint8)[:, None, None]
-        self.single_observation_space = Box(
-            0, np.broadcast_to(plane_maxima, self._arena.shape), dtype=np.uint8
-        )
+        maxima = np.array(kind.RULES.plane_maxima, np.uint8)[:, None, None]
+        self.single_observation_space = Box(0, np.broadcast_to(maxima, self._arena.shape), dtype=np.uint8)
         self.single_action_space = Discrete(4)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
@@ -122,10 +117,8 @@ class PuzzleVectorEnv(VectorEnv[Pixels, Any, Any]):
         given = inner(as_batch(KINDS[self._name].batch_type, puzzles))
         if len(given) not in (1, count):
             raise InputError(f"{count} games need one puzzle each or one for all, not {len(given)}")
-        if (size := given.only_size()) != tuple(self.deck.size):
-            raise InputError(
-                f"this environment has the size {tuple(self.deck.size)}, and the puzzle has {size}"
-            )
+        if (size := given.only_size()) != (own_size := tuple(self.deck.size)):
+            raise InputError(f"this environment has the size {own_size}, and the puzzle has {size}")
         return given[np.arange(count) % len(given)]
 
     def step(self, actions: Any) -> tuple[Pixels, np.ndarray, np.ndarray, np.ndarray, Info]:
@@ -138,11 +131,8 @@ class PuzzleVectorEnv(VectorEnv[Pixels, Any, Any]):
         terminated = self._arena.outcomes != PLAYS_ON
         truncated = (self._steps >= self._most_steps) & ~terminated
         self._ended = np.flatnonzero(terminated | truncated)
-        observations, rewards, info = (
-            self._arena.observe(),
-            self._arena.outcomes.astype(np.float32),
-            self._info(),
-        )
+        rewards = self._arena.outcomes.astype(np.float32)
+        observations, info = self._arena.observe(), self._info()
         if len(self._ended) and self.metadata["autoreset_mode"] == AutoresetMode.SAME_STEP:
             final = _final(observations, info, terminated | truncated)
             self._arena.deal(self._ended)
@@ -167,7 +157,7 @@ class PuzzleVectorEnv(VectorEnv[Pixels, Any, Any]):
         info: Info = {"index": self._arena.indices.copy(), "action_mask": self._arena.action_masks()}
         if self._hints:
             info["distance"], info["move_costs"] = self._arena.hints(self._threads)
-        return info | {f"_{name}": np.ones(self.num_envs, bool) for name in info}
+        return _with_masks(info, np.ones(self.num_envs, bool))
 
 
 def _final(observations: Pixels, info: Info, has_ended: np.ndarray) -> Info:
@@ -176,12 +166,12 @@ def _final(observations: Pixels, info: Info, has_ended: np.ndarray) -> Info:
     for place, observation in zip(np.flatnonzero(has_ended).tolist(), observations[has_ended], strict=True):
         last_seen[place] = observation
     last_info = {name: has_ended.copy() if name[0] == "_" else values for name, values in info.items()}
-    return {
-        "final_obs": last_seen,
-        "_final_obs": has_ended,
-        "final_info": last_info,
-        "_final_info": has_ended.copy(),
-    }
+    return _with_masks({"final_obs": last_seen, "final_info": last_info}, has_ended)
+
+
+def _with_masks(info: Info, is_given: np.ndarray) -> Info:
+    """Beside each name, Gymnasium wants `_name`, which says which games have a value."""
+    return info | {f"_{name}": is_given.copy() for name in info}
 
 
 class PuzzleEnv(Env[Pixels, Any]):
@@ -191,9 +181,8 @@ class PuzzleEnv(Env[Pixels, Any]):
 
     def __init__(self, **options: Any) -> None:
         if "autoreset_mode" in options:
-            raise InputError(
-                "autoreset_mode is for a vector environment: with 'sync' or 'async', use vector_kwargs"
-            )
+            advice = "with 'sync' or 'async', use vector_kwargs"
+            raise InputError(f"autoreset_mode is for a vector environment: {advice}")
         self._games = PuzzleVectorEnv(1, **options)
         self._known_rng: np.random.Generator | None = None
         if self._games.deck.is_in_order and _is_made_for_a_vector():
@@ -222,11 +211,7 @@ class PuzzleEnv(Env[Pixels, Any]):
 
 
 def _first(info: Info) -> Info:
-    return {
-        name: values[0] if values.ndim > 1 else int(values[0])
-        for name, values in info.items()
-        if name[0] != "_"
-    }
+    return {name: one[0] if one.ndim > 1 else int(one[0]) for name, one in info.items() if name[0] != "_"}
 
 
 def _is_made_for_a_vector() -> bool:

@@ -1,4 +1,4 @@
-"""Puzzles from an array of cells. They are written out as judge text, so that one kernel vouches for all."""
+"""Puzzles from an array of cells. They are written out as judge text, so that the same kernel checks them."""
 
 from __future__ import annotations
 
@@ -98,9 +98,8 @@ def _explain(batch_type: type[Batch[Puzzle]], index: int, cells: np.ndarray, ext
         row, col = outside[0]
         return InputError(f"cells[{index}, {row}, {col}] is {cells[row, col]}, which is not an ASCII code")
     try:
-        PUZZLE_TYPES[syntax_of(batch_type)](
-            [row.astype(np.uint8).tobytes().decode() for row in cells], *extras
-        )
+        rows = [row.astype(np.uint8).tobytes().decode() for row in cells]
+        PUZZLE_TYPES[syntax_of(batch_type)](rows, *extras)
     except InputError as error:
         return InputError(f"cells[{index}{f', {error.line - 1}' if error.line else ''}]: {error.cause}")
     raise AssertionError(f"the kernel refused cells[{index}], which is valid")

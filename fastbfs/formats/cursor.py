@@ -1,7 +1,5 @@
 """A place in a stream of windows. The kernels move it on by passages, and the Python readers by lines."""
 
-from __future__ import annotations
-
 import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -119,6 +117,4 @@ class Cursor:
         self._window, self._loaded = window, None
         self._dropped, self._stop = min(here, window.offset), window.stop
         self._at = here - self._dropped
-        self._passages = {
-            offset: passage for offset, passage in self._passages.items() if offset >= here
-        } | window.passages
+        self._passages = {at: one for at, one in self._passages.items() if at >= here} | window.passages

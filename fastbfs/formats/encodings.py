@@ -1,7 +1,5 @@
 """From bytes as people save them to text. No other module decodes."""
 
-from __future__ import annotations
-
 import codecs
 import io
 import json
@@ -54,15 +52,13 @@ def text_stream(chunks: Iterable[bytes]) -> TextIO:
 
 class _Chunks(io.RawIOBase):
     def __init__(self, chunks: Iterator[bytes]) -> None:
-        self._chunks, self._current = chunks, io.BytesIO()
+        self._chunks, self._current = filter(None, chunks), io.BytesIO()
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
-        while (
-            not (size := self._current.readinto(buffer)) and (chunk := next(self._chunks, None)) is not None
-        ):
+        while not (size := self._current.readinto(buffer)) and (chunk := next(self._chunks, None)):
             self._current = io.BytesIO(chunk)
         return size
 

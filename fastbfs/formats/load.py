@@ -1,7 +1,5 @@
 """The ways into a batch, for either puzzle: text, a file, other batches."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable
 from typing import Any, TypeVar

@@ -7,8 +7,6 @@ can tell whether the line after that puzzle is a note or one row too many. So th
 passage, or for that reader.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator, Sequence
 

@@ -10,6 +10,7 @@ floats. jit/bits.py has the operations for which the sign would matter.
 
 import array
 import ctypes
+import functools
 import math
 import mmap
 from collections.abc import Callable, Sequence
@@ -49,12 +50,17 @@ class Workspace:
 
     def __post_init__(self) -> None:
         """`words` are the fields as a kernel gets them. They are checked here, once."""
-        words = [word for name, encode in _encoders_of(type(self)) for word in encode(getattr(self, name))]
+        words = [word for name, encode in self._encoders() for word in encode(getattr(self, name))]
         vars(self)["words"] = array.array("q", words)
+
+    @classmethod
+    @functools.cache
+    def _encoders(cls) -> "list[tuple[str, Encoder]]":
+        return [(name, encoder(name, kind)) for name, kind in parameters_of(cls).items()]
 
     def __reduce__(self) -> tuple[object, ...]:
         """A copy is built from the fields, because `words` holds the addresses of the original's arrays."""
-        return type(self), tuple(getattr(self, name) for name, _ in _encoders_of(type(self)))
+        return type(self), tuple(getattr(self, name) for name, _ in self._encoders())
 
 
 class Spares(Generic[T]):
@@ -96,8 +102,6 @@ def _bytes_of(space: object) -> int:
 
 Parameter: TypeAlias = type[int] | ArrayType | type[Workspace]
 Encoder: TypeAlias = Callable[[Any], Sequence[int]]
-
-_encoders: dict[type[Workspace], list[tuple[str, Encoder]]] = {}
 
 
 def scratch(
@@ -143,14 +147,6 @@ def encoder(name: str, kind: Parameter) -> Encoder:
         return vars(space)["words"].buffer_info()[:1]
 
     return encode
-
-
-def _encoders_of(space_type: type[Workspace]) -> list[tuple[str, Encoder]]:
-    if space_type not in _encoders:
-        _encoders[space_type] = [
-            (name, encoder(name, kind)) for name, kind in parameters_of(space_type).items()
-        ]
-    return _encoders[space_type]
 
 
 def _array_encoder(name: str, kind: ArrayType) -> Encoder:

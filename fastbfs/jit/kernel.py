@@ -12,6 +12,7 @@ set when the kernel returns, the call raises Cancelled, so nothing ever reads wh
 """
 
 import ctypes
+import functools
 import inspect
 import pkgutil
 import struct
@@ -43,11 +44,7 @@ class Kernel(Generic[P]):
     def __init__(self, function: Callable[P, int], needs_callees: bool = True) -> None:
         self.function, self.needs_callees = function, needs_callees
         self.name = f"{function.__module__}:{function.__name__}"
-        self.__doc__, self.__module__, self.__name__ = (
-            function.__doc__,
-            function.__module__,
-            function.__name__,
-        )
+        functools.update_wrapper(self, function)
         self.slot = ctypes.c_void_p()
         self._sources = Sources(function.__module__)
         self._objects: cache.ObjectFiles | None = None  # if this process has compiled it
@@ -72,7 +69,7 @@ class Kernel(Generic[P]):
         return result
 
     def __reduce__(self) -> tuple[object, ...]:
-        """Another process finds it as it would a function."""
+        """It is pickled by its name, as a function is."""
         return pkgutil.resolve_name, (self.name,)
 
     def callees(self) -> "list[Kernel[Any]]":

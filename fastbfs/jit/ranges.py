@@ -38,6 +38,11 @@ def weighed_ranges(weights: Words, weight: int) -> list[Range]:
     return list(pairwise([0, *cuts.tolist(), len(weights)])) if len(weights) else []
 
 
+def run_one(work: Callable[[Bytes], object], *, slow: bool) -> None:
+    """As `run_ranges`, for work that cannot be shared out."""
+    run_ranges(lambda _start, _stop, cancel: work(cancel), [(0, 1)], 1, slow=slow)
+
+
 def run_ranges(work: Work, ranges: list[Range], threads: int | None, *, slow: bool = False) -> None:
     """Do `work` on every range. The caller takes part, so short work never waits for a helper to wake.
 

@@ -61,12 +61,9 @@ class Batch(Generic[P]):
         """The puzzles as uint8 [count, planes, rows, columns], for a network. All must have one size."""
         shape = len(self), self._inner.PLANES, *self._inner.only_size()
         if out is not None and not (isinstance(out, np.ndarray) and out.dtype == np.uint8):
-            raise TypeError(
-                f"out must be an array of uint8, not of {getattr(out, 'dtype', type(out).__name__)}"
-            )
-        if out is not None and (
-            not out.flags.writeable or (len(self) and out.shape != shape) or len(out) != len(self)
-        ):
+            given = getattr(out, "dtype", type(out).__name__)
+            raise TypeError(f"out must be an array of uint8, not of {given}")
+        if out is not None and (not out.flags.writeable or (out.shape != shape and (len(out) or len(self)))):
             raise InputError(f"out must be writable and have the shape {shape}, not {out.shape}")
         planes = out if out is not None and out.flags.c_contiguous else np.empty(shape, np.uint8)
         self._inner.write_planes(planes.reshape(-1).view(np.int8), shape[1])
@@ -99,9 +96,8 @@ class Batch(Generic[P]):
         chosen = chosen.astype(np.int64) if chosen.shape == (0,) else chosen
         kinds = "iub" if chosen.ndim else "iu"
         if isinstance(index, tuple) or chosen.ndim > 1 or chosen.dtype.kind not in kinds:
-            raise TypeError(
-                "a batch is indexed by an integer, a slice, or a flat array of integers or booleans"
-            )
+            forms = "an integer, a slice, or a flat array of integers or booleans"
+            raise TypeError(f"a batch is indexed by {forms}")
         return wrap(type(self), self._inner[chosen]) if chosen.ndim else self._one(int(chosen))
 
     def _one(self, index: int) -> P:
@@ -141,12 +137,10 @@ class Mixed:
         return (puzzle for _, puzzle in heapq.merge(*placed))
 
     def between(self, start: int, stop: int) -> Mixed:
-        spans = (
-            (places, batch, slice(*np.searchsorted(places, [start, stop]))) for places, batch in self.parts
-        )
-        return Mixed(
-            [(places[span] - start, batch[span]) for places, batch, span in spans if span.start < span.stop]
-        )
+        spans = (slice(*np.searchsorted(places, [start, stop])) for places, _ in self.parts)
+        parts = zip(self.parts, spans, strict=True)
+        cut = ((places[span] - start, batch[span]) for (places, batch), span in parts)
+        return Mixed([(places, batch) for places, batch in cut if len(places)])
 
     def repeated(self, counts: list[int]) -> Mixed:
         """Each puzzle that many times, in its place."""
@@ -160,11 +154,9 @@ class Mixed:
 
     def in_order(self, results: list[Ints]) -> Ints:
         """One array, from a result for each batch."""
-        return (
-            results[0]
-            if len(results) == 1
-            else np.concatenate([np.empty(0, np.int32), *results])[self.order()]
-        )
+        if len(results) == 1:
+            return results[0]
+        return np.concatenate([np.empty(0, np.int32), *results])[self.order()]
 
 
 def inner(batch: Batch[Puzzle]) -> Packed:

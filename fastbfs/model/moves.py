@@ -20,15 +20,11 @@ if TYPE_CHECKING:
 LEFT, RIGHT, UP, DOWN = range(4)
 ROW_STEPS, COL_STEPS = (0, 0, -1, 1), (-1, 1, 0, 0)
 EVERY_MOVE = 15  # a bit for each
-FROM_UDLR = np.array(
-    [UP, DOWN, LEFT, RIGHT], np.int8
-)  # from the numbers that users give to those of the kernels
+FROM_UDLR = np.array([UP, DOWN, LEFT, RIGHT], np.int8)  # from users' numbers to those of the kernels
 LETTERS = np.frombuffer(b"LRUD", np.int8)
 BY_CODE = np.full(128, -1, np.int8)
 BY_CODE[:4], BY_CODE[LETTERS] = FROM_UDLR, range(4)
-DIRECTIONS: dict[object, int] = {
-    key: int(FROM_UDLR[n]) for n, letter in enumerate("UDLR") for key in (n, letter)
-}
+DIRECTIONS: dict[object, int] = {key: int(FROM_UDLR[n]) for n in range(4) for key in (n, "UDLR"[n])}
 
 
 class PackedPaths:
@@ -36,7 +32,6 @@ class PackedPaths:
 
     def __init__(self, answers: Ints, letters: Bytes) -> None:
         self.answers, self.letters = answers, letters
-
         # A cast within `cumsum` would hold the GIL.
         self.ends: Words = np.maximum(answers, 0).astype(np.int64)
         np.add.accumulate(self.ends, out=self.ends)
@@ -92,20 +87,15 @@ class Paths(Sequence[str | None]):
 
 
 def letters_from(
-    work: Callable[[int, int, Bytes], list[Bytes]],
-    ranges: list[Range],
-    threads: int | None,
-    *,
-    slow: bool = False,
+    work: Callable[..., list[Bytes]], ranges: list[Range], threads: int | None, slow: bool = False
 ) -> Bytes:
     """As `run_ranges`, for work that returns pieces of moves. Returns them all, in order."""
     found: dict[int, list[Bytes]] = {}
-    run_ranges(
-        lambda start, stop, cancel: found.update({start: work(start, stop, cancel)}),
-        ranges,
-        threads,
-        slow=slow,
-    )
+
+    def keep(start: int, stop: int, cancel: Bytes) -> None:
+        found[start] = work(start, stop, cancel)
+
+    run_ranges(keep, ranges, threads, slow=slow)
     pieces = [piece for start, _ in ranges for piece in found[start]] or [LETTERS[:0]]
     return pieces[0] if len(pieces) == 1 else np.concatenate(pieces)
 

@@ -5,8 +5,6 @@ word is then its index. Nothing here ever changes, so a selection shares its par
 subclass, and a module `packed` that says what the words mean.
 """
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from typing import Any, ClassVar, Self, TypeAlias
@@ -69,10 +67,8 @@ class Packed(ABC):
         return len(self.records)
 
     def __getitem__(self, selection: Selection) -> Self:
-        if (
-            isinstance(selection, np.ndarray) and selection.dtype == np.intp
-        ):  # `take` is several times quicker
-            return type(self)(self.records.take(selection, axis=0), self.pool)
+        if isinstance(selection, np.ndarray) and selection.dtype == np.intp:
+            return type(self)(self.records.take(selection, axis=0), self.pool)  # several times quicker
         return type(self)(self.records[selection], self.pool)
 
     @classmethod
@@ -81,19 +77,16 @@ class Packed(ABC):
 
         The first that starts after `stop` is the last.
         """
-        report = np.zeros(3, np.int64)
-        records, pool = cls.read_clean(
-            np.frombuffer(text, np.int8), len(text) if stop is None else stop, report
-        )
+        report, stop = np.zeros(3, np.int64), len(text) if stop is None else stop
+        records, pool = cls.read_clean(np.frombuffer(text, np.int8), stop, report)
         packed = cls(records, pool[: report[POOL_USED] + cls.POOL_SLACK] if report[POOL_USED] else None)
         return packed, int(report[LAST_START]), int(report[LINES_BEFORE_LAST])
 
     @classmethod
     def join(cls, parts: Sequence[Self]) -> Self:
         """All the parts, with a pool of their own that holds nothing more than they need."""
-        records = np.concatenate(
-            [np.empty((0, cls.RECORD_WORDS), np.int64), *(part.records for part in parts)]
-        )
+        no_records = np.empty((0, cls.RECORD_WORDS), np.int64)
+        records = np.concatenate([no_records, *(part.records for part in parts)])
         pieces, first, used = [], 0, 0
         for part in parts:
             if part.has_pool() and (extents := part.extents()).any():
@@ -137,11 +130,11 @@ class Packed(ABC):
 
     def fingerprints(self, with_starts: bool, threads: int | None) -> Fingerprints:
         found = np.empty(len(self), np.int64)
-        run_ranges(
-            lambda start, stop, _: self[start:stop].write_fingerprints(with_starts, found[start:stop]),
-            self.ranges(),
-            threads,
-        )
+
+        def work(start: int, stop: int, _: Bytes) -> None:
+            self[start:stop].write_fingerprints(with_starts, found[start:stop])
+
+        run_ranges(work, self.ranges(), threads)
         return found.view(np.uint64)
 
     def cells(self) -> Pixels:

@@ -33,9 +33,8 @@ def moves_of(directions: Bytes, starts: Words, counts: Ints) -> Moves:
 
 
 def one_each(directions: Bytes) -> Moves:
-    return moves_of(
-        directions, np.arange(len(directions), dtype=np.int64), np.ones(len(directions), np.int32)
-    )
+    count = len(directions)
+    return moves_of(directions, np.arange(count, dtype=np.int64), np.ones(count, np.int32))
 
 
 def least(distances: Ints, axis: int) -> Ints:
@@ -61,8 +60,7 @@ class Games:
 
     def __getitem__(self, places: Words) -> Games:
         """A copy. Only a copy may be played on, because a batch never changes."""
-        records = self.puzzles.records.take(places, axis=0)
-        return Games(self.rules, type(self.puzzles)(records, self.puzzles.pool), self.allowed.take(places))
+        return Games(self.rules, self.puzzles[places], self.allowed.take(places))
 
     def play(self, moves: Moves) -> Moves:
         self.rules.play(self.puzzles.records, self.puzzles.pool, self.allowed, moves)

@@ -34,9 +34,7 @@ class Puzzle:
         is_text, rows = isinstance(rows, str), tuple(rows)
         if is_text or not all(isinstance(row, str) for row in rows):
             raise TypeError(f"rows must be a sequence of str; {syntax.name}.parse reads judge text")
-        extras = tuple(
-            check_int(name, value, None) for name, value in zip(syntax.extras, extras, strict=True)
-        )
+        extras = tuple(check_int(name, n, None) for name, n in zip(syntax.extras, extras, strict=True))
         syntax.check_header(len(rows), len(rows[0]) if rows else 0, *extras)
         for line, row in enumerate(rows, 1):
             syntax.check_row(row, len(rows[0]), line)
@@ -74,9 +72,7 @@ class Puzzle:
         raise NotImplementedError
 
     def __repr__(self) -> str:
-        extras = "".join(
-            f", {name.lower()}={n}" for name, n in zip(self._syntax.extras, self._extras, strict=True)
-        )
+        extras = "".join(f", {name.lower()}={value}" for name, value in named_extras(self).items())
         return f"{type(self).__name__}({list(self.rows)}{extras})"
 
 
@@ -102,6 +98,10 @@ def syntax_of(puzzles: HasSyntax) -> Syntax:
 def extras_of(puzzle: Puzzle) -> tuple[int, ...]:
     """The numbers in the header after the size."""
     return puzzle._extras
+
+
+def named_extras(puzzle: Puzzle) -> dict[str, int]:
+    return dict(zip(puzzle._syntax.extras, puzzle._extras, strict=True))
 
 
 def trusted(syntax: Syntax, rows: Iterable[str], extras: Iterable[int] = ()) -> Any:

@@ -1,7 +1,5 @@
 """Judging proposed moves, for either puzzle."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import Any, NamedTuple, TypeAlias
 

@@ -1,7 +1,5 @@
 """What makes some rows a puzzle of one kind."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from fastbfs.core.errors import InputError

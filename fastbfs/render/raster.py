@@ -13,10 +13,8 @@ SMOOTHING, MOST_SMOOTHED_PIXELS = 3, 1_500_000
 
 
 def as_png(sheet: Sheet) -> bytes:
-    file = io.BytesIO()
-    _paint(sheet).save(
-        file, "PNG", compress_level=6 if sheet.width * sheet.height <= MOST_SMOOTHED_PIXELS else 1
-    )
+    level = 6 if sheet.width * sheet.height <= MOST_SMOOTHED_PIXELS else 1
+    _paint(sheet).save(file := io.BytesIO(), "PNG", compress_level=level)
     return file.getvalue()
 
 
@@ -32,11 +30,10 @@ def as_gif(sheets: Iterable[Sheet]) -> bytes:
 def _paint(sheet: Sheet) -> Any:
     scale = SMOOTHING if sheet.width * sheet.height <= MOST_SMOOTHED_PIXELS else 1
     image = require("PIL.Image", "pictures").new("RGB", (sheet.width * scale, sheet.height * scale), PAPER)
-    for origin, shapes in [
-        ((0.0, 0.0), sheet.labels),
-        *((origin, picture.shapes) for origin, picture in sheet.placed),
-    ]:
-        for shape in shapes:
+    for label in sheet.labels:
+        _draw(image, label, (0, 0), scale)
+    for origin, picture in sheet.placed:
+        for shape in picture.shapes:
             _draw(image, shape, origin, scale)
     return image.reduce(scale) if scale > 1 else image
 
@@ -52,17 +49,13 @@ def _draw(image: Any, shape: Shape, origin: Point, scale: int) -> None:
         tile = Image.frombytes("P", (len(shape.rows[0]), len(shape.rows)), "".join(shape.rows).encode())
         tile.putpalette(shape.palette())
         side, (left, top) = shape.side * scale, moved((0, 0))
-        image.paste(
-            tile.resize((tile.width * side, tile.height * side), Image.Resampling.NEAREST),
-            (int(left), int(top)),
-        )
+        enlarged = tile.resize((tile.width * side, tile.height * side), Image.Resampling.NEAREST)
+        image.paste(enlarged, (int(left), int(top)))
     elif isinstance(shape, Polygon):
         pen.polygon([moved(point) for point in shape.points], shape.colour)
     elif isinstance(shape, Trail):
         width = max(round(shape.width * scale), 1)
-        pen.line(
-            [moved(point) for point in shape.points], shape.colour, width, "curve" if width > 4 else None
-        )
+        pen.line(list(map(moved, shape.points)), shape.colour, width, "curve" if width > 4 else None)
     elif isinstance(shape, Disc):
         (x, y), radius = moved(shape.centre), shape.radius * scale
         pen.ellipse((x - radius, y - radius, x + radius, y + radius), shape.colour)

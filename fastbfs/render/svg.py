@@ -64,10 +64,8 @@ def _bitmap(cells: Cells) -> str:
 
     height, width = len(cells.rows), len(cells.rows[0])
     png = b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", struct.pack(">IIBBBBB", width, height, 8, 3, 0, 0, 0))
-    png += chunk(b"PLTE", cells.palette())
-    png += chunk(b"IDAT", zlib.compress("".join("\0" + row for row in cells.rows).encode(), 1)) + chunk(
-        b"IEND", b""
-    )
+    pixels = zlib.compress("".join("\0" + row for row in cells.rows).encode(), 1)
+    png += chunk(b"PLTE", cells.palette()) + chunk(b"IDAT", pixels) + chunk(b"IEND", b"")
     size = f'width="{width * cells.side}" height="{height * cells.side}"'
     data = base64.b64encode(png).decode()
     return f'<image {size} image-rendering="pixelated" href="data:image/png;base64,{data}"/>'

@@ -13,13 +13,8 @@ from fastbfs.render.picture import DIAMOND, Tile
 
 LARGEST_CELL, BYTES_PER_TASK, LANES = 256, 2**24, 16
 # Three pixels across and five down: an octal digit for each row.
-GLYPHS = dict(
-    zip(
-        "0123456789RBSH",
-        "75557 26227 71747 71717 55711 74717 74757 71111 75757 75717 65655 65656 34216 55755".split(),  # noqa: SIM905
-        strict=True,
-    )
-)
+DOTS = "75557 26227 71747 71717 55711 74717 74757 71111 75757 75717 65655 65656 34216 55755"
+GLYPHS = dict(zip("0123456789RBSH", DOTS.split(), strict=True))
 SMALLEST_LETTERED = 8
 
 

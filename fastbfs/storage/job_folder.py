@@ -1,7 +1,5 @@
 """The folder where a job keeps its finished tasks, to be resumed from. One job owns it at a time."""
 
-from __future__ import annotations
-
 import contextlib
 import errno
 import json

@@ -1,7 +1,5 @@
 """One tilt board, in plain Python."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from fastbfs.core.lazy import load

@@ -59,7 +59,7 @@ def pictures(board: Board, moves: str) -> list[Picture]:
 def animation(board: Board, moves: str) -> Iterator[Picture]:
     """Marbles roll a cell a frame, or further where that would take too many frames."""
     states, side, titles = replay(board, moves), _side(board, 36), _titles(moves)
-    yield _picture(board, side, titles[0], states[0], states[0])._replace(milliseconds=2 * PAUSE)
+    yield _picture(board, side, titles[0], states[0], states[0], 2 * PAUSE)
     for title, (before, after) in zip(titles[1:], pairwise(states), strict=True):
         ends = [marble or find(board, "O") for marble in after]
         longest = max(
@@ -70,12 +70,8 @@ def animation(board: Board, moves: str) -> Iterator[Picture]:
         stride = max(-(-longest * len(moves) // MOST_ANIMATION_FRAMES), 1)
         for gone in range(stride, longest, stride):
             red, blue = (start and _toward(start, end, gone) for start, end in zip(before, ends, strict=True))
-            yield _picture(board, side, title, before, (red, blue))._replace(
-                milliseconds=MILLISECONDS_PER_FRAME
-            )
-        yield _picture(board, side, title, before, after)._replace(
-            milliseconds=PAUSE if all(after) else LAST_PAUSE
-        )
+            yield _picture(board, side, title, before, (red, blue), MILLISECONDS_PER_FRAME)
+        yield _picture(board, side, title, before, after, PAUSE if all(after) else LAST_PAUSE)
 
 
 def _titles(moves: str) -> list[str]:
@@ -93,7 +89,7 @@ def _toward(start: Cell, end: Cell, steps: int) -> Cell:
     return row, col
 
 
-def _picture(board: Board, side: int, title: str, before: State, after: State) -> Picture:
+def _picture(board: Board, side: int, title: str, before: State, after: State, pause: int = 0) -> Picture:
     hole = find(board, "O")
     shapes: list[Shape] = [Cells(board.rows, COLOURS, side)]
     for start, end, colour, width in zip(before, after, (RED_TRAIL, BLUE_TRAIL), (0.4, 0.18), strict=True):
@@ -107,4 +103,4 @@ def _picture(board: Board, side: int, title: str, before: State, after: State) -
     for marble, letter in zip(after, "RB", strict=True):
         if marble and side >= 16:
             shapes.append(Label(centre_of(marble, side), letter, 0.52 * side, PAPER))
-    return Picture(title, board.size[1] * side, board.size[0] * side, shapes)
+    return Picture(title, board.size[1] * side, board.size[0] * side, shapes, pause)

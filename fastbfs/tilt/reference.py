@@ -6,8 +6,6 @@ state    (red, blue)
 moves    a string of U, D, L and R
 """
 
-from __future__ import annotations
-
 from collections import deque
 
 from fastbfs.core.checks import move_limit

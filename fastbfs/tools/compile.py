@@ -34,9 +34,8 @@ def compile_all() -> int:
 
 
 def compile_for(kinds: Iterable[Kind], uses: Use, *others: Kernel[Any]) -> None:
-    compile_ahead(
-        [*(kernel for kind in kinds for kernel, use in kind.KERNELS.items() if use & uses), *others]
-    )
+    wanted = (kernel for kind in kinds for kernel, use in kind.KERNELS.items() if use & uses)
+    compile_ahead([*wanted, *others])
 
 
 def compile_ahead(kernels: Iterable[Kernel[Any]]) -> None:
@@ -61,5 +60,5 @@ def _with_callees(kernels: Iterable[Kernel[Any]]) -> Iterator[Kernel[Any]]:
 
 
 def _may_hold_kernels(module: str) -> bool:
-    """Leaves out what needs an extra, or numba itself."""
+    """The others have no kernels, and importing some of them needs an extra, or numba itself."""
     return module.split(".")[1] not in ("__main__", "cli", "envs", "jit")

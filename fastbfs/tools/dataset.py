@@ -1,13 +1,12 @@
 """Solved puzzles as a folder of Parquet shards."""
 
-from __future__ import annotations
-
 import functools
 import json
 import operator
 import os
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from concurrent.futures import Executor
+from typing import Any
 
 from fastbfs.core import cluster
 from fastbfs.core.checks import check_int, move_limit
@@ -18,24 +17,13 @@ from fastbfs.core.lazy import require
 from fastbfs.core.progress import Progress
 from fastbfs.formats.tables import parquet
 from fastbfs.model.batch import Batch
-from fastbfs.model.generating.options import (
-    GENERATOR_VERSION,
-    check_answers,
-    exact_wall_count,
-    inner_cells,
-    wall_chance,
-)
-from fastbfs.model.generating.rng import CERTAIN
+from fastbfs.model.generating.options import GENERATOR_VERSION, check_answers, rounded_walls
 from fastbfs.model.moves import PackedPaths
 from fastbfs.model.puzzle import Puzzle
 from fastbfs.problems import KINDS, kind_named
 from fastbfs.storage import places
 from fastbfs.storage.job_folder import resuming
 from fastbfs.tools.generate import with_defaults
-
-if TYPE_CHECKING:
-    from concurrent.futures import Executor
-
 
 SHARD_CELLS, MOST_SHARD_ROWS = 25_000_000, 250_000
 ROW_GROUP_CELLS = 6_400_000
@@ -56,7 +44,7 @@ def write_dataset(
 ) -> None:
     """Generate `count` puzzles of "tilt" or "walk", solve them, and write them to `folder`.
 
-    `options` are those of the puzzle's `generate`. `threads` counts where there is no `executor`.
+    `options` are those of the puzzle's `generate`. `threads` is used only if there is no `executor`.
     The same call again writes only the shards still missing.
     """
     require("pyarrow.parquet", "datasets")
@@ -85,13 +73,11 @@ def write_dataset(
 
 
 def write_shard(folder: str, job: dict[str, Any], _run: bytes, number: int) -> int:
-    """One task, on one thread. `_run` keeps Dask from taking it for a task that it has done before."""
+    """One task, on one thread. `_run` is new in each run, so that Dask cannot reuse an old result."""
     if not places.is_url(folder) and not os.path.isdir(folder):
         raise _not_shared(folder)
-    if job["generator_version"] != GENERATOR_VERSION:
-        raise FastbfsError(
-            f"a worker has generator version {GENERATOR_VERSION}, not {job['generator_version']}"
-        )
+    if (version := job["generator_version"]) != GENERATOR_VERSION:
+        raise FastbfsError(f"a worker has generator version {GENERATOR_VERSION}, not {version}")
     kind, options, rows = KINDS[job["puzzle"]], job["options"], parquet.rows_of(job, number)
     group = max(ROW_GROUP_CELLS // (options["size"][0] * options["size"][1]), 1)
 
@@ -108,22 +94,15 @@ def write_shard(folder: str, job: dict[str, Any], _run: bytes, number: int) -> i
 def _job(
     puzzle: str, count: int, limit: int | None, shard_size: int | None, given: dict[str, Any]
 ) -> dict[str, Any]:
-    """All that decides the rows, spelled one way, as it is stored."""
+    """All that decides the rows, as it is stored. Options that give the same rows are written the same."""
     options = with_defaults(kind_named(puzzle, limit), count, given)
     answers = check_answers(options["answer"])
-    if answers.largest() > move_limit(limit):
-        raise InputError(
-            f"the answer {answers.largest()} is above the limit of {limit}, and would be stored as -1"
-        )
+    if (largest := answers.largest()) > move_limit(limit):
+        raise InputError(f"the answer {largest} is above the limit of {limit}, and would be stored as -1")
     options["answer"] = str(answers) or None
     rows, cols = options["size"]
-    if options["exact_walls"]:
-        syntax, options["exact_walls"] = KINDS[puzzle].SYNTAX, True
-        options["walls"] = exact_wall_count(syntax, rows, cols, options["walls"]) / inner_cells(
-            syntax, rows, cols
-        )
-    else:
-        options["walls"] = wall_chance(options["walls"]) / CERTAIN
+    options["exact_walls"] = is_exact = bool(options["exact_walls"])
+    options["walls"] = rounded_walls(KINDS[puzzle].SYNTAX, rows, cols, options["walls"], is_exact)
     for name in LATER_OPTIONS:
         if not options[name]:
             del options[name]

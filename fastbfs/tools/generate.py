@@ -1,7 +1,5 @@
 """`generate`: puzzles of any kind, a block at a time, as one text or as a folder of test cases."""
 
-from __future__ import annotations
-
 import contextlib
 import functools
 import inspect

@@ -62,9 +62,8 @@ def solved(puzzle: Puzzle, limit: int) -> Scene:
     if moves is None:
         return Scene(puzzle, "", "no solution: this is unsolvable")
     if kind_of(puzzle).HAS_LIMIT and len(moves) > limit:
-        return Scene(
-            puzzle, "", f"no solution within the limit of {limit}: it takes {counted(puzzle, len(moves))}"
-        )
+        needed = counted(puzzle, len(moves))
+        return Scene(puzzle, "", f"no solution within the limit of {limit}: it takes {needed}")
     return Scene(puzzle, moves, _spelled(puzzle, moves))
 
 

@@ -56,9 +56,8 @@ def text_frames(grid: Grid, moves: str) -> list[TextFrame]:
     """The grid, and beside it the route: an arrow where the walk leaves a cell, and + where it does twice."""
     frames = [TextFrame(f"K = {grid.k}", grid.rows, TERMINAL_COLOURS)]
     if moves:
-        rows = _with_route(
-            [row.translate(NO_HAZARDS) for row in grid.rows], _route(grid, moves), moves, ARROWS, TWICE
-        )
+        plain = [row.translate(NO_HAZARDS) for row in grid.rows]
+        rows = _with_route(plain, _route(grid, moves), moves, ARROWS, TWICE)
         frames.append(TextFrame("route", rows, TERMINAL_COLOURS))
     return frames
 
@@ -72,10 +71,8 @@ def animation(grid: Grid, moves: str) -> Iterator[Picture]:
     frames = min(len(moves), ANIMATION_FRAMES, max(ANIMATION_PIXELS // (rows * cols * _side(grid) ** 2), 1))
     for frame in range(frames + 1):
         steps = len(moves) * frame // max(frames, 1)
-        picture = _picture(grid, moves[:steps], f"K = {grid.k}, step {steps}")
-        yield picture._replace(
-            milliseconds=LAST_PAUSE if frame == frames else 300 if len(moves) < 20 else 100
-        )
+        pause = LAST_PAUSE if frame == frames else 300 if len(moves) < 20 else 100
+        yield _picture(grid, moves[:steps], f"K = {grid.k}, step {steps}")._replace(milliseconds=pause)
 
 
 def _side(grid: Grid) -> int:

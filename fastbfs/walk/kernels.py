@@ -28,8 +28,5 @@ KERNELS: dict[Kernel[Any], Use] = {
 def kernels_to_solve(grids: Packed) -> list[Kernel[Any]]:
     searches = {first_search(*size) for size in grids.records[:SAMPLE, [ROWS, COLS, K]].tolist()}
     searches |= {DETOURS, TILES} if PROBE in searches else set()
-    return [
-        *(SEARCH_KERNELS[search] for search in sorted(searches, reverse=True)),
-        run_searches,
-        plan.plan_tasks,
-    ]
+    slowest_first = (SEARCH_KERNELS[search] for search in sorted(searches, reverse=True))
+    return [*slowest_first, run_searches, plan.plan_tasks]

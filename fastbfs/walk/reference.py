@@ -5,8 +5,6 @@ state    (the cell just left, or None at the start; the cell stood on)
 moves    a string of U, D, L and R
 """
 
-from __future__ import annotations
-
 from collections import deque
 
 from fastbfs.model.puzzle import check_type, find

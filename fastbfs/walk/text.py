@@ -103,9 +103,8 @@ def write(records: Table, pool: Bytes, text: Bytes, ends: Words) -> int:
     for index in range(len(records)):
         record = records[index]
         rows, cols, pitch = record[ROWS], record[COLS], record[COLS] + 1
-        at = write_field(
-            text, write_field(text, write_field(text, at, rows, SPACE), cols, SPACE), record[K], NEWLINE
-        )
+        at = write_field(text, write_field(text, at, rows, SPACE), cols, SPACE)
+        at = write_field(text, at, record[K], NEWLINE)
         origin = at - pitch
         for cell in range(pitch, pitch + rows * pitch, 64):
             hazards = load(pool, record[OFFSET] + cell, 64)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import takewhile
 
 from fastbfs.formats.forgiving.styles import Style, after_own_prefix, header_in, style_of
 from fastbfs.model.puzzle import PUZZLE_TYPES
@@ -16,18 +17,6 @@ WORD = re.compile(r"[\w#.]+")
 
 class Line:
     """`number` and `offset` are in the file. `place` also counts the lines within strings."""
-
-    __slots__ = (
-        "_likeness",
-        "dropped",
-        "first_dropped",
-        "header",
-        "is_quoted",
-        "number",
-        "offset",
-        "place",
-        "text",
-    )
 
     def __init__(
         self, text: str, number: int = 0, offset: int = 0, place: int = 0, is_quoted: bool = False
@@ -50,7 +39,7 @@ class Line:
         return self._as_row(syntax)[1]
 
     def is_marked_row(self, syntax: Syntax) -> bool:
-        """It is a sound row, with what marks it as this puzzle's: the border, or else a piece."""
+        """Whether it is a valid row that is surely of this kind of puzzle: it has the border, or a piece."""
         return self._as_row(syntax)[2]
 
     def _as_row(self, syntax: Syntax) -> tuple[bool, bool, bool]:
@@ -59,21 +48,17 @@ class Line:
         return self._likeness[syntax]
 
     def hides_rows(self, below: Line, syntax: Syntax) -> bool:
-        """Rows stand among other words, as in `3 5 ##### #ORB# #####`, `2 2 5 S1 1H` or `row 2: #ORB#`."""
+        """Whether rows stand among other words, as in `3 5 ##### #ORB# #####` or `row 2: #ORB#`."""
         if not any(piece in self.text.upper() for piece in syntax.pieces):
             return False
         if (after_header := NUMBERS_AND_MORE.search(self.text)) and not self.could_be_row(syntax):
             words = WORD.findall(after_header[1].upper())
-            cells = "".join(
-                words[: next((at for at, one in enumerate(words) if syntax.invalid_cells(one)), None)]
-            )
+            cells = "".join(takewhile(lambda word: not syntax.invalid_cells(word), words))
             if all(piece in cells for piece in syntax.pieces):
                 return True
         here = _cell_words(self.text, syntax)
-        lengths = [
-            len(word)
-            for word in here + ([] if below.could_be_row(syntax) else _cell_words(below.text, syntax))
-        ]
+        following = [] if below.could_be_row(syntax) else _cell_words(below.text, syntax)
+        lengths = list(map(len, here + following))
         with_pieces = {len(word) for word in here if set(word) & set(syntax.pieces) and not word.isalpha()}
         return any(lengths.count(length) > 1 for length in with_pieces)
 
@@ -100,9 +85,8 @@ def _likeness(text: str, syntax: Syntax) -> tuple[bool, bool, bool]:
     invalid, is_long = syntax.invalid_cells(cells), len(cells) >= syntax.sides[0] and " " not in cells
     if syntax.border:
         is_walled_in = is_long and cells[0] == cells[-1] == syntax.border
-        could_be = (is_walled_in and 2 * invalid <= len(cells)) or (
-            is_long and not invalid and syntax.border in cells
-        )
+        is_all_cells = is_long and not invalid and syntax.border in cells
+        could_be = is_all_cells or (is_walled_in and 2 * invalid <= len(cells))
         is_marked = is_walled_in and not invalid
     else:
         could_be = is_long and not invalid and not cells.isdigit()

@@ -1,7 +1,5 @@
 """A stream of text as numbered lines, with a look ahead. The strings in source code become lines too."""
 
-from __future__ import annotations
-
 import re
 from collections import deque
 from collections.abc import Iterable

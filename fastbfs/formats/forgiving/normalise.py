@@ -52,10 +52,8 @@ def alphabet_for(syntaxes: Sequence[Syntax], known: Sequence[Syntax]) -> Alphabe
     open_cells = "XEM" + "".join(syntax.cells for syntax in known if not syntax.border)
     cells = "".join(syntax.cells for syntax in known)
     for letter in letters:
-        mark(
-            letter,
-            LETTER | (OPEN if letter.upper() in open_cells else 0 if letter.upper() in cells else STRONG),
-        )
+        strength = OPEN if letter.upper() in open_cells else 0 if letter.upper() in cells else STRONG
+        mark(letter, LETTER | strength)
     for syntax in (syntax for syntax in known if syntax.border):
         mark(syntax.border, BORDER)
         mark((syntax.cells + syntax.cells.lower()).replace(syntax.border, ""), INNER)
@@ -213,11 +211,8 @@ def copy_rows(
 def border_width(text: Bytes, at: int, border: int) -> int:
     """The length of a line that is all border, or else 0."""
     width = lowest_bit(to_bits(load(text, at, 64) != border))
-    return (
-        width
-        if SHORTEST_BORDER <= width <= WIDEST_HEADERLESS and after_line_end(text, at + width) != NONE
-        else 0
-    )
+    is_border = SHORTEST_BORDER <= width <= WIDEST_HEADERLESS and after_line_end(text, at + width) != NONE
+    return width if is_border else 0
 
 
 @inline

@@ -52,9 +52,8 @@ class Reader:
         complaint = None if header else self._complaint()
         topped, line = self._syntax_of_remarked_top_row(), self._lines.take()
         rivals = [syntax for syntax in self._syntaxes if line.could_be_row(syntax)]
-        rivals = rivals or [
-            one for one in self._syntaxes if line.is_quoted and not one.invalid_cells(line.text)
-        ]
+        if line.is_quoted and not rivals:
+            rivals = [syntax for syntax in self._syntaxes if not syntax.invalid_cells(line.text)]
         syntax = self._likeliest(rivals, 0, 0) or topped or self._syntaxes[0]
         partial = self._unfinished = Partial(syntax, line)
         if header:
@@ -87,7 +86,7 @@ class Reader:
         return partial.finish(header.numbers[2:])
 
     def _syntax_for_rows(self, partial: Partial, header: Header) -> Syntax:
-        """Settle the partial's syntax and style. The header and the first row must agree on the puzzle."""
+        """Decide the kind of puzzle and its style. The header and the first row must agree on the kind."""
         named, first_row = self._syntax_of(header, 0), self._peek()
         seen = None if first_row.header and self._opens_puzzle() else self._resembled(first_row, named)
         syntax = partial.syntax = seen or named or self._syntaxes[0]
@@ -103,14 +102,13 @@ class Reader:
         raise InputError(cause, partial.first_line)
 
     def _without_header(self, partial: Partial, first: Line) -> Puzzle:
-        """Evenly spaced rows, up to a wider gap or a note."""
+        """A puzzle with no header is rows that are evenly spaced. It ends at a wider gap, or at a note."""
         syntax = partial.syntax
         partial.style = style_of(first.text, syntax)
         stray = f"a row that belongs to no {syntax.noun}"
         if syntax.extras:
-            raise InputError(
-                f"{stray}: a {syntax.noun} needs the header '{syntax.header}' above it", first.number
-            )
+            cause = f"a {syntax.noun} needs the header '{syntax.header}' above it"
+            raise InputError(f"{stray}: {cause}", first.number)
         width = len(partial.style.cells(first.text) or "")
         partial.add(first, width)
         while (line := self._peek()) and self._continues(partial, line):
@@ -126,13 +124,12 @@ class Reader:
 
     def _continues(self, partial: Partial, line: Line) -> bool:
         evenly_spaced = partial.stride in (0, line.place - partial.last_place)
-        is_row = line.could_be_row(partial.syntax) or (
-            partial.style.fits(line.text) and not partial.is_closed()
-        )
+        is_row = line.could_be_row(partial.syntax)
+        is_row = is_row or (partial.style.fits(line.text) and not partial.is_closed())
         return evenly_spaced and (is_row or self._damaged_row_is_next(partial))
 
     def _another_begins(self, partial: Partial) -> bool:
-        """Whether a puzzle with no header is closed, and the rows that follow have pieces of their own."""
+        """Whether a puzzle with no header has its last row, and the next rows have pieces of their own."""
         syntax, cells = partial.syntax, "".join(partial.rows)
         if not partial.is_closed() or not any(piece in cells for piece in syntax.pieces):
             return False
@@ -178,9 +175,7 @@ class Reader:
 
     def _skip_rest(self, partial: Partial) -> None:
         """Pass over the rows of a bad puzzle, so that it makes one error and not several."""
-        while (
-            (line := self._peek()) and not self._ends_rows(partial) and not self._new_string_begins(partial)
-        ):
+        while (line := self._peek()) and not (self._ends_rows(partial) or self._new_string_begins(partial)):
             if partial.owed < 0 and self._another_begins(partial):
                 return
             if self._complaint() and all(piece in line.text.upper() for piece in partial.syntax.pieces):
@@ -218,9 +213,8 @@ class Reader:
     def _rows_ahead(self, syntax: Syntax, first: int) -> bool:
         """Whether the lines from `first` on have enough of a puzzle's marks to be one."""
         lines = map(self._peek, range(first, first + SURELY_ROWS))
-        rows = list(
-            takewhile(lambda row: row.resembles_row(syntax) and not (" " in row.text and row.header), lines)
-        )
+        no_headers = takewhile(lambda line: not (" " in line.text and line.header), lines)
+        rows = list(takewhile(lambda line: line.resembles_row(syntax), no_headers))
         cells = "".join(row.text for row in rows).upper()
         pieces = [piece in cells for piece in syntax.pieces]
         if syntax.border:
@@ -232,7 +226,7 @@ class Reader:
         return (all(pieces) or len(rows) == SURELY_ROWS) and len(rows) > 1 - first and not is_word
 
     def _syntax_of_remarked_top_row(self) -> Syntax | None:
-        """The syntax whose row is next, with a remark after it and an inner row of its width below."""
+        """If the next lines are a top row with a remark, and an inner row as wide: their syntax."""
         top, below = self._peek().text, self._peek(1).text
         for syntax in self._syntaxes:
             style = style_of(top, syntax)
@@ -243,9 +237,8 @@ class Reader:
 
     def _ends_rows(self, partial: Partial) -> bool:
         """Whether the next line is a header, even though rows may be due."""
-        return bool(self._peek().header) and (
-            self._opens_puzzle() or not partial.style.fits(self._peek().text)
-        )
+        line = self._peek()
+        return bool(line.header) and (self._opens_puzzle() or not partial.style.fits(line.text))
 
     def _new_string_begins(self, partial: Partial) -> bool:
         """Whether a puzzle looks whole, and the next row is in another statement or list."""
@@ -281,9 +274,8 @@ class Reader:
             return next(iter(rivals), None)
 
         def fit(syntax: Syntax) -> tuple[int, int]:
-            texts = (
-                self._peek(first_row + at).text for at in range(min(rows or sys.maxsize, syntax.sides[-1]))
-            )
+            most = min(rows or sys.maxsize, syntax.sides[-1])
+            texts = (self._peek(first_row + at).text for at in range(most))
             fitting = list(takewhile(lambda text: style_of(text, syntax).fits(text), texts))
             return len(fitting), sum(piece in "".join(fitting).upper() for piece in syntax.pieces)
 

@@ -4,8 +4,6 @@ A quoted string is text, with its escapes undone. A list of one-character string
 them is dropped, unless it could itself be part of a puzzle, as at either end of a string of many lines.
 """
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Callable, Iterator

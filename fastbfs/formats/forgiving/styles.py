@@ -59,9 +59,8 @@ class Style:
         # "10 boards" and "### Title" are notes.
         is_plain = row.isdigit() or row.isalpha() or not row.strip(self.syntax.border)
         is_prose = is_plain and not MARK.match(remark)
-        return (
-            " ".join(words) if is_row and self.syntax.invalid_cells(remark.upper()) and not is_prose else None
-        )
+        has_remark = is_row and self.syntax.invalid_cells(remark.upper()) and not is_prose
+        return " ".join(words) if has_remark else None
 
     def fits(self, text: str, width: int | None = None) -> bool:
         cells = self.cells(text)
@@ -95,15 +94,13 @@ def style_of(text: str, syntax: Syntax, header: Header | None = None) -> Style:
     if header and _after_prefix(text, header.prefix) is not None:
         prefixes.insert(0 if header.prefix else 1, header.prefix)
     width = header.cols if header else _width_before_remark(_after_prefix(text, prefixes[0]) or "", syntax)
-    styles = [
-        Style(syntax, prefix, _is_spaced(_after_prefix(text, prefix) or ""), width) for prefix in prefixes
-    ]
+    styles = [Style(syntax, one, _is_spaced(_after_prefix(text, one) or ""), width) for one in prefixes]
     styles += [Style(syntax, prefix, True, width) for prefix in prefixes]  # a remark hides the spacing
     return next((style for style in styles if header and style.fits(text, header.cols)), styles[0])
 
 
 def _width_before_remark(body: str, syntax: Syntax) -> int:
-    """With no header to say so, only a row between two borders is known to end where a remark begins."""
+    """With no header, the width is unknown. So a remark is found only after a row with both its borders."""
     row = body.partition(" ")[0]
     return len(row) if len(row) >= syntax.sides[0] and row[0] == row[-1] == syntax.border else 0
 

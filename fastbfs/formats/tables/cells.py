@@ -1,7 +1,5 @@
 """A column of cells as puzzles, exactly one from each. Clean cells are read by kernels."""
 
-from __future__ import annotations
-
 import contextlib
 from collections.abc import Iterable, Iterator, Mapping, Set
 from io import IOBase

@@ -1,6 +1,4 @@
-"""Parquet files: the shards of a data set, as docs/datasets.md lays them down, and tables from elsewhere."""
-
-from __future__ import annotations
+"""Parquet files: the shards of a data set, as docs/datasets.md describes them, and tables from elsewhere."""
 
 import contextlib
 import json
@@ -69,9 +67,8 @@ def write(path: str, job: Job, blocks: Iterable[tuple[int, Batch[Puzzle], Packed
     }
 
     def column(kind: Any, count: int, *parts: Any) -> Any:
-        return pa.Array.from_buffers(
-            kind, count, [None if part is None else pa.py_buffer(part) for part in parts]
-        )
+        buffers = [None if part is None else pa.py_buffer(part) for part in parts]
+        return pa.Array.from_buffers(kind, count, buffers)
 
     with places.writing(path) as file, parquet.ParquetWriter(file, schema, **settings) as writer:
         for first, batch, paths in blocks:
@@ -118,9 +115,8 @@ def tables_in(folder: str) -> list[str]:
         found = system.get_file_info(fs.FileSelector(top := system.normalize_path(path), recursive=True))
     names = (one.path.removeprefix(top).lstrip("/") for one in found if one.type != fs.FileType.Directory)
     shown = (name for name in names if not any(map(places.is_hidden, name.split("/"))))
-    return sorted(
-        (name for name in shown if places.is_parquet(places.within(folder, name))), key=_in_natural_order
-    )
+    tables = (name for name in shown if places.is_parquet(places.within(folder, name)))
+    return sorted(tables, key=_in_natural_order)
 
 
 def _in_natural_order(name: str) -> tuple[object, ...]:
@@ -202,10 +198,9 @@ def batches_in(file: File, columns: list[str]) -> Iterator[Any]:
     due, count = file.indices, 0
     if due is not None:
         check_columns(file)
-    if due is not None and file.rows != len(due):
-        raise InputError(
-            f"this holds {file.rows} rows, and its name promises {len(due)}: {ADVICE}", file=file.place
-        )
+        if file.rows != len(due):
+            cause = f"this holds {file.rows} rows, and its name promises {len(due)}"
+            raise InputError(f"{cause}: {ADVICE}", file=file.place)
     columns = list(dict.fromkeys(columns + ["index"] * (due is not None)))
     with _open(file.place) as shard:
         size = 1
@@ -240,9 +235,8 @@ def _open(place: str) -> Iterator[Any]:
     pa, parquet = require("pyarrow", "datasets"), require("pyarrow.parquet", "datasets")
     with places.reading(place, seeks=True) as file:
         if file.seek(0, os.SEEK_END) == 0:
-            raise InputError(
-                "this is not a readable shard: it is empty, so its job is unfinished", file=place
-            )
+            cause = "it is empty, so its job is unfinished"
+            raise InputError(f"this is not a readable shard: {cause}", file=place)
         try:
             yield parquet.ParquetFile(file, page_checksum_verification=True, pre_buffer=False)
         except FastbfsError:

@@ -37,9 +37,8 @@ def object_files(
     if numba.config.DISABLE_JIT:
         raise FastbfsError("kernels cannot run under NUMBA_DISABLE_JIT: unset it, or use the reference")
     while unregistered_helpers:
-        register_jitable(forceinline=True, pipeline_class=HelperPipeline, **OPTIONS)(
-            unregistered_helpers.pop()
-        )
+        register = register_jitable(forceinline=True, pipeline_class=HelperPipeline, **OPTIONS)
+        register(unregistered_helpers.pop())
     for callee in callees:
         _allow_calls_to(callee)
     signature = _signature_of(function)

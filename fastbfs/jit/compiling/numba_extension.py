@@ -21,12 +21,12 @@ Emit = Callable[..., ir.Value]
 Meaning = tuple[types.Type, Emit] | None  # None where the arguments do not fit
 Rule = Callable[..., Meaning]
 NEEDLESS_PASSES = ("inline_closure_likes", "nopython_rewrites")
-I1, I8, I32, I64, I128 = (ir.IntType(width) for width in (1, 8, 32, 64, 128))
+I32, I64 = ir.IntType(32), ir.IntType(64)
 
 
 class Vector(types.Type):
     def __init__(self, width: int, lanes: int) -> None:
-        self.width, self.lanes = width, lanes
+        self.width, self.lanes, self.size = width, lanes, width * lanes // 8  # the size is in bytes
         super().__init__(f"vector{lanes}x{width}")
 
     @property
@@ -56,8 +56,11 @@ class Code(ir.IRBuilder):
         choice.set_metadata("unpredictable", self.module.add_metadata([]))  # or LLVM may make it a branch
         return choice
 
-    def shuffle(self, first: ir.Value, second: ir.Value, order: list[int]) -> ir.Value:
-        return self.shuffle_vector(first, second, ir.VectorType(I32, len(order))(order))
+    def shuffle(self, first: ir.Value, second: ir.Value, order: Sequence[int]) -> ir.Value:
+        return self.shuffle_vector(first, second, ir.VectorType(I32, len(order))(list(order)))
+
+    def lane(self, vector: ir.Value, number: int) -> ir.Value:
+        return self.extract_element(vector, I32(number))
 
     def spread(self, value: ir.Value, vector: ir.VectorType) -> ir.Value:
         """`value` if it is a vector, or else a vector with it in every lane."""

@@ -113,6 +113,13 @@ def exact_wall_count(syntax: Syntax, rows: int, cols: int, walls: float) -> int:
     return count
 
 
+def rounded_walls(syntax: Syntax, rows: int, cols: int, walls: float, is_exact: bool) -> float:
+    """The share or the chance of walls that the generator really uses."""
+    if is_exact:
+        return exact_wall_count(syntax, rows, cols, walls) / inner_cells(syntax, rows, cols)
+    return wall_chance(walls) / CERTAIN
+
+
 def check_size(syntax: Syntax, size: tuple[int, int]) -> tuple[int, int]:
     if isinstance(size, str) or not hasattr(size, "__len__") or len(size) != 2:
         raise InputError(f"size must be (rows, columns), not {size!r}")

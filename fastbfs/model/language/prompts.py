@@ -1,6 +1,6 @@
-"""A puzzle as a prompt. Papers depend on these words, and on each puzzle's own: they must never change."""
+"""A puzzle as a prompt. Published results depend on these words and each puzzle's. Never change them."""
 
-from fastbfs.model.puzzle import Puzzle, extras_of, syntax_of
+from fastbfs.model.puzzle import Puzzle, named_extras, syntax_of
 
 HOW_TO_ANSWER = """\
 Write each move as a letter: U is up (toward the first row), D is down, L is left and R is right. \
@@ -10,9 +10,7 @@ If there is no solution, write -1 between those tags instead."""
 
 def prompt(rules: str, puzzle: Puzzle, spaced: bool) -> str:
     syntax, (rows, cols) = syntax_of(puzzle), puzzle.size
-    extras = "".join(
-        f" {name} is {value}." for name, value in zip(syntax.extras, extras_of(puzzle), strict=True)
-    )
+    extras = "".join(f" {name} is {value}." for name, value in named_extras(puzzle).items())
     cells = "\n".join(" ".join(row) if spaced else row for row in puzzle.rows)
     size = f"The {syntax.noun} is {rows} by {cols} (rows by columns).{extras}"
     return "\n\n".join([rules, size, cells, HOW_TO_ANSWER])

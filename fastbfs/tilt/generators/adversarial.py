@@ -31,9 +31,7 @@ def varied_options(rng: Random) -> dict[str, Any]:
 
 def adversarial_families(rng: Random, sides: range, limit: int) -> list[Iterator[Board]]:
     side = sides[-1]
-    edge = (
-        10 if limit == NO_LIMIT else limit
-    )  # a program for a problem with no limit may wrongly stop at the usual one
+    edge = 10 if limit == NO_LIMIT else limit  # with no limit, a program may wrongly stop at the usual one
     lopsided = [(3, side), (side, 3), (4, side), (side, 4)]
     return [
         _smallest(),
@@ -78,9 +76,8 @@ def _forced_lines(tilts: int) -> Iterator[Board]:
 def _drawn(rng: Random, count: int, size: tuple[int, int] | None, **options: Any) -> Boards:
     while size is None or (size[0] - 2) * (size[1] - 2) < 3:
         size = rng.randint(3, 10), rng.randint(3, 10)
-    return api.generate(
-        count, size=size, walls=rng.choice(DENSITIES), seed=rng.getrandbits(62), threads=1, **options
-    )
+    walls = rng.choice(DENSITIES)
+    return api.generate(count, size=size, walls=walls, seed=rng.getrandbits(62), threads=1, **options)
 
 
 def _random(rng: Random, size: tuple[int, int] | None) -> Iterator[Board]:
@@ -102,7 +99,7 @@ def _hardest_of_many(rng: Random, size: tuple[int, int]) -> Iterator[Board]:
 
 
 def _most_states(rng: Random, side: int, limit: int) -> Iterator[Board]:
-    """A search that finds no win, or a late one, meets the most."""
+    """Boards on which a search meets many states. It does so if it finds no win, or a late one."""
     while True:
         boards = api.generate(DRAWS, size=(side, side), walls=0.15, seed=rng.getrandbits(62), threads=1)
         answers = api.solve(boards, limit=None, threads=1)
@@ -119,11 +116,8 @@ def _exposing(rng: Random, side: int, limit: int, mistake: str) -> Iterator[Boar
             answers = api.solve(boards, limit=limit, threads=1)
             order = answers.argsort(kind="stable")
             picks = [*order[:10], *order[-10:]]  # those not won, and those won the latest
-            wrong = (
-                at
-                for at in picks
-                if (mistakes.search(boards[at], limit, mistake)[0] < 0) != (answers[at] < 0)
-            )
+            claims = ((at, mistakes.search(boards[at], limit, mistake)[0]) for at in picks)
+            wrong = (at for at, claim in claims if (claim < 0) != (answers[at] < 0))
             if (at := next(wrong, None)) is not None:
                 yield boards[at]
                 break

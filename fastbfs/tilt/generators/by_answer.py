@@ -17,14 +17,7 @@ from fastbfs.model.packed import Packed
 from fastbfs.model.puzzle import trusted
 from fastbfs.tilt.batch import Boards
 from fastbfs.tilt.board import SYNTAX, Board
-from fastbfs.tilt.generators.mutate import (
-    POINTS_PER_TILT,
-    exact_layout,
-    fresh_layout,
-    tolerance,
-    vary,
-    vary_exactly,
-)
+from fastbfs.tilt.generators.mutate import exact_layout, fresh_layout, is_kept, vary, vary_exactly
 from fastbfs.tilt.generators.uniform import blank_boards, fill_random
 from fastbfs.tilt.packed import METADATA, WALLS, inside_of, is_small
 from fastbfs.tilt.search import dispatch
@@ -42,7 +35,7 @@ from fastbfs.tilt.search.retrograde.small import (
 FRESH_LAYOUTS = 32  # drawn before the last of them is made harder instead
 MOST_LAYOUTS = 400_000
 RESTART_AFTER = 50_000
-HEAT = POINTS_PER_TILT
+HEAT = 16  # in the points of mutate.py: each tilt that a change loses makes it half as likely to be kept
 
 LARGE_DRAWS, LARGE_ROUNDS = 32, 8
 LARGE_STATES = 2 * 10**8  # searched in all for one large board before giving up
@@ -64,9 +57,8 @@ def _fill_small(request: Request, indices: Words, boards: Packed, threads: int |
         if made < stop - start:
             raise request.unmet(answers[made], f"none of {MOST_LAYOUTS:,} layouts tried had such a start")
 
-    run_ranges(
-        work, even_ranges(len(indices), 256 if request.answers.largest() < 20 else 4), threads, slow=True
-    )
+    per_task = 256 if request.answers.largest() < 20 else 4
+    run_ranges(work, even_ranges(len(indices), per_task), threads, slow=True)
 
 
 @kernel
@@ -107,17 +99,13 @@ def fill(
                 metadata = nth_start(space.levels, level, below(draw(stream, 5), starts), rows, cols, hole)
                 records[index, WALLS], records[index, METADATA] = walls, metadata
                 break
-            if (
-                fresh
-                or answer == UNSOLVABLE
-                or (kept_depth - depth) * POINTS_PER_TILT <= tolerance(HEAT, stream)
-            ):
+            if fresh or answer == UNSOLVABLE or is_kept(kept_depth - depth, HEAT, stream):
                 kept_walls, kept_hole, kept_depth = walls, hole, depth
     return len(records)
 
 
 def _fill_large(request: Request, indices: Words, boards: Packed, threads: int | None) -> None:
-    """A search takes long enough here that Python can do the steering."""
+    """One search of a large board takes so long that the loop round it can be in Python."""
     answers, rows = request.answers.at(indices).tolist(), request.rows
 
     def work(at: int, _stop: int, cancel: Bytes) -> None:

@@ -61,7 +61,7 @@ def beside(cell: int, stream: int) -> int:
 
 
 @inline
-def tolerance(heat: int, stream: int) -> int:
-    """How many points a change may lose and still be kept: each `heat` more is half as likely."""
+def is_kept(tilts_lost: int, heat: int, stream: int) -> bool:
+    """Whether to keep a change. For each `heat` points that it loses, that is half as likely."""
     bits = draw(stream, 4)
-    return heat * lowest_bit(bits) + below(bits, heat)
+    return tilts_lost * POINTS_PER_TILT <= heat * lowest_bit(bits) + below(bits, heat)

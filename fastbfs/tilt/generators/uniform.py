@@ -91,16 +91,14 @@ def draw_small(
     outside, lanes = ~inside_of(rows, cols), load(LANE_NUMBERS, 0, LANES)
     for first in range(0, len(records), LANES):
         used = min(LANES, len(records) - first)
-        own = (
-            load(indices, first, LANES)
-            if used == LANES
-            else gather(indices, select(lanes < used, lanes, 0) + first)
-        )
+        if used == LANES:
+            own = load(indices, first, LANES)
+        else:
+            own = gather(indices, select(lanes < used, lanes, 0) + first)
         streams = draws(key, own)
         red, blue, hole = draw_pieces(streams, cells)
-        walls = (chance_lanes(streams, FIRST_WALL_DRAW, chance) | outside) & ~(
-            1 << red | 1 << blue | 1 << hole
-        )
+        pieces = 1 << red | 1 << blue | 1 << hole
+        walls = (chance_lanes(streams, FIRST_WALL_DRAW, chance) | outside) & ~pieces
         metadata = pack_metadata(rows, cols, red, blue, hole)
         if used == LANES:
             store(records, 2 * first, interleave(walls, metadata))

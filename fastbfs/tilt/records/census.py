@@ -4,13 +4,12 @@ A layout's floor is numbered by its bits. Only the smallest of each floor's mirr
 searched, with every hole and start, and it counts once for each different image.
 """
 
-from __future__ import annotations
-
 import functools
 import json
 from collections import Counter
+from concurrent.futures import Executor
 from contextlib import nullcontext
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -52,10 +51,6 @@ from fastbfs.tilt.search.retrograde.small import (
     small_size,
 )
 
-if TYPE_CHECKING:
-    from concurrent.futures import Executor
-
-
 # Stored ranges depend on how floors are numbered and shared out to tasks.
 FORMAT_VERSION = 1
 SCRAMBLER = word(0x9E3779B97F4A7C15)
@@ -94,9 +89,8 @@ def census(
         _check_range(file, stored, rows, cols, number)
         return True
 
-    with (
-        nullcontext(set[int]()) if path is None else resuming(path, job, tasks, _name_of, belongs) as finished
-    ):
+    owning = nullcontext(set[int]()) if path is None else resuming(path, job, tasks, _name_of, belongs)
+    with owning as finished:
         for number in finished:
             add(_load(places.within(path or "", _name_of(number))))
         missing = (number for number in range(tasks) if number not in finished)

@@ -4,8 +4,6 @@ A layout scores by the most tilts that any start on it needs. A chain cools over
 starts afresh.
 """
 
-from __future__ import annotations
-
 import time
 from collections.abc import Iterator
 
@@ -20,7 +18,7 @@ from fastbfs.model.batch import wrap
 from fastbfs.model.generating.rng import draw, key_of
 from fastbfs.tilt.batch import Boards, PackedBoards
 from fastbfs.tilt.board import Board
-from fastbfs.tilt.generators.mutate import POINTS_PER_TILT, fresh_layout, tolerance, vary
+from fastbfs.tilt.generators.mutate import fresh_layout, is_kept, vary
 from fastbfs.tilt.packed import METADATA, WALLS, inside_of
 from fastbfs.tilt.search.retrograde.small import (
     ANALYSES,
@@ -72,7 +70,7 @@ def anneal(chain: Words, rows: int, cols: int, space: Analysis) -> int:
             walls, hole = vary(chain[NOW_WALLS], chain[NOW_HOLE], inside, stream)
         depth = analyse(walls, hole, lanes, MOST_LEVELS, space)
         heat = (HOTTEST - (HOTTEST - COLDEST) * age // RUN_STEPS) * (cells + 32) // 96
-        if (chain[NOW_DEPTH] - depth) * POINTS_PER_TILT <= tolerance(heat, stream):
+        if is_kept(chain[NOW_DEPTH] - depth, heat, stream):
             chain[NOW_WALLS], chain[NOW_HOLE], chain[NOW_DEPTH] = walls, hole, depth
         if depth > chain[BEST_DEPTH]:
             chain[WALLS], chain[METADATA] = walls, nth_start(space.levels, depth, 0, rows, cols, hole)

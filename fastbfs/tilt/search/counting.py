@@ -37,10 +37,7 @@ def start_of(record: Words) -> int:
 @inline
 def after(record: Words, pool: Words, state: int, direction: int) -> int:
     bits, hole = bits_for(record), pieces_of(record[METADATA])[2]
-    rows, red, blue = (
-        size_of(record[METADATA])[0] * (bits > 3),
-        state & (1 << 2 * bits) - 1,
-        state >> 2 * bits,
-    )
+    rows = size_of(record[METADATA])[0] * (bits > 3)
+    red, blue = state & (1 << 2 * bits) - 1, state >> 2 * bits
     red, blue = tilt(record[WALLS], rows, pool, red, blue, hole, direction, bits)
     return BLOCKED if blue == hole else WINS if red == hole else blue << 2 * bits | red

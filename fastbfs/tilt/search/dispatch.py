@@ -1,5 +1,6 @@
 """Running the searches that routes.py chooses, on threads. Arguments here have been checked."""
 
+import functools
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -9,7 +10,7 @@ from fastbfs.core.checks import NO_LIMIT
 from fastbfs.jit.arrays import Bytes, Ints, Spares, Table, Text, Words, Workspace, scratch
 from fastbfs.jit.ascii import TEXT_SLACK
 from fastbfs.jit.kernel import kernel
-from fastbfs.jit.ranges import run_ranges, shares
+from fastbfs.jit.ranges import run_one, shares
 from fastbfs.model.batch import inner, wrap
 from fastbfs.model.moves import PackedPaths, letters_from
 from fastbfs.model.packed import Packed
@@ -52,9 +53,8 @@ def _search(
         large_in = dict.fromkeys(shares(len(boards), threads, *routes.BOARDS_PER_TASK), 0)
     else:
         plans = np.empty((len(boards), 3), np.int64)
-        large_in = {
-            (start, stop): large for start, stop, large in plans[: plan_tasks(boards.records, plans)].tolist()
-        }
+        tasks = plans[: plan_tasks(boards.records, plans)].tolist()
+        large_in = {(start, stop): large for start, stop, large in tasks}
 
     def run(are_large: bool, records: Table, answers: Ints) -> list[Bytes]:
         if are_large:
@@ -75,11 +75,9 @@ def _search(
         small = stop - start - large_in[start, stop]
         letters = run(False, records[:small], answers[:small]) + run(True, records[small:], answers[small:])
         found[small_first] = answers
-        return (
-            [PackedPaths(answers, np.concatenate(letters))[np.argsort(small_first)].letters]
-            if tracing
-            else []
-        )
+        if not tracing:
+            return []
+        return [PackedPaths(answers, np.concatenate(letters))[np.argsort(small_first)].letters]
 
     return found, letters_from(work, list(large_in), threads)
 
@@ -150,12 +148,8 @@ def distances(board: Board) -> Ints:
             write_distances(_text_of(board), rows, cols, found, space)
     else:
         packed, backward = inner(Boards([board])), backward_for(rows, cols)
-        run_ranges(
-            lambda _start, _stop, cancel: search_backward(packed.records[0], packed.pool, cancel, backward),
-            [(0, 1)],
-            1,
-            slow=rows * cols > SLOW_AREA,
-        )
+        search = functools.partial(search_backward, packed.records[0], packed.pool, backward)
+        run_one(search, slow=rows * cols > SLOW_AREA)
         found = backward.distances
     return found.reshape(rows, cols, rows, cols)
 

@@ -11,7 +11,8 @@ from fastbfs.tools.bench.timing import Samples
 from fastbfs.tools.charts import abbreviated, label_logarithms
 
 LONGEST_NAME = 28
-GAP = 1.3  # between two workloads, in bars; the name of the next one stands there
+GAP = 1.3  # between two workloads, in heights of a bar. The name of the next workload stands there.
+IN_POINTS = {"textcoords": "offset points"}
 COLOURS = {KERNELS: "#1f6fd6", SOLVE: "#1f6fd6", TEXTBOOK: "#8a8f99", PROGRAM: "#e08a1e"}
 
 
@@ -22,16 +23,14 @@ class Bar(NamedTuple):
 
 
 def draw_rates(figure: Any, results: Sequence[Result], changes: Sequence[Change] | None = None) -> None:
-    """A bar for each solver, all on one footing. Longer is faster."""
+    """A bar for each solver, all timed in the same way. A longer bar is a faster solver."""
     groups = [(result, _bars_of(result, changes)) for result in results]
     rates = [1 / one for _, bars in groups for bar in bars for one in bar.entry.samples.values] or [1.0]
     left, right = 10 ** math.floor(math.log10(min(rates) / 1.5)), max(rates)
     axes, place, ticks = figure.subplots(), 0.0, {}
     for result, bars in groups:
         footing = ": whole processes" if result.ours().role == SOLVE else ""
-        axes.annotate(
-            result.name + footing, (left, place), (4, -4), textcoords="offset points", weight="bold"
-        )
+        axes.annotate(result.name + footing, (left, place), (4, -4), weight="bold", **IN_POINTS)
         for bar in bars:
             place += 1
             ticks[place] = bar.name
@@ -72,15 +71,14 @@ def _bars_of(result: Result, changes: Sequence[Change] | None) -> list[Bar]:
     for number, (name, entry) in enumerate(zip(names, entries, strict=True)):
         name += f" ({names[: number + 1].count(name)})" * (names.count(name) > 1)
         if samples := before.get(entry.label):
-            bars.append(
-                Bar(f"{name}, before", entry._replace(samples=samples, is_steady=True), is_before=True)
-            )
+            earlier = entry._replace(samples=samples, is_steady=True)
+            bars.append(Bar(f"{name}, before", earlier, is_before=True))
         bars.append(Bar(f"{name}, now" if samples else name, entry))
     return bars
 
 
 def _short_name(entry: Entry) -> str:
-    """A command loses its folders, and then its end."""
+    """A long command is shown without its folders. If it is still too long, its end is cut off."""
     name = entry.label.removesuffix(" as a process")
     if entry.role == PROGRAM and len(name) > LONGEST_NAME:
         name = " ".join(map(os.path.basename, name.split()))
@@ -88,19 +86,15 @@ def _short_name(entry: Entry) -> str:
 
 
 def _draw_bar(axes: Any, bar: Bar, place: float, left: float) -> None:
-    entry, beside = bar.entry, {"xytext": (4, 0), "textcoords": "offset points", "va": "center"}
+    entry, beside = bar.entry, {"xytext": (4, 0), "va": "center", **IN_POINTS}
     if not entry.samples.values:
         words = f"failed: {entry.fault[:60]}" if entry.fault else "not raced"
         axes.annotate(words, (left, place), color="#c0271f" if entry.fault else "0.4", **beside)
         return
-    rate, slowest, fastest = (
-        1 / entry.samples.median,
-        1 / max(entry.samples.values),
-        1 / min(entry.samples.values),
-    )
+    rate = 1 / entry.samples.median
+    slowest, fastest = 1 / max(entry.samples.values), 1 / min(entry.samples.values)
     axes.barh(place, rate - left, 0.8, left, color=COLOURS[entry.role], alpha=0.4 if bar.is_before else 1)
     if fastest > slowest:
-        axes.errorbar(
-            rate, place, xerr=[[rate - slowest], [fastest - rate]], color="black", lw=0.9, capsize=2
-        )
+        reach = [[rate - slowest], [fastest - rate]]
+        axes.errorbar(rate, place, xerr=reach, color="black", lw=0.9, capsize=2)
     axes.annotate(abbreviated(rate) + " and rising" * (not entry.is_steady), (fastest, place), **beside)

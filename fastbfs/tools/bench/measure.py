@@ -1,10 +1,11 @@
 """`bench`: racing the kernels, the reference and any rivals on one workload.
 
-A race has one footing. With the textbook C alone, its search is set beside our kernels. As soon as another
-program takes part, every side is timed as a whole process, less its start-up.
+All sides of a race are timed in the same way. If the only rival is the textbook C, its search is compared
+with our kernels. If any other program takes part, every side is timed as a whole process, less its start-up.
 """
 
 import functools
+import itertools
 import math
 import tempfile
 import time
@@ -27,7 +28,7 @@ TIME_LIMIT = 30
 KERNELS, SOLVE, TEXTBOOK, PROGRAM = "fastbfs", "fastbfs as a process", "c", "program"
 # A user's program may need long runs to warm up, so it gets more of the time than the other processes.
 WEIGHTS = {SOLVE: 1, TEXTBOOK: 2, PROGRAM: 4}
-RUNS_TO_GROW = 1.5  # growing an input takes as long as so many runs of it
+RUNS_TO_GROW = 1.5  # finding an input's length takes as long as this many runs of that input
 
 
 class Rival(NamedTuple):
@@ -40,7 +41,7 @@ class Settings(NamedTuple):
     threads: Sequence[int]  # rising from 1
     rounds: int = ROUNDS
     against: Sequence[Rival] = ()
-    seconds: float | None = None  # only a race with no program may go without
+    seconds: float | None = None  # a race with a user's program must have this
     count_first: bool = False
     time_limit: float = TIME_LIMIT
 
@@ -54,7 +55,7 @@ class Entry(NamedTuple):
     puzzles: int = 0  # in one timed run
     threads: int = 1
     start_up: float | None = None  # if it was timed as a process
-    checked: int = 0  # different puzzles
+    checked: int = 0  # how many different puzzles
     is_steady: bool = True
     fault: str | None = None
     skipped: str | None = None
@@ -74,10 +75,10 @@ class Result(NamedTuple):
     reference_seconds: float
     kernels: list[Entry]  # for each number of threads
     others: list[Entry]
-    textbook_search: Samples | None = None  # by its own clock: a measure of the machine, on either footing
+    textbook_search: Samples | None = None  # by C's own clock. It shows how fast the machine was.
 
     def ours(self) -> Entry:
-        """Our side, on the race's footing."""
+        """The entry of fastbfs that was timed in the same way as the rivals."""
         return next((entry for entry in self.others if entry.role == SOLVE), self.kernels[0])
 
     def speedup_over(self, rival: Entry) -> float | None:
@@ -91,19 +92,15 @@ class Result(NamedTuple):
 class _Side:
     """A rival while it is timed. After a fault it does nothing more."""
 
-    def __init__(
-        self, rival: Rival, workload: Workload, puzzles: Any, settings: Settings, path: Path
-    ) -> None:
+    def __init__(self, rival: Rival, limit: int, puzzles: Any, settings: Settings, path: Path) -> None:
         self.rival = rival
         self.fault: str | None = None
         if rival.role == PROGRAM:
             rules = settings.count_first, settings.time_limit
-            self.program = rivals.Program(rival.command, puzzles, workload.limit, path, *rules)
+            self.program = rivals.Program(rival.command, puzzles, limit, path, *rules)
         else:
-            command = (rivals.solve_command if rival.role == SOLVE else rivals.textbook_command)(
-                workload.limit
-            )
-            self.program = rivals.Program(command, puzzles, workload.limit, path)
+            command = rivals.solve_command(limit) if rival.role == SOLVE else rivals.textbook_command(limit)
+            self.program = rivals.Program(command, puzzles, limit, path)
 
     def attempt(self, work: Callable[..., Any], *args: float) -> Any:
         try:
@@ -112,23 +109,21 @@ class _Side:
             self.fault = str(fault)
 
     def entry(self, runs: list[Run], as_process: bool, checks_all: bool) -> Entry:
-        program, count = self.program, self.program.count
+        (role, name, _), program, count = self.rival, self.program, self.program.count
         if not self.fault:
             values = list(map(program.seconds_each, runs)) if as_process else _search_seconds(runs, count)
             if checks_all:
                 self.attempt(rivals.Program.check_the_rest, max(values))
         if self.fault:
-            return Entry(self.rival.role, self.rival.name, fault=self.fault)
+            return Entry(role, name, fault=self.fault)
         start_up, checked = program.start_up if as_process else None, int(program.is_checked.sum())
-        is_steady = self.rival.role != PROGRAM or program.is_steady(values)
-        return Entry(
-            self.rival.role, self.rival.name, Samples(values), count, 1, start_up, checked, is_steady
-        )
+        is_steady = role != PROGRAM or program.is_steady(values)
+        return Entry(role, name, Samples(values), count, 1, start_up, checked, is_steady)
 
 
 def measure(workload: Workload, settings: Settings) -> Result:
     puzzles = workload.prepare()
-    signature, rounds = checksum(workload.run(puzzles, None)), settings.rounds  # this compiles, off the clock
+    signature, rounds = checksum(workload.run(puzzles, None)), settings.rounds  # any compiling is now done
     deadline = time.monotonic() + (settings.seconds or math.inf)
     against = [] if workload.every_start else list(settings.against)
     as_processes = any(rival.role == PROGRAM for rival in against)
@@ -138,10 +133,8 @@ def measure(workload: Workload, settings: Settings) -> Result:
     seconds = SHORTEST_ROUND if as_processes or slot == math.inf else slot
     ours = [timer(workload.run, puzzles, threads, seconds=max(seconds, 1e-6)) for threads in settings.threads]
     with tempfile.TemporaryDirectory(prefix="fastbfs-") as folder:
-        sides = [
-            _Side(one, workload, puzzles, settings, Path(folder, f"{at}.in"))
-            for at, one in enumerate(against)
-        ]
+        paths = (Path(folder, f"{at}.in") for at in itertools.count())
+        sides = [_Side(rival, workload.limit, puzzles, settings, next(paths)) for rival in against]
         for side in sides:
             side.attempt(rivals.Program.time_start_up)
         if as_processes:
@@ -166,7 +159,7 @@ def measure(workload: Workload, settings: Settings) -> Result:
 
 
 def _share_out(sides: list[_Side], deadline: float, rounds: int, kernel_seconds: float) -> None:
-    """Give each process so long an input that all rounds end at about the deadline."""
+    """Choose the length of each input so that all rounds end at about the deadline."""
     for number, side in enumerate(sides):
         weights = sum(WEIGHTS[later.rival.role] for later in sides[number:] if not later.fault) or 1
         seconds = (deadline - time.monotonic()) * WEIGHTS[side.rival.role] / weights / (rounds + RUNS_TO_GROW)
@@ -184,7 +177,7 @@ def _search_seconds(runs: list[Run], count: int) -> list[float]:
 
 
 def _reference_seconds(workload: Workload, puzzles: Any) -> float:
-    """For a puzzle, on average. Steps of the golden ratio sample evenly, however few there is time for."""
+    """The mean for one puzzle. Steps of the golden ratio give an even sample, however early it stops."""
     spent, scaled, count = 0.0, 0.0, 0
     while spent < REFERENCE_SECONDS and count < 2 * len(puzzles):
         count += 1

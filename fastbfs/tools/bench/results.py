@@ -16,9 +16,8 @@ def as_rows(result: Result) -> str:
     for entry in (*result.kernels, *result.others):
         start, samples = f"{'' if lines else result.name:14} {entry.label:23} ", entry.samples
         if not samples.values:
-            lines.append(
-                start + (f"no time: {entry.fault}" if entry.fault else f"not raced: {entry.skipped}")
-            )
+            cause = f"no time: {entry.fault}" if entry.fault else f"not raced: {entry.skipped}"
+            lines.append(start + cause)
             continue
         start_up = "" if entry.start_up is None else f"{rounded(1000 * entry.start_up, 2)} ms"
         spread = f"{samples.spread:.0%}" if len(samples.values) > 1 else ""
@@ -30,33 +29,25 @@ def as_rows(result: Result) -> str:
 def _notes_on(entry: Entry, result: Result) -> list[str]:
     one, seconds = result.kernels[0], entry.samples.median
     if entry is one:
-        return [
-            f"{rounded(result.reference_seconds / seconds, 2)}x the reference",
-            f"checksum {result.checksum}",
-        ]
+        gain = rounded(result.reference_seconds / seconds, 2)
+        return [f"{gain}x the reference", f"checksum {result.checksum}"]
     if entry.role == KERNELS:
         return [f"{rounded(one.samples.median / seconds, 2)}x one thread"]
     speedup = result.speedup_over(entry)
     notes = [f"{result.ours().name} is {rounded(speedup, 2)}x as fast"] if speedup else []
     notes.append(f"checked {entry.checked:,} of {one.puzzles:,}")
-    return (
-        notes if entry.is_steady else [*notes, "not steady: it is faster in longer runs, so raise --seconds"]
-    )
+    return notes + ["not steady: it is faster in longer runs, so raise --seconds"] * (not entry.is_steady)
 
 
 def noisy(results: Sequence[Result]) -> list[str]:
-    return [
-        result.name for result in results if any(entry.samples.spread > NOISY for entry in result.timed())
-    ]
+    return [one.name for one in results if any(entry.samples.spread > NOISY for entry in one.timed())]
 
 
 def as_object(result: Result) -> dict[str, Any]:
     def described(entry: Entry) -> dict[str, Any]:
         if not entry.samples.values:
-            return {
-                "name": entry.name,
-                **({"error": entry.fault} if entry.fault else {"skipped": entry.skipped}),
-            }
+            cause = {"error": entry.fault} if entry.fault else {"skipped": entry.skipped}
+            return {"name": entry.name, **cause}
         return {
             "name": entry.name,
             "per_second": 1 / entry.samples.median,

@@ -34,7 +34,7 @@ MOST_INPUT_BYTES = 2**29
 MOST_GROWTH, LAST_GROWTH = 30, 4  # from one size of input to the next, and to the size that is timed
 STILL_RISING = 1.2  # a rate that the last growth raised by more than this is not steady
 OUTWEIGHS = 1.5  # a timed run works for at least so many times its start-up
-LEAST_WORK = 0.04  # the share of a run that is taken for work, even if its start-up seems to explain all
+LEAST_WORK = 0.04  # this share of a run counts as work, even if the start-up seems to take all of it
 
 
 @functools.cache
@@ -45,20 +45,17 @@ def _folder() -> tempfile.TemporaryDirectory[str]:
 @functools.cache
 def textbook_program() -> str:
     if (compiler := next(filter(None, map(shutil.which, COMPILERS)), None)) is None:
-        raise FastbfsError(
-            f"racing the textbook C needs a C compiler, and none of {', '.join(COMPILERS)} is here"
-        )
+        names = ", ".join(COMPILERS)
+        raise FastbfsError(f"racing the textbook C needs a C compiler, and none of {names} is here")
     program = str(Path(_folder().name, "textbook.exe"))
     with resources.as_file(resources.files(__package__) / "textbook.c") as source:
         for tuning in ("-march=native", "-mcpu=native"):  # compilers for ARM know only the second
-            built = subprocess.run(
-                [compiler, "-O3", tuning, "-o", program, source], capture_output=True, text=True
-            )
+            command = [compiler, "-O3", tuning, "-o", program, str(source)]
+            built = subprocess.run(command, capture_output=True, text=True)
             if not built.returncode:
                 return program
-    raise FastbfsError(
-        f"{compiler} cannot build the textbook C: {built.stderr.strip().partition(chr(10))[0]}"
-    )
+    cause = built.stderr.strip().partition("\n")[0]
+    raise FastbfsError(f"{compiler} cannot build the textbook C: {cause}")
 
 
 def textbook_command(limit: int) -> list[str]:
@@ -71,7 +68,7 @@ def solve_command(limit: int) -> list[str]:
 
 
 def textbook(puzzles: Batch[Puzzle], limit: int, folder: Path) -> Callable[[], float]:
-    """A timer of the textbook's search alone, for one puzzle's share of all."""
+    """A function that runs the textbook C, and returns the mean time of its search for one puzzle."""
     program = Program(textbook_command(limit), puzzles, limit, folder / "textbook.in")
     program.load(np.arange(len(puzzles)))
     return lambda: float(program.run().errors) / len(puzzles)
@@ -122,7 +119,7 @@ class Program:
         return run
 
     def time_start_up(self) -> None:
-        """That is its time for the easiest puzzle alone, once its files are in the cache."""
+        """The start-up is the time for the easiest puzzle alone. A first run fills the file cache."""
         self.load(np.array([np.argmin(inner(self._puzzles).areas() << 32 | self._answers.view(np.uint32))]))
         slow = self.run().seconds > 1
         self.start_up = race(lambda: self.run().seconds, rounds=1 if slow else 3)[0].median
@@ -132,9 +129,8 @@ class Program:
 
         Returns the seconds of its last run.
         """
-        work = max(
-            min(seconds, self._time_limit / 3) - self.start_up, OUTWEIGHS * self.start_up, SHORTEST_ROUND
-        )
+        seconds = min(seconds, self._time_limit / 3)
+        work = max(seconds - self.start_up, OUTWEIGHS * self.start_up, SHORTEST_ROUND)
         text_bytes = int(inner(self._puzzles).areas().sum() * 1.2)
         most = len(self._puzzles) * min(max(MOST_INPUT_BYTES // text_bytes, 1), most_copies)
         count = 2 if guess_each == math.inf else max(work / guess_each, 2)
@@ -144,23 +140,20 @@ class Program:
             if run.seconds > 0.75 * (self.start_up + work) or count >= most:
                 return run.seconds
             wanted = max(work / each, 1.3 * count)
-            count = (
-                wanted
-                if wanted < 1.5 * LAST_GROWTH * count
-                else min(wanted / LAST_GROWTH, MOST_GROWTH * count)
-            )
+            is_last_step = wanted < 1.5 * LAST_GROWTH * count
+            count = wanted if is_last_step else min(wanted / LAST_GROWTH, MOST_GROWTH * count)
 
     def seconds_each(self, run: process.Run) -> float:
-        """For a puzzle. The start-up is taken off, and so is the one puzzle that it includes."""
+        """The time for one puzzle. The start-up is taken off, with the one puzzle that it includes."""
         return max(run.seconds - self.start_up, run.seconds * LEAST_WORK) / max(self.count - 1, 1)
 
     def is_steady(self, seconds_each: Sequence[float]) -> bool:
-        """Whether these times, of the longest input, are about those of a far shorter one."""
+        """Whether these times for a puzzle are about the same as they were with a far shorter input."""
         shorter = [each for count, each in self._history.items() if 2 < count <= self.count / 3]
         return not shorter or shorter[-1] < STILL_RISING * max(seconds_each)
 
     def check_the_rest(self, seconds_each: float) -> None:
-        """Unless it has seen every puzzle, give it all: in as few runs as its time limit allows."""
+        """If the program has not seen every puzzle, give it all, in as few runs as its time limit allows."""
         runs = math.ceil(2 * seconds_each * len(self._puzzles) / self._time_limit) or 1
         for first in range(0 if self.is_checked.all() else min(runs, len(self._puzzles))):
             self.load(np.arange(first, len(self._puzzles), runs))

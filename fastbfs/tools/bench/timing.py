@@ -30,7 +30,7 @@ class Samples(NamedTuple):
         return (max(self.values) - min(self.values)) / 2 / self.median
 
     def rounded(self, number: float) -> str:
-        """A figure that comes from these samples, with no digit that their spread would blur."""
+        """A figure that comes from these samples, with only as many digits as their spread allows."""
         return rounded(number, 3 if self.spread < 0.02 and len(self.values) > 2 else 2)
 
 
@@ -61,7 +61,7 @@ def timer(work: Callable[..., object], *args: Any, seconds: float = SHORTEST_ROU
 def alternate(*runs: Callable[[], T], rounds: int = ROUNDS, deadline: float = math.inf) -> list[list[T]]:
     """The results of each. Every other round goes backward, so that a drift in speed favours none.
 
-    From the fourth round on, none is begun that would mostly lie past the `deadline`.
+    After three rounds, it stops if most of the next round would come after the `deadline`.
     """
     results: list[list[T]] = [[] for _ in runs]
     began = time.monotonic()

@@ -72,13 +72,11 @@ def _run(command: Sequence[str], given: IO[bytes], limits: Limits) -> Run:
         ending, seconds = _watch(tree, output, readers[0], limits), tree.age()
     finally:
         tree.end()
-    megabytes = tree.peak_bytes / MEGABYTE
+    code, megabytes = tree.process.returncode, tree.peak_bytes / MEGABYTE
     for reader in readers:
         reader.join(DRAIN_SECONDS)  # a child that got away may hold the pipes open for ever
     ending = _breach(tree, output, limits) or ending
-    return Run(
-        ending, tree.process.returncode, bytes(output), bytes(errors), seconds, tree.cpu_seconds, megabytes
-    )
+    return Run(ending, code, bytes(output), bytes(errors), seconds, tree.cpu_seconds, megabytes)
 
 
 def _read(pipe: IO[bytes], kept: bytearray, most: int | None) -> None:

@@ -51,7 +51,7 @@ class ProcessTree:
         if sys.platform == "win32":
             self._job = _job_with(self.process)
             suspended = psutil.Process(self.process.pid)
-            self._knows_cpu_time = suspended.cpu_times().user == 0  # Wine gives ours for every process
+            self._knows_cpu_time = suspended.cpu_times().user == 0  # Wine reports our time for every process
             suspended.resume()
 
     def age(self) -> float:
@@ -61,18 +61,16 @@ class ProcessTree:
         """Take a sample. A process that begins and ends between two is missed."""
         for member in list(self._members) if age > ONLY_CHILD_SECONDS else ():
             with contextlib.suppress(psutil.Error):
-                self._members.update(
-                    member.children(recursive=True) if member.pid == self.process.pid else ()
-                )
+                if member.pid == self.process.pid:
+                    self._members.update(member.children(recursive=True))
         together = 0
         for member in self._members:
             with contextlib.suppress(psutil.Error, OSError):
                 times, memory = member.cpu_times(), member.memory_info()
                 self._seconds_by_process[member.pid] = times.user + times.system
                 together += memory.rss
-                self.peak_bytes = max(
-                    self.peak_bytes, together, getattr(memory, "peak_wset", 0), _peak_of(member.pid)
-                )
+                own_peak = getattr(memory, "peak_wset", 0) or _peak_of(member.pid)
+                self.peak_bytes = max(self.peak_bytes, together, own_peak)
         seconds = sum(self._seconds_by_process.values()) if self._knows_cpu_time else age
         self.cpu_seconds = max(self.cpu_seconds, seconds)
 
@@ -87,9 +85,8 @@ class ProcessTree:
             self.cpu_seconds = max(self.cpu_seconds, usage.ru_utime + usage.ru_stime)
             # A new process inherits its parent's peak, so only a higher one is its own.
             if usage.ru_maxrss > resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 9 // 8:
-                self.peak_bytes = max(
-                    self.peak_bytes, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-                )
+                unit = 1 if sys.platform == "darwin" else 1024
+                self.peak_bytes = max(self.peak_bytes, usage.ru_maxrss * unit)
         return bool(finished)
 
     def end(self) -> None:
@@ -99,14 +96,14 @@ class ProcessTree:
             with contextlib.suppress(ProcessLookupError, PermissionError):
                 os.killpg(self.process.pid, signal.SIGKILL)
             _tell_watchdog(-self.process.pid)
-        for member in self._members:  # one that has left the group
+        for member in self._members:  # some may have left the group
             with contextlib.suppress(psutil.Error):
                 member.kill()
         self.process.wait()
 
 
 def _peak_of(pid: int) -> int:
-    """Linux keeps it, and psutil does not tell."""
+    """The most memory that a process has used. Linux records that, but psutil does not report it."""
     with contextlib.suppress(OSError), open(f"/proc/{pid}/status", "rb") as status:
         if sys.platform == "linux" and (found := re.search(rb"VmHWM:\s*(\d+)", status.read())):
             return int(found[1]) * 1024

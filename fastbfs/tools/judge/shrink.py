@@ -13,7 +13,7 @@ import numpy as np
 from fastbfs.core.checks import NO_LIMIT
 from fastbfs.core.errors import InputError
 from fastbfs.model.batch import Batch
-from fastbfs.model.puzzle import Puzzle, area, extras_of
+from fastbfs.model.puzzle import Puzzle, area, extras_of, named_extras
 from fastbfs.problems import Problem, kind_of
 from fastbfs.tools.judge.trial import TOO_SLOW, WRONG, Contestant, Trial
 
@@ -144,7 +144,7 @@ def _smaller_cases(problem: Problem, puzzle: Puzzle, rng: random.Random) -> list
     """New puzzles of less area, with answers as near to this one's as a few thousand draws give."""
     kind, sides = problem.kind, problem.sides[: SMALLER_SIDE - problem.sides[0] + 1]
     sizes = [(rows, cols) for rows in sides for cols in sides if rows * cols < area(puzzle)]
-    extras = {name.lower(): value for name, value in zip(kind.SYNTAX.extras, extras_of(puzzle), strict=True)}
+    extras = {name.lower(): value for name, value in named_extras(puzzle).items()}
     answer = kind.answers(kind.batch_type([puzzle]), NO_LIMIT, 1)[0]
     found: list[Puzzle] = []
     for size in rng.sample(sizes, min(len(sizes), SMALLER_SIZES)):

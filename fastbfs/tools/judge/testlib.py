@@ -22,9 +22,8 @@ def validate(problem: Problem, path: str | None) -> None:
         for line, (found, due) in enumerate(pairs, 1):
             if found != due:
                 wanted = "the end of the file" if due is None else repr(due[-60:])[1:]
-                raise InputError(
-                    f"the judge's format has {wanted} here, not {repr((found or b'')[-60:])[1:]}", line
-                )
+                given = repr((found or b"")[-60:])[1:]
+                raise InputError(f"the judge's format has {wanted} here, not {given}", line)
         if breach := problem.breach(puzzle.size, extras_of(puzzle)):
             raise InputError(breach, 1)
 

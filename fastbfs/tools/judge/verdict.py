@@ -66,7 +66,7 @@ def judge_moves(puzzle: Puzzle, answer: int, moves: str) -> None:
 
 
 def explained(fault: WrongAnswer, problem: Problem | None, puzzle: Puzzle, between: str = "; ") -> str:
-    """The fault, and for a wrong number, whether the win is past the problem's limit."""
+    """The fault in words. For a wrong number, it adds if the puzzle can be won only past the limit."""
     if problem and fault.claim is not None:
         moves = shortest(puzzle, NO_LIMIT)
         if moves and len(moves) > problem.limit:
@@ -84,7 +84,7 @@ def counted(puzzle: Puzzle, moves: int) -> str:
 
 
 def where_wrong(puzzle: Puzzle, moves: str) -> tuple[int, str | None]:
-    """How many of the moves can be played, and what goes wrong; None for a shortest win. They are "UDLR"."""
+    """How many of the moves can be played, and what goes wrong. That is None for a shortest win."""
     kind, best = kind_of(puzzle), shortest(puzzle, NO_LIMIT)
     if illegal := kind.illegal_move(puzzle, moves):
         at, what, is_made = illegal
@@ -98,6 +98,5 @@ def where_wrong(puzzle: Puzzle, moves: str) -> tuple[int, str | None]:
 
     at = int(score_batch(kind.batch_type([puzzle]), [moves]).first_mistakes[0])
     result = f"this wins, but {len(best)} would do" if wins else "this stops before the win"
-    return len(moves), result + (
-        f": move {at + 1} ({moves[at]}) is on no shortest solution" if at >= 0 else ""
-    )
+    mistake = f": move {at + 1} ({moves[at]}) is on no shortest solution" if at >= 0 else ""
+    return len(moves), result + mistake

@@ -43,15 +43,13 @@ def writer(path: str, types: dict[str, str | None]) -> Iterator[Add]:
 
 @contextlib.contextmanager
 def _parquet(path: str, out: BinaryIO, types: dict[str, str | None]) -> Iterator[Add]:
-    """Parquet needs the types first, and any block may widen one. So the blocks wait in a temporary file."""
+    """Parquet needs the types first, and any block may change one. So the blocks wait in a temporary file."""
     pa, parquet = require("pyarrow", "datasets"), require("pyarrow.parquet", "datasets")
     schemas = []
 
     def add(columns: Columns) -> None:
-        typed = (
-            pa.array(own, types[name]) if isinstance(own, list) else own for name, own in columns.items()
-        )
-        table = pa.table(list(typed), list(columns))
+        typed = {name: pa.array(own, types[name]) for name, own in columns.items() if isinstance(own, list)}
+        table = pa.table(columns | typed)
         schemas.append(table.schema)
         pickle.dump(table, waiting)
 

@@ -42,17 +42,14 @@ class Settings(NamedTuple):
 
 def score_file(path: str | None, settings: Settings, records_path: str | None) -> Counts:
     counts: Counts = Counter()
+    first = 0
     if taken := [name for name in settings.kept if name in RECORD]:
         raise InputError(f"the records have a column {taken[0]!r} of their own, so it cannot be kept")
     others = [*filter(None, [settings.by]), *settings.kept]
     with contextlib.ExitStack() as stack:
         types: dict[str, str | None] = {**RECORD, **dict.fromkeys(settings.kept)}
         write = None if records_path is None else stack.enter_context(writer(records_path, types))
-        progress, source, first = (
-            stack.enter_context(Progress(None, " rows")),
-            stack.enter_context(opened(path)),
-            0,
-        )
+        progress, source = stack.enter_context(Progress(None, " rows")), stack.enter_context(opened(path))
         for block in source.blocks([settings.puzzle_column, settings.moves_column, *others]):
             records, rows = _records_of(block, settings)
             records["index"] = [first + row for row in rows]
@@ -74,9 +71,7 @@ def _records_of(block: Block, settings: Settings) -> tuple[Columns, list[int]]:
     if settings.extracts:
         with naming(block.file):
             texts = samples_of_each(cells, block.first_row)
-        samples: list[list[Any]] = [
-            [extract(one, settings.starts_in_reasoning) for one in own] for own in texts
-        ]
+        samples: list[Any] = [[extract(one, settings.starts_in_reasoning) for one in own] for own in texts]
     else:
         samples = [[cell] if type(cell) is str and cell.isascii() else _samples_in(cell) for cell in cells]
     moves, counts = [sample for own in samples for sample in own], list(map(len, samples))
@@ -90,15 +85,12 @@ def _samples_in(cell: object) -> list[str | None]:
     """A list of single letters is one answer. What is not text becomes text that cannot be read as moves."""
     if isinstance(cell, list) and all(isinstance(move, str) and len(move.strip()) == 1 for move in cell):
         cell = ",".join(cell)
-    return [
-        None
-        if sample is None
-        else _as_text(sample if isinstance(sample, str | bytes) else json.dumps(sample, default=repr))
-        for sample in (cell if isinstance(cell, list) and not isinstance(cell[0], dict) else [cell])
-    ]
+    samples = cell if isinstance(cell, list) and not isinstance(cell[0], dict) else [cell]
+    return [None if sample is None else _as_text(sample) for sample in samples]
 
 
-def _as_text(sample: str | bytes) -> str:
+def _as_text(sample: object) -> str:
+    sample = sample if isinstance(sample, str | bytes) else json.dumps(sample, default=repr)
     return (sample if isinstance(sample, bytes) else sample.encode(errors="replace")).decode(errors="replace")
 
 
@@ -108,10 +100,8 @@ def _as_group(value: object) -> object:
 
 def by_group(counts: Counts) -> list[tuple[Any, list[int]]]:
     """The count of each verdict, for each group: numbers first, and in order."""
-    groups = sorted(
-        {group for group, _ in counts},
-        key=lambda one: (0, one) if isinstance(one, int | float) else (1, str(one)),
-    )
+    found = {group for group, _ in counts}
+    groups = sorted(found, key=lambda one: (0, one) if isinstance(one, int | float) else (1, str(one)))
     return [(group, [counts[group, name] for name in NAMES]) for group in groups]
 
 

@@ -1,7 +1,5 @@
 """How an answer is printed: as a judge's text, a line of JSON, or a row of CSV."""
 
-from __future__ import annotations
-
 import re
 
 FORMATS = ("text", "jsonl", "csv")

@@ -1,4 +1,4 @@
-"""A tally's progress in a file, as docs/tallies.md lays it down."""
+"""A tally's progress in a file, in the format that docs/tallies.md describes."""
 
 import json
 import os
@@ -69,15 +69,11 @@ class Checkpoint:
 
 
 def _job_of(tally: Tally) -> dict[str, Any]:
-    """All that decides the result, but for the count."""
+    """All that decides the result, except the count."""
     settings = [unusual(KINDS[tally.puzzle], options | {"seed": 0}) for options in tally.settings]
-    job = {
-        "puzzle": tally.puzzle,
-        "seed": tally.settings[0]["seed"],
-        "limit": tally.limit,
-        "settings": settings,
-    }
-    return json.loads(json.dumps(job | {"hardest": tally.keep, "generator_version": GENERATOR_VERSION}))
+    job = {"puzzle": tally.puzzle, "seed": tally.settings[0]["seed"], "limit": tally.limit}
+    job |= {"settings": settings, "hardest": tally.keep, "generator_version": GENERATOR_VERSION}
+    return json.loads(json.dumps(job))
 
 
 def _checksum(stored: dict[str, Any]) -> int:

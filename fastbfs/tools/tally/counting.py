@@ -1,4 +1,4 @@
-"""Generating and solving with no text between, in flat memory: `tally` and `batches`."""
+"""Generating and solving without text, in a fixed amount of memory: `tally` and `batches`."""
 
 from __future__ import annotations
 
@@ -57,12 +57,9 @@ class Found(NamedTuple):
         done: list[tuple[int, int]] = []
         for start, stop in sorted(self.done + other.done):
             done.append((done.pop()[0] if done and done[-1][1] == start else start, stop))
-        counts = self.counts | {
-            answer: count + self.counts.get(answer, 0) for answer, count in other.counts.items()
-        }
-        return Found(
-            done, counts, sorted(self.hardest + other.hardest, key=lambda one: (-one[0], one[1]))[:keep]
-        )
+        sums = {answer: count + self.counts.get(answer, 0) for answer, count in other.counts.items()}
+        hardest = sorted(self.hardest + other.hardest, key=lambda one: (-one[0], one[1]))
+        return Found(done, self.counts | sums, hardest[:keep])
 
     def missing(self, indices: range) -> list[range]:
         stretches = pairwise([(0, indices.start), *self.done, (indices.stop, 0)])
@@ -85,8 +82,8 @@ def tally(
 ) -> Counts:
     """Generate `count` puzzles of "tilt" or "walk", solve them, and say how many have each answer, -1 first.
 
-    The dict also has `.hardest`: the `indices`, `answers` and `puzzles` of so many with the largest answers.
-    `options` are those of the puzzle's `generate`. `threads` counts where there is no `executor`.
+    The dict also has `.hardest`: the `indices`, `answers` and `puzzles` of that many hardest puzzles.
+    `options` are those of the puzzle's `generate`. `threads` is used only if there is no `executor`.
     """
     job = Tally(puzzle, count, limit, [{"seed": seed, **options}], check_int("hardest", hardest))
     job.run(threads, executor)
@@ -114,7 +111,7 @@ def batches(
 
 
 class Tally:
-    """The same count for each of several settings. Each is checked before any is begun."""
+    """A count for each of several *settings* of the generator. All are checked before any is counted."""
 
     def __init__(
         self, puzzle: str, count: int, limit: int | None, settings: Sequence[Options], keep: int
@@ -132,6 +129,7 @@ class Tally:
         cluster.check_executor(executor)
         if executor is None and threads > 1:
             largest = min(len(self.indices) // (TASKS_PER_THREAD * threads) + 1, largest)
+        # The class is looked up only if needed: Python cannot import it once the main thread has ended.
         is_local = executor is None or isinstance(executor, concurrent.futures.ThreadPoolExecutor)
         paces = [Pace(largest, SECONDS_ON_A_THREAD if is_local else SECONDS_ELSEWHERE) for _ in self.settings]
         missing = [found.missing(self.indices) for found in self.found]
@@ -141,9 +139,8 @@ class Tally:
             for gap in missing[number]
             for part in paces[number].ranges(gap)
         )
-        work = functools.partial(
-            timed, functools.partial(count_answers, self.puzzle, move_limit(self.limit), self.keep)
-        )
+        count = functools.partial(count_answers, self.puzzle, move_limit(self.limit), self.keep)
+        work = functools.partial(timed, count)
         with Progress(sum(len(gap) for gaps in missing for gap in gaps), " puzzles") as progress:
             for (number, _, part), found, seconds in cluster.run_tasks(work, tasks, executor, threads):
                 paces[number].note(part, seconds)

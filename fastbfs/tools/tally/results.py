@@ -16,7 +16,7 @@ MOST_BINS = 100
 
 
 class Summary(NamedTuple):
-    """All but the count are NaN where no puzzle counts toward them."""
+    """A figure is NaN if there is no puzzle to work it out from."""
 
     puzzles: int
     solvable: float
@@ -27,11 +27,8 @@ class Summary(NamedTuple):
 
 
 def summary_of(found: Found) -> Summary:
-    total, solved = (
-        sum(found.counts.values()),
-        {answer: n for answer, n in found.counts.items() if answer >= 0},
-    )
-    if not total:
+    solved = {answer: n for answer, n in found.counts.items() if answer >= 0}
+    if not (total := sum(found.counts.values())):
         return Summary(0, *[math.nan] * 5)
     share, weight = sum(solved.values()) / total, Z_FOR_95_PERCENT**2 / total
     middle, reach = share + weight / 2, math.sqrt(weight * (share * (1 - share) + weight / 4))
@@ -51,20 +48,11 @@ def as_text(tally: Tally, swept: Sequence[str]) -> str:
     rows = [[*swept, "puzzles", "solvable", "95% interval", "mean", "largest"]]
     for options, found in zip(tally.settings, tally.found, strict=True):
         total, share, least, most, mean, largest = summary_of(found)
-        digits = min(max(len(str(total)) // 2 - 1, 1), 4)  # about as many as the interval leaves standing
-        figures = [
-            f"{share:.{digits}%}",
-            f"{least:.{digits}%} to {most:.{digits}%}",
-            f"{mean:.2f}",
-            f"{largest}",
-        ]
-        rows.append(
-            [
-                *(spelled(options[name]) for name in swept),
-                f"{total}",
-                *("-" if "nan" in one else one for one in figures),
-            ]
-        )
+        digits = min(max(len(str(total)) // 2 - 1, 1), 4)  # about as many as are certain
+        interval = f"{least:.{digits}%} to {most:.{digits}%}"
+        figures = f"{total}", f"{share:.{digits}%}", interval, f"{mean:.2f}", f"{largest}"
+        setting = [spelled(options[name]) for name in swept]
+        rows.append(setting + ["-" if "nan" in one else one for one in figures])
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return "".join("  ".join(map(str.rjust, row, widths)) + "\n" for row in rows)
 
@@ -97,19 +85,14 @@ def as_json(tally: Tally, hardest: int) -> str:
             ],
         }
 
-    return (
-        "[\n" + ",\n".join(json.dumps(described(number)) for number in range(len(tally.settings))) + "\n]\n"
-    )
+    lines = (json.dumps(described(number)) for number in range(len(tally.settings)))
+    return "[\n" + ",\n".join(lines) + "\n]\n"
 
 
 def hardest_in_words(tally: Tally) -> str | None:
     """The hardest of all settings, with the command that makes it."""
-    firsts = [
-        (found.hardest[0], options)
-        for found, options in zip(tally.found, tally.settings, strict=True)
-        if found.hardest
-    ]
-    if not firsts:
+    settings = zip(tally.found, tally.settings, strict=True)
+    if not (firsts := [(found.hardest[0], options) for found, options in settings if found.hardest]):
         return None
     (answer, index), options = max(firsts, key=lambda first: first[0][0])
     words = ["fastbfs", "generate", tally.puzzle, "--seed", str(options["seed"]), "--start", str(index)]
@@ -141,10 +124,8 @@ def _draw_answers(figure: Any, tally: Tally, _swept: Sequence[str]) -> None:
         axes.hist(list(solved), edges, weights=list(solved.values()), rwidth=0.85, log=True)
         axes.set_ylim(bottom=0.5)
         label_logarithms(axes.yaxis)
-    axes.set_title(
-        f"{found.counts.get(-1, 0):,} of {summary.puzzles:,} have no solution, and are not drawn",
-        fontsize="small",
-    )
+    unsolved = f"{found.counts.get(-1, 0):,} of {summary.puzzles:,}"
+    axes.set_title(f"{unsolved} have no solution, and are not drawn", fontsize="small")
     axes.set(xlabel=f"the least number of {KINDS[tally.puzzle].MOVES_NAME}", ylabel="puzzles (logarithmic)")
     axes.xaxis.get_major_locator().set_params(integer=True)
     axes.grid(axis="y")
@@ -156,9 +137,8 @@ def _draw_sweep(figure: Any, tally: Tally, swept: Sequence[str]) -> None:
     lines: dict[str, list[tuple[Any, Summary]]] = {}
     for options, found in zip(tally.settings, tally.found, strict=True):
         label, value = ", ".join(f"{name} {spelled(options[name])}" for name in swept[1:]), options[swept[0]]
-        lines.setdefault(label, []).append(
-            (value if isinstance(value, int | float) else spelled(value), summary_of(found))
-        )
+        place = value if isinstance(value, int | float) else spelled(value)
+        lines.setdefault(label, []).append((place, summary_of(found)))
     for number, (label, points) in enumerate(lines.items()):
         places, summaries = zip(*(points if isinstance(points[0][0], str) else sorted(points)), strict=True)
         _, solvable, least, most, mean, _ = zip(*summaries, strict=True)

@@ -1,7 +1,5 @@
 """The one path of `verify`: stored answers against the kernels, then the kernels against the reference."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import sys
@@ -36,8 +34,9 @@ from fastbfs.tools.verify.compare import Mismatch, refute
 from fastbfs.tools.verify.stored_answers import Disagreement, Findings
 from fastbfs.tools.verify.subjects import Part, Reading, Subject, subject_at
 
-TASK_SECONDS, SECONDS_ALONE = 1, 2  # by the reference's own guess, which is high
-# Without the reference, only so much is searched again with no limit, by that guess: 100,000 small boards.
+# These are seconds of the reference's time, as `Kind.reference_seconds` estimates it.
+TASK_SECONDS, SECONDS_ALONE = 1, 2  # less than the second is done without other processes
+# With --no-reference, only this much is solved again to count what the limit cut off: 100,000 small boards.
 CUT_OFF_SECONDS = 100
 
 
@@ -106,7 +105,7 @@ class Audit(contextlib.ExitStack):
         self._case_files = CaseFiles()
 
     def path(self, path: str | None) -> None:
-        """A file with the answers that lie beside it, or all in a folder."""
+        """Check a file, with the answers that lie beside it, or check everything in a folder."""
         place = None if path is None else places.place_of(path)
         if place is None or places.is_url(place):
             self.check(subject_at(place, [], self._options.problem))
@@ -141,11 +140,11 @@ class Audit(contextlib.ExitStack):
         if uses_reference:
             total = self.coverage.puzzles - before if quick else subject.total
             with self._reading(subject.read, is_first=not quick) as parts:
-                self._against_reference(subject.name, parts, total)
+                self._against_reference(subject.name, parts, total, 0)
 
     @contextlib.contextmanager
     def _reading(self, read: Reading, is_first: bool) -> Iterator[Iterator[Part]]:
-        """The parts, each with the limit that holds. Only the first reading counts puzzles and notes."""
+        """The parts, each with its limit. Only the first reading counts puzzles and notes."""
 
         def limited(part: Part) -> Part:
             part = part if self._options.limit is None else part._replace(limit=self._options.limit)
@@ -176,14 +175,11 @@ class Audit(contextlib.ExitStack):
         except Disagreement as difference:
             if difference.puzzle and difference is not end and self._options.uses_reference:
                 # The reference says whether it is the kernels that are wrong.
-                self._against_reference(
-                    where, [Part([difference.puzzle], difference.limit)], 1, difference.index
-                )
+                alone = Part([difference.puzzle], difference.limit)
+                self._against_reference(where, [alone], 1, difference.index)
             raise
 
-    def _against_reference(
-        self, where: str, parts: Iterable[Part], total: int | None, first: int = 0
-    ) -> None:
+    def _against_reference(self, where: str, parts: Iterable[Part], total: int | None, first: int) -> None:
         mismatches: list[Mismatch] = []
         # Tasks finish in any order, so after a mismatch those under way may still find an earlier one.
         tasks = takewhile(lambda _: not mismatches, _tasks(parts, first))
@@ -195,7 +191,7 @@ class Audit(contextlib.ExitStack):
             raise Disagreement(where, bad.place, bad, bad.puzzle)
 
     def _run(self, tasks: Iterator[ReferenceWork]) -> Iterator[tuple[int, list[Mismatch]]]:
-        """Short work is done here, which is sooner than starting processes."""
+        """Short work is done in this process, which takes less time than starting others."""
         for task in tasks:
             if task.seconds >= self._seconds_alone:
                 if self._executor is None:
@@ -211,9 +207,8 @@ class Audit(contextlib.ExitStack):
 
 def refute_task(task: ReferenceWork) -> tuple[int, list[Mismatch]]:
     """One task, on one thread. Returns how many puzzles it had, and the mismatches."""
-    return sum(len(batch) for batch, _, _ in task.parts), [
-        bad for batch, limit, indices in task.parts for bad in refute(batch, limit, indices.tolist(), 1)
-    ]
+    found = [bad for batch, limit, indices in task.parts for bad in refute(batch, limit, indices.tolist(), 1)]
+    return sum(len(batch) for batch, _, _ in task.parts), found
 
 
 def _seconds_each(batch: Batch[Puzzle]) -> float:

@@ -28,7 +28,7 @@ class CaseFiles:
         return list(dict.fromkeys(path for path in found if path and path != case and path.is_file()))
 
     def in_folder(self, folder: str) -> tuple[list[Path], list[Path], list[Path]]:
-        """At any depth: the outermost folders of Parquet, the cases, and all other files but answers."""
+        """Three lists, from any depth: the folders that are tables, the cases, and the files passed over."""
         files, others = list[Path](), list[Path]()
         pending, met = [Path(folder)], set()
         while pending:
@@ -40,16 +40,14 @@ class CaseFiles:
                 (others if path.name.startswith(".") else pending if path.is_dir() else files).append(path)
             pending.sort(key=Path.is_symlink, reverse=True)  # so that a folder is met by its own name first
         in_tables = {path for path in files if not is_hidden(path.name) and is_parquet(str(path))}
-        # A table leaves out a folder such as `_old`, so that is a table of its own.
+        # A folder such as `_old` is no part of the table round it. So it is a table of its own.
         tables = {
             next(above for above in path.parents if above == Path(folder) or is_hidden(above.name))
             for path in in_tables
         }
         files = [path for path in files if path not in in_tables]
         answers = {answer for path in files for answer in self.answers_for(path)}
-        cases = {
-            path for path in files if path not in answers and (_is_input(path) or self.answers_for(path))
-        }
+        cases = {path for path in set(files) - answers if _is_input(path) or self.answers_for(path)}
         used = {answer for path in cases for answer in self.answers_for(path)}
         return sorted(tables), sorted(cases), sorted({*others, *files} - used - cases)
 
@@ -70,7 +68,7 @@ class CaseFiles:
 
 
 def _reworded(name: str) -> list[str]:
-    """The name with an answer's word in place of its last word for an input, or of all."""
+    """For `in1.txt`, `out1.txt` and so on. Either the last "in" or "input" is replaced, or all are."""
     if not (words := list(INPUT_WORD.finditer(name))):
         return []
     before, after = name[: words[-1].start()], name[words[-1].end() :]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import operator
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -24,7 +23,7 @@ if TYPE_CHECKING:
 
 
 SHOWN_CHARACTERS, CELLS_AT_ONCE = 5000, 2**20
-# Beside the searches by name: the one that a batch is routed to, and the call for a single puzzle.
+# Each search is checked by its name. So are these: the usual route of a batch, and the call for one puzzle.
 ROUTED, ALONE = "routed", "one at a time"
 
 
@@ -52,6 +51,9 @@ class Claim(NamedTuple):
     answer: int
     moves: str | None = None
     has_moves: bool = False
+
+    def is_right(self, answer: int, solutions: set[str | None]) -> bool:
+        return self.answer == answer and (not self.has_moves or self.moves in solutions)
 
 
 class Mismatch(NamedTuple):
@@ -100,10 +102,8 @@ def verify(
         numbers = np.array([(one.place, one.expected, one.claims[0].answer) for one in bad], np.int64)
         places, right, claimed = numbers.reshape(-1, 3).T
         return Report(places, right, claimed, tuple(one.searches() for one in bad))
-    results = zip(
-        range(len(listed)), answers_to(listed, most, None).tolist(), _asked(solver, listed), strict=True
-    )
-    found = [(index, answer, got) for index, answer, got in results if _as_number(got) != answer]
+    results = enumerate(zip(answers_to(listed, most, None).tolist(), _asked(solver, listed), strict=True))
+    found = [(index, answer, got) for index, (answer, got) in results if _as_number(got) != answer]
     indices, expected, got = zip(*found, strict=True) if found else ((), (), ())
     are_numbers = all(_as_number(value) is not None and abs(value) < 2**63 for value in got)
     got_array = np.fromiter(got, np.int64 if are_numbers else object, len(got))
@@ -118,20 +118,15 @@ def refute(batch: Batch[Puzzle], limit: int, places: Iterable[int], threads: int
         expected = -1 if path is None else len(path)
         claims.append(Claim(ALONE, kind.solve_one(puzzle, limit, False)[0]))
         claims.append(Claim(ALONE, *kind.solve_one(puzzle, limit, True), True))
-        right = {path} | {
-            moves
-            for moves in {claim.moves for claim in claims} - {path}
-            if moves and len(moves) == expected and kind.is_solution(puzzle, moves)
-        }
-        if wrong := [
-            one for one in claims if one.answer != expected or (one.has_moves and one.moves not in right)
-        ]:
+        others = {one.moves for one in claims if one.moves and one.moves != path}
+        right = {path} | {one for one in others if len(one) == expected and kind.is_solution(puzzle, one)}
+        if wrong := [claim for claim in claims if not claim.is_right(expected, right)]:
             mismatches.append(Mismatch(place, puzzle, expected, wrong))
     return mismatches
 
 
 def _claims(batch: Batch[Puzzle], limit: int, threads: int | None) -> Iterator[list[Claim]]:
-    """For each puzzle: of the routed way and of every search that accepts it, without moves and with."""
+    """For each puzzle, what the usual route and every search that accepts it say, without moves and with."""
     kind = kind_of(batch)
     for portion in inner(batch).portions(CELLS_AT_ONCE):
         found: list[list[Claim]] = [[] for _ in range(len(portion))]
@@ -158,12 +153,10 @@ def _asked(solver: Callable[[Any], object], puzzles: Iterable[Puzzle]) -> Iterat
         yield answer
 
 
-def _listed(puzzles: object) -> Batch[Puzzle] | list[Puzzle]:
+def _listed(puzzles: Any) -> Batch[Puzzle] | list[Puzzle]:
     if isinstance(puzzles, Batch):
         return puzzles
-    listed: list[Any] = (
-        list(puzzles) if isinstance(puzzles, Iterable) and not isinstance(puzzles, str) else [puzzles]
-    )
+    listed = list(puzzles) if isinstance(puzzles, Iterable) and not isinstance(puzzles, str) else [puzzles]
     for puzzle in listed:
         if not isinstance(puzzle, Puzzle):
             raise TypeError(f"expected puzzles, as parse or generate makes them, not {type(puzzle).__name__}")
@@ -171,6 +164,4 @@ def _listed(puzzles: object) -> Batch[Puzzle] | list[Puzzle]:
 
 
 def _as_number(value: object) -> int | None:
-    return (
-        operator.index(value) if isinstance(value, int | np.integer) and not isinstance(value, bool) else None
-    )
+    return int(value) if isinstance(value, int | np.integer) and not isinstance(value, bool) else None

@@ -24,7 +24,7 @@ class Stored(NamedTuple):
     indices: Sequence[Any]
     numbers: Words
     moves: Sequence[str | None] | None
-    problem: Problem | None  # whose format they have
+    problem: Problem | None  # the answers are in its format
 
 
 class Disagreement(Exception):
@@ -48,29 +48,19 @@ class Findings:
         """`answers` are the true ones within `limit`."""
         _, _, numbers, moves, problem = stored
         is_wrong = are_wrong(problem or PLAIN_COUNTS, puzzles, answers, numbers, moves)
-        if moves is not None:  # as a data set spells them: in capitals, or null
-            is_wrong |= np.array(
-                [one is not None and (not one or bool(one.strip("UDLR"))) for one in moves], bool
-            )
+        if moves is not None:  # they must be spelled as in a data set: in capitals, or null
+            is_wrong |= np.array([one == "" or bool((one or "").strip("UDLR")) for one in moves], bool)
             is_wrong |= (numbers < 0) & np.array([one is not None for one in moves], bool)
         self.count, self._longest_kept = self.count + len(numbers), numbers.max(initial=self._longest_kept)
         if not len(places := np.flatnonzero(is_wrong)):
             return
         self.wrong += len(places)
-        self._shortest_dropped = min(
-            self._shortest_dropped, (answers[places] * (numbers[places] == -1)).min()
-        )
+        dropped = answers[places] * (numbers[places] == -1)  # 0 for a fault that no limit explains
+        self._shortest_dropped = dropped.min(initial=self._shortest_dropped)
         if self._first is None:
             at = int(places[0])
-            puzzle = next(islice(puzzles, at, None))
-            fault = _fault_in(
-                problem,
-                puzzle,
-                limit,
-                int(answers[at]),
-                int(numbers[at]),
-                None if moves is None else moves[at] or "",
-            )
+            puzzle, own_moves = next(islice(puzzles, at, None)), None if moves is None else moves[at] or ""
+            fault = _fault_in(problem, puzzle, limit, int(answers[at]), int(numbers[at]), own_moves)
             self._first = Disagreement(stored.file, stored.indices[at], fault, puzzle, limit)
 
     def conclude(self, end: Disagreement | None = None) -> int:
@@ -81,11 +71,8 @@ class Findings:
         if end and end is not first:
             first.summary += str(end).partition("\n")[0] + "\n"
         could_be_limit = self._first and self._first.puzzle and kind_of(self._first.puzzle).HAS_LIMIT
-        if could_be_limit and self._shortest_dropped > self._longest_kept > 0:
-            limit = self._longest_kept
-            first.summary += (
-                f"each is a -1 for a win in more than {limit} moves: is --limit {limit} missing?\n"
-            )
+        if could_be_limit and self._shortest_dropped > (most := self._longest_kept) > 0:
+            first.summary += f"each is a -1 for a win in more than {most} moves: is --limit {most} missing?\n"
         raise first
 
 

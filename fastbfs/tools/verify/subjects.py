@@ -1,7 +1,5 @@
 """What `verify` can be given: text, a table or a seed. Each becomes a Subject, and all are checked alike."""
 
-from __future__ import annotations
-
 import functools
 import os
 import random

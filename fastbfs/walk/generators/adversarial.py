@@ -42,9 +42,8 @@ def adversarial_families(rng: Random, sides: range, _limit: int) -> list[Iterato
     return [
         _smallest(rng),
         _shaped(rng, "tight", 3, 6),
-        _shaped(
-            rng, "loop", 4, 6, ks=range(18, WORST_SUM)
-        ),  # here a program that allows a step straight back finds a walk two steps shorter
+        # On these, a program that allows a step straight back finds a walk that is two steps shorter.
+        _shaped(rng, "loop", 4, 6, ks=range(18, WORST_SUM)),
         _shaped(rng, "random", 2, 6, answer=-1),
         _sensitive(rng, 3, 6),
         _shaped(rng, "loop", 4, 9),
@@ -119,11 +118,8 @@ def _largest(rng: Random, side: int) -> Iterator[Grid]:
     size = side, side
     for round_ in count():
         if round_ > 2 and round_ % LARGE_EVERY:
-            yield next(
-                _shaped(
-                    rng, rng.choice(("random", "maze", "loop", "tight")), 40, 100, ks=range(14, WORST_SUM)
-                )
-            )
+            shape = rng.choice(("random", "maze", "loop", "tight"))
+            yield next(_shaped(rng, shape, 40, 100, ks=range(14, WORST_SUM)))
         elif round_ == 2:
             yield _corner_to_corner(_drawn(rng, 1, size, k=WORST_SUM, walls=0)[0], "X")
         elif round_ % 3 == 1:

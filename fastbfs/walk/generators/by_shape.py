@@ -69,15 +69,8 @@ def _fill_shaped(shape: int, request: Request, indices: Words, grids: Packed, th
     extent = extent_of(request.rows, request.cols)
 
     def work(start: int, stop: int, cancel: Bytes) -> None:
-        part = slice(start, stop)
-        options = (
-            request.key,
-            indices[part],
-            request.chance,
-            request.wall_count,
-            grids.records[part],
-            grids.pool,
-        )
+        part, walls = slice(start, stop), (request.chance, request.wall_count)
+        options = request.key, indices[part], *walls, grids.records[part], grids.pool
         if shape == RANDOM and not request.answers:
             fill_random(*options)
             return
@@ -101,13 +94,11 @@ def _check_possible(request: Request, k: int, shape: int) -> None:
     if shape == LOOP and narrow < LOOP_SIDE and (narrow < 3 or wide < 5):
         raise InputError(f"cannot make a loop on {size}: it takes at least 4x4, 3x5 or 5x3")
     if shape == TIGHT and not 0 < k <= WORST_SUM:
-        raise InputError(
-            f"a tight grid cannot exist at K = {k}: only from 1 to {WORST_SUM} does K - 1 differ"
-        )
+        cause = f"only from 1 to {WORST_SUM} does K - 1 differ"
+        raise InputError(f"a tight grid cannot exist at K = {k}: {cause}")
     if shape == TIGHT and (narrow + wide - 3) * WORST_HAZARD < k:
-        raise InputError(
-            f"cannot make a tight grid on {size}: too few cells lie between the corners to make {k}"
-        )
+        cause = f"too few cells lie between the corners to make {k}"
+        raise InputError(f"cannot make a tight grid on {size}: {cause}")
     if shape != RANDOM and UNSOLVABLE in request.answers:
         raise request.unmet(UNSOLVABLE, f"a {SHAPES[shape]} grid always has one")
     if shape != RANDOM and request.wall_count != BY_CHANCE:
@@ -119,11 +110,8 @@ def _check_possible(request: Request, k: int, shape: int) -> None:
 @kernel
 def fill_random(key: int, indices: Words, chance: int, wall_count: int, records: Table, pool: Bytes) -> int:
     for index in range(len(records)):
-        place(
-            records[index],
-            pool,
-            draw_random(records[index], pool, draw(key, indices[index]), chance, wall_count),
-        )
+        ends = draw_random(records[index], pool, draw(key, indices[index]), chance, wall_count)
+        place(records[index], pool, ends)
     return 0
 
 
@@ -165,15 +153,13 @@ def fill(
                 place(record, pool, ends)
             else:
                 place(record, pool, ends if shape >= LOOP else (ends[0], ends[0]))
-                distances.measure_steps(
-                    record, pool, NO_LIMIT if answer == UNSOLVABLE else answer, cancel, space
-                )
+                limit = NO_LIMIT if answer == UNSOLVABLE else answer
+                distances.measure_steps(record, pool, limit, cancel, space)
                 if shape >= LOOP:
                     made = space.steps[record[HOME]] == answer
                 else:
-                    made = move_home(
-                        record, pool, answer, space.steps, stream, attempt + 1 >= draws and not is_exact
-                    )
+                    may_wall_in = attempt + 1 >= draws and not is_exact
+                    made = move_home(record, pool, answer, space.steps, stream, may_wall_in)
             if made:
                 break
         if not made:
@@ -210,11 +196,9 @@ def draw_shape(
         return shapes.draw_maze(pool, canvas, stream, k, cancel)
     if shape == CORRIDOR:
         return shapes.draw_corridor(pool, canvas, stream, k)
-    return (
-        shapes.draw_loop(pool, canvas, stream, k)
-        if shape == LOOP
-        else shapes.draw_tight(pool, canvas, stream, k)
-    )
+    if shape == LOOP:
+        return shapes.draw_loop(pool, canvas, stream, k)
+    return shapes.draw_tight(pool, canvas, stream, k)
 
 
 @inline

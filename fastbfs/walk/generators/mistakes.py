@@ -30,9 +30,7 @@ def search(grid: Grid, mistake: str, order: Sequence[int]) -> int:
     for before, here, steps in queue:
         if cells[here] == "H":
             return steps
-        room = (
-            grid.k - (mistake == UNDER_K) - hazards[here] - (0 if mistake == TWO_CELLS else hazards[before])
-        )
+        room = grid.k - (mistake == UNDER_K) - hazards[here] - hazards[before] * (mistake != TWO_CELLS)
         for there in (here + (-pitch, pitch, -1, 1)[direction] for direction in order):
             state = 0 if mistake == VISITED_BY_CELL else here, there
             is_open = cells[there] != "X" and (there != before or mistake == STEPS_BACK)

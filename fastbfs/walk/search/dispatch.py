@@ -1,11 +1,13 @@
 """Running the searches that routes.py chooses, on threads. Arguments here have been checked."""
 
+import functools
+
 import numpy as np
 
 from fastbfs.core.cores import thread_count
 from fastbfs.jit.arrays import Bytes, Ints, Spares, scratch
 from fastbfs.jit.ascii import TEXT_SLACK
-from fastbfs.jit.ranges import run_ranges
+from fastbfs.jit.ranges import run_one
 from fastbfs.model.batch import inner
 from fastbfs.model.moves import EVERY_MOVE, PackedPaths, letters_from, letters_in_order
 from fastbfs.model.packed import Packed
@@ -68,19 +70,11 @@ RULES = Rules(play, _distances_left, PLANE_MAXIMA, mark_last_steps)
 
 def _single_space() -> tuple[OneGrid, list[Task]]:
     """Room for one grid, and a task on it without moves and with."""
-    grid = OneGrid(
-        np.empty((1, RECORD_WORDS), np.int64), scratch(SINGLE_EXTENT + SPARE_CELLS, np.int8, zeroed=True)
-    )
-    inputs = (
-        grid.records,
-        grid.pool,
-        np.full(1, EVERY_MOVE, np.int8),
-        np.empty(1, np.int8),
-        False,
-        np.empty(1, np.int32),
-    )
+    pool = scratch(SINGLE_EXTENT + SPARE_CELLS, np.int8, zeroed=True)
+    grid, answer = OneGrid(np.empty((1, RECORD_WORDS), np.int64), pool), np.empty(1, np.int32)
+    inputs = grid.records, pool, np.full(1, EVERY_MOVE, np.int8), np.empty(1, np.int8), False
     results = scratch(4 * SINGLE_EXTENT, np.int8), np.empty(2, np.int64), np.zeros(1, np.int8)
-    return grid, [Task(*inputs, tracing, *results) for tracing in (False, True)]
+    return grid, [Task(*inputs, answer, tracing, *results) for tracing in (False, True)]
 
 
 SINGLES = Spares(_single_space)
@@ -103,11 +97,8 @@ def solve_one(grid: Grid, limit: int, tracing: bool) -> tuple[int, str | None]:
 
 
 def distances(grid: Grid) -> Ints:
-    batch, (rows, cols) = Grids([grid]), grid.size
+    packed, (rows, cols) = inner(Grids([grid])), grid.size
     space = spreading.levels_for(extent_of(rows, cols))
-
-    def work(_start: int, _stop: int, cancel: Bytes) -> None:
-        spreading.write_distances(inner(batch).records[0], inner(batch).pool, cancel, space)
-
-    run_ranges(work, [(0, 1)], 1, slow=rows * cols > LARGE_CELLS)
+    search = functools.partial(spreading.write_distances, packed.records[0], packed.pool, space)
+    run_one(search, slow=rows * cols > LARGE_CELLS)
     return space.steps.reshape(rows + 2, cols + 1)[1:-1, :-1].copy()

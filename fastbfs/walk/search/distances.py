@@ -27,7 +27,7 @@ def levels_for(extent: int) -> Levels:
 
 
 @kernel
-def write_distances(record: Words, pool: Bytes, cancel: Bytes, space: Levels) -> int:
+def write_distances(record: Words, pool: Bytes, space: Levels, cancel: Bytes) -> int:
     measure_steps(record, pool, NO_LIMIT, cancel, space)
     return 0
 

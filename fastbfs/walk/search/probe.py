@@ -65,19 +65,15 @@ def search_probe(task: Task, space: Probe) -> int:
             state, steps = spread(task, record, first, search, space)
         task.answers[unsigned(index)] = steps
         if state == GAVE_UP:
-            in_rows, in_columns = (
-                crossable(record, task.pool, 1),
-                crossable(record, task.pool, record[COLS] + 1),
-            )
+            in_rows = crossable(record, task.pool, 1)
+            in_columns = crossable(record, task.pool, record[COLS] + 1)
             following = routes.after_probe(record[ROWS], record[COLS], steps, in_rows, in_columns)
             handed_to |= hand_on(task, index, following)
         elif task.tracing and state >= 0:
             end = room_for_moves(task, index)
             for back in range(steps):
-                task.letters[end - 1 - back], state = (
-                    LETTERS[state & ARRIVAL_MASK],
-                    space.queue[state >> PARENT],
-                )
+                task.letters[end - 1 - back] = LETTERS[state & ARRIVAL_MASK]
+                state = space.queue[state >> PARENT]
     space.searches[0] = search
     return handed_to
 

@@ -31,7 +31,7 @@ def backward_for(height: int, width: int) -> Backward:
 
 
 @kernel
-def search_backward(record: Words, pool: Words, cancel: Bytes, space: Backward) -> int:
+def search_backward(record: Words, pool: Words, space: Backward, cancel: Bytes) -> int:
     """Fill `distances` for every start on one board's layout. Returns the largest."""
     rows, queue, hole = pool[record[WALLS] :], space.queue, pieces_of(record[METADATA])[2]
     tail = 0

@@ -143,14 +143,8 @@ def sweep(task: Task, record: Words, view: View, first: int, space: Sweeps) -> t
         if strip[OWNER] != owner:
             if view.swap:
                 cell = record[OFFSET] + cell_at(col, row, pitch)
-                prepare(
-                    strip,
-                    owner,
-                    space.copied,
-                    copy_columns(pool, cell, pitch, record[ROWS] - col, space.copied),
-                    COPY_PITCH,
-                    k,
-                )
+                in_copy = copy_columns(pool, cell, pitch, record[ROWS] - col, space.copied)
+                prepare(strip, owner, space.copied, in_copy, COPY_PITCH, k)
             else:
                 prepare(strip, owner, pool, record[OFFSET] + cell_at(row, col, pitch), pitch, k)
                 prefetch(pool, record[OFFSET] + cell_at(row + ahead, col, pitch) + 32)

@@ -140,15 +140,12 @@ def leap(space: Plain, head: int, tail: int, pitch: int) -> bool:
     steps, total = LONGEST_LEAP, 0
     while steps == LONGEST_LEAP:
         for at in range(head, tail):
-            slot, arrival = (
-                space.queue[unsigned(at)] >> SLOT & SLOT_MASK,
-                space.queue[unsigned(at)] >> ARRIVAL & 3,
-            )
+            slot = space.queue[unsigned(at)] >> SLOT & SLOT_MASK
+            arrival = space.queue[unsigned(at)] >> ARRIVAL & 3
             steps = tunnel_ahead(space.exits, slot, arrival, step_of(arrival, pitch), steps)
         for at in range(head, tail):
-            space.queue[unsigned(at)] += steps * (
-                ONE_STEP + ONE_SLOT * step_of(space.queue[unsigned(at)] >> ARRIVAL & 3, pitch)
-            )
+            ahead = step_of(space.queue[unsigned(at)] >> ARRIVAL & 3, pitch)
+            space.queue[unsigned(at)] += steps * (ONE_STEP + ONE_SLOT * ahead)
         total += steps
     return total >= SHORTEST_BURST
 
@@ -173,15 +170,8 @@ def widen_band(task: Task, record: Words, low: int, high: int, slot: int, space:
     new_low = max(low - more, first) if slot < low or low == high else low
     new_high = min(high + more, last) if slot >= high or low == high else high
     for start, stop in ((new_low, low), (high, new_high)):
-        fill(
-            space.exits,
-            start,
-            stop,
-            task.pool,
-            record[OFFSET] + pitch + start - first,
-            pitch,
-            hazard_limit(record),
-        )
+        first_cell = record[OFFSET] + pitch + start - first
+        fill(space.exits, start, stop, task.pool, first_cell, pitch, hazard_limit(record))
         for at in range(start, stop if task.tracing else 0):
             space.turns[unsigned(at)] = 0
     fence(space.exits, new_low - row, pitch)
