@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 
@@ -17,3 +18,7 @@ os.environ |= {
     "AWS_ENDPOINT_URL": "http://127.0.0.1:1",  # a test that needs a server puts its own here
     "AWS_MAX_ATTEMPTS": "1",
 }
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or every full collection looks through all that the tests have imported

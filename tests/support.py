@@ -3,6 +3,7 @@
 import contextlib
 import io
 import os
+import signal
 import subprocess
 import sys
 import tempfile
@@ -16,14 +17,28 @@ import numpy as np
 
 from fastbfs import tilt
 from fastbfs.cli.main import main
+from fastbfs.core import progress
 from fastbfs.tilt.search import dispatch
+from fastbfs.tools.judge import process
 
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests" / "data"
 PYTHON = os.environ.get("TEST_PYTHON", sys.executable)  # under emulation, a script that starts it
 FASTBFS = [PYTHON, "-m", "fastbfs"]
 
-PLAIN_COMMANDS = ("solve", "generate", "tally", "show", "score", "check", "verify", "bench")
+PLAIN_COMMANDS = (
+    "solve",
+    "generate",
+    "tally",
+    "show",
+    "score",
+    "check",
+    "verify",
+    "bench",
+    "dataset",
+    "census",
+    "stress",
+)
 NOT_PLAIN = ("/dev/", "--help", "--scheduler", "--random", "--suite")
 
 BOARD = "5 7\n#######\n#R..#.#\n#.#B..#\n#...#O#\n#######\n"  # 7 tilts
@@ -58,13 +73,15 @@ def cli(*words, stdin="", env=None, **options):
 
 
 def _in_this_process(words, stdin, cwd):
-    kept, errors = os.dup(1), io.StringIO()
+    kept, errors, on_sigterm = os.dup(1), io.StringIO(), signal.getsignal(signal.SIGTERM)
     with tempfile.TemporaryFile() as out, contextlib.chdir(cwd), contextlib.redirect_stderr(errors):
         os.dup2(out.fileno(), 1)
         try:
             with mock.patch("sys.stdin", io.TextIOWrapper(io.BytesIO(stdin))):
                 code = main(words)
         finally:
+            signal.signal(signal.SIGTERM, on_sigterm)
+            progress.silence()
             os.dup2(kept, 1)
             os.close(kept)
         out.seek(0)
@@ -102,6 +119,20 @@ def replace_the_waves(monkeypatch, search):
     """Only where Python calls them: a kernel that calls them could not be compiled with a stand-in."""
     in_waves = dispatch._in_waves
     monkeypatch.setattr(dispatch, "_in_waves", lambda _, *rest: in_waves(search, *rest))
+
+
+def call_in_place_of_running(monkeypatch, program):
+    """`stress` calls `program(input)` for its lines. Starting Python takes far longer than most answers."""
+
+    def run(_command, text, _limits):
+        printed, code = [], 0
+        try:
+            printed.extend(program(text.decode()))
+        except IndexError:
+            code = 1
+        return process.Run(process.EXITED, code, "\n".join([*printed, ""]).encode(), b"", 0.01, 0.01, 1)
+
+    monkeypatch.setattr(process, "run", run)
 
 
 def every_board(rows, cols):

@@ -19,10 +19,13 @@ from support import BOARD, FASTBFS, ROOT, cli, output_of, python, refusal, wait_
 
 from fastbfs import tilt
 from fastbfs.core.cores import thread_count
+from fastbfs.jit import cache
 from fastbfs.model.plugin import Use
 from fastbfs.problems import KINDS
 from fastbfs.tools.compile import compile_for
 from fastbfs.tools.processes import process_pool
+from fastbfs.walk.search import chain
+from fastbfs.walk.search.both_ends.tiles import search_tiles
 
 
 def has_worked(process, seconds):
@@ -269,9 +272,14 @@ def test_a_terminal_is_told_of_compiling_and_of_progress(tmp_path):
     assert "%" in on_a_terminal(["hardest", "--seconds", "2"], "stderr")
 
 
-def test_a_first_solve_compiles_what_the_rest_of_its_file_may_need(tmp_path):
+def test_a_first_solve_compiles_what_the_rest_of_its_file_may_need(tmp_path, monkeypatch):
     """The first grids are all solved by the probe. Its successors are compiled beside it all the same."""
     env = {**os.environ, "NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+    # To save time, the kernels that this is not about start out compiled.
+    ready = {one: one.compile() for one in {*chain.SEARCH_KERNELS, chain.run_searches} - {search_tiles}}
+    monkeypatch.setenv("NUMBA_CACHE_DIR", env["NUMBA_CACHE_DIR"])
+    for kernel, code in ready.items():
+        cache.store(kernel.name, kernel._sources, code, True)
     shut_in = ["S" + "X" * 39, *["X" * 40] * 38, "X" * 39 + "H"]
     (tmp_path / "grids").write_text("\n".join(["40 40 9", *shut_in, ""]) * 20)
     assert output_of("solve", str(tmp_path / "grids"), env=env) == "-1\n" * 20

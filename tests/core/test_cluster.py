@@ -33,7 +33,7 @@ def client(scheduler):
 
 def test_a_cluster_gives_one_machines_results_though_a_worker_dies(client, tmp_path):
     address = client.scheduler.address
-    words = ["dataset", "tilt", "-n", "600000", "--seed", "1", "--shard-size", "10000", "-o"]
+    words = ["dataset", "tilt", "-n", "120000", "--seed", "1", "--shard-size", "2000", "-o"]
     output_of(*words, tmp_path / "alone")
     with worker(address, tmp_path), worker(address, tmp_path) as doomed:
         client.wait_for_workers(2, timeout=120)
@@ -55,20 +55,7 @@ def test_a_cluster_gives_one_machines_results_though_a_worker_dies(client, tmp_p
             "tally", "tilt", "-n", 9999, "--seed", 1
         )
         assert "puzzles: 30;" in output_of("verify", tmp_path / "api", "--scheduler", address)
-        impossible = (
-            "dataset",
-            "tilt",
-            "-n",
-            1,
-            "--seed",
-            1,
-            "--size",
-            "4x4",
-            "--answer",
-            9,
-            "-o",
-            tmp_path / "none",
-        )
+        impossible = [*words[:-1], "--size", "4x4", "--answer", 9, "-o", tmp_path / "none"]
         assert "cannot make" in refusal(*impossible, "--scheduler", address)
 
 
@@ -89,12 +76,13 @@ def test_a_scheduler_that_goes_away(scheduler, tmp_path):
     assert (run.returncode, message.count("\n"), "the cluster failed" in message) == (2, 1, True)
 
 
-def test_an_unreachable_scheduler():
+def test_an_unreachable_scheduler(tmp_path):
+    impatient = "from fastbfs.core import cluster; cluster.CONNECT_SECONDS = 0.2"
+    (tmp_path / "sitecustomize.py").write_text(impatient)
     with socket.socket() as ours:
         ours.bind(("127.0.0.1", 0))  # taken, and not listening
-        assert "cannot reach" in refusal(
-            "census", "5x5", "--scheduler", f"tcp://127.0.0.1:{ours.getsockname()[1]}"
-        )
+        words = "census", "5x5", "--scheduler", f"tcp://127.0.0.1:{ours.getsockname()[1]}"
+        assert "cannot reach" in refusal(*words, env={"PYTHONPATH": str(tmp_path)})
 
 
 def test_a_local_cluster_does_not_take_this_processs_threads():

@@ -25,8 +25,21 @@ def probe(folder, env=(), **options):
     return result, compiled == "True"
 
 
-def test_a_warm_start_needs_no_numba_and_a_damaged_entry_heals(tmp_path):
-    assert [probe(tmp_path), probe(tmp_path)] == [(RIGHT, True), (RIGHT, False)]
+@pytest.fixture(scope="session")
+def filled(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("filled")
+    assert probe(folder) == (RIGHT, True)
+    return folder
+
+
+@pytest.fixture
+def warm(filled, tmp_path):
+    """`tmp_path` has the kernel already."""
+    shutil.copytree(filled, tmp_path, dirs_exist_ok=True)
+
+
+def test_a_warm_start_needs_no_numba_and_a_damaged_entry_heals(tmp_path, warm):
+    assert probe(tmp_path) == (RIGHT, False)
     (entry,) = tmp_path.rglob("*.kernel")
     whole = entry.read_bytes()
     for damaged in (b"", whole[: len(whole) // 2], whole[:-99] + bytes(99)):
@@ -34,8 +47,7 @@ def test_a_warm_start_needs_no_numba_and_a_damaged_entry_heals(tmp_path):
         assert [probe(tmp_path), probe(tmp_path)] == [(RIGHT, True), (RIGHT, False)]
 
 
-def test_an_entry_that_others_could_have_written_is_not_run(tmp_path):
-    probe(tmp_path)
+def test_an_entry_that_others_could_have_written_is_not_run(tmp_path, warm):
     next(tmp_path.rglob("*.kernel")).chmod(0o666)
     assert probe(tmp_path) == (RIGHT, True)
 
@@ -58,9 +70,7 @@ def test_four_processes_fill_the_cache_at_once(tmp_path):
 
 @pytest.fixture
 def checkout(tmp_path):
-    shutil.copytree(
-        ROOT / "fastbfs", tmp_path / "copy" / "fastbfs", ignore=shutil.ignore_patterns("__pycache__")
-    )
+    shutil.copytree(ROOT / "fastbfs", tmp_path / "copy" / "fastbfs")
     return tmp_path / "copy"
 
 
@@ -68,8 +78,7 @@ def append(path, text):
     path.write_text(path.read_text() + text)
 
 
-def test_only_a_change_that_can_shape_a_kernel_compiles_it_again(tmp_path, checkout):
-    assert probe(tmp_path, cwd=checkout) == (RIGHT, True)
+def test_only_a_change_that_can_shape_a_kernel_compiles_it_again(tmp_path, checkout, warm):
     append(checkout / "fastbfs" / "cli" / "solve.py", "# another help string\n")
     assert probe(tmp_path, cwd=checkout) == (RIGHT, False)
     append(checkout / "fastbfs" / "model" / "generating" / "rng.py", "SECRET = 5\n")
@@ -91,9 +100,10 @@ def test_two_versions_in_zips_keep_their_own_kernels(tmp_path, checkout):
     assert probe(tmp_path, path=[first], cwd=tmp_path) == (RIGHT, False)
 
 
-def test_numbas_settings_file_is_in_the_key(tmp_path, checkout):
+def test_numbas_settings_file_is_in_the_key(tmp_path, checkout, warm):
     (checkout / cache.SETTINGS_FILE).write_text("opt: 0\n")
-    assert [probe(tmp_path, cwd=checkout), probe(tmp_path)] == [(RIGHT, True), (RIGHT, True)]
+    assert [probe(tmp_path, cwd=checkout), probe(tmp_path)] == [(RIGHT, True), (RIGHT, False)]
+    assert len(list(tmp_path.rglob("*.kernel"))) == 2
 
 
 def test_a_relative_cache_home_is_ignored(monkeypatch, tmp_path):

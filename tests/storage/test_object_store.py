@@ -1,5 +1,6 @@
 """Data sets in an S3 server on loopback: moto's, or the one at TEST_S3_PORT. conftest.py has the keys."""
 
+import contextlib
 import os
 import socket
 import subprocess
@@ -29,24 +30,40 @@ def is_listening(port):
         return ours.connect_ex(("127.0.0.1", port)) == 0
 
 
-@pytest.fixture
-def server(request, monkeypatch):
+@contextlib.contextmanager
+def moto(**settings):
     port, quiet = free_port(), {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    if "moto_only" not in request.keywords and (other := os.environ.get("TEST_S3_PORT")):
-        monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{other}")
-        s3fs.S3FileSystem.clear_instance_cache()
-        yield None
-        return
     command = [sys.executable, "-m", "moto.server", "-H", "127.0.0.1", "-p", str(port)]
-    with subprocess.Popen(command, env=os.environ | getattr(request, "param", {}), **quiet) as process:
+    with subprocess.Popen(command, env=os.environ | settings, **quiet) as process:
         try:
             wait_until(lambda: is_listening(port))
-            monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{port}")
-            s3fs.S3FileSystem.clear_instance_cache()
-            yield process
+            yield process, port
         finally:
             process.kill()
-            s3fs.S3FileSystem.clear_instance_cache()
+
+
+@pytest.fixture(scope="session")
+def shared_port():
+    """Each test has a bucket of its own there. A page of a listing is short, so that few shards fill two."""
+    if port := os.environ.get("TEST_S3_PORT"):
+        yield port
+        return
+    with moto(MOTO_S3_DEFAULT_MAX_KEYS="10") as (_, port):
+        yield port
+
+
+@pytest.fixture
+def server(request, monkeypatch):
+    """A test that gives settings gets a server to itself."""
+    with contextlib.ExitStack() as stack:
+        if hasattr(request, "param"):
+            process, port = stack.enter_context(moto(**request.param))
+        else:
+            process, port = None, request.getfixturevalue("shared_port")
+        monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{port}")
+        s3fs.S3FileSystem.clear_instance_cache()
+        yield process
+    s3fs.S3FileSystem.clear_instance_cache()
 
 
 @pytest.fixture
@@ -89,21 +106,20 @@ def test_a_cache_in_front_of_the_store_changes_nothing(store, url):
     assert (tilt.read(f"simplecache::{url}"), len(names_in(store, url))) == (tilt.generate(9), 2)
 
 
-@pytest.mark.parametrize("server", [{"MOTO_S3_DEFAULT_MAX_KEYS": "40"}], indirect=True)
 def test_a_killed_job_resumes_past_one_page_of_a_listing(store, url):
-    with subprocess.Popen([*FASTBFS, *JOB, "20", "-o", url]) as run:
-        wait_until(lambda: store.exists(f"{url}/part-00005.parquet"))
+    with subprocess.Popen([*FASTBFS, *JOB, "70", "-o", url]) as run:
+        wait_until(lambda: store.exists(f"{url}/part-00002.parquet"))
         run.kill()
     assert "unfinished" in refusal("solve", url)
     assert "another job" in refusal(*JOB, 3, "-o", url)
-    output_of(*JOB, 20, "-o", url)
+    output_of(*JOB, 70, "-o", url)
     assert (
         os.environ.get("TEST_S3_PORT")
         or store.call_s3("list_objects_v2", Bucket=url.split("/")[2])["IsTruncated"]
     )
-    assert names_in(store, url) == [f"part-{number:05}.parquet" for number in range(101)]
-    store.rm(f"{url}/part-00095.parquet")
-    assert tilt.read(f"{url}/part-00100.parquet") == tilt.generate(20, seed=1, start=2000)
+    assert names_in(store, url) == [f"part-{number:05}.parquet" for number in range(29)]
+    store.rm(f"{url}/part-00025.parquet")
+    assert tilt.read(f"{url}/part-00028.parquet") == tilt.generate(60, seed=1, start=1960)
 
 
 def test_empty_objects_that_a_kill_left_are_written_again(store, url):
@@ -158,7 +174,7 @@ def test_a_claim_is_never_overwritten(habit, chain, store, url, monkeypatch):
     assert store.cat(claim) == b"another"
 
 
-@pytest.mark.moto_only
+@pytest.mark.parametrize("server", [{}], indirect=True)
 def test_a_missing_bucket_and_a_server_that_has_gone(server, url):
     for words in (["solve"], [*JOB, 999, "-o"]):
         assert "no such bucket" in refusal(*words, "s3://no-such-bucket/boards")
@@ -167,7 +183,6 @@ def test_a_missing_bucket_and_a_server_that_has_gone(server, url):
     assert url in refusal(*JOB, 999, "-o", url)
 
 
-@pytest.mark.moto_only
 @pytest.mark.parametrize("server", [{"INITIAL_NO_AUTH_ACTION_COUNT": "0"}], indirect=True)
 def test_denied_access_shows_no_secret(server):
     for words in (["solve"], [*JOB, 999, "-o"]):
@@ -182,8 +197,8 @@ def test_workers_write_to_the_store_though_one_dies(store, url, tmp_path):
         worker(address, tmp_path),
         worker(address, tmp_path) as doomed,
     ):
-        with subprocess.Popen([*FASTBFS, *JOB, "20", "-o", url, "--scheduler", address]) as run:
-            wait_until(lambda: store.exists(f"{url}/part-00020.parquet"))
+        with subprocess.Popen([*FASTBFS, *JOB, "60", "-o", url, "--scheduler", address]) as run:
+            wait_until(lambda: store.exists(f"{url}/part-00008.parquet"))
             doomed.kill()
             assert run.poll() is None
         assert run.returncode == 0

@@ -1,31 +1,32 @@
 """`stress --batch` and `verify --answers`, on programs that read many puzzles."""
 
+import functools
 import subprocess
 import sys
 
 import numpy as np
 import pytest
-from support import ONE_MOVE, ROOT, cli, output_of
+from programs import batch_solver, tilt_solver, walk_solver
+from support import ONE_MOVE, call_in_place_of_running, cli, output_of
 
 import fastbfs
 from fastbfs import tilt, walk
-from fastbfs.cli.main import main
-from fastbfs.tools.judge import batch_stress, shrink
+from fastbfs.tools.judge import batch_stress
 
-SOLVER = [sys.executable, "-S", "-E", str(ROOT / "tests" / "programs" / "batch_solver.py")]
+SOLVER = [sys.executable, "-S", "-E", batch_solver.__file__]
 
 
 @pytest.fixture
-def stress(monkeypatch, capfd):
-    """Runs in this process, with a small core set and small puzzles, because the programs are in Python."""
+def stress(monkeypatch):
+    """With a small core set and small puzzles, because the programs are in Python."""
     core = lambda problem: list(problem.kind.generate(20, size=(5, 5)))  # noqa: E731
     monkeypatch.setattr("fastbfs.tools.judge.stress.core_cases", core)
     monkeypatch.setattr(batch_stress, "LONGEST_SIDE", 7)
-    monkeypatch.setattr(shrink, "SHRINK_SECONDS", 8)
 
     def run(number, *flags, bug=""):
         words = ["stress", "--problem", number, "--batch", "--seed", 1, "-n", 2000, *flags]
-        return main([*map(str, words), "--", *SOLVER, str(number), bug]), capfd.readouterr().out
+        done = cli(*words, "--", *SOLVER, number, bug)
+        return done.returncode, done.stdout
 
     return run
 
@@ -38,7 +39,11 @@ def test_a_right_batch_program_passes(words, stress):
 
 @pytest.mark.parametrize(("bug", "verdict", "fewest"), [("stamp", "wrong", 256), ("queue", "runtime", 81)])
 @pytest.mark.parametrize(("number", "kind"), [(13460, tilt), (27453, walk)])
-def test_a_fault_that_needs_earlier_puzzles_is_found(number, kind, bug, verdict, fewest, stress, tmp_path):
+def test_a_fault_that_needs_earlier_puzzles_is_found(
+    number, kind, bug, verdict, fewest, stress, tmp_path, monkeypatch
+):
+    answer = functools.cache(lambda one: (tilt_solver if kind is tilt else walk_solver).answer(one, number))
+    call_in_place_of_running(monkeypatch, lambda text: batch_solver.answers(text, answer, bug))
     code, printed = stress(number, "-o", tmp_path, bug=bug)
     assert (code, verdict in printed, "passes alone, and fails after" in printed) == (1, True, True)
     assert len(kind.read(tmp_path / "counterexample.in")) >= fewest
@@ -72,7 +77,7 @@ def test_answers_from_any_file_are_counted(boards, tmp_path):
 
 
 @pytest.mark.parametrize(("flags", "code"), [(["--batch", "-n", 0], 0), (["--seconds", 0.01], 1)])
-def test_only_a_batch_program_may_number_its_answers(flags, code, monkeypatch, capfd):
+def test_only_a_batch_program_may_number_its_answers(flags, code, monkeypatch):
     monkeypatch.setattr("fastbfs.tools.judge.stress.core_cases", lambda _: list(tilt.parse(ONE_MOVE)))
     words = [
         "stress",
@@ -86,5 +91,5 @@ def test_only_a_batch_program_may_number_its_answers(flags, code, monkeypatch, c
         "-c",
         "cat >&2; echo Case '#1:' 1",
     ]
-    assert main(list(map(str, words))) == code
-    assert ("expected a number, found 'Case'" in capfd.readouterr().out) == bool(code)
+    done = cli(*words)
+    assert (done.returncode, "expected a number, found 'Case'" in done.stdout) == (code, bool(code))

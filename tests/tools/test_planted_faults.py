@@ -125,9 +125,7 @@ def run_stress(kind, fault, folder):
         patch.setattr(report, "DIAGNOSIS_SECONDS", 0)
         patch.setattr(stress, "distinct_cases", lambda *_: [])
         flags = ["--batch", "-n", 0] if kind == "batch" else []
-        return main(
-            [*map(str, ["stress", *PROBLEM, "--seed", 1, *flags]), "--", *replayer(claims(fault), folder)]
-        )
+        return cli("stress", *PROBLEM, "--seed", 1, *flags, "--", *replayer(claims(fault), folder)).returncode
 
 
 def bench(_, fault, folder):

@@ -1,6 +1,6 @@
+import functools
 import re
 import shlex
-import signal
 import subprocess
 import sys
 import tempfile
@@ -11,11 +11,9 @@ from pathlib import Path
 import psutil
 import pytest
 from programs import tilt_solver, walk_solver
-from support import FASTBFS, cli, output_of, refusal, wait_until
+from support import FASTBFS, call_in_place_of_running, cli, output_of, refusal, wait_until
 
 from fastbfs import InputError, tilt, walk
-from fastbfs.cli.main import main
-from fastbfs.core import progress
 from fastbfs.model.puzzle import PUZZLE_TYPES, area
 from fastbfs.problems import PROBLEMS
 from fastbfs.tools.engines import shortest
@@ -28,6 +26,14 @@ from fastbfs.tools.judge.verdict import WrongAnswer, judge
 
 PYTHON = [sys.executable, "-S", "-E"]
 RIGHT = shlex.join([*PYTHON, tilt_solver.__file__, "13460"])
+
+
+remembered_core = functools.cache(core_cases)
+
+
+@pytest.fixture(autouse=True)
+def one_core_set(monkeypatch):
+    monkeypatch.setattr("fastbfs.tools.judge.stress.core_cases", remembered_core)
 
 
 def solver_for(number):
@@ -81,7 +87,8 @@ def test_a_suite_is_written_as_valid_cases(tmp_path):
         (15653, "limit-11"),
     ],
 )
-def test_a_mistake_is_found_and_shrunk(number, mistake, tmp_path):
+def test_a_mistake_is_found_and_shrunk(number, mistake, tmp_path, monkeypatch):
+    call_in_place_of_running(monkeypatch, lambda text: [solver_for(number).answer(text, number, mistake)])
     done = stress(number, *PYTHON, solver_for(number).__file__, number, mistake, flags=("-o", tmp_path))
     assert (done.returncode, done.stdout.split(":")[0]) == (1, "wrong answer")
     text = (tmp_path / "counterexample.in").read_text()
@@ -110,7 +117,9 @@ def test_the_printed_command_finds_the_same_again():
 
 
 @pytest.mark.parametrize("number", PROBLEMS)
-def test_a_right_program_is_not_accused(number):
+def test_a_right_program_is_not_accused(number, monkeypatch):
+    if number in (13459, 15653):  # the other three run this as a real process
+        call_in_place_of_running(monkeypatch, lambda text: [tilt_solver.answer(text, number)])
     command = [*PYTHON, solver_for(number).__file__, number]
     if number == 27453:  # plain Python would take most of a minute over the heaviest grids
         swap = f"[ $((n * m)) -gt 99999 ] && set -- {shlex.join(FASTBFS)} solve"
@@ -140,7 +149,8 @@ def test_a_right_program_is_not_accused(number):
     ],
 )
 def test_verdicts(program, words):
-    done = stress(13460, *PYTHON, "-c", program, flags=("--time-limit", 0.5), seconds=0.5)
+    limit = 0.1 if "time limit" in words else 0.5
+    done = stress(13460, *PYTHON, "-c", program, flags=("--time-limit", limit), seconds=limit)
     assert done.returncode == 1
     assert all(word in done.stdout for word in words), done.stdout
     assert len(done.stdout) < 4000
@@ -162,37 +172,15 @@ def test_a_program_that_never_answers_does_not_pass():
     assert (done.returncode, done.stdout.split(":")[0]) == (1, "time limit")
 
 
-def test_a_program_that_is_slow_on_heavy_grids_alone_does_not_pass(tmp_path, monkeypatch, capfd):
+def test_a_program_that_is_slow_on_heavy_grids_alone_does_not_pass(tmp_path, monkeypatch):
     monkeypatch.setattr(shrink, "SHRINK_SECONDS", 0)
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
-    monkeypatch.setattr(signal, "signal", lambda *_: None)
-    monkeypatch.setattr(progress, "insist", lambda: None)
     right = shlex.join([*PYTHON, walk_solver.__file__, "27453"])
     script = f"read n m k; while [ $((n * m)) -gt 99999 ]; do :; done; {{ echo $n $m $k; cat; }} | {right}"
-    assert (
-        main(
-            [
-                *[
-                    "stress",
-                    "--problem",
-                    "27453",
-                    "--seed",
-                    "1",
-                    "--seconds",
-                    "0.01",
-                    "--time-limit",
-                    "0.5",
-                    "--",
-                    "sh",
-                    "-c",
-                ],
-                script,
-            ]
-        )
-        == 1
-    )
+    done = stress(27453, "sh", "-c", script, flags=("--time-limit", 0.5), seconds=0.01)
+    assert done.returncode == 1
     (saved,) = tmp_path.glob("*/counterexample.in")
-    printed = capfd.readouterr().out
+    printed = done.stdout
     assert printed.startswith("time limit: more than 0.5 s of CPU time") and str(saved) in printed
     assert walk.read(saved)[0].size == (1000, 1000)
 
