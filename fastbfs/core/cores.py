@@ -16,7 +16,7 @@ BASE_BYTES, THREAD_BYTES = 2**30, 2**28
 
 
 def thread_count(threads: int | None) -> int:
-    """`threads`, or for None the cores that we may use. No more than `ulimit -v` has room for."""
+    """`threads`, or for None the cores that we may use. It is lowered if `ulimit -v` has too little room."""
     wanted = _cores() if threads is None else check_int("threads", threads, 1)
     if wanted == 1 or sys.platform == "win32":
         return wanted
@@ -42,7 +42,7 @@ def check_threads(threads: int | None) -> None:
 
 @functools.cache
 def cgroup_quota(membership: str = "/proc/self/cgroup", root: str = "/sys/fs/cgroup") -> int | None:
-    """The cores that a container's quota pays for: the least of its group's and of all groups above."""
+    """The cores that a container's quota allows: the lowest quota of its group and the groups above."""
     quotas = []
     for line in _text_of(membership).splitlines() or ["0::/", "1:cpu:/"]:
         _, controllers, group = line.split(":", 2)

@@ -27,7 +27,7 @@ def silence() -> None:
 
 
 def insist() -> None:
-    """Make announcements even where standard error is no terminal, as in an editor's output pane."""
+    """Make announcements even if standard error is not a terminal, as in an editor's output pane."""
     global _insists
     _insists = sys.stderr is not None
 

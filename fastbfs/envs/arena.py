@@ -28,7 +28,7 @@ class Arena:
         self._last_steps = np.full(count, NO_STEP, np.int8)
 
     def deal(self, places: Words) -> None:
-        """Start new games there. Until `settle` or a step, each seems to allow every move."""
+        """Start new games there. Their allowed moves are right only after `settle` or a step."""
         while len(places):
             dealt, indices = self._deck.deal(len(places))
             self.put(places[: len(dealt)], dealt, indices)

@@ -21,7 +21,7 @@ Dealt = tuple[Packed, Words]
 
 
 class Deck:
-    """It deals puzzles with their indices: in the user's batch, or under the seed."""
+    """It deals puzzles, each with its index in the user's batch, or among the puzzles of the seed."""
 
     def __init__(
         self,

@@ -1,4 +1,4 @@
-"""A place in a stream of windows. The kernels move it on by passages, and the Python readers by lines."""
+"""A place in a stream of windows. Kernels advance it a passage at a time, and Python readers a line."""
 
 import re
 from collections import deque
@@ -36,7 +36,7 @@ class Cursor:
 
     @property
     def _buffer(self) -> bytes:
-        """The last window, after what was unread of those before it. In clean text it is seldom asked for."""
+        """What is unread of earlier windows, and then the last one. Clean text seldom needs it."""
         self._loaded = self._unread + self._window.text() if self._loaded is None else self._loaded
         return self._loaded
 
@@ -46,7 +46,7 @@ class Cursor:
         return self._passages.pop(self._dropped + self._at, None)
 
     def raw_bytes(self, wanted: int) -> tuple[memoryview, int]:
-        """The bytes from here on, `wanted` or more if there are, and where in them a thread may take over."""
+        """The bytes from here on, `wanted` or more if possible; and where a thread's passage may begin."""
         while len(self._buffer) - self._at < wanted and self._more_windows:
             self._refill()
         here = self._dropped + self._at

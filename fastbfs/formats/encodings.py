@@ -46,7 +46,7 @@ def as_utf8(chunks: Iterable[bytes]) -> Iterator[bytes]:
 
 
 def text_stream(chunks: Iterable[bytes]) -> TextIO:
-    """For formats with a grammar of their own. Line ends are kept as they are."""
+    """The stream as text, for JSON and CSV. Line ends are kept as they are."""
     return io.TextIOWrapper(io.BufferedReader(_Chunks(as_utf8(chunks))), "utf-8-sig", "replace", newline="")
 
 

@@ -24,13 +24,13 @@ from fastbfs.model.syntax import Syntax
 
 HEADER = re.compile(rb"[ \t]*+(\d{1,5})[ \t,]++(\d{1,5})([^\r\n]*)")
 CLEAN_HEADER = re.compile(rb"(\d{1,5}) (\d{1,5})((?: \d{1,10})*)(\r?\n)")
-# Where a puzzle may begin: at a header, or with none in sight, at a border that has an inner row under it.
+# A puzzle may begin at a header. If there is none, it may begin at a border with an inner row under it.
 LIKELY_STARTS = [
     re.compile(rb"[\r\n]([ \t]*+\d++[ \t,]++\d)"),
     re.compile(rb"[\r\n]([ \t]*+(\W)\2\2++[ \t]*+[\r\n]++[ \t]*+\2++\S)"),
 ]
 SHORTEST_PASSAGE = 512  # bytes; less is not worth a batch of its own
-# Messy text is copied before it is checked, so each try goes this far at first, and further after a success.
+# Messy text is copied before it is checked. So the first try is short, and each success lengthens the next.
 FIRST_REACH, GROWTH = 2**14, 16
 LARGEST_PUZZLE = 2**24  # bytes, of a messy one: the forgiving reader needs less memory for a larger one
 
@@ -73,7 +73,7 @@ class Scanner:
         return window
 
     def passages(self, text: memoryview, stop: int) -> Iterator[Passage]:
-        """One after another, up to the first puzzle that starts after `stop`."""
+        """Passages that follow one another, up to the first puzzle that starts after `stop`."""
         reach = FIRST_REACH
         while text and stop >= 0 and (needed := bytes_needed(text)):
             passage = self._clean(text[: WIDEST_WINDOW + OVERLAP + needed], stop)
@@ -141,7 +141,7 @@ class Scanner:
 
 
 def bytes_needed(text: memoryview) -> int:
-    """Enough for a few puzzles like the first; or 0 where that one is too large."""
+    """The bytes of a few puzzles like the first one; or 0 if that one is too large."""
     header = HEADER.match(text[:LONGEST_HEADER])
     size = int(header[1]) * (int(header[2]) + 4) if header else 0
     return 3 * size + FIRST_REACH if size <= LARGEST_PUZZLE else 0

@@ -90,7 +90,7 @@ def _entry(name: str, digest: bytes) -> Path:
 
 
 def _trusted(status: os.stat_result) -> bool:
-    """Whether nobody else could have written the file. An entry is code that this process will run."""
+    """Whether no other user could have written the file. An entry is code that this process will run."""
     return not hasattr(os, "geteuid") or (status.st_uid in (0, os.geteuid()) and not status.st_mode & 0o022)
 
 

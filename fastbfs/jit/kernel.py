@@ -147,7 +147,7 @@ def kernel(function: Callable[P, int]) -> Kernel[P]:
 
 
 def router(function: Callable[P, int]) -> Kernel[P]:
-    """A kernel whose callees are not compiled with it. Its caller links those, and says which it may call."""
+    """A kernel whose callees are compiled only when needed. Its caller tells it which ones are ready."""
     return Kernel(function, needs_callees=False)
 
 

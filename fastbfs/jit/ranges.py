@@ -22,7 +22,7 @@ def even_ranges(count: int, size: int) -> list[Range]:
 
 
 def shares(count: int, threads: int | None, fewest: int, most: int) -> list[Range]:
-    """Equal ranges of `fewest` to `most` items, as many for one thread as for another where they can be."""
+    """Equal ranges of `fewest` to `most` items. If possible, each thread gets the same number of them."""
     if count < 2 * fewest:
         return [(0, count)] if count else []
     workers = min(thread_count(threads), count // fewest)
@@ -44,10 +44,11 @@ def run_one(work: Callable[[Bytes], object], *, slow: bool) -> None:
 
 
 def run_ranges(work: Work, ranges: list[Range], threads: int | None, *, slow: bool = False) -> None:
-    """Do `work` on every range. The caller takes part, so short work never waits for a helper to wake.
+    """Do `work` on every range, on the pool's threads and on the calling thread.
 
-    But Ctrl-C waits for a kernel on the calling thread. So `slow` work, where one range can take more than a
-    moment, is left to the helpers, and its kernels watch the flag.
+    This is not `bounded_map`, whose caller only waits: a short call would spend its time waking threads.
+    But Ctrl-C is not heard while the calling thread is in a kernel. So if one range can take more than a
+    moment, the work is `slow`. It is then left to the pool, and its kernels watch the flag.
     """
     check_threads(threads)
     cancel, remaining = np.zeros(1, np.int8), deque(ranges)

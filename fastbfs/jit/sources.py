@@ -19,7 +19,7 @@ Read = Callable[[str], bytes | None]
 
 
 class Sources:
-    """Read as the kernel's module is imported, so that they are what Python is running."""
+    """They are read when the kernel's module is imported, so that they match the code that is running."""
 
     def __init__(self, module: str) -> None:
         self._module = module

@@ -73,7 +73,7 @@ def _remove_drafts(folder: str) -> None:
 def _claiming(folder: str, job: object) -> Iterator[None]:
     """A store has no locks, so the first job leaves its description there until it ends.
 
-    After a kill that stays, and only the same job may go on. Two runs of one job write the same bytes.
+    After a kill it stays, so only the same job may go on. Two runs of one job write the same bytes.
     """
     claim, ours = places.within(folder, CLAIM_NAME), json.dumps(job, sort_keys=True).encode()
     if places.create(claim, ours) != ours:
@@ -88,7 +88,7 @@ def _claiming(folder: str, job: object) -> Iterator[None]:
 
 @contextlib.contextmanager
 def _owning(folder: str) -> Iterator[None]:
-    """The system drops the lock when its process ends, however that comes. The file goes with the block."""
+    """The system drops the lock if the process is killed. Otherwise its file is removed after the block."""
     os.makedirs(folder, exist_ok=True)
     path, claim = os.path.join(os.path.realpath(folder), LOCK_NAME), object()
     busy = InputError("another job is writing to this folder: wait for it, or choose another", file=folder)

@@ -109,10 +109,10 @@ def writing(place: str) -> Iterator[BinaryIO]:
 
 
 def create(url: str, content: bytes) -> bytes:
-    """Write an object unless there is one. Returns what is there afterwards.
+    """Write an object unless it exists. Returns what is there afterwards.
 
-    Some stores ignore the condition of a create-only write, so it looks first. Others word its failure in
-    their own way, so it looks afterwards too.
+    Some stores overwrite even when asked not to, so this looks first. Others refuse with an error of their
+    own, so this looks again after an error.
     """
     url = _without_cache(url)
     if not exists(url):

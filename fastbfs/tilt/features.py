@@ -34,7 +34,7 @@ def write_fingerprints(records: Table, pool: Words, with_starts: int, found: Wor
                 else:
                     digest = large_image(lines[swapped], height, width, image)
                 least = min(least, mix(digest, pieces_in(metadata, height, width, image, with_starts)))
-        found[index] = mix(least, with_starts)  # or small numbers would be the most common
+        found[index] = mix(least, with_starts)  # the least of several hashes is small, so it is mixed again
     return 0
 
 
@@ -82,7 +82,7 @@ def pieces_in(metadata: int, height: int, width: int, image: int, with_starts: i
 
 @kernel
 def write_planes(records: Table, pool: Words, planes: Bytes, count: int) -> int:
-    """A row's vector runs over into what is written next, but never past the board's own planes."""
+    """A row's vector may be too long. What it spills is overwritten, and stays in the board's planes."""
     at = 0
     for index in range(len(records)):
         walls, metadata = records[index, WALLS], records[index, METADATA]

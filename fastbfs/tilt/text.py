@@ -97,7 +97,7 @@ def scan(text: Bytes, stop: int, records: Table, pool: Words, report: Words) -> 
 
 @inline
 def scan_small(text: Text, at: int, rows: int, cols: int, end_size: int) -> tuple[int, int]:
-    """Walls and metadata. Two compares check the whole frame, and the inside is one vector."""
+    """Returns walls and metadata. Two vectors check the whole border, and one holds the inside."""
     frame = (((end_size - 1) * 8 + rows - SHORTEST_SIDE) * 8 + cols - SHORTEST_SIDE) * TEXT_SLACK
     faults = 0
     for half in range(0, TEXT_SLACK, 64):
@@ -112,7 +112,7 @@ def scan_small(text: Text, at: int, rows: int, cols: int, end_size: int) -> tupl
 
 @inline
 def scan_large(text: Bytes, at: int, rows: int, cols: int, end_size: int, pool: Words, first: int) -> int:
-    """The metadata; the walls go to the pool."""
+    """Returns the metadata, and writes the walls to the pool."""
     red = blue = hole = pieces = 0
     for row in range(rows):
         walls, reds, blues, holes, invalid = sort_cells(load(text, at, 64), low_bits(cols))

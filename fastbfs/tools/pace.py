@@ -1,4 +1,4 @@
-"""Cutting numbered work of unknown cost into ranges, which grow for as long as they prove quick."""
+"""Cutting work of unknown cost into ranges of indices. The ranges grow while they take little time."""
 
 import time
 from collections.abc import Callable, Iterator

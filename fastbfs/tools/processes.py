@@ -16,7 +16,7 @@ from fastbfs.core.threads import Threads
 
 @contextlib.contextmanager
 def process_pool(processes: int) -> Iterator[Executor]:
-    """The workers end with the block, or with this process, and say nothing.
+    """The workers print nothing. They end after the block, or when this process ends.
 
     Where the system can have no such pool, one thread of this process does the work.
     """

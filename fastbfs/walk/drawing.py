@@ -109,7 +109,7 @@ def _picture(grid: Grid, moves: str, title: str) -> Picture:
     elif moves:
         corners = [route[0], *route[1:-1][np.diff(route, 2) != 0], route[-1]]
         points = [centre_of(divmod(int(cell), cols), side) for cell in corners]
-        # A thin route needs a broad pen to be seen, but one that fills the grid would then hide it.
+        # In a large grid a route needs a broad line, unless it is so long that it would hide the grid.
         width = 0.18 * side if side >= 16 else max(side / 2, 1 if fills_grid else longest / 350)
         if width > side:
             shapes.append(Trail(points, 1.9 * width, PAPER))

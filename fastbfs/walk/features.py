@@ -125,7 +125,7 @@ def weighted_sum(record: Words, pool: Bytes, image: int, weights: Table) -> int:
 
 @kernel
 def write_planes(records: Table, pool: Bytes, planes: Bytes, count: int) -> int:
-    """A vector runs over into what is written next, so the smallest grids need LANES more bytes."""
+    """A vector may be longer than its row, so the smallest grids need LANES more bytes of room."""
     at = 0
     for index in range(len(records)):
         record = records[index]

@@ -35,7 +35,7 @@ class Line:
         return self._as_row(syntax)[0]
 
     def could_be_row(self, syntax: Syntax) -> bool:
-        """Whether it is too much like a row to be skipped anywhere. A line of digits alone is not."""
+        """Whether it is so much like a row that it must never be skipped. Digits alone do not count."""
         return self._as_row(syntax)[1]
 
     def is_marked_row(self, syntax: Syntax) -> bool:

@@ -71,7 +71,7 @@ class Lines(Cursor):
         self.take()
 
     def go_back(self) -> bool:
-        """Return to the bytes of the line that `peek()` has just shown, for the kernels, if that can be."""
+        """If possible, go back to the start of the line that `peek()` has shown, for the kernels to read."""
         first = self._ahead[0]
         if first.is_quoted or first.text == CUT_SHORT or first.offset < self._dropped:
             return False
@@ -94,7 +94,7 @@ class Lines(Cursor):
         self._place += 1
 
     def _skip_blanks(self) -> None:
-        """All empty lines at once, as far as a line end that is sure to be whole."""
+        """Skip many empty lines at once. It stops before a last CR, because an LF may follow that."""
         found = BLANKS.match(self._buffer, self._at, self._at + LONGEST_LINE)
         blanks = found[0] if found and not self.fault else b""
         blanks = blanks[: blanks.rfind(b"\n") + 1 or blanks.rfind(b"\r", 0, -LONGEST_LINE_END) + 1]

@@ -91,7 +91,7 @@ def normalise(text: Bytes, stop: int, alphabet: Alphabet, clean: Bytes, ends: Wo
     Each kind has a part of `clean` to itself, which it has filled up to `ends[kind]`.
     """
     count = at = lines = cols = notes = lines_before_notes = 0
-    apart_from = 0  # the first line on which a row is not one too many for the puzzle above
+    apart_from = 0  # a row before this line would be a row too many for the puzzle above
     while True:
         at, lines = skip_blank_lines(text, at, lines)
         first = skip_blanks(text, at)

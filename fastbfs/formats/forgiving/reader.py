@@ -43,7 +43,7 @@ class Reader:
         return False
 
     def is_plain(self) -> bool:
-        """Whether the last header had no prefix. Only then do the kernels know which lines are notes."""
+        """Whether the last header had no prefix. Only then can the kernels tell which lines are notes."""
         return not self._last_prefix
 
     def read(self) -> Puzzle:
@@ -308,7 +308,7 @@ class Partial:
         self.owed -= 1
 
     def pass_over(self, line: Line) -> None:
-        """Take what is left of a bad puzzle. Its rows still show where it ends."""
+        """Take a line of a bad puzzle. It is kept, because the rows show where the puzzle ends."""
         self.passed(line)
         self.rows.append(self.style.cells(line.text) or "?")
 

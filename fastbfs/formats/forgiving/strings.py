@@ -62,7 +62,7 @@ def is_cut_short(text: str, above: str, is_last: Callable[[], bool]) -> bool:
     except json.JSONDecodeError as error:
         rest = text[error.pos :]
         if error.msg.startswith("Unterminated string"):
-            # In source code a string may go on in the next line, but then it has no escaped line ends.
+            # In source code a string may go on in the next line. Such a string has no `\n` in it.
             return follows_record or ("\\n" in rest and not rest.endswith("\\")) or is_last()
         return error.msg != "Extra data" and bool(re.fullmatch(r"[\w.+\\-]*", rest)) and is_last()
     except (ValueError, RecursionError):  # a huge number, or very deep lists

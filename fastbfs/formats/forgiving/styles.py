@@ -106,13 +106,13 @@ def _width_before_remark(body: str, syntax: Syntax) -> int:
 
 
 def after_own_prefix(text: str, syntax: Syntax) -> str:
-    """All that could be cells, whatever the spacing."""
+    """The line without its prefix, blanks and commas."""
     cells = Style(syntax, _own_prefix(unwrap(text), syntax)).cells(text) or ""
     return cells.replace(" ", "").replace(",", "")
 
 
 def _own_prefix(text: str, syntax: Syntax) -> str:
-    """The punctuation before the first cell. A `#` that is a cell is a prefix only before an unspaced row."""
+    """The signs before the first cell. `#` is a cell too, so it is a prefix only as in `# #R.O#`."""
     at = 4 if text[:4].lower() == "rem " else 0
     last_word = text.rfind(" ") + 1
     if len(text) - last_word >= 3 and not any(character.isalnum() for character in text[at:last_word]):

@@ -28,7 +28,7 @@ Job: TypeAlias = dict[str, Any]  # as it is stored
 
 
 class File(NamedTuple):
-    """What a footer says. Its statistics are never read: damage there can end the process."""
+    """What a file's footer says. Its statistics are never read, as damaged ones can crash pyarrow."""
 
     place: str
     job: Job | None  # None for a Parquet file from elsewhere
@@ -183,7 +183,7 @@ def check_columns(file: File) -> None:
 
 
 def _was_rewritten(job: Job, names: list[str], files: list[File]) -> bool:
-    """Whether no file has a shard's name, columns and size; or fewer files hold all of the rows."""
+    """Whether another tool wrote the files: none is like a shard, or too few hold all of the rows."""
 
     def is_as_written(name: str, file: File) -> bool:
         has_name_and_columns = SHARD_NAME.fullmatch(name) and file.columns == list(COLUMNS)
@@ -194,7 +194,7 @@ def _was_rewritten(job: Job, names: list[str], files: list[File]) -> bool:
 
 
 def batches_in(file: File, columns: list[str]) -> Iterator[Any]:
-    """Record batches of a few megabytes once decoded. In the end, the rows read must be the rows promised."""
+    """Record batches of a few megabytes each. It raises unless they hold the rows that the file promises."""
     due, count = file.indices, 0
     if due is not None:
         check_columns(file)

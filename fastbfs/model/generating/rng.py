@@ -63,7 +63,7 @@ def draws(streams: Vector, counters: Vector) -> Vector:
 
 @inline
 def halves_of_draws(a: Vector) -> tuple[Vector, Vector]:
-    """Each is in the low 32 bits of a lane. By long multiplication, because lanes multiply only so many."""
+    """The top and bottom halves, each in the low 32 bits of a lane. Lanes multiply 32 bits at a time."""
     a_low, a_high, b_low, b_high = a & LOW_HALF, a >> 32, (a ^ SECRET) & LOW_HALF, (a ^ SECRET) >> 32
     lowest = a_low * b_low
     one_middle = a_high * b_low + (lowest >> 32)

@@ -14,7 +14,7 @@ from fastbfs.model.packed import Packed
 Fill = Callable[[Request, Words, Packed, int | None], None]
 
 MOST_DRAWS = 500  # if a tenth of all layouts will do, the chance that all of these fail is 10**-23
-SCOUTS = 8  # puzzles that go first, so that a split with no such layout is soon found out
+SCOUTS = 8  # these puzzles are made first, so that an impossible request fails soon
 
 
 def fill_all(request: Request, blank: Packed, fill: Fill, threads: int | None) -> None:

@@ -56,7 +56,7 @@ def extract(reply: str, starts_in_reasoning: bool = False) -> str:
 
 
 def _without_reasoning(text: str, is_open: bool) -> str:
-    """Reasoning that was opened by the prompt has a closing tag only, and one that was cut off has none."""
+    """If the prompt opened the reasoning, it has only a closing tag. If it was cut off, it has none."""
     kept, start = list[str](), 0
     for tag in REASONING.finditer(text):
         closes = tag["closes"] or tag["closes_bracket"]
@@ -69,7 +69,7 @@ def _without_reasoning(text: str, is_open: bool) -> str:
 
 
 def _last_marked(text: str) -> str | None:
-    """What the last tag or box holds. A tag that a stop string left open runs to the end."""
+    """What the last tag or box holds. A tag that is never closed goes on to the end."""
     last, tag = (-1, -1), -1
     braces: list[int] = []  # where each open box begins, or -1 for a plain brace
     for mark in MARKS.finditer(text):

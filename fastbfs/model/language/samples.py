@@ -12,7 +12,7 @@ OTHER_PARTS = ("thinking", "redacted_thinking", "reasoning", "refusal", "tool_us
 
 
 def samples_of_each(replies: Iterable[object], first_row: int = 0) -> list[list[str]]:
-    """A shape that is not known is an error. It must not count as a mistake of the model's."""
+    """The samples of each reply. An unknown form is an error: it must not count against the model."""
     found = []
     for row, reply in enumerate(replies, first_row + 1):
         try:

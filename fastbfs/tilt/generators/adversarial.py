@@ -64,7 +64,7 @@ def _smallest() -> Iterator[Board]:
 def _forced_lines(tilts: int) -> Iterator[Board]:
     """A staircase in all eight orientations. It shows a limit that is tested too late.
 
-    Each level of its search is one state, so the win is the first of its level in any order of moves.
+    Each level of its search has one state. So the win comes first in its level, in any order of moves.
     """
     cells = np.full((tilts // 2 + 3, (tilts + 1) // 2 + 3), "#")
     for step in range(tilts + 1):

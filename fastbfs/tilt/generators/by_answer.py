@@ -32,7 +32,7 @@ from fastbfs.tilt.search.retrograde.small import (
     nth_start,
 )
 
-FRESH_LAYOUTS = 32  # drawn before the last of them is made harder instead
+FRESH_LAYOUTS = 32  # so many are drawn. After that, the last one is made harder step by step.
 MOST_LAYOUTS = 400_000
 RESTART_AFTER = 50_000
 HEAT = 16  # in the points of mutate.py: each tilt that a change loses makes it half as likely to be kept

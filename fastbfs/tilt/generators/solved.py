@@ -12,7 +12,7 @@ from fastbfs.tilt.generators.uniform import draw_small, inner_cells
 from fastbfs.tilt.packed import is_small
 from fastbfs.tilt.search.routes import ROUTED, SPACES, Searches, answer_small
 
-BOARDS_AT_ONCE = 2**14  # so few stay in the cache
+BOARDS_AT_ONCE = 2**14  # few enough to stay in the cache
 ROOMS: Spares[Any] = Spares(
     lambda: (scratch(BOARDS_AT_ONCE, np.int64), scratch((BOARDS_AT_ONCE, 2), np.int64))
 )

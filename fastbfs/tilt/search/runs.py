@@ -148,7 +148,7 @@ def ways_at(vectors: Bytes, at: int, level: int) -> Vector:
 
 @inline
 def tilted(vectors: Bytes, at: int, axis: int, side: int, states: States) -> States:
-    """Runs are in reading order, so marbles that come to share one are in the order of their last runs."""
+    """Marbles that end in one run are in the order of the runs that they left, as runs are numbered."""
     (red, blue, order), tables = states, at + MOVES + axis * AXIS + side * SIDE
     red_follows = order >= 128 if side else order < 128
     behind = entries(vectors, tables + SHORT_OF_END, red)
@@ -223,7 +223,7 @@ def write_tables(vectors: Bytes, at: int) -> None:
 
 @inline
 def write_outlook(vectors: Bytes, at: int) -> None:
-    """So far it has the ways of one tilt alone."""
+    """Add the ways of two tilts to the outlook, which has those of one tilt already."""
     low, high = swapped(vector_at(vectors, at + OUTLOOK)), swapped(vector_at(vectors, at + OUTLOOK + 1))
     for part in range(2):
         tables = at + MOVES + part
@@ -239,7 +239,7 @@ def write_outlook(vectors: Bytes, at: int) -> None:
 
 @inline
 def nth_place(cells: Vector, earlier: Vector) -> Vector:
-    """The number of the set bit that has so many below it. A line has four runs at most."""
+    """The number of the set bit that has that many set bits below it. A line has four runs at most."""
     for skipped in range(3):
         cells &= cells - select(skipped - earlier >= 128, 1, cells & 0)
     return bit_counts(cells - 1 & ~cells)
@@ -247,7 +247,7 @@ def nth_place(cells: Vector, earlier: Vector) -> Vector:
 
 @inline
 def run_across(firsts: Vector, before: Vector, line: Vector, place: Vector) -> Vector:
-    """The run of a cell along the other axis, whose `firsts` and `before` these are."""
+    """A cell's run along the other axis. `firsts` and `before` are those of that axis."""
     return look_up(place, before) + bit_counts(
         look_up(place, firsts) & look_up(line, load(BITS_UP_TO, 0, LANES))
     )

@@ -82,7 +82,7 @@ def line_at(walls: int, rows: int, pool: Words, number: int, vertical: bool) -> 
 
 @inline
 def roll(line: int, cell: int, hole: int, forth: bool, bits: int) -> int:
-    """Where a marble would end alone."""
+    """Where a marble would end if the other were not there."""
     place = cell & (1 << bits) - 1
     end = cell + choose(
         forth, lowest_bit(shift_down(line, place + 1)), bit_length(line & ~(-1 << place)) - place

@@ -71,7 +71,7 @@ def search_tree(records: Table, limit: int, depth: int, answers: Ints, left: Und
 
 @inline
 def write_lanes(records: Table, first: int, used: int, boards: Bytes, spare: Bytes) -> None:
-    """Parting even bytes from odd ones, four times over, turns the records into a vector for each byte."""
+    """Make a vector of each byte of the records, by separating even bytes from odd ones four times."""
     for lane in range(used):
         store(boards, lane * RECORD_BYTES, load(records, 2 * (first + lane), 2))
     for _ in range(2):

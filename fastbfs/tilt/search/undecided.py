@@ -9,7 +9,7 @@ from fastbfs.jit.bits import unsigned
 from fastbfs.jit.inline import inline
 from fastbfs.jit.vectors import load, store
 
-MOST_BOARDS = 2**12  # at once: they stay in the cache
+MOST_BOARDS = 2**12  # at a time, so that they stay in the cache
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,6 @@ def hand_on(records: Table, index: int, left: Undecided, count: int) -> None:
 
 @inline
 def move_up(left: Undecided, at: int, count: int) -> None:
-    """Put the board that is at `at` just behind the first `count`."""
+    """Move the board at `at` to the place `count`, which is not after it."""
     store(left.records, 2 * count, load(left.records, 2 * at, 2))
     left.places[unsigned(count)] = left.places[unsigned(at)]

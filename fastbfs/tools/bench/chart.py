@@ -11,7 +11,7 @@ from fastbfs.tools.bench.timing import Samples
 from fastbfs.tools.charts import abbreviated, label_logarithms
 
 LONGEST_NAME = 28
-GAP = 1.3  # between two workloads, in heights of a bar. The name of the next workload stands there.
+GAP = 1.3  # between two workloads, in heights of a bar. The next workload's name is written there.
 IN_POINTS = {"textcoords": "offset points"}
 COLOURS = {KERNELS: "#1f6fd6", SOLVE: "#1f6fd6", TEXTBOOK: "#8a8f99", PROGRAM: "#e08a1e"}
 

@@ -134,7 +134,7 @@ if sys.platform == "win32":
 
 
 # On Unix, a watchdog ends the judged programs if this process is killed and so cannot do it itself.
-# It is told of each process group that begins (N) or ends (-N). Its input closes when this process ends.
+# It reads N when the process group N begins, and -N when it ends. Its input closes when this process ends.
 WATCHDOG = """
 import os, signal, sys
 groups = set()

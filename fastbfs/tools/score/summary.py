@@ -82,7 +82,7 @@ def _records_of(block: Block, settings: Settings) -> tuple[Columns, list[int]]:
 
 
 def _samples_in(cell: object) -> list[str | None]:
-    """A list of single letters is one answer. What is not text becomes text that cannot be read as moves."""
+    """A list of single letters is one answer. Any value that is not text gets the verdict unreadable."""
     if isinstance(cell, list) and all(isinstance(move, str) and len(move.strip()) == 1 for move in cell):
         cell = ",".join(cell)
     samples = cell if isinstance(cell, list) and not isinstance(cell[0], dict) else [cell]

@@ -1,4 +1,4 @@
-"""`solve`: text in, answers out. Reading, scanning, searching and formatting overlap, in flat memory."""
+"""`solve`: text in, answers out. Reading, searching and printing overlap, and memory does not grow."""
 
 from __future__ import annotations
 
@@ -123,7 +123,7 @@ class Solver:
 
 
 def _compiling_ahead(segments: Iterator[Segment]) -> Iterator[Segment]:
-    """If the reader had to be compiled, so will the searches. Compile those now, on all cores."""
+    """If the reader had to be compiled, the searches must be too. Compile them now, on all cores."""
     for first in itertools.islice(segments, 1):
         from fastbfs.jit.kernel import has_compiled
 

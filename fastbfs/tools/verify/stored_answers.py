@@ -1,4 +1,4 @@
-"""Checking stored answers against the kernels, which takes a thousandth of the reference's time."""
+"""Checking stored answers against the kernels, which are a thousand times as fast as the reference."""
 
 from collections.abc import Sequence
 from itertools import islice

@@ -108,7 +108,7 @@ def _as_number(cell: object, block: Block, row: int) -> int:
 
 
 def _answered(read: Reading, path: str | None, problem: Problem | None, spread: Map) -> Iterator[Part]:
-    """Each part with its answers from a file. Raises Disagreement in the end if those are too few or many."""
+    """Each part with its answers from a file. At the end it raises if they are too few or too many."""
     total, answered, unanswered = 0, 0, None
     with opened(path) as file:
         claims = Claims(problem or PLAIN_COUNTS, file.chunks)

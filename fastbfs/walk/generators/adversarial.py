@@ -18,7 +18,7 @@ from fastbfs.walk.packed import WORST_SUM
 DENSITIES = (0, 0.05, 0.1, 0.2, 0.35)
 WORD_EDGES = (63, 64, 65, 127, 128, 129)
 DRAWS = 500
-LARGE_EVERY = 4  # rounds, after the first
+LARGE_EVERY = 4  # after the first three, only one grid in so many has the largest size
 
 
 def varied_options(rng: Random) -> dict[str, Any]:
@@ -97,7 +97,7 @@ def _broken_loop(rng: Random) -> Iterator[Grid]:
 
 
 def _sensitive(rng: Random, least: int, most: int) -> Iterator[Grid]:
-    """Of many random grids, the one whose walk the hazards lengthen the most."""
+    """Of many random grids, the one on which the hazards add the most steps to the walk."""
     while True:
         size = rng.randint(least, most), rng.randint(least, most)
         grids = _drawn(rng, DRAWS if most <= 30 else DRAWS // 10, size, k=rng.randint(9, 19))
@@ -114,7 +114,7 @@ def _lopsided(rng: Random, side: int) -> Iterator[Grid]:
 
 
 def _largest(rng: Random, side: int) -> Iterator[Grid]:
-    """A distance past 16 bits, the farthest corner, a search of every state, and then each shape in turn."""
+    """First a distance past 16 bits, a far corner, and a search of every state. Then any shape."""
     size = side, side
     for round_ in count():
         if round_ > 2 and round_ % LARGE_EVERY:

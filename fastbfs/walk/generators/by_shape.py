@@ -1,4 +1,4 @@
-"""Grids to order: of a shape (walk/generators/shapes.py), and with a chosen answer."""
+"""Making grids: at random, of a chosen shape (shapes.py), and with a chosen answer."""
 
 import functools
 
@@ -43,8 +43,8 @@ SHAPES = ("random", "maze", "corridor", "loop", "tight")
 RANDOM, MAZE, CORRIDOR, LOOP, TIGHT = range(5)
 
 CELLS_PER_TASK = 2**20
-EXACT_PATIENCE = 16  # times as many draws, where no other shape can stand in
-# Draws of one shape for one grid with a chosen answer: as many as these cells pay for, within these bounds.
+EXACT_PATIENCE = 16  # with exact walls no other shape can be used, so it makes this many times the draws
+# For a chosen answer, each shape is drawn until this many cells have been tried, within these bounds.
 CELLS_TO_TRY, FEWEST_DRAWS, MOST_DRAWS = 2**22, 1, 32
 MOST_BLIND_DRAWS = 20_000  # where home cannot be moved, and the answer has to come by luck
 

@@ -14,14 +14,14 @@ from fastbfs.walk.packed import WALL, WORST_HAZARD, cell_at
 
 Canvas = tuple[int, int, int, int, int]
 
-# Counters for the choices about a whole grid. Each cell's own is its index in the grid, so 0 or more.
+# Counters for the choices about a whole grid. A cell's counter is its index, which is 0 or more.
 FIRST, SECOND, THIRD, FOURTH, TURN, ROUTE = range(-1, -7, -1)
 LOOP_SIDE = 4  # the square that holds a loop
 
 
 @inline
 def canvas_of(offset: int, rows: int, cols: int, stream: int, turned: bool) -> Canvas:
-    """Flipped at random either way, and `turned` about the diagonal."""
+    """The grid, flipped at random along each axis. If `turned`, rows and columns are swapped too."""
     pitch, flips = cols + 1, draw(stream, TURN)
     origin = offset + cell_at((flips & 1) * (rows - 1), has_bit(flips, 1) * (cols - 1), pitch)
     down, across = -pitch if flips & 1 else pitch, -1 if flips & 2 else 1
@@ -35,7 +35,7 @@ def spot(canvas: Canvas, row: int, col: int) -> int:
 
 @inline
 def scatter(pool: Bytes, offset: int, rows: int, cols: int, stream: int, chance: int) -> None:
-    """The frame, and in it walls at that chance in 256ths and hazards of 0 to 9."""
+    """Draw the frame. Each cell in it is a wall with that chance in 256, or else a hazard of 0 to 9."""
     pitch = cols + 1
     cells = pool[offset : offset + (rows + 2) * pitch]
     if len(cells) < 32:
@@ -83,7 +83,7 @@ def draw_ends(offset: int, rows: int, cols: int, stream: int) -> tuple[int, int]
 
 @inline
 def draw_maze(pool: Bytes, canvas: Canvas, stream: int, k: int, cancel: Bytes) -> tuple[int, int]:
-    """On all walls, dig between the rooms at even rows and columns, depth first: one way joins any two.
+    """In a grid of walls, dig between the rooms at even rows and columns, depth first.
 
     While a room is being dug from, it holds the direction back, so no stack is needed.
     """
@@ -121,7 +121,7 @@ def corridor_steps(rows: int, cols: int) -> int:
 
 @inline
 def draw_corridor(pool: Bytes, canvas: Canvas, stream: int, k: int) -> tuple[int, int]:
-    """On all walls, every second row, joined at alternate ends."""
+    """In a grid of walls, dig every second row, and join the rows at alternate ends."""
     rows, cols = canvas[3], canvas[4]
     end = 0
     for row in range(rows):

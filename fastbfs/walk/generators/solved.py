@@ -18,7 +18,7 @@ from fastbfs.walk.search.plan import plans_for
 from fastbfs.walk.search.routes import first_search
 from fastbfs.walk.search.task import Task
 
-BLOCK_CELLS = 2**18  # at once: they stay in the cache
+BLOCK_CELLS = 2**18  # at a time, so that they stay in the cache
 
 
 def make_and_solve(count: int, _limit: int, *, k: int, shape: str, **options: Any) -> Ints | None:

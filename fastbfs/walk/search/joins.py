@@ -28,7 +28,7 @@ def around(pool: Bytes, at: int, pitch: int, here: Vector) -> Cells:
 
 @inline
 def joins_of(cells: Cells, k: int) -> tuple[Mask, Mask, Mask, Mask, Mask, Mask]:
-    """A sum that is under K + 1 comes out negative, and a byte's sign is what a CPU tests most cheaply."""
+    """K + 1 is taken off each sum, so a safe one is negative. A byte's sign is the cheapest test."""
     here, left, right, up, down = cells
     over = here - (k + 1)
     with_left, with_right = over + left, over + right

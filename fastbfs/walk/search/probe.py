@@ -1,6 +1,6 @@
 """The probe: a short search with no setting up, for the many grids whose start is shut in or near home.
 
-What it leaves goes to the search that suits the ground, as a sample of the cells shows it.
+If it gives up, a sample of the grid's cells decides which search gets the grid next.
 
 A *state* is   parent:16  steps:16  cell:30  direction of arrival:2
 
@@ -92,7 +92,7 @@ def crossable(record: Words, pool: Bytes, step: int) -> int:
 
 @inline
 def spread(task: Task, record: Words, first: int, search: int, space: Probe) -> tuple[int, int]:
-    """The first state on home, and its steps; -1 twice for none; or GAVE_UP, and the steps so far.
+    """Returns the first state on home and its steps; or (-1, -1); or GAVE_UP and the steps so far.
 
     Unlike the other searches, it branches. With so few walks, the CPU can work ahead only by guessing
     branches.

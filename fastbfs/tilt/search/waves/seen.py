@@ -1,7 +1,7 @@
 """The set of the states that a wave has met, on either axis. A *key* is `board, blue, red` with no gaps.
 
 Small boards get a byte for each key, which holds the *stamp* of the last wave to meet it: a look-up is one
-load and one store, and nothing has to be cleared. Larger ones would not fit the cache so, and get a bit.
+load and one store, and nothing has to be cleared. Larger boards get a bit, as bytes would fill the cache.
 """
 
 from fastbfs.jit.bits import has_bit, unsigned
@@ -26,7 +26,7 @@ def is_stamped(shape: Shape) -> bool:
 
 @inline
 def begin_set(space: Waves, boards: int, shape: Shape) -> int:
-    """Put in the starts. Returns the mark that says "seen"."""
+    """Add the start states to the set. Returns the mark that says "seen"."""
     if not is_stamped(shape):
         for board in range(boards):
             key = key_of(space.queue[2 * board], shape)

@@ -61,7 +61,7 @@ def lead_of(slot: int, fresh: Four, upper: Vector, are_any: bool) -> int:
 
 @inline
 def follow_leads(queue: Queue, leads: int, across: int) -> int:
-    """Queue the slots that so many leads go to, once each. Returns how many they are.
+    """Follow the queue's first `leads`, and queue each slot that they go to, once. Returns how many.
 
     One store for all the ways of a lead, at a place that is known early, lets the CPU start on the next lead.
     """

@@ -34,7 +34,7 @@ def distance_of(entry: int, home_row: int, home_col: int) -> int:
 
 @inline
 def strip_at(row: int, col: int, width: int) -> int:
-    """Strips have a row above and below the grid, which is sent nothing but saves a test."""
+    """There is a spare row of strips above the grid, and one below. They stay empty, and save a test."""
     return (row + 1) * width + (col >> 6)
 
 

@@ -160,7 +160,7 @@ def sweep(task: Task, record: Words, view: View, first: int, space: Sweeps) -> t
                 answer = straight + 2 * detours
                 break
 
-        # Each queue is always written, and the entry kept only by advancing.
+        # To avoid a branch, the entry is always written. The queue's length grows only if it is wanted.
         soon = ROUND - now
         later[unsigned(later_count)] = entry
         later_count += send(strip, soon, LEFT, shift_down(leaving[LEFT] & ~free_left, 1))

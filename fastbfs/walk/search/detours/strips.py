@@ -66,7 +66,7 @@ def take_arrivals(strip: Words, now: int) -> Four:
 
 @inline
 def run_on(leaving: int, straight: int, free: int) -> int:
-    """`leaving` rightward, with the cells after them that a walk passes `straight` through, by `free` steps.
+    """The cells `leaving` to the right, and those that walks then cross `straight`, by `free` steps.
 
     Adding a bit to a run of ones carries to the run's end, and flips exactly the bits on the way.
     """
@@ -103,7 +103,7 @@ class Sweeps(Workspace):
     turns: Words  # eight words for each strip
     queues: Table  # a strip is in each at most once
     copied: Bytes  # three columns of an upright grid, laid out as rows
-    searches: Words  # how many there have been, which tells a strip that is left over from an earlier one
+    searches: Words  # how many there have been: this shows if a strip is left over from an earlier search
 
 
 @inline
