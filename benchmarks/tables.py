@@ -23,7 +23,7 @@ from fastbfs.cli import main as cli
 from fastbfs.core.cores import thread_count
 from fastbfs.tools.bench import rivals
 from fastbfs.tools.bench.chart import draw_rates
-from fastbfs.tools.bench.measure import TEXTBOOK, Rival, Settings, measure
+from fastbfs.tools.bench.measure import TEXTBOOK, RaceSettings, Rival, measure
 from fastbfs.tools.bench.timing import race, rounded, timed
 from fastbfs.tools.bench.workloads import WORKLOADS
 from fastbfs.tools.charts import painter_for
@@ -204,7 +204,7 @@ def main():
     rewrite(page, "machine", f"{cpu['brand_raw']}, {thread_count(None)} cores, {vectors}; {software}.\n")
     heading = ["Workload", "Puzzles", "Puzzles per second", "The same, on all cores"]
     heading += ["Speed-up over C", "Speed-up over the reference"]
-    settings = Settings(sorted({1, thread_count(None)}), 5, [Rival(TEXTBOOK, TEXTBOOK)])
+    settings = RaceSettings(sorted({1, thread_count(None)}), 5, [Rival(TEXTBOOK, TEXTBOOK)])
     results, swept = (
         {name: measure(workload, settings) for name, workload in WORKLOADS.items()},
         sweep.ratios(),

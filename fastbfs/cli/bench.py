@@ -30,7 +30,7 @@ from fastbfs.problems import DEFAULT_LIMIT
 RACE_SECONDS, FEWEST_SECONDS = 30, 10  # with a COMMAND: for all workloads together, and for each at least
 
 if TYPE_CHECKING:
-    from fastbfs.tools.bench.measure import Result, Rival, Settings
+    from fastbfs.tools.bench.measure import RaceSettings, Result, Rival
     from fastbfs.tools.bench.saved_runs import Change
     from fastbfs.tools.bench.workloads import Workload
 
@@ -149,8 +149,8 @@ def _report(args: Namespace, found: list[Result], changes: list[Change] | None) 
         arguments.complain(f"the run was noisy for {names}: close other programs, or raise --rounds")
 
 
-def _settings(args: Namespace, workloads: int) -> Settings:
-    from fastbfs.tools.bench.measure import PROGRAM, TIME_LIMIT, Settings
+def _settings(args: Namespace, workloads: int) -> RaceSettings:
+    from fastbfs.tools.bench.measure import PROGRAM, TIME_LIMIT, RaceSettings
     from fastbfs.tools.bench.timing import ROUNDS
 
     if args.fail_if_slower is not None and not args.compare:
@@ -161,7 +161,7 @@ def _settings(args: Namespace, workloads: int) -> Settings:
     if seconds is None and any(rival.role == PROGRAM for rival in against):
         seconds = max(RACE_SECONDS / workloads, FEWEST_SECONDS) * (rounds + 2) / (ROUNDS + 2)
     threads = args.threads or sorted({1, thread_count(None)})
-    return Settings(threads, rounds, against, seconds, args.count_first, args.time_limit or TIME_LIMIT)
+    return RaceSettings(threads, rounds, against, seconds, args.count_first, args.time_limit or TIME_LIMIT)
 
 
 def _rivals(against: list[str], names: list[str]) -> list[Rival]:

@@ -39,7 +39,7 @@ def run(args: Namespace) -> int:
         raise InputError("--keep copies a column to the records, so it needs -o")
     if args.starts_in_reasoning and not args.extract:
         raise InputError("--starts-in-reasoning needs --extract")
-    settings = summary.Settings(
+    settings = summary.ScoreSettings(
         args.puzzle_column, args.moves_column, args.extract, args.starts_in_reasoning, args.by, args.keep
     )
     counts = summary.score_file(args.file, settings, args.output)

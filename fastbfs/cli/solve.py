@@ -15,7 +15,7 @@ from fastbfs.core.files import output, would_replace
 from fastbfs.problems import DEFAULT_LIMIT, YES_NO
 from fastbfs.tools.engines import ENGINES
 from fastbfs.tools.solve.formats import FORMATS
-from fastbfs.tools.solve.stream import Settings, Solver
+from fastbfs.tools.solve.stream import Solver, SolveSettings
 
 
 def configure(parser: arguments.Parser) -> None:
@@ -35,7 +35,7 @@ def run(args: Namespace) -> int:
     if args.path and args.problem and args.problem.output == YES_NO:
         raise InputError(f"--path contradicts --problem {args.problem.number}, which answers only 1 or 0")
     rules = args.problem, arguments.limit_of(args), args.path
-    settings = Settings(*rules, args.format, args.engine, args.threads, args.strict, args.keep_going)
+    settings = SolveSettings(*rules, args.format, args.engine, args.threads, args.strict, args.keep_going)
     replaces, solver = would_replace(args.output), None
     # A closed pipe is no failure, but a bad puzzle before it still is.
     with contextlib.suppress(BrokenPipeError), output(args.output) as out:

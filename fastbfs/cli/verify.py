@@ -33,7 +33,7 @@ def configure(parser: arguments.Parser) -> None:
 
 def run(args: Namespace) -> int:
     from fastbfs.core.cluster import connected
-    from fastbfs.tools.verify.audit import Audit, Options
+    from fastbfs.tools.verify.audit import Audit, AuditOptions
     from fastbfs.tools.verify.stored_answers import Disagreement
     from fastbfs.tools.verify.subjects import random_subject, subject_at
 
@@ -45,7 +45,7 @@ def run(args: Namespace) -> int:
     if args.answers is not None and (len(paths) != 1 or (paths[0], args.answers) == (None, "-")):
         raise InputError("--answers needs exactly one PATH, and only one of the two can be standard input")
     limit = args.problem.limit if args.problem else args.limit
-    options = Options(args.problem, limit, thread_count(args.threads), not args.no_reference)
+    options = AuditOptions(args.problem, limit, thread_count(args.threads), not args.no_reference)
     with counting_notes() as notes, connected(args.scheduler) as executor, Audit(options, executor) as audit:
         try:
             for path in paths:

@@ -37,13 +37,13 @@ def segments_in(source: Source, wanted: Wanted) -> Iterator[Segment]:
     yield from found
 
 
-def batches_in(source: Source, wanted: Wanted) -> Iterator[Puzzles]:
+def valid_segments_in(source: Source, wanted: Wanted) -> Iterator[Puzzles]:
     """Its puzzles, some at a time. A bad one raises its error."""
     return without_errors(segments_in(source, wanted))
 
 
 def puzzles_in(source: Source, problem: Problem | None) -> Iterator[Puzzle]:
-    return chain.from_iterable(batches_in(source, wanted_for(problem, native=False)))
+    return chain.from_iterable(valid_segments_in(source, wanted_for(problem, native=False)))
 
 
 def puzzles_in_block(block: Block, name: str, problem: Problem | None = None) -> Mixed:

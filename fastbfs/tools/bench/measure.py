@@ -37,7 +37,7 @@ class Rival(NamedTuple):
     command: Sequence[str] = ()
 
 
-class Settings(NamedTuple):
+class RaceSettings(NamedTuple):
     threads: Sequence[int]  # rising from 1
     rounds: int = ROUNDS
     against: Sequence[Rival] = ()
@@ -92,7 +92,7 @@ class Result(NamedTuple):
 class _Side:
     """A rival while it is timed. After a fault it does nothing more."""
 
-    def __init__(self, rival: Rival, limit: int, puzzles: Any, settings: Settings, path: Path) -> None:
+    def __init__(self, rival: Rival, limit: int, puzzles: Any, settings: RaceSettings, path: Path) -> None:
         self.rival = rival
         self.fault: str | None = None
         if rival.role == PROGRAM:
@@ -121,7 +121,7 @@ class _Side:
         return Entry(role, name, Samples(values), count, 1, start_up, checked, is_steady)
 
 
-def measure(workload: Workload, settings: Settings) -> Result:
+def measure(workload: Workload, settings: RaceSettings) -> Result:
     puzzles = workload.prepare()
     signature, rounds = checksum(workload.run(puzzles, None)), settings.rounds  # any compiling is now done
     deadline = time.monotonic() + (settings.seconds or math.inf)

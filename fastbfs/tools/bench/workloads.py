@@ -20,7 +20,7 @@ from fastbfs.model.batch import Batch, join
 from fastbfs.model.puzzle import Puzzle
 from fastbfs.problems import DEFAULT_LIMIT, kind_of
 from fastbfs.tools.bench import patterns
-from fastbfs.tools.engines import batches_in, by_kind, wanted_for
+from fastbfs.tools.engines import by_kind, valid_segments_in, wanted_for
 
 WALK_SIDE = 400  # the reference needs seconds for one such grid, and most of a minute at 1000
 
@@ -138,7 +138,7 @@ def chosen(names: Sequence[str]) -> list[Workload]:
 def from_file(path: str | None, limit: int) -> Workload:
     """A user's own puzzles, which must be of one kind."""
     with opened(path) as source:
-        parts = list(map(by_kind, batches_in(source, wanted_for(None))))
+        parts = list(map(by_kind, valid_segments_in(source, wanted_for(None))))
         batch_types = {type(batch) for part in parts for _, batch in part.parts}
         if len(batch_types) > 1:
             raise InputError("a workload has puzzles of one kind, and this has both")

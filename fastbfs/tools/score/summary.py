@@ -28,10 +28,10 @@ RECORD = {
     "moves": "string",
 }
 NAMES = [verdict.name.lower() for verdict in Verdict]
-Counts = Counter[tuple[Any, str]]  # by group and verdict
+VerdictCounts = Counter[tuple[Any, str]]  # by group and verdict
 
 
-class Settings(NamedTuple):
+class ScoreSettings(NamedTuple):
     puzzle_column: str
     moves_column: str
     extracts: bool
@@ -40,8 +40,8 @@ class Settings(NamedTuple):
     kept: Sequence[str]  # columns to copy to the records
 
 
-def score_file(path: str | None, settings: Settings, records_path: str | None) -> Counts:
-    counts: Counts = Counter()
+def score_file(path: str | None, settings: ScoreSettings, records_path: str | None) -> VerdictCounts:
+    counts: VerdictCounts = Counter()
     first = 0
     if taken := [name for name in settings.kept if name in RECORD]:
         raise InputError(f"the records have a column {taken[0]!r} of their own, so it cannot be kept")
@@ -65,7 +65,7 @@ def score_file(path: str | None, settings: Settings, records_path: str | None) -
     return counts
 
 
-def _records_of(block: Block, settings: Settings) -> tuple[Columns, list[int]]:
+def _records_of(block: Block, settings: ScoreSettings) -> tuple[Columns, list[int]]:
     """A record for each sample, and the row of each."""
     puzzles, cells = puzzles_in_block(block, settings.puzzle_column), block.values(settings.moves_column)
     if settings.extracts:
@@ -98,14 +98,14 @@ def _as_group(value: object) -> object:
     return value if value is None or isinstance(value, str | int | float) else json.dumps(value, default=str)
 
 
-def by_group(counts: Counts) -> list[tuple[Any, list[int]]]:
+def by_group(counts: VerdictCounts) -> list[tuple[Any, list[int]]]:
     """The count of each verdict, for each group: numbers first, and in order."""
     found = {group for group, _ in counts}
     groups = sorted(found, key=lambda one: (0, one) if isinstance(one, int | float) else (1, str(one)))
     return [(group, [counts[group, name] for name in NAMES]) for group in groups]
 
 
-def as_json(counts: Counts, by: str) -> str:
+def as_json(counts: VerdictCounts, by: str) -> str:
     def entry(row: Sequence[int]) -> dict[str, int]:
         return {"rows": sum(row), **dict(zip(NAMES, row, strict=True))}
 
@@ -114,7 +114,7 @@ def as_json(counts: Counts, by: str) -> str:
     return json.dumps({"by": by, "groups": listed, "all": entry(_totals(groups))}, indent=2) + "\n"
 
 
-def as_table(counts: Counts, by: str) -> str:
+def as_table(counts: VerdictCounts, by: str) -> str:
     """The share of each verdict, for each group and for all."""
     groups = by_group(counts)
     labels = [text if (text := str(group)).isprintable() else ascii(text) for group, _ in groups]
@@ -125,7 +125,7 @@ def as_table(counts: Counts, by: str) -> str:
     return "\n".join([*lines, ""])
 
 
-def is_mostly_unreadable(counts: Counts) -> bool:
+def is_mostly_unreadable(counts: VerdictCounts) -> bool:
     return 2 * _totals(by_group(counts))[Verdict.UNREADABLE] > counts.total()
 
 

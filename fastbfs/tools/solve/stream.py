@@ -29,7 +29,7 @@ SMALL_INPUT_BYTES, SMALL_INPUT_SECONDS = 2**20, 200
 Answered: TypeAlias = "tuple[Segment, Ints | list[int], Sequence[bytes | memoryview]]"
 
 
-class Settings(NamedTuple):
+class SolveSettings(NamedTuple):
     problem: Problem | None
     limit: int
     moves: bool
@@ -41,7 +41,9 @@ class Settings(NamedTuple):
 
 
 class Solver:
-    def __init__(self, out: BinaryIO, settings: Settings, on_error: Callable[[InputError], None]) -> None:
+    def __init__(
+        self, out: BinaryIO, settings: SolveSettings, on_error: Callable[[InputError], None]
+    ) -> None:
         self._out, self._settings, self._on_error = out, settings, on_error
         self.errors, self._has_heading = 0, False
         self._small_input: list[Answered] = []  # all of the input, for as long as that is small
@@ -84,7 +86,8 @@ class Solver:
 
             spread = map_on(thread_count(threads))
         wanted = engines.wanted_for(problem, native=native)._replace(strict=strict, scan_map=spread)
-        segments: Iterator[Any] = (engines.segments_in if keep_going else engines.batches_in)(source, wanted)
+        read: Callable[..., Iterator[Any]] = engines.segments_in if keep_going else engines.valid_segments_in
+        segments = read(source, wanted)
         if spread is not map:
             segments = _compiling_ahead(segments)
         for segment, answers, texts in spread(partial(self._answer, form, native), _tasks(segments)):

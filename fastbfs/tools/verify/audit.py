@@ -48,7 +48,7 @@ class ReferenceWork:
         self.seconds = 0.0
 
 
-class Options(NamedTuple):
+class AuditOptions(NamedTuple):
     problem: Problem | None
     limit: int | None  # None leaves it to each source
     threads: int
@@ -96,7 +96,7 @@ class Coverage:
 class Audit(contextlib.ExitStack):
     """Raises Disagreement at the first subject that does not pass."""
 
-    def __init__(self, options: Options, executor: Executor | None) -> None:
+    def __init__(self, options: AuditOptions, executor: Executor | None) -> None:
         super().__init__()
         cluster.check_executor(executor)
         self.coverage = Coverage(sys.maxsize if options.uses_reference else CUT_OFF_SECONDS)

@@ -18,7 +18,7 @@ from fastbfs.model.plugin import Use
 from fastbfs.problems import DEFAULT_LIMIT, KINDS, PLAIN_COUNTS, Problem
 from fastbfs.storage import places
 from fastbfs.tools.compile import compile_for
-from fastbfs.tools.engines import batches_in, puzzles_in_block, wanted_for
+from fastbfs.tools.engines import puzzles_in_block, valid_segments_in, wanted_for
 from fastbfs.tools.judge.claims import Claims
 from fastbfs.tools.verify.stored_answers import NO_ANSWER, Disagreement, Stored
 
@@ -73,7 +73,7 @@ def random_subject(count: int, seed: int, problem: Problem | None) -> Subject:
 
 def _text(place: str | None, problem: Problem | None, spread: Map) -> Iterator[Part]:
     with opened(place) as source:
-        for puzzles in batches_in(source, wanted_for(problem)._replace(scan_map=spread)):
+        for puzzles in valid_segments_in(source, wanted_for(problem)._replace(scan_map=spread)):
             yield Part(puzzles, DEFAULT_LIMIT)
 
 
