@@ -144,6 +144,7 @@ def test_a_right_program_is_not_accused(number, monkeypatch):
         ("input()\nwhile True: pass", ["time limit", "failed on every input"]),
         ("import os\nwhile True: os.write(2, b'e' * 999)", ["time limit"]),
         ("import os, time; os.close(1); os.close(2); time.sleep(99)", ["time limit"]),
+        ("input(); print(1, 'R')", ["wrong answer: 'R' follows the answer"]),
         ("pass", ["wrong answer", "(nothing)"]),
         ("print('\\x1b[2J')", ["wrong answer", "?[2J"]),
     ],

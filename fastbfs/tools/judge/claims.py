@@ -15,7 +15,7 @@ from fastbfs.jit.kernel import kernel
 from fastbfs.model.batch import Batch
 from fastbfs.model.puzzle import Puzzle
 from fastbfs.problems import WITH_MOVES, YES_NO, Problem
-from fastbfs.tools.judge.verdict import Unreadable, WrongAnswer, judge_claim, read_claim
+from fastbfs.tools.judge.verdict import Unreadable, WrongAnswer, judge_claim, left_over, read_claim
 from fastbfs.tools.score.batches import lengths_of_wins
 
 LABEL = re.compile(r"#([0-9]{1,18}):?")
@@ -84,7 +84,8 @@ def first_fault(claims: Claims, puzzles: Batch[Puzzle], answers: Ints) -> tuple[
     There is a true answer for each claim that is due. If the puzzles are fewer, they were given repeatedly.
     """
     numbers, moves = claims.take(due := len(answers))
-    at = int(np.argmax(np.r_[are_wrong(claims.problem, puzzles, answers, numbers, moves), True]))
+    is_wrong = are_wrong(claims.problem, puzzles, answers, numbers, moves)
+    at = int(is_wrong.argmax()) if is_wrong.any() else len(numbers)
     if at < len(numbers):
         puzzle, own_moves = puzzles[at % len(puzzles)], moves[at] if moves else None
         try:
@@ -94,8 +95,9 @@ def first_fault(claims: Claims, puzzles: Batch[Puzzle], answers: Ints) -> tuple[
     if at < due:
         progress = f": the answers end early, after {at} of {due}" * (due > 1)
         return at, claims.fault or Unreadable(f"expected a number, found nothing{progress}")
-    has_more = len(claims.take(1)[0]) or claims.fault
-    return due - 1, Unreadable("more follows the last answer") if has_more else None
+    if len(extra := claims.take(1)[0]):
+        return due - 1, left_over(str(extra[0]))
+    return due - 1, claims.fault and left_over(claims.fault.word)
 
 
 def are_wrong(

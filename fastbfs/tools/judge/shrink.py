@@ -73,7 +73,7 @@ class Shrinker:
         at_once = 1 if self.best.verdict == TOO_SLOW or contestant.is_batch else contestant.cores
         remaining = self._candidates(edits_of, 0)
         while group := list(islice(remaining, at_once)):
-            for number, trial in sorted(contestant.try_each((puzzle for _, puzzle in group), [before])):
+            for number, trial in sorted(contestant.try_each((puzzle for _, puzzle in group), before)):
                 position, puzzle = group[number]
                 if len(trial.puzzles) > len(before) and self._keeps(trial):
                     remaining = self._candidates(edits_of, position)  # those before have just been tried

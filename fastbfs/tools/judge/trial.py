@@ -100,14 +100,15 @@ class Contestant:
             return Trial(puzzles[: at + 1], run, WRONG, str(fault), fault)
         return Trial(puzzles, run, PASSED)
 
-    def try_each(self, cases: Iterable[Puzzle], before: Sequence[Batch[Puzzle]] = ()) -> Iterator[Numbered]:
+    def try_each(self, cases: Iterable[Puzzle], before: Batch[Puzzle] | None = None) -> Iterator[Numbered]:
         """A run for each case, after the puzzles `before`. They use all cores, and come as they end."""
         batch_type = self.problem.kind.batch_type
 
         def work(numbered: tuple[int, Puzzle]) -> Numbered:
             number, case = numbered
             with self._heavy_turn if is_heavy(case) else contextlib.nullcontext():
-                return number, self.try_on(join(batch_type, [*before, batch_type([case])]))
+                own = batch_type([case])
+                return number, self.try_on(join(batch_type, [before, own]) if before else own)
 
         return bounded_map(Threads(self.cores), lambda: self.cores, work, enumerate(cases), ordered=False)
 

@@ -23,7 +23,11 @@ class WrongAnswer(Exception):
 
 
 class Unreadable(WrongAnswer):
-    """The output is not in the problem's format."""
+    """The output is not in the problem's format. `word` is what stands in place of a number."""
+
+    def __init__(self, fault: str, word: str | None = None) -> None:
+        super().__init__(fault)
+        self.word = word
 
 
 def judge(problem: Problem, puzzle: Puzzle, answer: int, output: bytes) -> None:
@@ -31,15 +35,19 @@ def judge(problem: Problem, puzzle: Puzzle, answer: int, output: bytes) -> None:
     words = iter(tidy(b"".join(as_utf8([output]))).split())
     claim, moves = read_claim(problem, words)
     if (extra := next(words, None)) is not None:
-        raise Unreadable(f"{_quoted(extra)} follows the answer")
+        raise left_over(extra)
     judge_claim(problem, puzzle, answer, claim, moves)
+
+
+def left_over(word: str | None) -> Unreadable:
+    return Unreadable(f"{_quoted(word) if word else 'more'} follows the answer")
 
 
 def read_claim(problem: Problem, words: Iterator[str]) -> tuple[int, str | None]:
     """The next puzzle's number, and its moves where the problem asks for them."""
     word = next(words, None)
     if word is None or not NUMBER.fullmatch(word):
-        raise Unreadable(f"expected a number, found {_quoted(word)}")
+        raise Unreadable(f"expected a number, found {_quoted(word)}", word)
     if problem.output != WITH_MOVES or int(word) <= 0:
         return int(word), None
     moves = next(words, None)
