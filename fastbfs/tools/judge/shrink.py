@@ -21,7 +21,7 @@ Edit = Callable[[], Puzzle]
 Pass = Callable[[Puzzle], Iterable[Edit]]
 
 SHRINK_SECONDS = 20
-# After so many cuts in a row have failed, so long an input is left as it is: its length is the likely cause.
+# If this many cuts in a row do not help, a long input is left as it is: its length is the likely cause.
 MOST_VAIN_CUTS, LONG_INPUT = 16, 1000
 SMALLER_SIZES, SMALLER_EACH, SMALLER_SIDE, SMALLER_DRAWS = 12, 4, 12, 4000
 
@@ -52,9 +52,8 @@ class Shrinker:
         while length and (vain < MOST_VAIN_CUTS or len(self.best.puzzles) < LONG_INPUT):
             start = 0
             while start < (last := len(self.best.puzzles) - 1):
-                kept = self.best.puzzles[
-                    np.delete(np.arange(last + 1), slice(start, min(start + length, last)))
-                ]
+                cut = slice(start, min(start + length, last))
+                kept = self.best.puzzles[np.delete(np.arange(last + 1), cut)]
                 start, vain = (start, 0) if self._fails_on(kept) else (start + length, vain + 1)
             length = min(length, len(self.best.puzzles)) // 2
 
