@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, BinaryIO, cast
 
 from fastbfs.core import progress
 from fastbfs.core.errors import InputError, without_secrets
+from fastbfs.core.files import widen_pipe
 from fastbfs.core.forks import no_fork
 from fastbfs.formats.encodings import as_utf8
 from fastbfs.formats.segments import Puzzles, Segment, Wanted, split
@@ -124,6 +125,8 @@ def opened(path: str | None) -> Iterator[Source]:
             return
         at_first, chunks = _version_of(file), chunks_of(file, HEAD_BYTES)
         head = next(chunks, b"")
+        if len(head) == HEAD_BYTES:  # more is likely to follow
+            widen_pipe(file)
         yield Source(name, chain([head], chunks), file, head)
         if _version_of(file) != at_first:
             raise InputError("the file was changed while it was being read, so the results cannot be trusted")

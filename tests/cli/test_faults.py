@@ -19,6 +19,7 @@ from support import BOARD, FASTBFS, ROOT, cli, output_of, python, refusal, wait_
 
 from fastbfs import tilt
 from fastbfs.core.cores import thread_count
+from fastbfs.core.files import PIPE_BYTES
 from fastbfs.jit import cache
 from fastbfs.model.plugin import Use
 from fastbfs.problems import KINDS
@@ -250,6 +251,17 @@ def test_devices_and_pipes_are_written_as_they_are(tmp_path):
         reading = pool.submit((tmp_path / "pipe").read_text)
         output_of("solve", "-o", tmp_path / "pipe", stdin=BOARD)
         assert reading.result() == "7\n"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux can widen a pipe")
+def test_a_long_input_widens_its_pipe():
+    reading, writing = os.pipe()
+    with subprocess.Popen([*FASTBFS, "solve"], stdin=reading, stdout=subprocess.PIPE) as solver:
+        with open(writing, "w") as pipe:
+            pipe.write(BOARD * 10_000)
+        assert solver.stdout.read() == b"7\n" * 10_000
+    with open(reading) as pipe:
+        assert fcntl.fcntl(pipe, fcntl.F_GETPIPE_SZ) == PIPE_BYTES
 
 
 def on_a_terminal(words, stream, **options):
