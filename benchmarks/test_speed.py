@@ -1,4 +1,4 @@
-"""Run with `scripts/test benchmarks`."""
+"""Run with `TEST_PROCESSES=0 scripts/test benchmarks`."""
 
 import itertools
 import shutil
