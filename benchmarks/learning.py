@@ -12,7 +12,8 @@ from markdown_table import table
 
 import fastbfs.envs  # noqa: F401
 from fastbfs import tilt, walk
-from fastbfs.tools.bench.timing import race, rounded, timed
+from fastbfs.tools.bench.timing import race, rounded
+from fastbfs.tools.pace import timed
 
 BATCHES = {
     "tilt 10x10": (tilt, 100_000, (10, 10)),
@@ -53,7 +54,7 @@ def costs(kind, count, size):
         'with `split="test"`': functools.partial(make, split="test"),
     }
     solving, *others = (
-        one.median for one in race(*(functools.partial(timed, job) for job in jobs.values()), rounds=7)
+        one.median for one in race(*(lambda job=job: timed(job)[1] for job in jobs.values()), rounds=7)
     )
     return dict(
         zip(
@@ -82,7 +83,7 @@ def stepping(name, options):
         for row in actions:
             envs.step(row)
 
-    return functools.partial(timed, play)
+    return lambda: timed(play)[1]
 
 
 def environment_table():

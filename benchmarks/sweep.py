@@ -15,7 +15,8 @@ from fastbfs.core.checks import NO_LIMIT
 from fastbfs.model.batch import inner
 from fastbfs.problems import KINDS, kind_of
 from fastbfs.tools.bench import patterns, rivals
-from fastbfs.tools.bench.timing import race, timed
+from fastbfs.tools.bench.timing import race
+from fastbfs.tools.pace import timed
 
 ROUNDS, SHOWN = 3, 12
 DENSITIES = (0, 0.1, 0.25, 0.5)
@@ -80,7 +81,7 @@ def times_of(puzzles, limit, search):
         kind_of(puzzles).answers(
             puzzles, limit, 1, search
         )  # the baseline too starts with its puzzles in the cache
-        return timed(kind_of(puzzles).answers, puzzles, limit, 1, search) / len(puzzles)
+        return timed(kind_of(puzzles).answers, puzzles, limit, 1, search)[1] / len(puzzles)
 
     with tempfile.TemporaryDirectory() as folder:
         return [

@@ -24,9 +24,10 @@ from fastbfs.core.cores import thread_count
 from fastbfs.tools.bench import rivals
 from fastbfs.tools.bench.chart import draw_rates
 from fastbfs.tools.bench.measure import TEXTBOOK, RaceSettings, Rival, measure
-from fastbfs.tools.bench.timing import race, rounded, timed
+from fastbfs.tools.bench.timing import race, rounded
 from fastbfs.tools.bench.workloads import WORKLOADS
 from fastbfs.tools.charts import painter_for
+from fastbfs.tools.pace import timed
 
 ROOT = Path(__file__).parent.parent
 FASTBFS = Path(sys.executable).with_name("fastbfs")
@@ -36,7 +37,7 @@ HEADLINES = {"tilt": ["random", "large"], "walk": ["walk-10x10", "walk-small", "
 
 def process(*command, **options):
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, "check": True}
-    return lambda: timed(subprocess.run, list(map(str, command)), **quiet, **options)
+    return lambda: timed(subprocess.run, list(map(str, command)), **quiet, **options)[1]
 
 
 def medians(*timers, **options):
@@ -101,7 +102,7 @@ def call_rows():
         ("`walk.solve`", "one grid of 8x8", lambda: [walk.solve(grid) for _ in range(999)], 999),
     ]
     for name, about, job, count in jobs:
-        yield [name, about, f"{rounded(medians(functools.partial(timed, job))[0] / count * 1e9)} ns"]
+        yield [name, about, f"{rounded(medians(lambda job=job: timed(job)[1])[0] / count * 1e9)} ns"]
 
 
 def core_rows(path):

@@ -5,7 +5,7 @@ import sys
 from typing import TYPE_CHECKING
 
 from fastbfs import problems  # noqa: F401 (defines every puzzle, so that each one's reader knows the others)
-from fastbfs.core.lazy import keep_for_pickles, lazy_exports, load
+from fastbfs.core.lazy import lazy_exports, load
 from fastbfs.core.version import VERSION
 
 if TYPE_CHECKING:
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from fastbfs.model.verdicts import Verdict as Verdict
     from fastbfs.tools.dataset import write_dataset as write_dataset
     from fastbfs.tools.score.batches import reward as reward
-    from fastbfs.tools.tally.counting import batches as batches, tally as tally
+    from fastbfs.tools.tally.counting import batches as batches, sweep as sweep, tally as tally
     from fastbfs.tools.verify.compare import verify as verify
 
 __getattr__, __dir__, __all__ = lazy_exports(
@@ -26,7 +26,7 @@ __getattr__, __dir__, __all__ = lazy_exports(
         "walk": "walk",
         "tools.dataset": "write_dataset",
         "tools.score.batches": "reward",
-        "tools.tally.counting": "batches tally",
+        "tools.tally.counting": "batches sweep tally",
         "tools.verify.compare": "verify",
     },
 )
@@ -36,7 +36,3 @@ __version__ = VERSION
 # A program may fork from now on, and this makes that safe. The command starts 10 ms sooner without it.
 if not any(os.path.basename(word) in ("fastbfs", "fastbfs.exe") for word in sys.orig_argv[1:3]):
     load("fastbfs.core.threads")
-
-keep_for_pickles("fastbfs.core.moves", {"model.moves": "Paths"})
-keep_for_pickles("fastbfs.tilt.counting", {"tilt.records.census": "Census"})
-keep_for_pickles("fastbfs.tools.verification", {"tools.verify.compare": "Report"})

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from fastbfs.jit.arrays import Ints
     from fastbfs.jit.kernel import Kernel
     from fastbfs.model.batch import Batch
+    from fastbfs.model.generating.generator import Generator
+    from fastbfs.model.generating.options import Options
     from fastbfs.model.moves import PackedPaths
     from fastbfs.model.packed import Packed, Pixels
     from fastbfs.model.play import Rules
@@ -46,11 +48,7 @@ class Kind(Protocol):
     @property
     def batch_type(self) -> type[Batch[Puzzle]]: ...
     @property
-    def generate(self) -> Callable[..., Batch[Puzzle]]: ...
-
-    @property
-    def make_and_solve(self) -> Callable[..., Ints | None]:
-        """Given a count, a limit and all options of `generate`: the answers, if one kernel can find them."""
+    def GENERATOR(self) -> Generator[Any]: ...
 
     @property
     def RULES(self) -> Rules: ...
@@ -80,7 +78,7 @@ class Kind(Protocol):
     def mistaken_solvers(self, limit: int, /) -> Iterator[tuple[str, Callable[[Any], int]]]:
         """Each known mistake, worded to follow "a program that", with one or more solvers that make it."""
 
-    def varied_options(self, rng: Random, /) -> dict[str, Any]:
+    def varied_options(self, rng: Random, /) -> Options:
         """Options for `generate` that, over many calls, cover what the kernels treat differently."""
 
     def adversarial_families(self, rng: Random, sides: range, limit: int, /) -> Sequence[Iterator[Puzzle]]:

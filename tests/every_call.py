@@ -13,6 +13,8 @@ def calls_of(kind, name, many):
     few = kind.concatenate([many[:40], kind.generate(6, size=(12, 40))])
     singles, moves, text = list(many[:1500]), list(kind.paths(few)), many[:2000].to_text()
 
+    extras = {"k": 16} if kind is walk else {}
+
     def in_a_folder(threads):
         with tempfile.TemporaryDirectory() as folder:
             fastbfs.write_dataset(folder, name, 90, size=(9, 9), shard_size=30, threads=threads)
@@ -29,7 +31,11 @@ def calls_of(kind, name, many):
         f"{name}.paths one at a time": lambda _: list(map(kind.paths, [*singles[:300], *few])),
         f"{name}.parse": lambda _: kind.parse(text + text.lower() + "// \u00e9\n"),
         f"{name}.parse of UTF-16": lambda _: kind.parse(few.to_text().encode("utf-16")),
-        f"{name}.from_array": lambda _: kind.from_array(many[:2000].to_array()),
+        f"{name}.from_array": lambda _: kind.from_array(many[:2000].to_array(), **extras),
+        f"{name}.from_planes": lambda _: [kind.from_planes(many[:2000].to_planes()), few[0].to_array()],
+        f"fastbfs.sweep of {name}": lambda threads: fastbfs.sweep(
+            name, 99, over={"size": "5..6"}, threads=threads
+        ),
         f"{name}.concatenate": lambda _: kind.concatenate([few, few[0], few]),
         f"{name}.generate": lambda threads: kind.generate(
             99, size=(8, 8), answer="2..9", split="test", threads=threads

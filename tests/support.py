@@ -108,6 +108,20 @@ def python(program, **options):
     return done.stdout
 
 
+@contextlib.contextmanager
+def started(command, seconds=120, **options):
+    """A child that is killed after the block, or after that many seconds. It can write no huge file."""
+    with subprocess.Popen(list(map(str, command)), **options) as child:
+        timer = threading.Timer(seconds, child.kill)
+        timer.start()
+        try:
+            yield child
+            child.wait()
+        finally:
+            timer.cancel()
+            child.kill()
+
+
 def wait_until(condition):
     deadline = time.monotonic() + 120
     while not condition():

@@ -154,7 +154,7 @@ def test_the_waves_take_over_from_a_trial_that_decides_little():
 )
 def test_no_search_is_forced_on_a_puzzle_that_it_has_no_room_for(name, size, search):
     with pytest.raises(ValueError, match="cannot take"):
-        KINDS[name].answers(KINDS[name].generate(1, size=size), 10, 1, search)
+        KINDS[name].answers(KINDS[name].GENERATOR.generate(1, size=size), 10, 1, search)
 
 
 @pytest.mark.parametrize("size", [(16, 16), (9, 32), (23, 19), (32, 32), (33, 64), (64, 40), (70, 70)])

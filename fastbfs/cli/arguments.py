@@ -1,5 +1,7 @@
 """The parser, the flags that several commands share, and how commands print."""
 
+from __future__ import annotations
+
 import argparse
 import contextlib
 import functools
@@ -7,14 +9,22 @@ import os
 import re
 import sys
 from collections.abc import Callable, Sequence
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn, TypeVar, cast
 
-from fastbfs.core.checks import NO_LIMIT
+from fastbfs.core.checks import NO_LIMIT, gpu_number, size_in
+from fastbfs.core.errors import InputError
 from fastbfs.core.files import output
 from fastbfs.problems import DEFAULT_LIMIT, KINDS, PROBLEMS, Problem
 
+if TYPE_CHECKING:
+    from fastbfs.model.generating.options import Options
+    from fastbfs.model.generating.request import Request
+
+T = TypeVar("T")
+
 MISMATCH, FAILED = 1, 2
 HELP_WIDTH = 100
+ROUNDING = 0.02  # a share of walls that is changed by more of itself is named
 COUNT = r"([0-9](?:_?[0-9]){0,40})(?:\.([0-9]{1,18}))?(?:[eE]\+?([0-9]{1,2}))?"  # 1_000 or 2.5e9
 GENERATE_OPTIONS = ("size", "walls", "exact_walls", "k", "start", "answer", "shape", "split")
 
@@ -88,9 +98,14 @@ def seconds(word: str) -> float:
 
 
 def size(word: str) -> tuple[int, int]:
-    if not (match := re.fullmatch(r"([0-9]{1,18})[xX]([0-9]{1,18})", word)):
-        raise argparse.ArgumentTypeError(f"expected ROWSxCOLUMNS, such as 10x10, not {word!r}")
-    return int(match[1]), int(match[2])
+    return as_argument(size_in, word)
+
+
+def as_argument(read: Callable[[str], T], word: str) -> T:
+    try:
+        return read(word)
+    except InputError as error:
+        raise argparse.ArgumentTypeError(error) from None
 
 
 def limit(word: str) -> int:
@@ -128,12 +143,26 @@ def add_seed(parser: Parser) -> None:
     parser.add("--seed S", "default: a random seed, which is printed", int)
 
 
-def seed_of(args: argparse.Namespace, drawn_before: int | None = None) -> int:
-    if args.seed is not None:
-        return args.seed
-    seed = int.from_bytes(os.urandom(4)) if drawn_before is None else drawn_before
-    complain(f"using --seed {seed}")
+def drawn_seed(args: argparse.Namespace) -> int:
+    return int.from_bytes(os.urandom(4)) if args.seed is None else args.seed
+
+
+def seed_of(args: argparse.Namespace) -> int:
+    seed = drawn_seed(args)
+    if args.seed is None:
+        complain(f"using --seed {seed}")
     return seed
+
+
+def say_what_is_used(args: argparse.Namespace, requests: Sequence[Request]) -> None:
+    """A seed that was not given, and a share of walls that rounding has changed noticeably."""
+    if args.seed is None:
+        complain(f"using --seed {requests[0].seed}")
+    shares = sorted({(one.walls, one.walls_used) for one in requests})
+    if changed := [
+        f"{given:g} to {used:.3g}" for given, used in shares if abs(used - given) > ROUNDING * given
+    ]:
+        complain(f"the share of walls is rounded from {', from '.join(changed)}")
 
 
 def add_limit(parser: Parser) -> None:
@@ -159,6 +188,14 @@ def add_threads(parser: Parser) -> None:
     parser.add("--threads N", "default: all cores", at_least(1))
 
 
+def add_device(parser: Parser) -> None:
+    def device(word: str) -> str:
+        as_argument(gpu_number, word)
+        return word
+
+    parser.add("--device cpu|cuda[:N]", "cuda solves small tilt boards on a GPU", device, default="cpu")
+
+
 def add_scheduler(parser: Parser) -> None:
     parser.add("--scheduler ADDRESS", "run on this dask.distributed cluster")
 
@@ -176,5 +213,10 @@ def add_generate_options(parser: Parser) -> None:
     add("--shape NAME", "walk: random (the default), maze, corridor, loop or tight")
 
 
-def generate_options(args: argparse.Namespace) -> dict[str, Any]:
-    return {name: getattr(args, name) for name in GENERATE_OPTIONS if getattr(args, name) is not None}
+def generate_options(args: argparse.Namespace) -> Options:
+    given = {name: getattr(args, name) for name in GENERATE_OPTIONS if getattr(args, name) is not None}
+    return cast("Options", given)
+
+
+def request_of(args: argparse.Namespace, count: int, seed: int) -> Request:
+    return KINDS[args.puzzle].GENERATOR.request(count, **generate_options(args) | {"seed": seed})

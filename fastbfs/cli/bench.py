@@ -46,6 +46,7 @@ def configure(parser: arguments.Parser) -> None:
     add("--name NAME", "what to call each --against, in their order", action="append", default=[])
     add("--count-first", "COMMAND gets the number of puzzles on a first line")
     add("--threads 1,2,4", "default: one, and all cores", thread_counts)
+    arguments.add_device(parser)
     add("--rounds N", "default: 5", arguments.at_least(1))
     add("--seconds S", "the time for each workload (default with a COMMAND: 30 in all)", arguments.seconds)
     add("--time-limit S", "the most for one run of a COMMAND (default: 30)", arguments.seconds)
@@ -69,6 +70,7 @@ def percent(word: str) -> float:
 def run(args: Namespace) -> int:
     from fastbfs.tools.bench import workloads
     from fastbfs.tools.bench.measure import TEXTBOOK
+    from fastbfs.tools.engines import engine_for
 
     if args.limit is not None and args.input is None:
         raise InputError("--limit needs --input: each named workload has its own")
@@ -78,6 +80,13 @@ def run(args: Namespace) -> int:
     if args.input is not None:
         limit = DEFAULT_LIMIT if args.limit is None else args.limit
         chosen.append(workloads.from_file(arguments.source(args.input), limit))
+    if engine_for(device=args.device).start():
+        fitting = [workload for workload in chosen if workload.is_for_a_gpu()]
+        if (args.names or args.input) and (
+            other := next((one for one in chosen if one not in fitting), None)
+        ):
+            raise InputError(f"a GPU solves only tilt boards up to 10x10, so it cannot run {other.name}")
+        chosen = fitting
     if args.list:
         arguments.report("".join(f"{workload}\n" for workload in chosen))
     elif args.export is not None:
@@ -161,7 +170,9 @@ def _settings(args: Namespace, workloads: int) -> RaceSettings:
     if seconds is None and any(rival.role == PROGRAM for rival in against):
         seconds = max(RACE_SECONDS / workloads, FEWEST_SECONDS) * (rounds + 2) / (ROUNDS + 2)
     threads = args.threads or sorted({1, thread_count(None)})
-    return RaceSettings(threads, rounds, against, seconds, args.count_first, args.time_limit or TIME_LIMIT)
+    return RaceSettings(
+        threads, rounds, against, seconds, args.count_first, args.time_limit or TIME_LIMIT, args.device
+    )
 
 
 def _rivals(against: list[str], names: list[str]) -> list[Rival]:

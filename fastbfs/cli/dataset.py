@@ -3,6 +3,7 @@ moves. If a run is stopped, the same command finishes it.
 
 examples:
   fastbfs dataset tilt -n 10000000 --seed 1 -o boards
+  fastbfs dataset tilt -n 1e9 --seed 1 --keep 25.. -o rare
   fastbfs dataset walk -n 100000 --size 20x20 --shape maze --seed 1 -o mazes
   fastbfs dataset tilt -n 1000000000 --seed 1 -o /shared/boards --scheduler tcp://127.0.0.1:8786
 """
@@ -17,24 +18,40 @@ from fastbfs.problems import KINDS
 def configure(parser: arguments.Parser) -> None:
     add = parser.add
     add("-n --count N", "how many puzzles", arguments.at_least(0), required=True)
-    add("--seed S", "the same seed gives the same puzzles", int, required=True)
+    add("--seed S", "the same seed gives the same puzzles (default: 0)", int, default=0)
     add("-o --output DIR", "a new or empty folder, or one that holds part of this same job", required=True)
     arguments.add_limit(parser)
-    add("--shard-size N", "the rows in one file (default: 250000 at 10x10)", arguments.at_least(1))
+    add("--keep ANSWERS", "write only the puzzles with these answers, such as 25.. or -1,30..")
+    add(
+        "--shard-size N",
+        "the puzzles for one file (default: about 250000 rows at 10x10)",
+        arguments.at_least(1),
+    )
+    arguments.add_device(parser)
     arguments.add_scheduler(parser)
     arguments.add_generate_options(parser)
 
 
 def run(args: Namespace) -> int:
     from fastbfs.core.cluster import connected
+    from fastbfs.formats.tables.parquet import files_in
+    from fastbfs.model.generating.options import check_kept
+    from fastbfs.storage.places import place_of
     from fastbfs.tools.compile import compile_for
     from fastbfs.tools.dataset import write_dataset
 
+    request, keep = arguments.request_of(args, args.count, args.seed), args.keep
+    if keep is not None:
+        check_kept(keep)
     if args.scheduler is None:
-        making = Use.MAKE_TO_ORDER if args.answer or args.shape else Use.MAKE
+        making = Use.MAKE if request.is_plain else Use.MAKE_TO_ORDER
         compile_for([KINDS[args.puzzle]], making | Use.SOLVE | Use.TEXT)
-    options = {"seed": args.seed, "limit": args.limit, "shard_size": args.shard_size}
-    options |= arguments.generate_options(args)
+    options = arguments.generate_options(args) | {"seed": args.seed}
     with connected(args.scheduler) as executor:
-        write_dataset(args.output, args.puzzle, args.count, executor=executor, **options)
+        job = {"limit": args.limit, "keep": keep, "shard_size": args.shard_size, "device": args.device}
+        write_dataset(args.output, args.puzzle, args.count, executor=executor, **job, **options)
+    arguments.say_what_is_used(args, [request])
+    if keep is not None:
+        rows = sum(file.rows for file in files_in(place_of(args.output)))
+        arguments.report(f"kept {rows:,} of {args.count:,} puzzles\n")
     return 0

@@ -51,20 +51,21 @@ def run(args: Namespace) -> int:
     if args.suite and options:
         flag = next(iter(options)).replace("_", "-")
         raise InputError(f"--suite chooses its own cases, which contradicts --{flag}")
-    options = generate.with_defaults(kind, count, options)
-    if args.problem:
-        generate.check_within(problem, options)
-    seed = options["seed"] = arguments.seed_of(args)
+    request = arguments.request_of(args, count, arguments.drawn_seed(args))
+    if args.problem and (breach := problem.breach((request.rows, request.cols), request.extras)):
+        raise InputError(breach)
+    arguments.say_what_is_used(args, [request])
 
     def made(finish: Callable[[Batch[Puzzle]], T]) -> Iterator[T]:
         if args.suite:
             compile_for([kind], Use.JUDGE)
-            return map(finish, generate.suite(problem, count, seed))
-        return generate.blocks(kind, count, options, finish)
+            return map(finish, generate.suite(problem, count, request.seed))
+        return generate.blocks(request, finish)
 
     if args.cases is not None:
-        numbers = range(options["start"], options["start"] + count)
-        generate.write_cases(made(lambda batch: batch), numbers, problem, Path(local_path(args.cases)))
+        generate.write_cases(
+            made(lambda batch: batch), request.indices, problem, Path(local_path(args.cases))
+        )
     else:
         with output(args.output) as out:
             generate.write_text(made(generate.as_text), count, out)

@@ -5,7 +5,6 @@ A command is a module with `configure(parser)` and `run(args) -> exit code`. Its
 
 import gc
 import os
-import signal
 import sys
 from collections.abc import Sequence
 from typing import NoReturn
@@ -14,11 +13,10 @@ import fastbfs
 from fastbfs.cli.arguments import FAILED, Parser, complain
 from fastbfs.core import progress
 from fastbfs.core.errors import FastbfsError
-from fastbfs.core.files import abandon_drafts
 from fastbfs.core.lazy import load
+from fastbfs.core.signals import INTERRUPTED, Listener, is_interrupt
 from fastbfs.formats.notes import counting_notes
 
-INTERRUPTED = 130
 COMMANDS = {
     "solve": "answer each puzzle in files or standard input",
     "generate": "make puzzles: random, with a chosen answer, or as a test set",
@@ -41,36 +39,23 @@ EXAMPLES = """examples:
   fastbfs solve --help"""
 
 
-_signals_heard: list[int] = []
-
-
 def run() -> NoReturn:
     """The entry point of the process."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy would start a thread a core, for nothing
+    os.environ.pop("MPLBACKEND", None)  # a notebook passes its own on, and matplotlib may not find that here
     if sys.stdout is None and os.name != "nt":
         # Standard output is closed. Fill its descriptor, or the next file to be opened would get that.
         os.dup2(os.open(os.devnull, os.O_RDONLY), 1)
-    for name in ("SIGTERM", "SIGHUP"):
-        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
-            signal.signal(getattr(signal, name), _wind_up)
-    code = main(sys.argv[1:])
-    if code == INTERRUPTED:
-        abandon_drafts()
-        for number in _signals_heard:
-            signal.raise_signal(number)
-        os._exit(code)  # an orderly exit would wait for threads that are still at work
+    listener = Listener()
+    try:
+        code = main(sys.argv[1:], listener)
+    finally:
+        listener.finish()
     gc.freeze()  # or Python would look through every object once more, on its way out
     sys.exit(code)
 
 
-def _wind_up(number: int, _frame: object) -> NoReturn:
-    """Clean up as after Ctrl-C, and then end by the signal as if it had not been caught."""
-    signal.signal(number, signal.SIG_DFL)
-    _signals_heard.append(number)
-    raise KeyboardInterrupt
-
-
-def main(words: Sequence[str]) -> int:
+def main(words: Sequence[str], listener: Listener | None = None) -> int:
     failed = FAILED
     try:
         name = words[0] if words and words[0] in COMMANDS else _choose(words)
@@ -90,7 +75,7 @@ def main(words: Sequence[str]) -> int:
     except BrokenPipeError:
         return 0
     except BaseException as error:
-        if _is_interrupt(error):
+        if is_interrupt(error) or (listener and listener.heard):  # a library may have replaced the error
             return INTERRUPTED
         message = _explain(error)
         if message is None and (failed == FAILED or not isinstance(error, Exception)):
@@ -107,11 +92,6 @@ def _choose(words: Sequence[str]) -> str:
     parser.add_argument("--version", action="version", version=f"fastbfs {fastbfs.__version__}")
     parser.add_argument("command", choices=COMMANDS, metavar="COMMAND", help="one of the commands above")
     return parser.parse_args(words[:1]).command
-
-
-def _is_interrupt(error: BaseException | None) -> bool:
-    """Ctrl-C during an import can come wrapped in another error."""
-    return error is not None and (isinstance(error, KeyboardInterrupt) or _is_interrupt(error.__context__))
 
 
 def _explain(error: BaseException) -> str | None:

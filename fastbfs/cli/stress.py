@@ -14,7 +14,6 @@ import contextlib
 import math
 import os
 import shlex
-import signal
 import subprocess
 from argparse import Namespace
 
@@ -45,7 +44,6 @@ def run(args: Namespace) -> int:
     from fastbfs.tools.compile import compile_for
     from fastbfs.tools.judge.report import check_command
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the programs are ended too
     if not args.batch and (args.count_first or args.count is not None):
         raise InputError("-n and --count-first need --batch")
     check_command(args.command)

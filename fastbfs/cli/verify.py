@@ -28,11 +28,13 @@ def configure(parser: arguments.Parser) -> None:
     arguments.add_threads(parser)
     add("--random N", "check N new puzzles of varied sizes and densities", arguments.at_least(1))
     arguments.add_seed(parser)
+    arguments.add_device(parser)
     arguments.add_scheduler(parser)
 
 
 def run(args: Namespace) -> int:
     from fastbfs.core.cluster import connected
+    from fastbfs.tools.engines import engine_for
     from fastbfs.tools.verify.audit import Audit, AuditOptions
     from fastbfs.tools.verify.stored_answers import Disagreement
     from fastbfs.tools.verify.subjects import random_subject, subject_at
@@ -45,7 +47,8 @@ def run(args: Namespace) -> int:
     if args.answers is not None and (len(paths) != 1 or (paths[0], args.answers) == (None, "-")):
         raise InputError("--answers needs exactly one PATH, and only one of the two can be standard input")
     limit = args.problem.limit if args.problem else args.limit
-    options = AuditOptions(args.problem, limit, thread_count(args.threads), not args.no_reference)
+    engine = engine_for(device=args.device)
+    options = AuditOptions(args.problem, limit, thread_count(args.threads), not args.no_reference, engine)
     with counting_notes() as notes, connected(args.scheduler) as executor, Audit(options, executor) as audit:
         try:
             for path in paths:
@@ -55,7 +58,7 @@ def run(args: Namespace) -> int:
                     answers = [arguments.source(args.answers)]
                     audit.check(subject_at(path and place_of(path), answers, args.problem))
             if args.random:
-                audit.check(random_subject(args.random, arguments.seed_of(args), args.problem))
+                audit.check(random_subject(args.random, arguments.seed_of(args), args.problem, engine))
         except Disagreement as difference:
             limits = f"{audit.coverage.limit_in_words()}\n" * bool(audit.coverage.limits)
             skipped = f"{notes}\n" * bool(notes.count)
@@ -63,6 +66,8 @@ def run(args: Namespace) -> int:
             return arguments.MISMATCH
     if args.no_reference and not audit.coverage.stored_answers:
         raise InputError("there are no stored answers, so --no-reference leaves nothing to check")
+    if audit.coverage.device and not args.no_reference and not audit.coverage.on_device:
+        raise InputError(f"{audit.coverage.device} was not checked: it answered none of these boards itself")
     checked = "the kernels agree with the reference"
     if args.no_reference:
         checked = "the answers agree with the kernels, and the reference was not run"

@@ -1,5 +1,7 @@
 """Checks of the arguments that users pass. A wrong type is a TypeError, a wrong value an InputError."""
 
+import re
+
 from fastbfs.core.errors import InputError
 
 NO_LIMIT = 2**31 - 1  # more moves than any puzzle has states
@@ -14,6 +16,26 @@ def check_int(name: str, value: object, least: int | None = 0, most: int | None 
     if most is not None and number > most:
         raise InputError(f"{name} must be {most:,} or less, not {number}")
     return int(number)
+
+
+def check_count(count: float) -> int:
+    """A count of puzzles, which may be written as `1e8`."""
+    return check_int("count", int(count) if isinstance(count, float) and count.is_integer() else count)
+
+
+def size_in(text: str) -> tuple[int, int]:
+    if not (match := re.fullmatch(r"([0-9]{1,18})[xX]([0-9]{1,18})", text)):
+        raise InputError(f"a size is ROWSxCOLUMNS, such as 10x10, not {text!r}")
+    return int(match[1]), int(match[2])
+
+
+def gpu_number(device: str) -> int | None:
+    """The number of the GPU that `device` names, or None for the CPU."""
+    if not isinstance(device, str):
+        raise TypeError(f"device must be a str, such as 'cpu' or 'cuda', not {device!r}")
+    if not (match := re.fullmatch(r"cpu|cuda(?::([0-9]{1,4}))?", device)):
+        raise InputError(f"the device must be cpu, cuda or cuda:N, not {device!r}")
+    return None if device == "cpu" else int(match[1] or 0)
 
 
 def move_limit(limit: int | None) -> int:

@@ -31,3 +31,7 @@ class InputError(FastbfsError, ValueError):
 
 class MissingExtraError(FastbfsError, ImportError):
     """An optional dependency is not installed."""
+
+
+class GpuError(FastbfsError, RuntimeError):
+    """A GPU cannot be used, or has given a wrong result."""

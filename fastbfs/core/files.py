@@ -3,11 +3,12 @@
 import contextlib
 import errno
 import io
+import itertools
 import os
 import re
 import stat
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any, BinaryIO, TypeAlias
 
 from fastbfs.core.errors import InputError
@@ -20,16 +21,30 @@ STREAM_NAMES, MOST_LINKS = {"-": 1, "/dev/stdout": 1, "/dev/stderr": 2}, 8
 PIPE_BYTES = 2**20
 DRAFT_PREFIX, DRAFT_SUFFIX = ".fastbfs-", ".draft"
 
-_open_drafts: set[str] = set()
+_open_drafts: dict[str, int] = {}  # with the process that writes each
 
 
 def local_path(path: PathLike) -> str:
     """`path`, unless it is a URL. `s3:/x` counts as a URL, because pathlib turns `//` into `/`."""
-    name = os.fsdecode(path)
+    if not (name := os.fsdecode(path)):
+        raise InputError("a file's or folder's name is empty: is a variable not set?")
     if re.match(r"[A-Za-z][A-Za-z0-9+.-]+:[/\\]", name):
         cause = "this is a URL, and only paths work here (for a local name, put ./ first)"
         raise InputError(cause, file=name)
     return name
+
+
+def check_distinct(files: Mapping[str, str | None]) -> None:
+    """Refuse two flags that name one file, since one would take the place of the other."""
+    named = [
+        (flag, path) for flag, path in files.items() if path is not None and _descriptor_of(path) is None
+    ]
+    for (flag, path), (other_flag, other) in itertools.combinations(named, 2):
+        is_same = os.path.normcase(os.path.realpath(path)) == os.path.normcase(os.path.realpath(other))
+        if os.path.exists(path) and os.path.exists(other):
+            is_same = os.path.isfile(path) and os.path.samefile(path, other)
+        if is_same:
+            raise InputError(f"{flag} and {other_flag} must be different files", file=path)
 
 
 def is_draft(name: str) -> bool:
@@ -51,7 +66,7 @@ def replacing(path: PathLike, *, mode: int | None = None, durable: bool = True) 
     A `durable` one is on the disk before it is renamed, so that a power cut cannot leave it partly written.
     """
     draft = os.path.join(os.path.dirname(path), f"{DRAFT_PREFIX}{os.urandom(8).hex()}{DRAFT_SUFFIX}")
-    _open_drafts.add(draft)
+    _open_drafts[draft] = os.getpid()
     try:
         with open(draft, "xb") as file:
             if mode is not None:
@@ -67,12 +82,12 @@ def replacing(path: PathLike, *, mode: int | None = None, durable: bool = True) 
             raise OSError(error.errno, error.strerror, os.fspath(path)) from error
         raise
     finally:
-        _open_drafts.discard(draft)
+        del _open_drafts[draft]
 
 
 def abandon_drafts() -> None:
     """Remove what any thread is still writing. For a process that is about to end."""
-    for draft in list(_open_drafts):
+    for draft in [draft for draft, process in list(_open_drafts.items()) if process == os.getpid()]:
         with contextlib.suppress(OSError):
             os.unlink(draft)
 

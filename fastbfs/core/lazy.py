@@ -35,13 +35,6 @@ def lazy_exports(
     return get, lambda: sorted(home_of), sorted(home_of)
 
 
-def keep_for_pickles(old_module: str, homes: dict[str, str]) -> None:
-    """Let pickles that name classes in `old_module` find them in their `homes`, as for `lazy_exports`."""
-    stand_in = sys.modules[old_module] = ModuleType(old_module)
-    stand_in.__package__ = old_module.partition(".")[0]
-    vars(stand_in)["__getattr__"] = lazy_exports(old_module, homes)[0]
-
-
 def require(module: str, extra: str) -> ModuleType:
     """Import a module that only the named extra installs."""
     try:

@@ -4,7 +4,7 @@ import inspect
 import operator
 import warnings
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 from gymnasium import Env
@@ -22,6 +22,7 @@ from fastbfs.envs.deck import Deck
 from fastbfs.formats.load import as_batch
 from fastbfs.jit.arrays import Words
 from fastbfs.model.batch import inner, wrap
+from fastbfs.model.generating.options import Options
 from fastbfs.model.moves import FROM_UDLR
 from fastbfs.model.packed import Packed, Pixels
 from fastbfs.model.play import PLAYS_ON
@@ -53,7 +54,7 @@ class PuzzleVectorEnv(VectorEnv[Pixels, Any, Any]):
         max_episode_steps: int | None = None,
         render_mode: str | None = None,
         threads: int | None = None,
-        **options: Any,
+        **options: Unpack[Options],
     ) -> None:
         if render_mode not in (None, "rgb_array", "ansi"):
             raise InputError(f"render_mode must be 'rgb_array' or 'ansi', not {render_mode!r}")

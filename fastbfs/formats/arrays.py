@@ -26,7 +26,8 @@ CELLS_AT_ONCE = 2**19  # their text stays in the cache
 LANES = 16
 
 
-def from_array(batch_type: type[B], array: ArrayLike, *extras: ArrayLike) -> B:
+def from_array(batch_type: type[B], array: ArrayLike, *extras: ArrayLike, are_planes: bool = False) -> B:
+    """`are_planes` says that the user gave planes, so that an error speaks of those."""
     cells, syntax = _as_codes(array), syntax_of(batch_type)
     count, rows, cols = cells.shape
     if not count:
@@ -47,8 +48,42 @@ def from_array(batch_type: type[B], array: ArrayLike, *extras: ArrayLike) -> B:
         text[size : size + len(TEXT_END)] = 0
         batches.append(wrap(batch_type, inner_type(batch_type).scan(text[: size + len(TEXT_END)].data)[0]))
         if (bad := start + len(batches[-1])) < stop:
-            raise _explain(batch_type, bad, cells[bad], numbers[bad].tolist())
+            raise _explain(batch_type, bad, cells[bad], numbers[bad].tolist(), are_planes)
     return join(batch_type, batches)
+
+
+def checked_planes(array: ArrayLike, *counts: int) -> np.ndarray:
+    """`counts` are the numbers of planes that a puzzle may have."""
+    shape = f"planes must have the shape (count, {' or '.join(map(str, counts))}, rows, columns)"
+    try:
+        planes = np.asarray(array)
+    except ValueError:
+        raise InputError(f"{shape}, and these are ragged") from None
+    if planes.dtype.kind not in "iub":
+        raise InputError(f"planes must have an integer or Boolean dtype, not {planes.dtype}")
+    if planes.ndim != 4 or planes.shape[1] not in counts:
+        raise InputError(f"{shape}, not {planes.shape}")
+    return planes
+
+
+def cells_of_planes(planes: np.ndarray, legend: dict[str, str]) -> np.ndarray:
+    """`legend` has each plane's name, and the cells that its values 0, 1 and so on stand for."""
+    names, floor = list(legend), ord(next(iter(legend.values()))[0])
+    cells = np.full(planes[:, 0].shape, floor, np.uint8)
+    for number, (name, letters) in enumerate(legend.items()):
+        plane = planes[:, number]
+        if (is_bad := (plane < 0) | (plane >= len(letters))).any():
+            index, row, col = np.argwhere(is_bad)[0]
+            cause = f"the plane of {name} holds {plane[index, row, col]}, not 0 to {len(letters) - 1}"
+            raise InputError(f"planes[{index}], row {row}, column {col}: {cause}")
+        if (is_bad := (plane != 0) & (cells != floor)).any():
+            index, row, col = np.argwhere(is_bad)[0]
+            other = names[np.flatnonzero(planes[index, :, row, col])[0]]
+            raise InputError(
+                f"planes[{index}], row {row}, column {col}: the planes of {other} and {name} overlap"
+            )
+        cells = np.where(plane, np.frombuffer(letters.encode(), np.uint8)[plane.astype(np.uint8)], cells)
+    return cells
 
 
 @kernel
@@ -92,7 +127,9 @@ def _per_puzzle(name: str, value: ArrayLike, count: int) -> np.ndarray:
     return numbers
 
 
-def _explain(batch_type: type[Batch[Puzzle]], index: int, cells: np.ndarray, extras: list[int]) -> InputError:
+def _explain(
+    batch_type: type[Batch[Puzzle]], index: int, cells: np.ndarray, extras: list[int], are_planes: bool
+) -> InputError:
     """What is wrong with a puzzle that the kernel would not take."""
     if len(outside := np.argwhere((cells < 0) | (cells > 127))):
         row, col = outside[0]
@@ -101,5 +138,9 @@ def _explain(batch_type: type[Batch[Puzzle]], index: int, cells: np.ndarray, ext
         rows = [row.astype(np.uint8).tobytes().decode() for row in cells]
         PUZZLE_TYPES[syntax_of(batch_type)](rows, *extras)
     except InputError as error:
+        if are_planes:
+            return InputError(
+                f"planes[{index}]{f', row {error.line - 1}' if error.line else ''}: {error.cause}"
+            )
         return InputError(f"cells[{index}{f', {error.line - 1}' if error.line else ''}]: {error.cause}")
     raise AssertionError(f"the kernel refused cells[{index}], which is valid")

@@ -5,7 +5,7 @@ treat bit 63 like any other. Those without `@inline` are *primitives*: the body 
 in a kernel compiling/lowering.py puts an instruction in its place.
 """
 
-from fastbfs.jit.arrays import Bytes, Integers
+from fastbfs.jit.arrays import Bytes, Integers, Ints
 from fastbfs.jit.inline import inline
 
 
@@ -64,9 +64,21 @@ def unsigned(index: int) -> int:
     return index
 
 
+def uint32(number: int) -> int:
+    """The low 32 bits."""
+    return number % 2**32
+
+
 def is_raised(flag: Bytes) -> bool:
     """Whether `flag[0]` is set, read afresh each time: another thread sets it."""
     return bool(flag[0])
+
+
+def add_atomically(counters: Ints, at: int, amount: int) -> int:
+    """Add to a counter that other threads add to as well. It wraps round. Returns what it was."""
+    before = int(counters[at])
+    counters[at] = (before + amount + 2**31) % 2**32 - 2**31
+    return before
 
 
 def prefetch(array: Integers, at: int) -> None:

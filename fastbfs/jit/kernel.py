@@ -18,6 +18,7 @@ import pkgutil
 import struct
 import sys
 import threading
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from operator import attrgetter
 from typing import Any, Generic, ParamSpec
@@ -40,14 +41,61 @@ class Cancelled(Exception):
     """The result of this work is no longer wanted."""
 
 
-class Kernel(Generic[P]):
-    def __init__(self, function: Callable[P, int], needs_callees: bool = True) -> None:
-        self.function, self.needs_callees = function, needs_callees
+class Compiled(ABC):
+    """A function that is compiled once, and then comes from the cache."""
+
+    def __init__(self, function: Callable[..., int]) -> None:
+        self.function = function
         self.name = f"{function.__module__}:{function.__name__}"
-        functools.update_wrapper(self, function)
-        self.slot = ctypes.c_void_p()
+        functools.update_wrapper(self, function)  # type: ignore[arg-type]
         self._sources = Sources(function.__module__)
         self._objects: cache.ObjectFiles | None = None  # if this process has compiled it
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """It is pickled by its name, as a function is."""
+        return pkgutil.resolve_name, (self.name,)
+
+    def uses(self) -> list[Any]:
+        """The values of the global names in its own body and in its helpers'."""
+        found, functions = [], [self.function]
+        for function in functions:
+            for value in map(function.__globals__.get, function.__code__.co_names):
+                found.append(value)
+                if inspect.isfunction(value) and value not in functions:
+                    functions.append(value)
+        return found
+
+    def is_cached(self) -> bool:
+        with no_fork(), _using_llvm:
+            return self._cached() is not None
+
+    @no_fork()
+    def compile(self) -> cache.ObjectFiles:
+        """Its code, from the cache or else by the compiler. It leaves its callees alone."""
+        with _using_llvm:
+            if objects := self._objects or self._cached():
+                return objects
+            progress.announce(COMPILING)
+            from fastbfs.jit.compiling import compiler
+        with compiler.LOCK, _using_llvm:  # always in this order
+            if self._objects is None:
+                self._objects = self._translate()
+                cache.store(self.name, self._sources, self._objects, compiler.optimises())
+            return self._objects
+
+    @abstractmethod
+    def _translate(self) -> cache.ObjectFiles: ...
+
+    def _cached(self) -> cache.ObjectFiles | None:
+        linker.start()
+        return cache.load(self.name, self._sources)
+
+
+class Kernel(Compiled, Generic[P]):
+    def __init__(self, function: Callable[P, int], needs_callees: bool = True) -> None:
+        super().__init__(function)
+        self.needs_callees = needs_callees
+        self.slot = ctypes.c_void_p()
         self._entry: Callable[[bytes], int] | None = None
 
     def __call__(self, *args: P.args, **keywords: P.kwargs) -> int:
@@ -68,25 +116,8 @@ class Kernel(Generic[P]):
                 raise Cancelled
         return result
 
-    def __reduce__(self) -> tuple[object, ...]:
-        """It is pickled by its name, as a function is."""
-        return pkgutil.resolve_name, (self.name,)
-
     def callees(self) -> "list[Kernel[Any]]":
-        """The kernels that it calls, in its own body or in a helper's."""
-        found: dict[Any, None] = {}
-        functions: list[Any] = [self.function]
-        for function in functions:
-            for value in map(function.__globals__.get, function.__code__.co_names):
-                if isinstance(value, Kernel):
-                    found[value] = None
-                elif inspect.isfunction(value) and value not in functions:
-                    functions.append(value)
-        return list(found)
-
-    def is_cached(self) -> bool:
-        with no_fork(), _using_llvm:
-            return self._cached() is not None
+        return list(dict.fromkeys(value for value in self.uses() if isinstance(value, Kernel)))
 
     def is_ready(self) -> bool:
         """Whether it needs no compiling. Its callees may."""
@@ -110,35 +141,25 @@ class Kernel(Generic[P]):
         # is inside numba holds numba's lock, and would wait for ever.
         return self._link() if _is_inside_numba() else in_background(self._link)
 
-    @no_fork()
-    def compile(self) -> cache.ObjectFiles:
-        """Its machine code, from the cache or else by the compiler. It leaves its callees alone."""
-        with _using_llvm:
-            linker.start()
-            for callee in self.callees():
-                linker.declare(callee.name, callee.slot)
-            if objects := self._objects or self._cached():
-                return objects
-            progress.announce(COMPILING)
-            from fastbfs.jit.compiling import compiler
-        with compiler.LOCK, _using_llvm:  # always in this order
-            if self._objects is None:
-                self._objects = compiler.object_files(self.function, self.callees(), linker.target_machine())
-                cache.store(self.name, self._sources, self._objects, compiler.optimises())
-            return self._objects
+    def _translate(self) -> cache.ObjectFiles:
+        from fastbfs.jit.compiling import compiler
+
+        self._declare_callees()
+        return compiler.object_files(self.function, self.callees(), linker.target_machine())
+
+    def _declare_callees(self) -> None:
+        for callee in self.callees():
+            linker.declare(callee.name, callee.slot)
 
     @no_fork()
     def _link(self) -> Callable[[bytes], int]:
         objects = self.compile()
         with _using_llvm:
             if self._entry is None:
+                self._declare_callees()
                 self.slot.value = linker.link(objects)
                 self._entry = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_char_p)(self.slot.value)
             return self._entry
-
-    def _cached(self) -> cache.ObjectFiles | None:
-        linker.start()
-        return cache.load(self.name, self._sources)
 
 
 def kernel(function: Callable[P, int]) -> Kernel[P]:

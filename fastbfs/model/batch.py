@@ -40,8 +40,8 @@ class Batch(Generic[P]):
 
     @classmethod
     def _of(cls, records: Table, pool: Integers) -> Self:
-        """Pickles call this. An old pickle may have less slack after its pool than kernels need."""
-        return wrap(cls, cls._inner_type(records, np.pad(pool, (0, cls._inner_type.POOL_SLACK))))
+        """Pickles call this."""
+        return wrap(cls, cls._inner_type(records, pool))
 
     def to_text(self) -> str:
         """The judge text of every puzzle."""

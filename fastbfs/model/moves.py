@@ -71,12 +71,6 @@ class Paths(Sequence[str | None]):
     def __iter__(self) -> Iterator[str | None]:
         return iter(self._inner)
 
-    def __getstate__(self) -> dict[str, np.ndarray]:
-        return {"_answers": self._inner.answers, "_letters": self._inner.letters}
-
-    def __setstate__(self, state: dict[str, np.ndarray]) -> None:
-        self._inner = PackedPaths(state["_answers"], state["_letters"])
-
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Paths | list | tuple) and list(self) == list(other)
 

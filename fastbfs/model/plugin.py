@@ -4,14 +4,14 @@ from enum import Flag, auto
 
 # The parts of a plugin that need numpy, by the module of the puzzle that has them. They are imported on use.
 HEAVY_PARTS = {
-    "api": "generate render",
+    "api": "render",
     "batch": "batch_type",
     "drawing": "animation pictures text_frames",
     "kernels": "KERNELS kernels_to_solve",
     "search.dispatch": "RULES answers paths solve_one",
     "search.routes": "SEARCHES",
     "generators.mistakes": "illegal_move mistaken_solvers",
-    "generators.solved": "make_and_solve",
+    "generators.generator": "GENERATOR",
     "generators.adversarial": "adversarial_families varied_options",
 }
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import Any, ClassVar, Protocol
 
 from fastbfs.core.checks import check_int
+from fastbfs.core.lazy import load
 from fastbfs.model.syntax import Syntax
 
 # Every puzzle that has been defined. A reader knows them all, so that it never skips a row of another.
@@ -45,6 +46,10 @@ class Puzzle:
     def size(self) -> tuple[int, int]:
         """Rows and columns."""
         return len(self.rows), len(self.rows[0])
+
+    def to_array(self) -> Any:
+        """The cells as (rows, columns) ASCII codes, in a numpy array of uint8."""
+        return load("numpy").frombuffer(bytearray("".join(self.rows), "ascii"), "uint8").reshape(self.size)
 
     def __getstate__(self) -> tuple[tuple[str, ...], tuple[int, ...]]:
         return self.rows, self._extras

@@ -1,22 +1,16 @@
 """The folder where a job keeps its finished tasks, to be resumed from. One job owns it at a time."""
 
 import contextlib
-import errno
 import json
 import os
 import re
-import sys
 from collections.abc import Callable, Iterator
 
 from fastbfs.core.errors import InputError
 from fastbfs.core.files import is_draft
-from fastbfs.core.lazy import load
-from fastbfs.storage import places
+from fastbfs.storage import locks, places
 
 LOCK_NAME, CLAIM_NAME = ".fastbfs-lock", "_fastbfs-job.json"
-
-# The folders that this process owns. A file lock does not keep the process's own threads out.
-_owned: dict[str, object] = {}
 
 
 @contextlib.contextmanager
@@ -86,50 +80,7 @@ def _claiming(folder: str, job: object) -> Iterator[None]:
             places.remove(claim)
 
 
-@contextlib.contextmanager
-def _owning(folder: str) -> Iterator[None]:
-    """The system drops the lock if the process is killed. Otherwise its file is removed after the block."""
+def _owning(folder: str) -> contextlib.AbstractContextManager[None]:
     os.makedirs(folder, exist_ok=True)
-    path, claim = os.path.join(os.path.realpath(folder), LOCK_NAME), object()
     busy = InputError("another job is writing to this folder: wait for it, or choose another", file=folder)
-    if _owned.setdefault(path, claim) is not claim:
-        raise busy
-    with contextlib.ExitStack() as stack:
-        stack.callback(_owned.pop, path)
-        is_ours = not os.access(folder, os.W_OK)  # a read-only folder needs no lock
-        while not is_ours:
-            descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o666)
-            if not _try_lock(descriptor):
-                os.close(descriptor)
-                raise busy
-            # The last owner may have removed the file since it was opened.
-            with contextlib.suppress(FileNotFoundError):
-                is_ours = os.path.samestat(os.fstat(descriptor), os.stat(path))
-            if is_ours:
-                stack.callback(_release, descriptor, path)
-            else:
-                os.close(descriptor)
-        yield
-
-
-def _try_lock(descriptor: int) -> bool:
-    try:
-        if sys.platform == "win32":
-            import msvcrt
-
-            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
-        else:
-            fcntl = load("fcntl")
-            fcntl.lockf(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)  # unlike flock, not passed on by a fork
-    except OSError as error:
-        return error.errno not in (errno.EACCES, errno.EAGAIN)  # anything else: this storage has no locks
-    return True
-
-
-def _release(descriptor: int, path: str) -> None:
-    if sys.platform == "win32":  # Windows cannot remove an open file, so close it first
-        os.close(descriptor)
-    with contextlib.suppress(OSError):
-        os.unlink(path)
-    if sys.platform != "win32":
-        os.close(descriptor)
+    return locks.holding(os.path.join(os.path.realpath(folder), LOCK_NAME), busy)

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
         distances as distances,
         fingerprints as fingerprints,
         from_array as from_array,
+        from_planes as from_planes,
         generate as generate,
         move_costs as move_costs,
         parse as parse,
@@ -30,7 +31,7 @@ if TYPE_CHECKING:
 __getattr__, __dir__, __all__ = lazy_exports(
     __name__,
     {
-        "api": "concatenate difficulty distances fingerprints from_array generate "
+        "api": "concatenate difficulty distances fingerprints from_array from_planes generate "
         "move_costs parse paths prompts read render score solve step",
         "batch": "Boards",
         "board": "Board",

@@ -5,14 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, overload
 
-from fastbfs.core.checks import move_limit
+from fastbfs.core.checks import gpu_number, move_limit
 from fastbfs.core.files import PathLike
+from fastbfs.core.forks import no_fork
 from fastbfs.formats import arrays, load
 from fastbfs.jit.arrays import Bytes, Ints
-from fastbfs.model.batch import wrap
 from fastbfs.model.difficulty import Difficulty
-from fastbfs.model.generating.options import Answer, check_request
-from fastbfs.model.generating.splits import fill_all
+from fastbfs.model.generating.options import Answer, Options
 from fastbfs.model.moves import DIRECTIONS, Paths, directions_of
 from fastbfs.model.packed import Fingerprints, Pixels
 from fastbfs.model.puzzle import check_type
@@ -20,9 +19,8 @@ from fastbfs.model.scoring import Proposals, Scores
 from fastbfs.shared_api import SharedApi
 from fastbfs.tilt import drawing
 from fastbfs.tilt.batch import Boards
-from fastbfs.tilt.board import RULES_IN_WORDS, SYNTAX, Board
-from fastbfs.tilt.generators.by_answer import fill_by_answer
-from fastbfs.tilt.generators.uniform import blank_boards, fill_random
+from fastbfs.tilt.board import RULES_IN_WORDS, Board
+from fastbfs.tilt.generators.generator import GENERATOR
 from fastbfs.tilt.search import counting, dispatch
 
 if TYPE_CHECKING:
@@ -52,6 +50,13 @@ def from_array(cells: ArrayLike) -> Boards:
     return arrays.from_array(Boards, cells)
 
 
+def from_planes(planes: ArrayLike) -> Boards:
+    """Boards from (count, 4, rows, columns) masks of the walls, the hole, red and blue."""
+    legend = {"the walls": ".#", "the hole": ".O", "red": ".R", "blue": ".B"}
+    cells = arrays.cells_of_planes(arrays.checked_planes(planes, len(legend)), legend)
+    return arrays.from_array(Boards, cells, are_planes=True)
+
+
 def concatenate(batches: Iterable[Boards | Board]) -> Boards:
     """One batch of all the boards, in order."""
     return load.concatenate(Boards, batches)
@@ -60,7 +65,7 @@ def concatenate(batches: Iterable[Boards | Board]) -> Boards:
 def generate(
     count: int,
     *,
-    size: tuple[int, int] = (10, 10),
+    size: tuple[int, int] | str = (10, 10),
     walls: float = 0.2,
     exact_walls: bool = False,
     answer: Answer = None,
@@ -75,21 +80,36 @@ def generate(
     `answer` is the least number of tilts with no limit: a number, -1 for never, or a range or a list
     (`"8..12"`, `"5,10,20"`), which cycles by index. `split` is "train", "validation" or "test".
     """
-    request = check_request(SYNTAX, count, size, walls, exact_walls, answer, split, seed, start)
-    boards = blank_boards(request.count, request.rows, request.cols)
-    fill_all(request, boards, fill_by_answer if request.answers else fill_random, threads)
-    return wrap(Boards, boards)
+    options: Options = {"size": size, "walls": walls, "exact_walls": exact_walls, "answer": answer}
+    options |= {"split": split, "seed": seed, "start": start}
+    return GENERATOR.generate(count, threads, **options)
 
 
 @overload
-def solve(boards: Board, *, limit: int | None = 10, threads: int | None = None) -> int: ...
-@overload
-def solve(boards: Iterable[Board], *, limit: int | None = 10, threads: int | None = None) -> Ints: ...
 def solve(
-    boards: Board | Iterable[Board], *, limit: int | None = 10, threads: int | None = None
+    boards: Board, *, limit: int | None = 10, threads: int | None = None, device: str = "cpu"
+) -> int: ...
+@overload
+def solve(
+    boards: Iterable[Board], *, limit: int | None = 10, threads: int | None = None, device: str = "cpu"
+) -> Ints: ...
+def solve(
+    boards: Board | Iterable[Board],
+    *,
+    limit: int | None = 10,
+    threads: int | None = None,
+    device: str = "cpu",
 ) -> int | Ints:
-    """The least number of tilts for each board, or -1 where there is no win within `limit`."""
-    return _shared.solve(boards, move_limit(limit), threads)
+    """The least number of tilts for each board, or -1 where there is no win within `limit`.
+
+    `device` is "cpu", "cuda" or "cuda:N".
+    """
+    if device == "cpu" or (number := gpu_number(device)) is None:
+        return _shared.solve(boards, move_limit(limit), threads)
+    with no_fork():
+        from fastbfs.tilt.gpu import jobs
+    answers = jobs.answers(number, load.as_batch(Boards, boards), move_limit(limit), threads)
+    return int(answers[0]) if isinstance(boards, Board) else answers
 
 
 @overload

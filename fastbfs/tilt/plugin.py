@@ -11,12 +11,12 @@ from fastbfs.tilt import reference
 from fastbfs.tilt.board import SYNTAX, Board
 
 if TYPE_CHECKING:
-    from fastbfs.tilt.api import generate, render
+    from fastbfs.tilt.api import render
     from fastbfs.tilt.batch import batch_type
     from fastbfs.tilt.drawing import animation, pictures, text_frames
     from fastbfs.tilt.generators.adversarial import adversarial_families, varied_options
+    from fastbfs.tilt.generators.generator import GENERATOR
     from fastbfs.tilt.generators.mistakes import illegal_move, mistaken_solvers
-    from fastbfs.tilt.generators.solved import make_and_solve
     from fastbfs.tilt.kernels import KERNELS, kernels_to_solve
     from fastbfs.tilt.search.dispatch import RULES, answers, paths, solve_one
     from fastbfs.tilt.search.routes import SEARCHES

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from fastbfs.core.errors import InputError
+from fastbfs.core.files import PathLike, local_path, output
 from fastbfs.core.lazy import require
 
 SUFFIXES = (".png", ".svg", ".pdf")
@@ -25,7 +26,6 @@ def painter_for(path: str) -> Callable[[Callable[[Any], object]], bytes]:
     """A function that turns a drawing function into a picture. A bad name is refused before any work."""
     if (suffix := os.path.splitext(path)[1].lower()) not in SUFFIXES:
         raise InputError(f"a chart's name must end in one of {', '.join(SUFFIXES)}", file=path)
-    os.environ.pop("MPLBACKEND", None)  # a notebook passes its own on, and matplotlib may not find that here
     matplotlib, figures = require("matplotlib", "bench"), require("matplotlib.figure", "bench")
 
     def paint(draw: Callable[[Any], object]) -> bytes:
@@ -35,6 +35,12 @@ def painter_for(path: str) -> Callable[[Callable[[Any], object]], bytes]:
         return picture.getvalue()
 
     return paint
+
+
+def save(path: PathLike, draw: Callable[[Any], object]) -> None:
+    picture = painter_for(name := local_path(path))(draw)
+    with output(name) as file:
+        file.write(picture)
 
 
 def label_logarithms(axis: Any) -> None:

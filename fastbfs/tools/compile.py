@@ -1,6 +1,7 @@
 """Compiling kernels before their first call, in several processes at once."""
 
 import gc
+import importlib.util
 import multiprocessing
 import pkgutil
 from collections.abc import Iterable, Iterator
@@ -12,6 +13,7 @@ from fastbfs.core.cores import thread_count
 from fastbfs.core.errors import FastbfsError
 from fastbfs.core.lazy import load
 from fastbfs.jit import cache
+from fastbfs.jit.gpu.kernel import GpuKernel
 from fastbfs.jit.kernel import COMPILING, Kernel
 from fastbfs.model.plugin import Use
 from fastbfs.problems import Kind
@@ -23,9 +25,12 @@ MOST_PROCESSES = 6  # each takes a second to start, and 200 MB
 def compile_all() -> int:
     """Returns how many kernels there are."""
     modules = (module.name for module in pkgutil.walk_packages(fastbfs.__path__, "fastbfs."))
-    found = (value for name in modules if _may_hold_kernels(name) for value in vars(load(name)).values())
+    found = [value for name in modules if _may_hold_kernels(name) for value in vars(load(name)).values()]
     kernels = list(dict.fromkeys(value for value in found if isinstance(value, Kernel)))
     compile_ahead(kernels)
+    if importlib.util.find_spec("cuda"):  # the extra
+        for gpu_kernel in {value for value in found if isinstance(value, GpuKernel)}:
+            gpu_kernel.compile()
     for kernel in kernels:
         kernel.link()
         if not kernel.is_cached():

@@ -1,58 +1,78 @@
-"""Solved puzzles as a folder of Parquet shards."""
+"""Solved puzzles as a folder of Parquet shards: all of them, or those that have some answers."""
 
 import functools
 import json
-import operator
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor
-from typing import Any
+from typing import NamedTuple, Unpack
+
+import numpy as np
 
 from fastbfs.core import cluster
-from fastbfs.core.checks import check_int, move_limit
+from fastbfs.core.checks import check_count, check_int, move_limit
 from fastbfs.core.cores import thread_count
 from fastbfs.core.errors import FastbfsError, InputError
 from fastbfs.core.files import PathLike
 from fastbfs.core.lazy import require
 from fastbfs.core.progress import Progress
-from fastbfs.formats.tables import parquet
+from fastbfs.formats.tables import parquet, shards
+from fastbfs.formats.tables.shards import Job
+from fastbfs.jit.arrays import Words
 from fastbfs.model.batch import Batch
-from fastbfs.model.generating.options import GENERATOR_VERSION, check_answers, rounded_walls
+from fastbfs.model.generating.options import GENERATOR_VERSION, Answer, Answers, Options, check_kept
+from fastbfs.model.generating.request import Request
 from fastbfs.model.moves import PackedPaths
 from fastbfs.model.puzzle import Puzzle
-from fastbfs.problems import KINDS, kind_named
+from fastbfs.problems import kind_named
 from fastbfs.storage import places
 from fastbfs.storage.job_folder import resuming
-from fastbfs.tools.generate import with_defaults
+from fastbfs.tools.engines import engine_for
+from fastbfs.tools.generate import make
+from fastbfs.tools.sifting import Sifter, Task
 
 SHARD_CELLS, MOST_SHARD_ROWS = 25_000_000, 250_000
 ROW_GROUP_CELLS = 6_400_000
-LATER_OPTIONS = ("exact_walls", "split")  # stored only where they are used, so that older folders resume
+RARE_SHARDS = 64  # where few puzzles are kept. A kill then loses this part of the work at most.
+
+
+class Shard(NamedTuple):
+    number: int
+    indices: range | Words
 
 
 def write_dataset(
     folder: PathLike,
     puzzle: str,
-    count: int,
+    count: float,
     *,
-    seed: int = 0,
     limit: int | None = None,
+    keep: Answer = None,
     shard_size: int | None = None,
+    device: str = "cpu",
     threads: int | None = None,
     executor: Executor | None = None,
-    **options: Any,
+    **options: Unpack[Options],
 ) -> None:
     """Generate `count` puzzles of "tilt" or "walk", solve them, and write them to `folder`.
 
+    With `keep`, such as "25..", only the puzzles with those answers are written, and `device` may be a GPU.
     `options` are those of the puzzle's `generate`. `threads` is used only if there is no `executor`.
     The same call again writes only the shards still missing.
     """
     require("pyarrow.parquet", "datasets")
-    threads = thread_count(threads)
-    job = _job(puzzle, count, limit, shard_size, {"seed": seed, **options})
+    kind, threads, engine = kind_named(puzzle, limit), thread_count(threads), engine_for(device=device)
+    request, kept = (
+        kind.GENERATOR.request(check_count(count), **options),
+        None if keep is None else check_kept(keep),
+    )
+    if kept is None and device != "cpu":
+        raise InputError("a GPU finds no moves, so a data set can use one only with keep: use the device cpu")
+    engine.check(kind, request)
     folder = places.place_of(folder)
     cluster.check_executor(executor, "pyarrow")
-    shards, name_of = parquet.shard_count(job), functools.partial(parquet.shard_name, job)
+    sifter, job = Sifter(engine, threads, executor), _job(request, limit, kept, shard_size)
+    total, name_of = shards.count(job), functools.partial(shards.name, job)
 
     def belongs(path: str, _number: int) -> bool:
         return parquet.described(path).job == job
@@ -60,65 +80,100 @@ def write_dataset(
     def read_through(path: str, number: int) -> None:
         parquet.check_shard(path, job, number)
 
-    with resuming(folder, job, shards, name_of, belongs, read_through) as finished:
-        missing = (number for number in range(shards) if number not in finished)
+    with resuming(folder, job, total, name_of, belongs, read_through) as finished:
+        left = job["count"] - sum(len(shards.tried(job, number)) for number in finished)
+        missing = (Shard(n, shards.tried(job, n)) for n in range(total) if n not in finished)
+        filled = missing if kept is None else _sieved(missing, left, request, move_limit(limit), kept, sifter)
         everywhere = folder if places.is_url(folder) else os.path.abspath(folder)
-        task = functools.partial(write_shard, everywhere, job, os.urandom(8))
-        done = sum(len(parquet.rows_of(job, number)) for number in finished)
-        with Progress(job["count"] - done, " rows") as progress:
-            for number in cluster.run_tasks(task, missing, executor, threads):
+        task = functools.partial(write_shard, everywhere, job, request, os.urandom(8))
+        with Progress(left, " rows") as progress:
+            for number in cluster.run_tasks(task, filled, executor, threads):
                 if not places.exists(places.within(folder, name_of(number))):
                     raise _not_shared(folder)
-                progress.advance(len(parquet.rows_of(job, number)))
+                if kept is None:  # the sieve has a bar of its own
+                    progress.advance(len(shards.tried(job, number)))
 
 
-def write_shard(folder: str, job: dict[str, Any], _run: bytes, number: int) -> int:
+def write_shard(folder: str, job: Job, request: Request, _run: bytes, shard: Shard) -> int:
     """One task, on one thread. `_run` is new in each run, so that Dask cannot reuse an old result."""
     if not places.is_url(folder) and not os.path.isdir(folder):
         raise _not_shared(folder)
     if (version := job["generator_version"]) != GENERATOR_VERSION:
         raise FastbfsError(f"a worker has generator version {GENERATOR_VERSION}, not {version}")
-    kind, options, rows = KINDS[job["puzzle"]], job["options"], parquet.rows_of(job, number)
-    group = max(ROW_GROUP_CELLS // (options["size"][0] * options["size"][1]), 1)
+    group = max(ROW_GROUP_CELLS // (request.rows * request.cols), 1)
 
-    def blocks() -> Iterator[tuple[int, Batch[Puzzle], PackedPaths]]:
-        for first in rows[::group]:
-            own = options | {"seed": job["seed"], "start": first, "threads": 1}
-            batch = kind.generate(min(group, rows.stop - first), **own)
-            yield first, batch, kind.paths(batch, move_limit(job["limit"]), 1)
+    def blocks() -> Iterator[tuple[Words, Batch[Puzzle], PackedPaths]]:
+        for first in range(0, len(shard.indices), group):
+            own = shard.indices[first : first + group]
+            indices = np.arange(own.start, own.stop, dtype=np.int64) if isinstance(own, range) else own
+            batch = make(request, 1, indices)
+            yield indices, batch, engine_for().paths(batch, move_limit(job["limit"]), 1)
 
-    parquet.write(places.within(folder, parquet.shard_name(job, number)), job, blocks())
-    return number
+    path = places.within(folder, shards.name(job, shard.number))
+    shards.write(path, job, shard.number, len(shard.indices), blocks())
+    return shard.number
 
 
-def _job(
-    puzzle: str, count: int, limit: int | None, shard_size: int | None, given: dict[str, Any]
-) -> dict[str, Any]:
-    """All that decides the rows, as it is stored. Options that give the same rows are written the same."""
-    options = with_defaults(kind_named(puzzle, limit), count, given)
-    answers = check_answers(options["answer"])
-    if (largest := answers.largest()) > move_limit(limit):
+def _sieved(
+    whole: Iterable[Shard], count: int, request: Request, limit: int, kept: Answers, sifter: Sifter
+) -> Iterator[Shard]:
+    """Each shard with only the puzzles to keep, once all of its tasks have ended."""
+    pace, untried, pieces = sifter.pace(count), dict[int, int](), dict[int, list[Words]]()
+
+    def tasks() -> Iterator[Task]:
+        for number, indices in whole:
+            assert isinstance(indices, range)
+            untried[number], pieces[number] = len(indices), []
+            for part in pace.ranges(indices) if indices else [indices]:
+                yield Task(number, sifter.engine, request.part(part), limit, kept)
+
+    for task, picked in sifter.run(pick, tasks(), lambda _: pace, count):
+        pieces[task.number].append(picked)
+        untried[task.number] -= len(task.request.indices)
+        if not untried[task.number]:
+            yield Shard(task.number, np.sort(np.concatenate(pieces.pop(task.number))))
+
+
+def pick(task: Task) -> Words:
+    """One task, on one thread."""
+    return np.concatenate([np.empty(0, np.int64), *(sifted.indices for sifted in task.sifted())])
+
+
+def _job(request: Request, limit: int | None, kept: Answers | None, shard_size: int | None) -> Job:
+    most = move_limit(limit)
+    if (largest := request.answers.largest()) > most:
         raise InputError(f"the answer {largest} is above the limit of {limit}, and would be stored as -1")
-    options["answer"] = str(answers) or None
-    rows, cols = options["size"]
-    options["exact_walls"] = is_exact = bool(options["exact_walls"])
-    options["walls"] = rounded_walls(KINDS[puzzle].SYNTAX, rows, cols, options["walls"], is_exact)
-    for name in LATER_OPTIONS:
-        if not options[name]:
-            del options[name]
+    if kept is not None and (least := kept.spans[-1].start) > most:
+        raise InputError(f"the answer {least} is above the limit of {limit}, so no such puzzle would be kept")
     if shard_size is None:
-        shard_size = min(max(SHARD_CELLS // (rows * cols), 1), MOST_SHARD_ROWS)
-    job = {
-        "format_version": parquet.FORMAT_VERSION,
-        "generator_version": GENERATOR_VERSION,
-        "puzzle": puzzle,
-        "count": count,
-        "seed": options.pop("seed"),
-        "limit": limit,
-        "shard_size": check_int("shard_size", shard_size, 1),
-        "options": options,
-    }
-    return json.loads(json.dumps(job, default=operator.index))
+        shard_size = min(max(SHARD_CELLS // (request.rows * request.cols), 1), MOST_SHARD_ROWS)
+        if kept is not None and len(request.indices) > shard_size:
+            shard_size = _tried_for(shard_size, request, most, kept)
+    job = Job(
+        format_version=shards.WHOLE if kept is None else shards.SIEVED,
+        generator_version=GENERATOR_VERSION,
+        puzzle=request.puzzle,
+        count=len(request.indices),
+        seed=request.seed,
+        limit=None if limit is None else check_int("limit", limit),
+        shard_size=check_int("shard_size", shard_size, 1),
+        options=request.stored_options(),
+    )
+    if kept is not None:
+        job["keep"] = str(kept)
+    return json.loads(json.dumps(job))
+
+
+def _tried_for(rows: int, request: Request, limit: int, kept: Answers) -> int:
+    """How many puzzles a shard must try to get about that many rows, judged by the first few.
+
+    It depends on the job alone, so that the job resumes anywhere.
+    """
+    count = len(request.indices)
+    sample = request.indices[: min(max(count // 1000, rows // 16, 1), 4 * rows)]
+    hits = len(pick(Task(0, engine_for(), request.part(sample), limit, kept)))
+    most = max(-(-count // RARE_SHARDS), RARE_SHARDS * rows)
+    return min(rows * len(sample) // hits, most) if hits else most
 
 
 def _not_shared(folder: str) -> FastbfsError:

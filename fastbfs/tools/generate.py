@@ -1,84 +1,47 @@
 """`generate`: puzzles of any kind, a block at a time, as one text or as a folder of test cases."""
 
 import contextlib
-import functools
-import inspect
 import os
 import random
 from collections.abc import Callable, Iterable, Iterator
 from itertools import cycle, islice
 from pathlib import Path
-from typing import Any, BinaryIO, TypeVar
+from typing import BinaryIO, TypeVar
 
-from fastbfs.core.checks import check_int
 from fastbfs.core.cores import thread_count
 from fastbfs.core.errors import InputError
 from fastbfs.core.files import replacing, widen_pipe
 from fastbfs.core.progress import Progress
 from fastbfs.core.threads import map_on
+from fastbfs.jit.arrays import Words
 from fastbfs.model.batch import Batch, inner
-from fastbfs.model.generating.options import LAST_INDEX
-from fastbfs.model.packed import CELLS_AT_ONCE
+from fastbfs.model.generating.options import Options
+from fastbfs.model.generating.request import Request
 from fastbfs.model.puzzle import Puzzle, extras_of
-from fastbfs.problems import Kind, Problem
+from fastbfs.problems import KINDS, Problem
+from fastbfs.tools.engines import engine_for
 from fastbfs.tools.pace import Pace, timed
 
 T = TypeVar("T")
 
 BLOCK_SECONDS = 0.2
-NOT_OPTIONS = {"count", "threads"}
 
 
-def defaults_of(kind: Kind) -> dict[str, Any]:
-    parameters = inspect.signature(kind.generate).parameters
-    return {name: parameter.default for name, parameter in parameters.items() if name not in NOT_OPTIONS}
+def options_for(size: tuple[int, int], extras: tuple[int, ...], seed: int) -> Options:
+    """For random puzzles with this header."""
+    options: Options = {"size": size, "seed": seed}
+    return options | {"k": extras[0]} if extras else options
 
 
-def unusual(kind: Kind, options: dict[str, Any]) -> dict[str, Any]:
-    """Those options that are not at their default."""
-    defaults = defaults_of(kind)
-    return {name: value for name, value in options.items() if value != defaults[name]}
+def make(request: Request, threads: int | None = 1, indices: Words | None = None) -> Batch[Puzzle]:
+    return KINDS[request.puzzle].GENERATOR.make(request, threads, indices)
 
 
-def with_defaults(kind: Kind, count: int, options: dict[str, Any]) -> dict[str, Any]:
-    """Every option of the kind's `generate`, checked."""
-    defaults = defaults_of(kind)
-    if unknown := sorted(options.keys() - defaults.keys()):
-        raise InputError(f"{kind.SYNTAX.name} has no option {unknown[0]!r}")
-    kind.generate(0, **options)
-    complete = defaults | options
-    # numpy's integers would overflow in the sums that follow.
-    complete["start"], complete["size"] = int(complete["start"]), tuple(map(int, complete["size"]))
-    check_int("count", count, 0, LAST_INDEX - complete["start"])
-    return complete
-
-
-def check_within(problem: Problem, options: dict[str, Any]) -> None:
-    extras = tuple(options[name.lower()] for name in problem.kind.SYNTAX.extras)
-    if breach := problem.breach(options["size"], extras):
-        raise InputError(breach)
-
-
-def block(kind: Kind, options: dict[str, Any], indices: range) -> Batch[Puzzle]:
-    """Those puzzles of a seed, on one thread."""
-    return kind.generate(len(indices), **options | {"start": indices.start, "threads": 1})
-
-
-def per_block(options: dict[str, Any]) -> int:
-    return max(CELLS_AT_ONCE // (options["size"][0] * options["size"][1]), 1)
-
-
-def blocks(
-    kind: Kind,
-    count: int,
-    options: dict[str, Any],
-    finish: Callable[[Batch[Puzzle]], T],
-    threads: int | None = None,
-) -> Iterator[T]:
-    """The puzzles of `generate(count, **options)` in order, made and finished on threads."""
+def blocks(request: Request, finish: Callable[[Batch[Puzzle]], T], threads: int | None = None) -> Iterator[T]:
+    """The puzzles in order, made and finished on threads."""
 
     def work(indices: range) -> tuple[range, T]:
-        _, batch, seconds = timed(functools.partial(block, kind, options), indices)
+        batch, seconds = timed(make, request.part(indices))
         pace.note(indices, seconds)
         return indices, finish(batch)
 
@@ -91,8 +54,8 @@ def blocks(
                 if os.getpid() != process:  # after a fork, the blocks under way are only in the parent
                     break
 
-    pace, workers = Pace(per_block(options), BLOCK_SECONDS), thread_count(threads)
-    return in_order(range(options["start"], options["start"] + count))
+    pace, workers = Pace(request.per_block, BLOCK_SECONDS), thread_count(threads)
+    return in_order(request.indices)
 
 
 def distinct_cases(problem: Problem, seed: int) -> Iterator[Puzzle]:
@@ -133,7 +96,7 @@ def write_cases(batches: Iterable[Batch[Puzzle]], numbers: range, problem: Probl
     with Progress(len(numbers), " cases") as progress, contextlib.ExitStack() as undo:
         for batch in batches:
             folder.mkdir(parents=True, exist_ok=True)
-            paths = problem.kind.paths(batch, problem.limit, None)
+            paths = engine_for().paths(batch, problem.limit, None)
             for puzzle, moves, name in zip(batch, paths, names, strict=False):
                 for suffix, text in ((".out", problem.right_output(moves)), (".in", str(puzzle))):
                     with replacing(path := folder / f"{name}{suffix}", durable=False) as file:

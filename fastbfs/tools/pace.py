@@ -2,9 +2,8 @@
 
 import time
 from collections.abc import Callable, Iterator
-from typing import TypeVar
+from typing import Any, TypeVar
 
-A = TypeVar("A")
 T = TypeVar("T")
 
 FIRST_SIZE, MOST_GROWTH = 4, 32
@@ -24,6 +23,7 @@ class Pace:
         self._size = min(max(self._size, affordable), self._largest)
 
 
-def timed(work: Callable[[A], T], part: A) -> tuple[A, T, float]:
+def timed(work: Callable[..., T], *args: Any, **options: Any) -> tuple[T, float]:
+    """The result, and the seconds that it took."""
     began = time.perf_counter()
-    return part, work(part), time.perf_counter() - began
+    return work(*args, **options), time.perf_counter() - began

@@ -5,13 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, overload
 
-from fastbfs.core.checks import NO_LIMIT, check_int
+import numpy as np
+
+from fastbfs.core.checks import NO_LIMIT
 from fastbfs.core.errors import InputError
 from fastbfs.core.files import PathLike
 from fastbfs.formats import arrays, load
 from fastbfs.jit.arrays import Ints
 from fastbfs.model.difficulty import Difficulty
-from fastbfs.model.generating.options import Answer, check_request
+from fastbfs.model.generating.options import Answer, Options
 from fastbfs.model.moves import Paths
 from fastbfs.model.packed import Fingerprints, Pixels
 from fastbfs.model.puzzle import check_type
@@ -19,8 +21,8 @@ from fastbfs.model.scoring import Proposals, Scores
 from fastbfs.shared_api import SharedApi
 from fastbfs.walk import drawing
 from fastbfs.walk.batch import Grids
-from fastbfs.walk.generators.by_shape import SHAPES, make_grids
-from fastbfs.walk.grid import RULES_IN_WORDS, SYNTAX, Grid
+from fastbfs.walk.generators.generator import GENERATOR
+from fastbfs.walk.grid import RULES_IN_WORDS, Grid
 from fastbfs.walk.search import counting, dispatch
 
 if TYPE_CHECKING:
@@ -43,9 +45,25 @@ def read(path: PathLike, *, strict: bool = False) -> Grids:
     return load.read(Grids, path, strict)
 
 
-def from_array(cells: ArrayLike, *, k: ArrayLike = 16) -> Grids:
+def from_array(cells: ArrayLike, *, k: ArrayLike) -> Grids:
     """Grids from (count, rows, columns) ASCII codes. `k` is one number, or one for each grid."""
     return arrays.from_array(Grids, cells, k)
+
+
+def from_planes(planes: ArrayLike, *, k: ArrayLike | None = None) -> Grids:
+    """Grids from (count, 5, rows, columns) planes of the walls, the hazards, the start, home and K.
+
+    `k` is as for `from_array`, and takes the place of the last plane, which may then be left out.
+    """
+    legend = {"the walls": "0X", "the hazards": "0123456789", "the start": "0S", "home": "0H"}
+    given = arrays.checked_planes(planes, len(legend), len(legend) + 1)
+    if k is None:
+        if given.shape[1] == len(legend):
+            raise InputError("these planes have none for K, so give k")
+        k = given[:, -1].max(axis=(1, 2), initial=0)
+        for index in np.flatnonzero((given[:, -1] != k[:, None, None]).any(axis=(1, 2)))[:1]:
+            raise InputError(f"planes[{index}]: the plane of K must have one value in every cell")
+    return arrays.from_array(Grids, arrays.cells_of_planes(given, legend), k, are_planes=True)
 
 
 def concatenate(batches: Iterable[Grids | Grid]) -> Grids:
@@ -56,7 +74,7 @@ def concatenate(batches: Iterable[Grids | Grid]) -> Grids:
 def generate(
     count: int,
     *,
-    size: tuple[int, int] = (100, 100),
+    size: tuple[int, int] | str = (100, 100),
     k: int = 16,
     walls: float = 0.1,
     exact_walls: bool = False,
@@ -73,11 +91,9 @@ def generate(
     random, maze, corridor, loop or tight. `answer` is a number of steps, -1 for never, or a range or a list
     (`"8..12"`, `"5,10,20"`), which cycles by index. `split` is "train", "validation" or "test".
     """
-    k = check_int("k", k, 0, SYNTAX.extras["K"])
-    if shape not in SHAPES:
-        raise InputError(f"shape must be one of {', '.join(SHAPES)}, not {shape!r}")
-    request = check_request(SYNTAX, count, size, walls, exact_walls, answer, split, seed, start, (k, shape))
-    return make_grids(request, k, SHAPES.index(shape), threads)
+    options: Options = {"size": size, "k": k, "walls": walls, "exact_walls": exact_walls, "shape": shape}
+    options |= {"answer": answer, "split": split, "seed": seed, "start": start}
+    return GENERATOR.generate(count, threads, **options)
 
 
 @overload

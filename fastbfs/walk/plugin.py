@@ -11,12 +11,12 @@ from fastbfs.walk import reference
 from fastbfs.walk.grid import SYNTAX, Grid
 
 if TYPE_CHECKING:
-    from fastbfs.walk.api import generate, render
+    from fastbfs.walk.api import render
     from fastbfs.walk.batch import batch_type
     from fastbfs.walk.drawing import animation, pictures, text_frames
     from fastbfs.walk.generators.adversarial import adversarial_families, varied_options
+    from fastbfs.walk.generators.generator import GENERATOR
     from fastbfs.walk.generators.mistakes import illegal_move, mistaken_solvers
-    from fastbfs.walk.generators.solved import make_and_solve
     from fastbfs.walk.kernels import KERNELS, kernels_to_solve
     from fastbfs.walk.search.dispatch import RULES, answers, paths, solve_one
     from fastbfs.walk.search.routes import SEARCHES

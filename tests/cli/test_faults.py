@@ -76,20 +76,24 @@ def interrupted(command, is_ready=is_at_work, **options):
 def test_ctrl_c_ends_long_work(words, tmp_path):
     (tmp_path / "kept").write_text("old")
     compile_for([KINDS["tilt"]], Use.JUDGE)  # or `stress` would say that it compiles
-    assert interrupted([*FASTBFS, *words.split()], cwd=tmp_path) == (130, "", "")
+    assert interrupted([*FASTBFS, *words.split()], cwd=tmp_path) == (-signal.SIGINT, "", "")
     assert (tmp_path / "kept").read_text() == "old"
     assert set(os.listdir(tmp_path)) <= {"kept", "set"}
 
 
 def test_ctrl_c_while_compiling(tmp_path):
     command = [*FASTBFS, "generate", "walk", "--shape", "maze", "--seed", "1"]
-    assert interrupted(command, env={**os.environ, "NUMBA_CACHE_DIR": str(tmp_path)}) == (130, "", "")
+    assert interrupted(command, env={**os.environ, "NUMBA_CACHE_DIR": str(tmp_path)}) == (
+        -signal.SIGINT,
+        "",
+        "",
+    )
 
 
 def test_ctrl_c_has_hardest_print_its_best():
     output_of("hardest", "--seconds", 0.01)
     code, out, err = interrupted([*FASTBFS, "hardest", "--seed", "1"])
-    assert code == 130
+    assert code == -signal.SIGINT
     assert f"needs {tilt.reference.solve(tilt.parse(out)[0], limit=None)} tilts" in err
 
 

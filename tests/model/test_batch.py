@@ -3,7 +3,7 @@ import pickle
 
 import numpy as np
 import pytest
-from support import BOARD, DATA, GRID, HOPELESS, replace_the_waves
+from support import BOARD, GRID, HOPELESS, replace_the_waves
 
 import fastbfs
 from fastbfs import InputError, tilt, walk
@@ -68,6 +68,7 @@ def test_a_small_board_takes_16_bytes():
 
 
 def test_arrays_of_any_layout_just_work(kind, tmp_path):
+    extras = {"k": 16} if kind is walk else {}
     batch = kind.generate(40, size=(6, 11))
     cells = batch.to_array()
     assert (cells.shape, cells.dtype) == ((40, 6, 11), np.uint8)
@@ -83,8 +84,8 @@ def test_arrays_of_any_layout_just_work(kind, tmp_path):
         cells.view("S1"),
         cells.tolist(),
     ):
-        assert kind.from_array(array) == batch
-    assert len(kind.from_array(batch[:0].to_array())) == 0
+        assert kind.from_array(array, **extras) == batch
+    assert len(kind.from_array(batch[:0].to_array(), **extras)) == 0
 
 
 def test_each_grid_may_have_its_own_k():
@@ -231,22 +232,53 @@ def test_workloads_keep_their_answers(name):
     assert checksum(WORKLOADS[name].run(WORKLOADS[name].prepare(), None)) == CHECKSUMS[name]
 
 
-def test_what_the_first_release_pickled_still_loads():
-    old = pickle.loads((DATA / "version-1" / "objects.pickle").read_bytes())
-    boards = tilt.concatenate([tilt.generate(3, seed=1), tilt.generate(2, size=(12, 5), seed=1)])
-    grids = walk.generate(3, size=(4, 5), seed=1)
-    assert [old[name] for name in ("boards", "board", "grids", "grid")] == [
-        boards,
-        boards[0],
-        grids,
-        grids[0],
-    ]
-    assert (tilt.paths(old["boards"]), old["census"]) == (old["paths"], tilt.census((4, 4)))
-    assert np.array_equal(walk.solve(old["grids"]), walk.solve(grids))
-    assert (old["report"].ok, old["error"].line) == (False, 3)
+@pytest.mark.parametrize("dtype", [np.uint8, np.int8, np.int64, np.uint64, ">i2"])
+def test_planes_come_in_as_they_go_out(dtype):
+    for boards in (tilt.generate(50, size=(5, 7)), tilt.generate(9, size=(30, 12)), tilt.generate(0)):
+        planes = boards.to_planes()
+        assert tilt.from_planes(planes.astype(dtype, order="F")) == tilt.from_planes(planes > 0) == boards
+    grids = walk.concatenate(walk.generate(9, size=(4, 6), k=k) for k in (0, 12, 27))
+    planes = grids.to_planes().astype(dtype)
+    assert walk.from_planes(planes) == walk.from_planes(planes[:, :4], k=grids.k) == grids
+    assert walk.from_planes(planes, k=99).k.tolist() == [99] * 27
+    assert len(walk.from_planes(grids[:0].to_planes())) == 0
 
 
-def test_functions_and_scores_that_version_1_3_pickled_still_load():
-    functions, scores = pickle.loads((DATA / "version-1" / "functions.pickle").read_bytes())
-    assert functions == [fastbfs.tally, fastbfs.batches, fastbfs.reward, fastbfs.verify, tilt.solve]
-    assert scores == tilt.score(tilt.parse(BOARD)[0], "U")
+@pytest.mark.parametrize(
+    ("kind", "place", "value", "cause"),
+    [
+        (tilt, (0, 0, 2), 0, r"\[1\], row 0: a gap in the border"),
+        (tilt, (0, 1, 1), 1, r"\[1\], row 1, column 1: the planes of the walls and red overlap"),
+        (tilt, (1, 1, 2), 0, r"\[1\]: the board has no hole"),
+        (tilt, (3, 1, 4), 1, r"\[1\], row 1: a second blue"),
+        (tilt, (2, 1, 1), 257, "the plane of red holds 257"),
+        (walk, (1, 0, 1), -1, "the plane of the hazards holds -1"),
+        (walk, (1, 0, 0), 3, "the planes of the hazards and the start overlap"),
+        (walk, (4, 0, 1), 3, r"\[1\]: the plane of K must have one value"),
+    ],
+)
+def test_bad_planes_name_their_puzzle_and_cause(kind, place, value, cause):
+    text = "3 6\n######\n#ROB.#\n######\n" if kind is tilt else "1 3 5\nS1H\n"
+    planes = kind.parse(text * 3).to_planes().astype(int)
+    planes[1, *place] = value
+    with pytest.raises(InputError, match=cause):
+        kind.from_planes(planes)
+    for wrong, words in ((planes[0], "shape"), (planes[:, :3], "shape"), (planes / 1, "dtype")):
+        with pytest.raises(InputError, match=words):
+            kind.from_planes(wrong)
+
+
+def test_k_is_never_guessed():
+    grids = walk.generate(3, size=(4, 4), k=9)
+    with pytest.raises(TypeError, match="'k'"):
+        walk.from_array(grids.to_array())
+    with pytest.raises(InputError, match="give k"):
+        walk.from_planes(grids.to_planes()[:, :4])
+
+
+@pytest.mark.parametrize("kind", [tilt, walk])
+def test_one_puzzle_becomes_an_array(kind):
+    batch = kind.generate(2, size=(5, 7))
+    cells = batch[1].to_array()
+    assert (cells.dtype, cells.flags.writeable) == (np.uint8, True)
+    assert np.array_equal(cells, batch.to_array()[1])

@@ -19,7 +19,7 @@ SOLVER = [sys.executable, "-S", "-E", batch_solver.__file__]
 @pytest.fixture
 def stress(monkeypatch):
     """With a small core set and small puzzles, because the programs are in Python."""
-    core = lambda problem: list(problem.kind.generate(20, size=(5, 5)))  # noqa: E731
+    core = lambda problem: list(problem.kind.GENERATOR.generate(20, size=(5, 5)))  # noqa: E731
     monkeypatch.setattr("fastbfs.tools.judge.stress.core_cases", core)
     monkeypatch.setattr(batch_stress, "LONGEST_SIDE", 7)
 

@@ -128,7 +128,7 @@ def test_a_damaged_or_newer_shard_is_named(small):
     for damaged in (whole[:500], whole[:1000] + bytes(20) + whole[1020:]):
         path.write_bytes(damaged)
         assert "part-00000.parquet: this is not a readable shard" in refusal("verify", small)
-    pq.write_table(table.replace_schema_metadata({"fastbfs": '{"format_version": 2}'}), path)
+    pq.write_table(table.replace_schema_metadata({"fastbfs": '{"format_version": 3}'}), path)
     assert "newer fastbfs" in refusal("solve", small)
 
 

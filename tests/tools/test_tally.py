@@ -1,4 +1,7 @@
+import itertools
 import json
+import os
+import pickle
 import random
 import re
 import shlex
@@ -11,12 +14,14 @@ import numpy as np
 import polars as pl
 import pyarrow as pa
 import pytest
-from support import DATA, FASTBFS, cli, output_of, python, refusal, wait_until
+from matplotlib.figure import Figure
+from support import DATA, FASTBFS, cli, output_of, python, refusal, started, wait_until
 
 import fastbfs
 from fastbfs import tilt, walk
 from fastbfs.core import cluster
-from fastbfs.tools.tally import checkpoint, counting, results
+from fastbfs.tools.tally import checkpoint
+from fastbfs.tools.tally.found import NOTHING
 from fastbfs.walk.search import chain
 
 
@@ -156,7 +161,7 @@ def test_each_setting_of_a_sweep_is_a_tally_of_its_own():
 
 
 def test_the_interval_is_wilsons():
-    summary = results.summary_of(counting.Found([], {-1: 9, 4: 1}, []))
+    summary = NOTHING._replace(counts={-1: 9, 4: 1}).summary()
     assert (summary.least_share, summary.most_share) == pytest.approx((0.01788, 0.40415), abs=1e-5)
 
 
@@ -171,6 +176,9 @@ def test_the_interval_is_wilsons():
         ("--sweep walls=0,0.0", "twice"),
         ("--sweep walls=0 --walls 0.1", "twice"),
         ("--sweep k=0..999999999999", "10,000 settings"),
+        ("--sweep walls=0..0.4", "by a step that fits"),
+        ("--sweep size=9..5", "must rise"),
+        ("--sweep size=5..9:0", "must rise"),
         ("--plot a.jpg", "must end in"),
         ("--hardest 1 -o a --checkpoint a", "different files"),
     ],
@@ -290,3 +298,107 @@ def test_a_batch_becomes_a_column(kind):
     assert (column.type, column.to_pylist()) == (pa.large_string(), list(map(str, batch)))
     assert kind.parse(pl.Series(column)) == kind.parse(column.to_pandas()) == batch
     assert len(batch[:0].to_arrow()) == 0
+
+
+def test_python_and_the_command_are_one_tally(tmp_path):
+    table = fastbfs.sweep("walk", 3e2, over={"k": "9..10,14", "size": ["5x5", (6, 8)]}, seed=3, walls=0.2)
+    assert f"{table}\n" == output_of(*SWEEP)
+    assert pl.from_arrow(table.to_arrow()).equals(pl.read_csv(output_of(*SWEEP, "--format", "csv").encode()))
+    one = fastbfs.tally("walk", 300, **table[3].options)
+    answers = walk.solve(walk.generate(300, **one.options))
+    assert one == table[3] == counted(answers) == pickle.loads(pickle.dumps(one))
+    assert (one.solvable, one.mean) == pytest.approx((np.mean(answers > 0), answers[answers > 0].mean()))
+    assert one.to_arrow().to_pydict() == {"answer": list(one), "count": list(one.values())}
+    for result in (one, table):
+        result.plot(tmp_path / "a.png")
+        assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_checkpoint_goes_between_python_and_the_command(tmp_path):
+    words, path = ["tally", "tilt", "--size", "6x6", "--format", "json"], tmp_path / "a"
+    (first,) = json.loads(output_of(*words, "-n", 1000, "--hardest", 9, "--checkpoint", path))
+    assert fastbfs.tally("tilt", 2e3, size="6x6", checkpoint=path).options["seed"] == first["seed"]
+    last = [*words, "-n", 3000, "--hardest", 9, "--seed", first["seed"]]
+    assert output_of(*last, "--checkpoint", path) == output_of(*last)
+    assert "hardest: 9" in refusal(*last, "--hardest", 10, "--checkpoint", path)
+
+
+@pytest.mark.parametrize(
+    ("name", "given", "values"),
+    [
+        ("walls", "0..0.3:0.1,.5", [0, 0.1, 0.2, 0.3, 0.5]),
+        ("k", "10..15:2", [10, 12, 14]),
+        ("k", np.arange(3), [0, 1, 2]),
+        ("size", "5..7,4x9", [(5, 5), (6, 6), (7, 7), (4, 9)]),
+        ("size", range(4, 9, 4), [(4, 4), (8, 8)]),
+    ],
+)
+def test_a_sweep_takes_ranges_with_a_step(name, given, values):
+    assert [one.options[name] for one in fastbfs.sweep("walk", 0, over={name: given})] == values
+
+
+@pytest.mark.parametrize("keep", [1, 700, 30_000])
+def test_many_hardest_are_those_of_a_sort(keep):
+    boards = tilt.generate(20_000, size=(5, 6))
+    order = np.argsort(-tilt.solve(boards, limit=None), stable=True)[:keep]
+    hardest = fastbfs.tally("tilt", 20_000, size=(5, 6), hardest=keep, threads=3).hardest
+    assert (hardest.indices.tolist(), hardest.puzzles) == (order.tolist(), boards[order])
+
+
+def drawn(puzzle, **options):
+    fastbfs.sweep(puzzle, 50, **options).draw(figure := Figure())
+    return figure.axes[0]
+
+
+def test_a_chart_has_true_axes_bars_for_shapes_and_ordered_colours():
+    assert drawn("tilt", over={"size": "10x10,5x5,8x8"}).lines[0].get_xdata().tolist() == [5, 8, 10]
+    assert drawn("tilt", over={"size": "4x9,4x5"}).lines[0].get_xdata().tolist() == [20, 36]
+    for over in ({"shape": "maze,random,loop"}, {"size": "4x9,6x6,9x4"}):
+        assert len(drawn("walk", over=over).patches) == 3
+    lines = drawn("walk", over={"k": "9,12", "size": "16,5..15"}).lines
+    assert [line.get_label() for line in lines] == [f"size {side}x{side}" for side in range(5, 17)]
+    greens = [line.get_color()[1] for line in lines]
+    assert greens == sorted(set(greens))
+    assert "cannot be won within 3 tilts" in drawn("tilt", over={}, limit=3).get_title()
+    assert "solvable within 3 tilts" in drawn("tilt", over={"walls": "0,0.1"}, limit=3).get_ylabel()
+
+
+def test_rounded_walls_are_named_and_never_counted_twice(tmp_path):
+    words = ["tally", "tilt", "-n", 9, "--seed", 1]
+    assert "both rounded to 0.00391" in refusal(*words, "--sweep", "walls=0.003,0.004")
+    assert "both rounded" in refusal(*words, "--sweep", "walls=0.2,0.21", "--exact-walls")
+    for command in (words, ["generate", *words[1:]], ["dataset", *words[1:], "-o", tmp_path / "a"]):
+        assert "rounded from 0.001 to 0\n" in cli(*command, "--walls", 0.001).stderr
+    assert cli(*words).stderr == ""
+    (tmp_path / "old").write_bytes((DATA / "version-1" / "tally-rounded-walls.json").read_bytes())
+    output_of(*words, "-n", 99, "--sweep", "walls=0.003,0.004", "--checkpoint", tmp_path / "old")
+
+
+def test_a_second_tally_is_refused_and_a_killed_one_blocks_nothing(tmp_path):
+    path, words = tmp_path / "a", ["tally", "tilt", "--seed", 1, "--checkpoint", tmp_path / "a"]
+    (tmp_path / "link").symlink_to(path)
+    with started([*FASTBFS, *words, "-n", "1e12"]) as first:
+        wait_until(path.exists)
+        assert "another tally" in refusal(*words, "-n", "1e12")
+        with pytest.raises(fastbfs.InputError, match="another tally"):
+            fastbfs.tally("tilt", 1e12, checkpoint=tmp_path / "link")
+        first.kill()
+    reached = max((stop for _, stop in json.loads(path.read_text())["progress"][0]["done"]), default=9)
+    output_of(*words, "-n", reached)
+    assert not list(tmp_path.glob("*.lock"))
+
+
+@pytest.mark.parametrize("held", [{1, 3, 4, 5}, range(2, 999)])
+def test_a_checkpoint_that_a_scanner_holds_ends_no_count(held, tmp_path, monkeypatch):
+    saves, replace, words = itertools.count(1), os.replace, ["tally", "tilt", "-n", 9999, "--seed", 1]
+
+    def replace_unless_held(draft, path):
+        if str(path).endswith("count.json") and next(saves) in held:
+            raise PermissionError(13, "Access is denied", draft)
+        replace(draft, path)
+
+    monkeypatch.setattr(os, "replace", replace_unless_held)
+    monkeypatch.setattr(checkpoint, "SECONDS_BETWEEN_TRIES", 0)
+    done = cli(*words, "--checkpoint", tmp_path / "count.json")
+    assert (done.returncode, done.stdout) == (2 if 99 in held else 0, output_of(*words))
+    assert os.listdir(tmp_path) == ["count.json"]

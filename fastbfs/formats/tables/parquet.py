@@ -1,30 +1,22 @@
-"""Parquet files: the shards of a data set, as docs/datasets.md describes them, and tables from elsewhere."""
+"""Reading Parquet files: the shards of a data set, and tables from elsewhere."""
 
 import contextlib
 import json
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, NamedTuple, TypeAlias
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from fastbfs.core.errors import FastbfsError, InputError
 from fastbfs.core.lazy import require
-from fastbfs.model.batch import Batch, inner
-from fastbfs.model.moves import PackedPaths
-from fastbfs.model.puzzle import Puzzle
+from fastbfs.formats.tables import shards
+from fastbfs.formats.tables.shards import COLUMNS, Job
 from fastbfs.storage import places
 
-FORMAT_VERSION = 1
-METADATA_KEY = b"fastbfs"
-COLUMNS = {"index": "int64", "puzzle": "string", "answer": "int32", "moves": "string"}
-SHARD_NAME = re.compile(r"part-[0-9]{5,}\.parquet")
 BYTES_AT_ONCE, MOST_GROWTH = 2**22, 16
 ADVICE = "remove it, and run the data set's command again"
-
-
-Job: TypeAlias = dict[str, Any]  # as it is stored
 
 
 class File(NamedTuple):
@@ -35,66 +27,28 @@ class File(NamedTuple):
     rows: int
     columns: list[str]
     types: list[str]
+    label: object  # with `keep`, what a shard says of itself
     partition: Mapping[str, Any] = {}  # further columns, which have one value for the whole file
-    indices: range | None = None  # in a whole data set, those that the file's name promises
+    number: int | None = None  # in a whole data set, the shard that the file's name promises
 
-
-def shard_count(job: Job) -> int:
-    """An empty data set has one empty shard, which holds its columns and metadata."""
-    return max(-(-job["count"] // job["shard_size"]), 1)
-
-
-def shard_name(job: Job, number: int) -> str:
-    return f"part-{number:0{max(len(str(shard_count(job) - 1)), 5)}}.parquet"
-
-
-def rows_of(job: Job, number: int) -> range:
-    """The indices of a shard's puzzles."""
-    start, size = job["options"]["start"], job["shard_size"]
-    return range(start, start + job["count"])[number * size : (number + 1) * size]
-
-
-def write(path: str, job: Job, blocks: Iterable[tuple[int, Batch[Puzzle], PackedPaths]]) -> None:
-    """One shard, with a row group for each (first index, puzzles, their paths)."""
-    pa, parquet = require("pyarrow", "datasets"), require("pyarrow.parquet", "datasets")
-    schema = pa.schema(COLUMNS, {METADATA_KEY: json.dumps(job)})
-    settings = {
-        "compression": "zstd",
-        "use_dictionary": ["answer"],
-        "column_encoding": {"index": "DELTA_BINARY_PACKED"},
-        "write_statistics": ["index", "answer"],
-        "write_page_checksum": True,
-    }
-
-    def column(kind: Any, count: int, *parts: Any) -> Any:
-        buffers = [None if part is None else pa.py_buffer(part) for part in parts]
-        return pa.Array.from_buffers(kind, count, buffers)
-
-    with places.writing(path) as file, parquet.ParquetWriter(file, schema, **settings) as writer:
-        for first, batch, paths in blocks:
-            count, (text, ends) = len(batch), inner(batch).text()
-            solvable = np.packbits(paths.answers >= 0, bitorder="little")
-            arrays = [
-                column(pa.int64(), count, None, np.arange(count, dtype=np.int64) + first),
-                column(pa.string(), count, None, np.r_[0, ends].astype(np.int32), text),
-                column(pa.int32(), count, None, paths.answers),
-                column(pa.string(), count, solvable, np.r_[0, paths.ends].astype(np.int32), paths.letters),
-            ]
-            writer.write_batch(pa.record_batch(arrays, schema=schema))
+    def is_whole(self, job: Job, number: int) -> bool:
+        if "keep" in job:
+            return self.label == {"number": number, "rows": self.rows}
+        return self.rows == len(shards.tried(job, number))
 
 
 def check_shard(place: str, job: Job, number: int) -> None:
     """Refuse it unless it holds the rows that its name promises."""
-    for _ in batches_in(described(place)._replace(indices=rows_of(job, number)), list(COLUMNS)):
+    for _ in batches_in(described(place)._replace(job=job, number=number), list(COLUMNS)):
         pass
 
 
 def described(place: str) -> File:
     with _open(place) as shard:
-        stored = (shard.schema_arrow.metadata or {}).get(METADATA_KEY)
-        job = None if stored is None else json.loads(stored)
-        if stored is not None and job is not None:
-            if job["format_version"] > FORMAT_VERSION:
+        metadata = shard.schema_arrow.metadata or {}
+        job, label = (json.loads(metadata.get(key, "null")) for key in (shards.JOB_KEY, shards.SHARD_KEY))
+        if job is not None:
+            if job["format_version"] > shards.SIEVED:
                 cause = f"this has format version {job['format_version']}: it needs a newer fastbfs"
                 raise InputError(cause, file=place)
             numbers = [job["count"], job["shard_size"] - 1, job["options"]["start"], job["limit"] or 0]
@@ -104,7 +58,7 @@ def described(place: str) -> File:
         if sum(group.num_rows for group in groups) != shard.metadata.num_rows:
             raise ValueError("its footer counts its rows in two ways that differ")
         schema = shard.schema_arrow
-        return File(place, job, shard.metadata.num_rows, schema.names, list(map(str, schema.types)))
+        return File(place, job, shard.metadata.num_rows, schema.names, list(map(str, schema.types)), label)
 
 
 def tables_in(folder: str) -> list[str]:
@@ -163,18 +117,18 @@ def _as_data_set(folder: str, by_name: dict[str, File]) -> list[File]:
             raise InputError(f"this is not a shard of the data set that {names[0]} is from", file=file.place)
     if job is None or _was_rewritten(job, names, files):
         return files
-    if len(names) < shard_count(job):
-        cause = f"unfinished, with {len(names)} of {shard_count(job)} shards: run its command again"
+    if len(names) < shards.count(job):
+        cause = f"unfinished, with {len(names)} of {shards.count(job)} shards: run its command again"
         raise InputError(cause, file=folder)
     for number, (name, file) in enumerate(by_name.items()):
-        if name != shard_name(job, number) or number >= shard_count(job):
+        if name != shards.name(job, number) or number >= shards.count(job):
             raise InputError(f"this is not a shard of the data set that {names[0]} is from", file=file.place)
-    return [file._replace(indices=rows_of(job, number)) for number, file in enumerate(files)]
+    return [file._replace(number=number) for number, file in enumerate(files)]
 
 
 def check_columns(file: File) -> None:
     """Refuse a file that has a shard's name and a job, unless it has a shard's columns too."""
-    if file.job is not None and SHARD_NAME.fullmatch(os.path.basename(file.place)):
+    if file.job is not None and shards.NAME.fullmatch(os.path.basename(file.place)):
         types = dict(zip(file.columns, file.types, strict=True))
         for name, due in COLUMNS.items():
             if types.get(name, "").removeprefix("large_") != due:
@@ -186,21 +140,24 @@ def _was_rewritten(job: Job, names: list[str], files: list[File]) -> bool:
     """Whether another tool wrote the files: none is like a shard, or too few hold all of the rows."""
 
     def is_as_written(name: str, file: File) -> bool:
-        has_name_and_columns = SHARD_NAME.fullmatch(name) and file.columns == list(COLUMNS)
-        return bool(has_name_and_columns) and file.rows == len(rows_of(job, int(name[5:-8])))
+        has_name_and_columns = shards.NAME.fullmatch(name) and file.columns == list(COLUMNS)
+        return bool(has_name_and_columns) and file.is_whole(job, int(name[5:-8]))
 
-    is_repacked = len(files) < shard_count(job) and sum(file.rows for file in files) == job["count"]
+    is_repacked = len(files) < shards.count(job) and sum(file.rows for file in files) == job["count"]
     return is_repacked or not any(map(is_as_written, names, files))
 
 
 def batches_in(file: File, columns: list[str]) -> Iterator[Any]:
     """Record batches of a few megabytes each. It raises unless they hold the rows that the file promises."""
-    due, count = file.indices, 0
-    if due is not None:
+    due, count, is_sieved = None, 0, "keep" in (file.job or {})
+    if file.job is not None and file.number is not None:
+        due = shards.tried(file.job, file.number)
         check_columns(file)
-        if file.rows != len(due):
-            cause = f"this holds {file.rows} rows, and its name promises {len(due)}"
-            raise InputError(f"{cause}: {ADVICE}", file=file.place)
+        if not file.is_whole(file.job, file.number):
+            promise = "other rows" if is_sieved else len(due)
+            raise InputError(
+                f"this holds {file.rows} rows, and its name promises {promise}: {ADVICE}", file=file.place
+            )
     columns = list(dict.fromkeys(columns + ["index"] * (due is not None)))
     with _open(file.place) as shard:
         size = 1
@@ -208,12 +165,14 @@ def batches_in(file: File, columns: list[str]) -> Iterator[Any]:
             for batch in shard.iter_batches(size, [number], columns, use_threads=False):
                 batch.validate(full=True)
                 if due is not None:
-                    held, own = _indices_in(batch), due[count : count + len(batch)]
-                    if not np.array_equal(held, np.arange(own.start, own.stop)):
-                        cause = f"rows are missing or repeated after index {own.start}"
+                    held = _indices_in(batch)
+                    steps = np.diff(held, prepend=due.start - 1)
+                    if (steps < 1).any() or held[-1] >= due.stop or (not is_sieved and (steps > 1).any()):
+                        cause = f"rows are missing or repeated after index {due.start}"
                         if not count:
                             cause = f"this holds {file.rows} rows from index {held[0]}, not from {due.start}"
                         raise InputError(f"{cause}: {ADVICE}", file=file.place)
+                    due = range(int(held[-1]) + 1, due.stop)
                 count += len(batch)
                 size = max(min(size * MOST_GROWTH, len(batch) * BYTES_AT_ONCE // max(batch.nbytes, 1)), 1)
                 shard.reader.set_batch_size(size)

@@ -16,6 +16,7 @@ from fastbfs.formats.encodings import text_stream
 from fastbfs.formats.segments import Segment, Wanted
 from fastbfs.formats.tables import parquet
 from fastbfs.formats.tables.cells import segments_of
+from fastbfs.formats.tables.shards import Job
 
 LONGEST_TEXT = 2**27  # characters in a line, a cell of CSV or a JSON array: the largest grid fits
 CHARACTERS_AT_ONCE = 2**22
@@ -29,7 +30,7 @@ class Block(NamedTuple):
     file: str
     first_row: int  # in its file, counted from 0
     columns: dict[str, Any]  # a list or an Arrow array each
-    job: parquet.Job | None = None
+    job: Job | None = None
 
     def values(self, name: str) -> list[Any]:
         return values_of(self.columns[name])

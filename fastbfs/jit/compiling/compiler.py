@@ -34,24 +34,27 @@ ENTRY_TYPE = ir.FunctionType(WORD, [WORD.as_pointer()])
 def object_files(
     function: Callable[..., int], callees: Iterable[Any], machine: llvm.TargetMachine
 ) -> ObjectFiles:
+    for callee in callees:
+        _allow_calls_to(callee)
+    compiled = compile_function(function, pipeline_class=KernelPipeline)
+    _, _, (object_file, _) = compiled.library.serialize_using_object_code()
+    return ObjectFiles(object_file, machine.emit_object(llvm.parse_assembly(str(_entry_point(compiled)))))
+
+
+def compile_function(function: Callable[..., int], **options: object) -> CompileResult:
     if numba.config.DISABLE_JIT:
         raise FastbfsError("kernels cannot run under NUMBA_DISABLE_JIT: unset it, or use the reference")
     while unregistered_helpers:
         register = register_jitable(forceinline=True, pipeline_class=HelperPipeline, **OPTIONS)
         register(unregistered_helpers.pop())
-    for callee in callees:
-        _allow_calls_to(callee)
     signature = _signature_of(function)
     collects = gc.isenabled()
     gc.disable()  # numba makes millions of objects, and looking through them takes a sixth of its time
     try:
-        dispatcher = numba.njit(types.int64(*signature), pipeline_class=KernelPipeline, **OPTIONS)(function)
+        return numba.njit(types.int64(*signature), **options, **OPTIONS)(function).overloads[signature]
     finally:
         if collects:
             gc.enable()
-    compiled = dispatcher.overloads[signature]
-    _, _, (object_file, _) = compiled.library.serialize_using_object_code()
-    return ObjectFiles(object_file, machine.emit_object(llvm.parse_assembly(str(_entry_point(compiled)))))
 
 
 def optimises() -> bool:
@@ -118,7 +121,7 @@ def _entry_point(compiled: CompileResult) -> ir.Module:
     context, signature = compiled.target_context, compiled.signature.args
     module = context.create_module(ENTRY)
     entry = ir.Function(module, ENTRY_TYPE, ENTRY)
-    builder = ir.IRBuilder(entry.append_basic_block())
+    builder = Code(context, ir.IRBuilder(entry.append_basic_block()), ())
 
     def arguments(kinds: Iterable[types.Type], first_word: ir.Value) -> list[ir.Value]:
         words = (builder.load(builder.gep(first_word, [WORD(at)]), align=1) for at in itertools.count())
@@ -130,17 +133,25 @@ def _entry_point(compiled: CompileResult) -> ir.Module:
             return context.make_tuple(builder, kind, fields)
         if not isinstance(kind, types.Array):
             return next(words)
-        array = context.make_array(kind)(context, builder)
-        data = builder.inttoptr(next(words), array.data.type)
-        shape = [next(words) for _ in range(kind.ndim)]
-        size = WORD(kind.dtype.bitwidth // 8)
-        strides = list(itertools.accumulate(shape[:0:-1], builder.mul, initial=size))[::-1]
-        context.populate_array(array, data=data, shape=shape, strides=strides, itemsize=size, meminfo=None)
-        return array._getvalue()
+        address = builder.inttoptr(next(words), context.get_data_type(kind.dtype).as_pointer())
+        return array_at(builder, kind, address, [next(words) for _ in range(kind.ndim)])
 
-    callee = context.declare_function(module, compiled.fndesc)
-    status, result = context.call_conv.call_function(
-        builder, callee, types.int64, signature, arguments(signature, entry.args[0])
-    )
-    builder.ret(builder.select(status.is_error, WORD(RAISED), result))
+    result, has_raised = call(builder, compiled, arguments(signature, entry.args[0]))
+    builder.ret(builder.select(has_raised, WORD(RAISED), result))
     return module
+
+
+def array_at(code: Code, kind: types.Array, address: ir.Value, shape: list[ir.Value]) -> ir.Value:
+    array, size = code.context.make_array(kind)(code.context, code), WORD(kind.dtype.bitwidth // 8)
+    strides = list(itertools.accumulate(shape[:0:-1], code.mul, initial=size))[::-1]
+    code.context.populate_array(
+        array, data=address, shape=shape, strides=strides, itemsize=size, meminfo=None
+    )
+    return array._getvalue()
+
+
+def call(code: Code, compiled: CompileResult, arguments: list[ir.Value]) -> tuple[ir.Value, ir.Value]:
+    """Returns the result, and whether it has raised instead."""
+    callee, kinds = code.context.declare_function(code.module, compiled.fndesc), compiled.signature.args
+    status, result = code.context.call_conv.call_function(code, callee, types.int64, kinds, arguments)
+    return result, status.is_error

@@ -1,17 +1,18 @@
-"""The options of `generate` that both puzzles share, checked once."""
+"""The options of `generate`, and the check of each."""
 
 import math
 import numbers
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypedDict
 
 import numpy as np
 
-from fastbfs.core.checks import NO_LIMIT, check_int
+from fastbfs.core.checks import NO_LIMIT, check_int, size_in
 from fastbfs.core.errors import InputError
-from fastbfs.jit.arrays import Words
-from fastbfs.model.generating.rng import CERTAIN, key_of
+from fastbfs.jit.arrays import Bytes, Words
+from fastbfs.model.generating.rng import CERTAIN
 from fastbfs.model.syntax import Syntax
 
 Answer: TypeAlias = int | range | tuple[int, ...] | list[int] | str | None
@@ -25,9 +26,23 @@ BY_CHANCE = -1  # in place of a number of walls
 SPLITS = {"train": range(8), "validation": range(8, 9), "test": range(9, 10)}
 
 
+class Options(TypedDict, total=False):
+    """As a user gives them. docs/generating.md says what they mean."""
+
+    size: tuple[int, int] | str
+    k: int
+    walls: float
+    exact_walls: bool
+    shape: str
+    answer: Answer
+    split: str | None
+    seed: int
+    start: int
+
+
 @dataclass(frozen=True)
 class Answers:
-    """The answers that puzzles are to have, in turn. Empty where any will do."""
+    """Some answers: those that puzzles are to have in turn, or those that are looked for."""
 
     spans: tuple[range, ...] = ()
 
@@ -39,7 +54,14 @@ class Answers:
 
     def __str__(self) -> str:
         """As a data set stores them."""
-        return ",".join(f"{span[0]}..{span[-1]}" for span in self.spans)
+        return ",".join(f"{span[0]}..{'' if span.stop == NO_LIMIT else span[-1]}" for span in self.spans)
+
+    def flags(self, length: int) -> Bytes:
+        """`flags[answer + 1]` is 1 for each of these answers."""
+        flags = np.zeros(length, np.int8)
+        for span in self.spans:
+            flags[span.start + 1 : span.stop + 1] = 1
+        return flags
 
     def largest(self) -> int:
         return max((span[-1] for span in self.spans), default=0)
@@ -51,52 +73,6 @@ class Answers:
         ends, turns = np.cumsum([len(span) for span in self.spans]), indices % len(self)
         stops = np.array([span.stop for span in self.spans], np.int64)
         return (stops - ends)[np.searchsorted(ends, turns, side="right")] + turns
-
-
-@dataclass(frozen=True)
-class Request:
-    count: int
-    start: int
-    rows: int
-    cols: int
-    chance: int  # of a wall, in 256ths
-    wall_count: int  # or BY_CHANCE
-    answers: Answers
-    split: str | None
-    key: int
-
-    def unmet(self, answer: int, cause: str) -> InputError:
-        wanted = {0: "", UNSOLVABLE: " with no solution"}.get(answer, f" with the answer {answer}")
-        return InputError(f"cannot make a {self.rows}x{self.cols} puzzle{wanted}: {cause}")
-
-
-def check_request(
-    syntax: Syntax,
-    count: int,
-    size: tuple[int, int],
-    walls: float,
-    exact_walls: bool,
-    answer: Answer,
-    split: str | None,
-    seed: int,
-    start: int,
-    others: tuple[int | str, ...] = (),
-) -> Request:
-    """`others` are the puzzle's own options. They go into the key, as does each option that is in use."""
-    start = check_int("start", start, 0, LAST_INDEX)
-    count = check_int("count", count, 0, LAST_INDEX - start)
-    rows, cols = check_size(syntax, size)
-    chance, answers = wall_chance(walls), check_answers(answer)
-    if not isinstance(exact_walls, bool | np.bool_):
-        raise TypeError(f"exact_walls must be True or False, not {exact_walls!r}")
-    if split is not None and (not isinstance(split, str) or split not in SPLITS):
-        raise InputError(f"split must be one of {', '.join(SPLITS)}, not {split!r}")
-    wall_count = exact_wall_count(syntax, rows, cols, walls) if exact_walls else BY_CHANCE
-    density = f"exactly {wall_count}" if exact_walls else chance
-    wanted = [number for span in answers.spans for number in (span.start, len(span))]
-    seed = check_int("seed", seed, None)
-    key = key_of(syntax.name, seed, rows, cols, density, *others, *wanted, *([split] if split else []))
-    return Request(count, start, rows, cols, chance, wall_count, answers, split, key)
 
 
 def inner_cells(syntax: Syntax, rows: int, cols: int) -> int:
@@ -113,15 +89,10 @@ def exact_wall_count(syntax: Syntax, rows: int, cols: int, walls: float) -> int:
     return count
 
 
-def rounded_walls(syntax: Syntax, rows: int, cols: int, walls: float, is_exact: bool) -> float:
-    """The share or the chance of walls that the generator really uses."""
-    if is_exact:
-        return exact_wall_count(syntax, rows, cols, walls) / inner_cells(syntax, rows, cols)
-    return wall_chance(walls) / CERTAIN
-
-
-def check_size(syntax: Syntax, size: tuple[int, int]) -> tuple[int, int]:
-    if isinstance(size, str) or not hasattr(size, "__len__") or len(size) != 2:
+def check_size(syntax: Syntax, size: tuple[int, int] | str) -> tuple[int, int]:
+    if isinstance(size, str):
+        size = size_in(size)
+    if not hasattr(size, "__len__") or len(size) != 2:
         raise InputError(f"size must be (rows, columns), not {size!r}")
     rows, cols = (check_int("each side", side, None) for side in size)
     syntax.check_header(rows, cols)
@@ -142,37 +113,55 @@ def check_answers(answer: Answer) -> Answers:
     """A number, a range, both ends as `(8, 12)` or `"8..12"`, or a list of those such as `"5,10,20..22"`."""
     if answer is None:
         return Answers()
-    is_list = isinstance(answer, list) or (isinstance(answer, np.ndarray) and answer.ndim)
-    parts: Any = [answer]
-    if isinstance(answer, str):
-        parts = answer.split(",")
-    elif is_list or (isinstance(answer, tuple) and len(answer) != 2):
-        parts = answer
-    spans: list[range] = []
-    for span in map(_span_of, parts):
-        if spans and spans[-1].stop == span.start:  # so that "1,2,3" makes the puzzles of "1..3"
-            span = range(spans.pop().start, span.stop)
-        spans.append(span)
-    if not spans:
+    spans = _spans_in(answer, "answer")
+    if any(span.stop == NO_LIMIT for span in spans):
+        raise InputError("a range of answers to make must have an end")
+    return _joined(spans, lambda last, span: last.stop == span.start)  # "1,2,3" makes the puzzles of "1..3"
+
+
+def check_kept(keep: Answer) -> Answers:
+    """As `check_answers`, but the order does not matter, and a range may have no end, as in `"25.."`."""
+    spans = sorted(_spans_in(keep, "keep"), key=lambda span: span.start)
+    return _joined(spans, lambda last, span: last.stop >= span.start)
+
+
+def _joined(spans: list[range], are_one: Callable[[range, range], bool]) -> Answers:
+    joined: list[range] = []
+    for span in spans:
+        if joined and are_one(joined[-1], span):
+            joined[-1] = range(joined[-1].start, max(joined[-1].stop, span.stop))
+        else:
+            joined.append(span)
+    return Answers(tuple(joined))
+
+
+def _spans_in(answers: Answer, name: str) -> list[range]:
+    is_list = isinstance(answers, list) or (isinstance(answers, np.ndarray) and answers.ndim)
+    parts: Any = [answers]
+    if isinstance(answers, str):
+        parts = answers.split(",")
+    elif is_list or (isinstance(answers, tuple) and len(answers) != 2):
+        parts = answers
+    if not len(parts):
         raise InputError("the list of answers is empty")
-    return Answers(tuple(spans))
+    return [_span_of(part, name) for part in parts]
 
 
-def _span_of(answer: object) -> range:
+def _span_of(answer: object, name: str) -> range:
     ends = (answer, answer)
     if isinstance(answer, str):
-        if not (match := re.fullmatch(r"(-?[0-9]{1,18})(?:\.\.(-?[0-9]{1,18}))?", answer.strip())):
+        if not (match := re.fullmatch(r"(-?[0-9]{1,18})(\.\.(-?[0-9]{1,18})?)?", answer.strip())):
             forms = "a number, a range such as 8..12, a list such as 5,10,20, or -1"
-            raise InputError(f"answer must be {forms}, not {answer!r}")
-        ends = int(match[1]), int(match[2] or match[1])
+            raise InputError(f"{name} must be {forms}, not {answer!r}")
+        ends = int(match[1]), int(match[3] or NO_LIMIT - 1) if match[2] else int(match[1])
     elif isinstance(answer, range):
         if answer.step != 1:
             raise InputError("a range of answers must go in steps of 1")
         ends = answer.start, answer.stop - 1
     elif isinstance(answer, tuple) and len(answer) == 2:
         ends = answer
-    first, last = (check_int("answer", end, None, NO_LIMIT - 1) for end in ends)
+    first, last = (check_int(name, end, None, NO_LIMIT - 1) for end in ends)
     if (first, last) != (UNSOLVABLE, UNSOLVABLE) and not 1 <= first <= last:
-        given = first if first == last else f"{first}..{last}"
-        raise InputError(f"answer must be -1, or 1 or more, or a rising range from 1 up, not {given}")
+        given = first if first == last else f"{first}..{last}".removesuffix(str(NO_LIMIT - 1))
+        raise InputError(f"{name} must be -1, or 1 or more, or a rising range from 1 up, not {given}")
     return range(first, last + 1)

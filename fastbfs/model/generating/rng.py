@@ -1,4 +1,4 @@
-"""StateCounter-based random numbers: any draw of any puzzle, with no state to carry.
+"""Counter-based random numbers: any draw of any puzzle, with no state to carry.
 
     key = a hash of the seed and the options
     stream = draw(key, the puzzle's index)

@@ -10,10 +10,12 @@ import numpy as np
 
 from fastbfs.core.checks import NO_LIMIT
 from fastbfs.core.errors import InputError
-from fastbfs.tilt import api
+from fastbfs.model.generating.options import Options
 from fastbfs.tilt.batch import Boards
 from fastbfs.tilt.board import Board
 from fastbfs.tilt.generators import mistakes
+from fastbfs.tilt.generators.generator import GENERATOR
+from fastbfs.tilt.search import dispatch
 
 DENSITIES = (0, 0.05, 0.1, 0.2, 0.3, 0.45)
 DEEP_ANSWERS = (13, 16, 21, 26, 33, 41, 52)
@@ -21,7 +23,7 @@ DRAWS = 2000
 SEARCHES_FOR_A_MISTAKE = 600
 
 
-def varied_options(rng: Random) -> dict[str, Any]:
+def varied_options(rng: Random) -> Options:
     longest = rng.choices((10, 14, 64), (90, 9, 1))[0]
     while True:
         size = rng.randint(3, longest), rng.randint(3, longest)
@@ -77,7 +79,7 @@ def _drawn(rng: Random, count: int, size: tuple[int, int] | None, **options: Any
     while size is None or (size[0] - 2) * (size[1] - 2) < 3:
         size = rng.randint(3, 10), rng.randint(3, 10)
     walls = rng.choice(DENSITIES)
-    return api.generate(count, size=size, walls=walls, seed=rng.getrandbits(62), threads=1, **options)
+    return GENERATOR.generate(count, size=size, walls=walls, seed=rng.getrandbits(62), threads=1, **options)
 
 
 def _random(rng: Random, size: tuple[int, int] | None) -> Iterator[Board]:
@@ -95,14 +97,14 @@ def _with_answer(rng: Random, side: int, answer: int) -> Iterator[Board]:
 def _hardest_of_many(rng: Random, size: tuple[int, int]) -> Iterator[Board]:
     while True:
         boards = _drawn(rng, DRAWS, size)
-        yield boards[int(api.solve(boards, limit=None, threads=1).argmax())]
+        yield boards[int(dispatch.answers(boards, NO_LIMIT, 1).argmax())]
 
 
 def _most_states(rng: Random, side: int, limit: int) -> Iterator[Board]:
     """Boards on which a search meets many states. It does so if it finds no win, or a late one."""
     while True:
-        boards = api.generate(DRAWS, size=(side, side), walls=0.15, seed=rng.getrandbits(62), threads=1)
-        answers = api.solve(boards, limit=None, threads=1)
+        boards = GENERATOR.generate(DRAWS, size=(side, side), walls=0.15, seed=rng.getrandbits(62), threads=1)
+        answers = dispatch.answers(boards, NO_LIMIT, 1)
         candidates = [*boards[answers < 0][:15], *boards[answers.argsort(kind="stable")[-10:]]]
         yield max(candidates, key=lambda board: mistakes.search(board, limit)[1])
 
@@ -113,7 +115,7 @@ def _exposing(rng: Random, side: int, limit: int, mistake: str) -> Iterator[Boar
         for _ in range(SEARCHES_FOR_A_MISTAKE // 20):
             least = side if mistake == mistakes.SHORT_QUEUE else 5
             boards = _drawn(rng, DRAWS // 10, (rng.randint(least, side), rng.randint(least, side)))
-            answers = api.solve(boards, limit=limit, threads=1)
+            answers = dispatch.answers(boards, limit, 1)
             order = answers.argsort(kind="stable")
             picks = [*order[:10], *order[-10:]]  # those not won, and those won the latest
             claims = ((at, mistakes.search(boards[at], limit, mistake)[0]) for at in picks)

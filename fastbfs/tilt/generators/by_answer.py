@@ -11,7 +11,8 @@ from fastbfs.jit.bits import is_raised
 from fastbfs.jit.kernel import Cancelled, kernel
 from fastbfs.jit.ranges import even_ranges, run_ranges
 from fastbfs.model.batch import inner, wrap
-from fastbfs.model.generating.options import BY_CHANCE, UNSOLVABLE, Request, inner_cells
+from fastbfs.model.generating.options import BY_CHANCE, UNSOLVABLE, inner_cells
+from fastbfs.model.generating.request import Request
 from fastbfs.model.generating.rng import below, draw, key_of
 from fastbfs.model.packed import Packed
 from fastbfs.model.puzzle import trusted
@@ -41,10 +42,18 @@ LARGE_DRAWS, LARGE_ROUNDS = 32, 8
 LARGE_STATES = 2 * 10**8  # searched in all for one large board before giving up
 
 
-def fill_by_answer(request: Request, indices: Words, boards: Packed, threads: int | None) -> None:
+def check_possible(request: Request) -> None:
     if request.answers.largest() >= inner_cells(SYNTAX, request.rows, request.cols) ** 2:
         raise request.unmet(request.answers.largest(), "it does not have that many states")
-    (_fill_small if is_small(request.rows, request.cols) else _fill_large)(request, indices, boards, threads)
+
+
+def fill_boards(request: Request, indices: Words, boards: Packed, threads: int | None) -> None:
+    if not request.answers:
+        fill_random(request, indices, boards, threads)
+    elif is_small(request.rows, request.cols):
+        _fill_small(request, indices, boards, threads)
+    else:
+        _fill_large(request, indices, boards, threads)
 
 
 def _fill_small(request: Request, indices: Words, boards: Packed, threads: int | None) -> None:

@@ -6,10 +6,8 @@ import numpy as np
 
 from fastbfs.jit.arrays import Ints, Spares, Table, Words, scratch
 from fastbfs.jit.kernel import kernel
-from fastbfs.model.generating.options import BY_CHANCE, check_request
-from fastbfs.tilt.board import SYNTAX
-from fastbfs.tilt.generators.uniform import draw_small, inner_cells
-from fastbfs.tilt.packed import is_small
+from fastbfs.model.generating.request import Request
+from fastbfs.tilt.generators.uniform import draw_small, inner_cells, is_plain_and_small
 from fastbfs.tilt.search.routes import ROUTED, SPACES, Searches, answer_small
 
 BOARDS_AT_ONCE = 2**14  # few enough to stay in the cache
@@ -18,13 +16,12 @@ ROOMS: Spares[Any] = Spares(
 )
 
 
-def make_and_solve(count: int, limit: int, **options: Any) -> Ints | None:
-    """The answers of `generate(count, ...)`, or None unless those are plain random small boards."""
-    request = check_request(SYNTAX, count, **options)
-    rows, cols, answers = request.rows, request.cols, np.empty(count, np.int32)
-    if request.answers or request.split or request.wall_count != BY_CHANCE or not is_small(rows, cols):
+def make_and_solve(request: Request, limit: int) -> Ints | None:
+    """The answers of the request, or None unless it is for plain random small boards."""
+    if not is_plain_and_small(request):
         return None
-    drawing = request.key, request.start, inner_cells(rows, cols), rows, cols, request.chance
+    rows, cols, answers = request.rows, request.cols, np.empty(len(request.indices), np.int32)
+    drawing = request.key, request.indices.start, inner_cells(rows, cols), rows, cols, request.chance
     with ROOMS.borrow() as (indices, records), SPACES.borrow() as space:
         answer_random(*drawing, indices, records, limit, space, answers)
     return answers

@@ -11,7 +11,8 @@ from fastbfs.jit.inline import inline
 from fastbfs.jit.kernel import kernel
 from fastbfs.jit.ranges import even_ranges, run_ranges
 from fastbfs.jit.vectors import Vector, gather, interleave, load, select, store, union
-from fastbfs.model.generating.options import BY_CHANCE, Request
+from fastbfs.model.generating.options import BY_CHANCE
+from fastbfs.model.generating.request import Request
 from fastbfs.model.generating.rng import (
     DRAWS_FOR_CHANCE,
     LOW_HALF,
@@ -42,7 +43,7 @@ LANE_NUMBERS = np.arange(LANES, dtype=np.int64)
 
 
 def blank_boards(count: int, rows: int, cols: int) -> PackedBoards:
-    """Room for boards, which a `Fill` (model/generating/splits.py) then makes."""
+    """Room for boards that are still to be made."""
     records = np.empty((count, 2), np.int64)
     if is_small(rows, cols):
         return PackedBoards(records)
@@ -54,6 +55,11 @@ def blank_boards(count: int, rows: int, cols: int) -> PackedBoards:
 def inner_cells(rows: int, cols: int) -> Words:
     places = itertools.product(range(1, rows - 1), range(1, cols - 1))
     return np.array([cell_at(row, col, is_small(rows, cols)) for row, col in places], np.int64)
+
+
+def is_plain_and_small(request: Request) -> bool:
+    """Whether `draw_small` alone makes these boards."""
+    return request.is_plain and request.wall_count == BY_CHANCE and is_small(request.rows, request.cols)
 
 
 def fill_random(request: Request, indices: Words, boards: Packed, threads: int | None) -> None:

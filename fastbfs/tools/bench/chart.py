@@ -5,7 +5,7 @@ import os
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from fastbfs.tools.bench.measure import KERNELS, PROGRAM, SOLVE, TEXTBOOK, Entry, Result
+from fastbfs.tools.bench.measure import GPU, KERNELS, PROGRAM, SOLVE, TEXTBOOK, Entry, Result
 from fastbfs.tools.bench.saved_runs import Change, machine
 from fastbfs.tools.bench.timing import Samples
 from fastbfs.tools.charts import abbreviated, label_logarithms
@@ -13,7 +13,7 @@ from fastbfs.tools.charts import abbreviated, label_logarithms
 LONGEST_NAME = 28
 GAP = 1.3  # between two workloads, in heights of a bar. The next workload's name is written there.
 IN_POINTS = {"textcoords": "offset points"}
-COLOURS = {KERNELS: "#1f6fd6", SOLVE: "#1f6fd6", TEXTBOOK: "#8a8f99", PROGRAM: "#e08a1e"}
+COLOURS = {KERNELS: "#1f6fd6", SOLVE: "#1f6fd6", GPU: "#2e9e5b", TEXTBOOK: "#8a8f99", PROGRAM: "#e08a1e"}
 
 
 class Bar(NamedTuple):
@@ -63,7 +63,7 @@ def _finish(figure: Any, height: float) -> None:
 
 
 def _bars_of(result: Result, changes: Sequence[Change] | None) -> list[Bar]:
-    entries = [*result.others] if result.ours().role == SOLVE else [*result.kernels, *result.others]
+    entries = [*result.others] if result.ours().role == SOLVE else result.entries()
     if not result.others and changes is None:
         entries.append(Entry(TEXTBOOK, "the reference", Samples([result.reference_seconds])))
     before = {change.entry.label: change.before for change in changes or () if change.workload == result.name}

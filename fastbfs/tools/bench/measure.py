@@ -14,18 +14,22 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from fastbfs.core.errors import GpuError
 from fastbfs.jit.arrays import Ints
 from fastbfs.problems import kind_of
 from fastbfs.tools.bench import rivals
-from fastbfs.tools.bench.timing import ROUNDS, SHORTEST_ROUND, Samples, alternate, timed, timer
+from fastbfs.tools.bench.timing import ROUNDS, SHORTEST_ROUND, Samples, alternate, timer
 from fastbfs.tools.bench.workloads import Workload
+from fastbfs.tools.engines import engine_for
 from fastbfs.tools.judge.process import Run
 from fastbfs.tools.judge.verdict import WrongAnswer
+from fastbfs.tools.pace import timed
 
 REFERENCE_SECONDS, GOLDEN_RATIO = 0.2, (1 + 5**0.5) / 2
 TIME_LIMIT = 30
 # The roles in a race: our kernels, a whole `fastbfs solve`, the textbook C, and a user's program.
 KERNELS, SOLVE, TEXTBOOK, PROGRAM = "fastbfs", "fastbfs as a process", "c", "program"
+GPU = "gpu"  # timed as our kernels are, with the copying and the CPU's checks
 # A user's program may need long runs to warm up, so it gets more of the time than the other processes.
 WEIGHTS = {SOLVE: 1, TEXTBOOK: 2, PROGRAM: 4}
 RUNS_TO_GROW = 1.5  # finding an input's length takes as long as this many runs of that input
@@ -44,6 +48,7 @@ class RaceSettings(NamedTuple):
     seconds: float | None = None  # a race with a user's program must have this
     count_first: bool = False
     time_limit: float = TIME_LIMIT
+    device: str = "cpu"
 
 
 class Entry(NamedTuple):
@@ -76,6 +81,10 @@ class Result(NamedTuple):
     kernels: list[Entry]  # for each number of threads
     others: list[Entry]
     textbook_search: Samples | None = None  # by C's own clock. It shows how fast the machine was.
+    on_gpu: Entry | None = None
+
+    def entries(self) -> list[Entry]:
+        return [*self.kernels, *filter(None, [self.on_gpu]), *self.others]
 
     def ours(self) -> Entry:
         """The entry of fastbfs that was timed in the same way as the rivals."""
@@ -86,7 +95,7 @@ class Result(NamedTuple):
         return rival.samples.median / self.ours().samples.median if is_pair else None
 
     def timed(self) -> list[Entry]:
-        return [entry for entry in (*self.kernels, *self.others) if entry.samples.values]
+        return [entry for entry in self.entries() if entry.samples.values]
 
 
 class _Side:
@@ -132,13 +141,17 @@ def measure(workload: Workload, settings: RaceSettings) -> Result:
     slot = (deadline - time.monotonic()) / rounds / (len(settings.threads) + len(against))
     seconds = SHORTEST_ROUND if as_processes or slot == math.inf else slot
     ours = [timer(workload.run, puzzles, threads, seconds=max(seconds, 1e-6)) for threads in settings.threads]
+    if gpu := engine_for(device=settings.device).start():
+        if checksum(workload.run(puzzles, None, settings.device)) != signature:
+            raise GpuError(f"{gpu} is faulty: its answers to {workload.name} are not those of the CPU")
+        ours.append(timer(workload.run, puzzles, None, settings.device, seconds=max(seconds, 1e-6)))
     with tempfile.TemporaryDirectory(prefix="fastbfs-") as folder:
         paths = (Path(folder, f"{at}.in") for at in itertools.count())
         sides = [_Side(rival, workload.limit, puzzles, settings, next(paths)) for rival in against]
         for side in sides:
             side.attempt(rivals.Program.time_start_up)
         if as_processes:
-            _share_out(sides, deadline, rounds, timed(workload.run, puzzles, 1) / len(puzzles))
+            _share_out(sides, deadline, rounds, timed(workload.run, puzzles, 1)[1] / len(puzzles))
         for side in () if as_processes else sides:
             side.attempt(rivals.Program.grow, slot, 1)
         theirs = [functools.partial(side.attempt, rivals.Program.run) for side in sides]
@@ -155,7 +168,11 @@ def measure(workload: Workload, settings: RaceSettings) -> Result:
         Entry(KERNELS, KERNELS, Samples([seconds / len(puzzles) for seconds in own]), len(puzzles), threads)
         for threads, own in zip(settings.threads, found, strict=False)
     ]
-    return Result(workload.name, signature, reference_seconds, kernels, others, textbook_search)
+    on_gpu = None
+    if gpu:
+        samples = Samples([seconds / len(puzzles) for seconds in found[len(ours) - 1]])
+        on_gpu = Entry(GPU, f"{KERNELS}, {gpu}", samples, len(puzzles))
+    return Result(workload.name, signature, reference_seconds, kernels, others, textbook_search, on_gpu)
 
 
 def _share_out(sides: list[_Side], deadline: float, rounds: int, kernel_seconds: float) -> None:
@@ -182,6 +199,6 @@ def _reference_seconds(workload: Workload, puzzles: Any) -> float:
     while spent < REFERENCE_SECONDS and count < 2 * len(puzzles):
         count += 1
         puzzle = puzzles[int(count * GOLDEN_RATIO % 1 * len(puzzles))]
-        took = timed(kind_of(puzzle).reference_path, puzzle, workload.limit)
+        took = timed(kind_of(puzzle).reference_path, puzzle, workload.limit)[1]
         spent, scaled = spent + took, scaled + took * workload.searches_in(puzzle)
     return scaled / count

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from fastbfs.tools.bench.measure import KERNELS, Entry, Result
+from fastbfs.tools.bench.measure import GPU, KERNELS, Entry, Result
 from fastbfs.tools.bench.timing import NOISY, rounded
 
 HEADING = (
@@ -13,7 +13,7 @@ HEADING = (
 
 def as_rows(result: Result) -> str:
     lines: list[str] = []
-    for entry in (*result.kernels, *result.others):
+    for entry in result.entries():
         start, samples = f"{'' if lines else result.name:14} {entry.label:23} ", entry.samples
         if not samples.values:
             cause = f"no time: {entry.fault}" if entry.fault else f"not raced: {entry.skipped}"
@@ -33,6 +33,9 @@ def _notes_on(entry: Entry, result: Result) -> list[str]:
         return [f"{gain}x the reference", f"checksum {result.checksum}"]
     if entry.role == KERNELS:
         return [f"{rounded(one.samples.median / seconds, 2)}x one thread"]
+    if entry.role == GPU:
+        most = result.kernels[-1]
+        return [f"{rounded(most.samples.median / seconds, 2)}x {most.label}", "with the copying"]
     speedup = result.speedup_over(entry)
     notes = [f"{result.ours().name} is {rounded(speedup, 2)}x as fast"] if speedup else []
     notes.append(f"checked {entry.checked:,} of {one.puzzles:,}")
@@ -59,7 +62,7 @@ def as_object(result: Result) -> dict[str, Any]:
             "steady": entry.is_steady,
         }
 
-    one, most = result.kernels[0], result.kernels[-1]
+    one, most, on_gpu = result.kernels[0], result.kernels[-1], result.on_gpu
     return {
         "name": result.name,
         "puzzles": one.puzzles,
@@ -68,5 +71,6 @@ def as_object(result: Result) -> dict[str, Any]:
         "threads": most.threads,
         "speedup": result.reference_seconds / one.samples.median,
         "checksum": result.checksum,
+        **({"device": on_gpu.name, "per_second_on_device": 1 / on_gpu.samples.median} if on_gpu else {}),
         **({"against": list(map(described, result.others))} if result.others else {}),
     }

@@ -21,8 +21,9 @@ from fastbfs.core.errors import FastbfsError
 from fastbfs.jit.arrays import Words
 from fastbfs.model.batch import Batch, inner
 from fastbfs.model.puzzle import Puzzle
-from fastbfs.problems import PLAIN_COUNTS, kind_of
+from fastbfs.problems import PLAIN_COUNTS
 from fastbfs.tools.bench.timing import SHORTEST_ROUND, even_sample, race
+from fastbfs.tools.engines import engine_for
 from fastbfs.tools.judge import process
 from fastbfs.tools.judge.claims import Claims, first_fault
 from fastbfs.tools.judge.trial import OUTPUT_BYTES_A_PUZZLE, ending_of
@@ -89,7 +90,7 @@ class Program:
         self._command = [str(path) if word == INPUT_FILE else word for word in command]
         self._puzzles, self._path = puzzles, path
         self._count_first, self._time_limit = count_first, time_limit
-        self._answers = kind_of(puzzles).answers(puzzles, limit, None)
+        self._answers = engine_for().answers(puzzles, limit, None)
         self._chosen, self.count = np.empty(0, np.int64), 0
         self._history: dict[int, float] = {}  # seconds for a puzzle, by the length of the input
         self.is_checked = np.zeros(len(puzzles), bool)

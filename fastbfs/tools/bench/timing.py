@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from fastbfs.jit.arrays import Words
+from fastbfs.tools.pace import timed
 
 T = TypeVar("T")
 
@@ -45,17 +46,11 @@ def even_sample(total: int, count: int) -> Words:
     return np.random.default_rng(0).integers(bounds[:-1], bounds[1:])
 
 
-def timed(work: Callable[..., object], *args: Any, **options: Any) -> float:
-    began = time.perf_counter()
-    work(*args, **options)
-    return time.perf_counter() - began
-
-
 def timer(work: Callable[..., object], *args: Any, seconds: float = SHORTEST_ROUND) -> Callable[[], float]:
     """Warm up, and give a function that times one call, averaged over about that many seconds."""
     work(*args)
-    calls = math.ceil(seconds / max(timed(work, *args), 1e-6))
-    return lambda: sum(timed(work, *args) for _ in range(calls)) / calls
+    calls = math.ceil(seconds / max(timed(work, *args)[1], 1e-6))
+    return lambda: sum(timed(work, *args)[1] for _ in range(calls)) / calls
 
 
 def alternate(*runs: Callable[[], T], rounds: int = ROUNDS, deadline: float = math.inf) -> list[list[T]]:

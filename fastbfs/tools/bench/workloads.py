@@ -16,11 +16,13 @@ from fastbfs.formats import load
 from fastbfs.formats.sources import opened
 from fastbfs.jit.arrays import Bytes, Ints
 from fastbfs.jit.ranges import even_ranges, run_ranges
-from fastbfs.model.batch import Batch, join
+from fastbfs.model.batch import Batch, inner, join
 from fastbfs.model.puzzle import Puzzle
-from fastbfs.problems import DEFAULT_LIMIT, kind_of
+from fastbfs.problems import DEFAULT_LIMIT, KINDS, Kind, kind_of
+from fastbfs.tilt.packed import is_small
 from fastbfs.tools.bench import patterns
-from fastbfs.tools.engines import by_kind, valid_segments_in, wanted_for
+from fastbfs.tools.engines import engine_for
+from fastbfs.tools.reading import by_kind, valid_segments_in, wanted_for
 
 WALK_SIDE = 400  # the reference needs seconds for one such grid, and most of a minute at 1000
 
@@ -34,15 +36,24 @@ class Workload(NamedTuple):
     is_from_file: bool = False  # if so, a program must answer every puzzle, however slow it is
 
     def __str__(self) -> str:
-        limit = "none" if self.limit == NO_LIMIT or self.name.startswith("walk") else self.limit
+        limit = "none" if self.limit == NO_LIMIT or not self.kind.HAS_LIMIT else self.limit
         return f"{self.name:15}limit {limit:<6}{self.about}"
+
+    @property
+    def kind(self) -> Kind:
+        return kind_of(self.make()) if self.is_from_file else KINDS["walk" if "walk" in self.name else "tilt"]
+
+    def is_for_a_gpu(self) -> bool:
+        """Whether a GPU has any part in solving it."""
+        is_solved = self.kind is KINDS["tilt"] and not self.every_start
+        return is_solved and bool(is_small(*inner(self.make()).sizes()).any())
 
     def prepare(self) -> Any:
         return list(self.make()) if self.every_start else self.make()
 
-    def run(self, puzzles: Any, threads: int | None) -> Ints:
+    def run(self, puzzles: Any, threads: int | None, device: str = "cpu") -> Ints:
         if not self.every_start:
-            return kind_of(puzzles).answers(puzzles, self.limit, threads)
+            return engine_for(device=device).answers(puzzles, self.limit, threads)
         found = np.empty((len(puzzles), *puzzles[0].size * 2), np.int32)
 
         def work(start: int, stop: int, _: Bytes) -> None:
@@ -150,7 +161,7 @@ def from_file(path: str | None, limit: int) -> Workload:
 def export(workload: Workload, folder: str) -> None:
     """NAME.in, and in NAME.out its answers within the workload's limit."""
     puzzles = workload.make()
-    answers = "".join(map("{}\n".format, kind_of(puzzles).answers(puzzles, workload.limit, None).tolist()))
+    answers = "".join(map("{}\n".format, engine_for().answers(puzzles, workload.limit, None).tolist()))
     os.makedirs(folder, exist_ok=True)
     for suffix, text in ((".in", puzzles.to_text()), (".out", answers)):
         with replacing(os.path.join(folder, workload.name + suffix), durable=False) as file:

@@ -10,6 +10,7 @@ from fastbfs.core.errors import InputError
 from fastbfs.core.progress import Progress
 from fastbfs.model.batch import Batch, join
 from fastbfs.model.puzzle import Puzzle
+from fastbfs.tools.generate import options_for
 from fastbfs.tools.judge.trial import PASSED, Contestant, Trial, is_heavy
 
 FIRST_RUN, GROWTH, MOST_CELLS = 1000, 8, 2**27  # runs grow, so that an early failure is found early
@@ -54,9 +55,9 @@ class BatchStress:
         count, parts = min(count, MOST_CELLS // sides[-1] ** 2), list[Batch[Puzzle]]()
         while len(parts) < KINDS_OF_PUZZLE:
             size = (sides[-1], sides[-1]) if len(parts) % 2 else (rng.choice(sides), rng.choice(sides))
-            limits = zip(kind.SYNTAX.extras, problem.extras, strict=True)
-            extras = {name.lower(): rng.randint(most // 3, most) for name, most in limits}
+            extras = tuple(rng.randint(most // 3, most) for most in problem.extras)
             share, walls = len(range(len(parts), count, KINDS_OF_PUZZLE)), rng.choice(DENSITIES)
             with contextlib.suppress(InputError):  # too small to hold the pieces
-                parts.append(kind.generate(share, size=size, walls=walls, seed=rng.getrandbits(62), **extras))
+                options = options_for(size, extras, rng.getrandbits(62)) | {"walls": walls}
+                parts.append(kind.GENERATOR.generate(share, **options))
         return join(kind.batch_type, parts)[np.random.default_rng(rng.getrandbits(62)).permutation(count)]

@@ -10,7 +10,7 @@ from fastbfs.core.checks import NO_LIMIT
 from fastbfs.core.errors import InputError
 from fastbfs.core.files import replacing
 from fastbfs.model.puzzle import Puzzle, area
-from fastbfs.tools.engines import shortest
+from fastbfs.tools.engines import engine_for, shortest
 from fastbfs.tools.judge.diagnosis import diagnose
 from fastbfs.tools.judge.trial import CRASHED, PASSED, Contestant, Trial
 from fastbfs.tools.judge.verdict import explained
@@ -80,7 +80,7 @@ def describe(
 
 def _save(folder: str, contestant: Contestant, failure: Trial) -> None:
     problem = contestant.problem
-    right = "".join(map(problem.right_output, problem.kind.paths(failure.puzzles, problem.limit, None)))
+    right = "".join(map(problem.right_output, engine_for().paths(failure.puzzles, problem.limit, None)))
     for suffix, content in ((".in", contestant.input_of(failure.puzzles)), (".out", right.encode())):
         with replacing(os.path.join(folder, "counterexample" + suffix)) as file:
             file.write(content)

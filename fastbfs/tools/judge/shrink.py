@@ -13,8 +13,10 @@ import numpy as np
 from fastbfs.core.checks import NO_LIMIT
 from fastbfs.core.errors import InputError
 from fastbfs.model.batch import Batch
-from fastbfs.model.puzzle import Puzzle, area, extras_of, named_extras
+from fastbfs.model.puzzle import Puzzle, area, extras_of
 from fastbfs.problems import Problem, kind_of
+from fastbfs.tools.engines import engine_for
+from fastbfs.tools.generate import options_for
 from fastbfs.tools.judge.trial import TOO_SLOW, WRONG, Contestant, Trial
 
 Edit = Callable[[], Puzzle]
@@ -143,13 +145,16 @@ def _smaller_cases(problem: Problem, puzzle: Puzzle, rng: random.Random) -> list
     """New puzzles of less area, with answers as near to this one's as a few thousand draws give."""
     kind, sides = problem.kind, problem.sides[: SMALLER_SIDE - problem.sides[0] + 1]
     sizes = [(rows, cols) for rows in sides for cols in sides if rows * cols < area(puzzle)]
-    extras = {name.lower(): value for name, value in named_extras(puzzle).items()}
-    answer = kind.answers(kind.batch_type([puzzle]), NO_LIMIT, 1)[0]
+    answer = engine_for().answers(kind.batch_type([puzzle]), NO_LIMIT, 1)[0]
     found: list[Puzzle] = []
     for size in rng.sample(sizes, min(len(sizes), SMALLER_SIZES)):
         try:
-            batch = kind.generate(SMALLER_DRAWS, size=size, seed=rng.getrandbits(62), **extras)
+            batch = kind.GENERATOR.generate(
+                SMALLER_DRAWS, **options_for(size, extras_of(puzzle), rng.getrandbits(62))
+            )
         except InputError:  # too small to hold the pieces
             continue
-        found += batch[abs(kind.answers(batch, NO_LIMIT, 1) - answer).argsort(kind="stable")[:SMALLER_EACH]]
+        found += batch[
+            abs(engine_for().answers(batch, NO_LIMIT, 1) - answer).argsort(kind="stable")[:SMALLER_EACH]
+        ]
     return sorted(found, key=area)

@@ -8,8 +8,9 @@ from fastbfs.core.files import local_path
 from fastbfs.formats.sources import Source, opened
 from fastbfs.model.puzzle import Puzzle, extras_of
 from fastbfs.problems import Problem
-from fastbfs.tools.engines import puzzles_in, shortest
+from fastbfs.tools.engines import shortest
 from fastbfs.tools.judge.verdict import LONGEST_OUTPUT, Unreadable, WrongAnswer, explained, judge
+from fastbfs.tools.reading import puzzles_in
 
 
 def validate(problem: Problem, path: str | None) -> None:

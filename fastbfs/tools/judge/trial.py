@@ -13,6 +13,7 @@ from fastbfs.core.threads import Threads, bounded_map
 from fastbfs.model.batch import Batch, inner, join
 from fastbfs.model.puzzle import Puzzle, area
 from fastbfs.problems import Problem
+from fastbfs.tools.engines import engine_for
 from fastbfs.tools.judge import process
 from fastbfs.tools.judge.claims import Claims, first_fault
 from fastbfs.tools.judge.verdict import LONGEST_OUTPUT, WrongAnswer
@@ -95,7 +96,7 @@ class Contestant:
         if ending := ending_of(run, limits):
             return Trial(puzzles, run, *ending)
         claims = Claims(problem, [run.output], may_be_numbered=self.is_batch)
-        at, fault = first_fault(claims, puzzles, problem.kind.answers(puzzles, problem.limit, None))
+        at, fault = first_fault(claims, puzzles, engine_for().answers(puzzles, problem.limit, None))
         if fault:
             return Trial(puzzles[: at + 1], run, WRONG, str(fault), fault)
         return Trial(puzzles, run, PASSED)

@@ -18,7 +18,7 @@ from fastbfs.model.play import Games
 from fastbfs.model.scoring import Scores, score, winning_lengths
 from fastbfs.model.verdicts import Verdict
 from fastbfs.problems import kind_of
-from fastbfs.tools.engines import by_kind, wanted_for
+from fastbfs.tools.reading import by_kind, wanted_for
 
 T = TypeVar("T")
 

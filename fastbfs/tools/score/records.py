@@ -11,8 +11,8 @@ from typing import Any, BinaryIO
 from fastbfs.core.errors import InputError
 from fastbfs.core.files import output
 from fastbfs.core.lazy import require
+from fastbfs.core.tabular import csv_line
 from fastbfs.formats.tables.rows import values_of
-from fastbfs.tools.solve.formats import csv_cell
 
 Columns = dict[str, Any]  # a list or an Arrow array each
 Add = Callable[[Columns], object]
@@ -29,10 +29,10 @@ def writer(path: str, types: dict[str, str | None]) -> Iterator[Add]:
     def add_lines(columns: Columns) -> None:
         rows = zip(*map(values_of, columns.values()), strict=True)
         if suffix == ".csv":
-            lines = (",".join(map(_as_csv, row)) for row in rows)
+            lines = (csv_line(map(_as_cell, row)) for row in rows)
         else:
-            lines = (json.dumps(dict(zip(types, row, strict=True)), default=str) for row in rows)
-        out.write("".join(f"{line}\n" for line in lines).encode(errors="replace"))
+            lines = (json.dumps(dict(zip(types, row, strict=True)), default=str) + "\n" for row in rows)
+        out.write("".join(lines).encode(errors="replace"))
 
     with output(path) as out:
         if suffix == ".csv":
@@ -64,7 +64,5 @@ def _parquet(path: str, out: BinaryIO, types: dict[str, str | None]) -> Iterator
         raise InputError(f"a kept column has no one type for Parquet ({error})", file=path) from None
 
 
-def _as_csv(cell: object) -> str:
-    if cell is None or isinstance(cell, int | float):
-        return "" if cell is None else str(cell)
-    return csv_cell(cell if isinstance(cell, str) else json.dumps(cell, default=str))
+def _as_cell(value: object) -> str | float | None:
+    return value if value is None or isinstance(value, str | int | float) else json.dumps(value, default=str)

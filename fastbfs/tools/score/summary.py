@@ -15,7 +15,7 @@ from fastbfs.formats.tables.rows import Block, values_of
 from fastbfs.model.language.replies import extract
 from fastbfs.model.language.samples import samples_of_each
 from fastbfs.model.verdicts import Verdict
-from fastbfs.tools.engines import puzzles_in_block
+from fastbfs.tools.reading import puzzles_in_block
 from fastbfs.tools.score.batches import score_batch
 from fastbfs.tools.score.records import Columns, writer
 

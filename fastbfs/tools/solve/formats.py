@@ -1,10 +1,8 @@
 """How an answer is printed: as a judge's text, a line of JSON, or a row of CSV."""
 
-import re
+from fastbfs.core.tabular import csv_cell
 
 FORMATS = ("text", "jsonl", "csv")
-# A spreadsheet would run a cell that starts like a formula, and convert one that looks like a number or date.
-NOT_TEXT_IN_A_SPREADSHEET = r"(?is)\s*[=+\-@].*|[\t\r\n].*|[\d\s.,:/%e+-]+|true|false"
 
 
 class Format:
@@ -49,9 +47,3 @@ def _json(text: str) -> str:
     import json
 
     return json.dumps(text)
-
-
-def csv_cell(text: str) -> str:
-    if re.fullmatch(NOT_TEXT_IN_A_SPREADSHEET, text):
-        text = "'" + text
-    return '"' + text.replace('"', '""') + '"' if re.search(r'[",;\t\r\n]', text) else text

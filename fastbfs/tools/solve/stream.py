@@ -15,7 +15,8 @@ from fastbfs.formats.segments import Loose, Map, Segment
 from fastbfs.formats.sources import Source, opened
 from fastbfs.model.puzzle import Puzzle
 from fastbfs.problems import WITH_MOVES, YES_NO, Problem, kind_of
-from fastbfs.tools import engines
+from fastbfs.tools import reading
+from fastbfs.tools.engines import engine_for, reference_seconds
 from fastbfs.tools.solve.formats import Format
 
 if TYPE_CHECKING:
@@ -63,11 +64,13 @@ class Solver:
             return None
         pairs = (pair for items, answers, _ in self._small_input for pair in zip(items, answers, strict=True))
         puzzles = (one for one, answer in pairs if answer < 0 and isinstance(one, Puzzle))
-        unsolved, engine = [one for one in puzzles if kind_of(one).HAS_LIMIT], self._settings.engine
-        native = engine == "native" or not engines.reference_is_quicker(unsolved)
-        if (native and engine == "reference") or engines.reference_seconds(unsolved) > SMALL_INPUT_SECONDS:
+        unsolved = [one for one in puzzles if kind_of(one).HAS_LIMIT]
+        engine = engine_for("native" if self._settings.engine == "native" else "auto", puzzles=unsolved)
+        if reference_seconds(unsolved) > SMALL_INPUT_SECONDS or (
+            engine.uses_kernels and self._settings.engine == "reference"
+        ):
             return None
-        found = engines.solutions(unsolved, NO_LIMIT, native=native, moves=False, threads=1)
+        found = engine.solutions(unsolved, NO_LIMIT, False)
         cut_off = sum(answer > 0 for answer, _ in found)
         return (cut_off, count) if 2 * cut_off > count else None
 
@@ -79,18 +82,19 @@ class Solver:
         if not self._has_heading:
             self._has_heading = True
             self._out.write(form.heading.encode())
-        native = engine == "native" or (engine == "auto" and not source.is_short())
+        engine = "native" if engine == "auto" and not source.is_short() else engine
         spread: Map = map
-        if native and not source.is_typed:
+        if engine == "native" and not source.is_typed:
             from fastbfs.core.threads import map_on
 
             spread = map_on(thread_count(threads))
-        wanted = engines.wanted_for(problem, native=native)._replace(strict=strict, scan_map=spread)
-        read: Callable[..., Iterator[Any]] = engines.segments_in if keep_going else engines.valid_segments_in
+        wanted = reading.wanted_for(problem, by_kernels=engine == "native")
+        wanted = wanted._replace(strict=strict, scan_map=spread)
+        read: Callable[..., Iterator[Any]] = reading.segments_in if keep_going else reading.valid_segments_in
         segments = read(source, wanted)
         if spread is not map:
             segments = _compiling_ahead(segments)
-        for segment, answers, texts in spread(partial(self._answer, form, native), _tasks(segments)):
+        for segment, answers, texts in spread(partial(self._answer, form, engine), _tasks(segments)):
             self._out.writelines(texts)
             self._out.flush()
             for item in segment if isinstance(segment, list) else ():
@@ -102,21 +106,20 @@ class Solver:
                 self._small_input.clear()
             progress.advance(len(segment))
 
-    def _answer(self, form: Format, native: bool, task: tuple[int, Segment]) -> Answered:
+    def _answer(self, form: Format, name: str, task: tuple[int, Segment]) -> Answered:
         index, segment = task
         if isinstance(segment, list):
-            return self._answer_loose(segment, index, form, native)
+            return self._answer_loose(segment, index, form, name)
         from fastbfs.tools.solve.format_kernel import records
 
-        paths = engines.paths_of(segment, self._settings.limit, 1) if form.moves else None
-        answers = paths.answers if paths else engines.answers_to(segment, self._settings.limit, 1)
+        engine = engine_for(name)
+        paths = engine.paths(segment, self._settings.limit, 1) if form.moves else None
+        answers = paths.answers if paths else engine.answers(segment, self._settings.limit, 1)
         return segment, answers, list(records(form, index, answers, paths))
 
-    def _answer_loose(self, loose: Loose, first_index: int, form: Format, native: bool) -> Answered:
+    def _answer_loose(self, loose: Loose, first_index: int, form: Format, name: str) -> Answered:
         puzzles = [item for item in loose if not isinstance(item, InputError)]
-        native = native or (self._settings.engine == "auto" and not engines.reference_is_quicker(puzzles))
-        limit = self._settings.limit
-        found = iter(engines.solutions(puzzles, limit, native=native, moves=form.moves, threads=1))
+        found = iter(engine_for(name, puzzles=puzzles).solutions(puzzles, self._settings.limit, form.moves))
         results = [(0, None) if isinstance(item, InputError) else next(found) for item in loose]
         text = "".join(
             form.error(index, str(item)) if isinstance(item, InputError) else form.record(index, *result)
@@ -135,7 +138,7 @@ def _compiling_ahead(segments: Iterator[Segment]) -> Iterator[Segment]:
             from fastbfs.tools.compile import compile_ahead
             from fastbfs.tools.solve.format_kernel import write
 
-            batches = (batch for _, batch in engines.by_kind(first).parts)
+            batches = (batch for _, batch in reading.by_kind(first).parts)
             likely = (kind_of(batch).kernels_to_solve(inner(batch)) for batch in batches)
             compile_ahead(itertools.chain(*likely, [write]))
         yield first

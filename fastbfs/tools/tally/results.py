@@ -1,158 +1,159 @@
-"""A tally as text, CSV, JSON or a chart. `swept` names the options that differ between its settings."""
+"""What `tally` and `sweep` return, and the text, CSV and JSON of that."""
 
+from __future__ import annotations
+
+import functools
 import json
 import math
 import shlex
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from fastbfs.problems import KINDS
-from fastbfs.tools.charts import label_logarithms
-from fastbfs.tools.generate import unusual
-from fastbfs.tools.tally.counting import Found, Options, Tally
+from fastbfs.core.files import PathLike
+from fastbfs.core.lazy import require
+from fastbfs.core.tabular import aligned, csv_line
+from fastbfs.jit.arrays import Ints, Words
+from fastbfs.model.batch import Batch
+from fastbfs.model.generating.request import Request
+from fastbfs.model.puzzle import Puzzle
+from fastbfs.tools import charts
+from fastbfs.tools.generate import make
+from fastbfs.tools.tally import chart
+from fastbfs.tools.tally.found import Found
+from fastbfs.tools.tally.settings import flags_of, spelled
 
-Z_FOR_95_PERCENT = 1.959964
-MOST_BINS = 100
-
-
-class Summary(NamedTuple):
-    """A figure is NaN if there is no puzzle to work it out from."""
-
-    puzzles: int
-    solvable: float
-    least_share: float  # Wilson's interval for that share
-    most_share: float
-    mean: float
-    largest: float
+COLUMN_TYPES = {"size": "string", "shape": "string", "walls": "float64", "answer": "int32"}  # or else int64
 
 
-def summary_of(found: Found) -> Summary:
-    solved = {answer: n for answer, n in found.counts.items() if answer >= 0}
-    if not (total := sum(found.counts.values())):
-        return Summary(0, *[math.nan] * 5)
-    share, weight = sum(solved.values()) / total, Z_FOR_95_PERCENT**2 / total
-    middle, reach = share + weight / 2, math.sqrt(weight * (share * (1 - share) + weight / 4))
-    mean = sum(answer * n for answer, n in solved.items()) / sum(solved.values()) if solved else math.nan
-    least, most = max((middle - reach) / (1 + weight), 0), min((middle + reach) / (1 + weight), 1)
-    return Summary(total, share, least, most, mean, max(solved, default=math.nan))
+class Hardest(NamedTuple):
+    """The largest answer first, and of equal ones the lowest index."""
+
+    indices: Words
+    answers: Ints
+    puzzles: Batch[Puzzle]
 
 
-def spelled(value: object) -> str:
-    """An option's value as its flag takes it."""
-    return "x".join(map(str, value)) if isinstance(value, tuple) else str(value).removesuffix(".0")
+class Tally(dict[int, int]):
+    """How many puzzles have each answer, -1 first.
+
+    `options` are those of `generate`, with the seed, and `walls_used` is the share of walls after rounding.
+    `solvable` is a share, and `mean` is that of the solvable puzzles. Either is NaN if there are none.
+    """
+
+    def __init__(self, request: Request, limit: int | None, found: Found, hardest: int) -> None:
+        super().__init__(sorted(found.counts.items()))
+        self.puzzle, self.limit, self.walls_used = request.puzzle, limit, request.walls_used
+        self.options = request.options() | {"seed": request.seed}
+        self.count, self.solvable, _, _, self.mean, _ = found.summary()
+        self._request, self._found, self._kept = request, found, hardest
+
+    @functools.cached_property
+    def hardest(self) -> Hardest:
+        """The puzzles are made again from their indices."""
+        (indices, answers), kept = self._found.ranked(), self._kept
+        return Hardest(indices[:kept], answers[:kept], make(self._request, None, indices[:kept]))
+
+    def to_arrow(self) -> Any:
+        """A pyarrow table with the columns `answer` and `count`."""
+        return Sweep([self], []).to_arrow()
+
+    def plot(self, path: PathLike) -> None:
+        """Draw how many puzzles have each answer: .png, .svg or .pdf."""
+        Sweep([self], []).plot(path)
 
 
-def as_text(tally: Tally, swept: Sequence[str]) -> str:
-    if not swept:
-        return "".join(f"{answer} {count}\n" for answer, count in sorted(tally.found[0].counts.items()))
-    rows = [[*swept, "puzzles", "solvable", "95% interval", "mean", "largest"]]
-    for options, found in zip(tally.settings, tally.found, strict=True):
-        total, share, least, most, mean, largest = summary_of(found)
-        digits = min(max(len(str(total)) // 2 - 1, 1), 4)  # about as many as are certain
-        interval = f"{least:.{digits}%} to {most:.{digits}%}"
-        figures = f"{total}", f"{share:.{digits}%}", interval, f"{mean:.2f}", f"{largest}"
-        setting = [spelled(options[name]) for name in swept]
-        rows.append(setting + ["-" if "nan" in one else one for one in figures])
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "".join("  ".join(map(str.rjust, row, widths)) + "\n" for row in rows)
+class Sweep(Sequence[Tally]):
+    """A tally for each setting. `swept` names the options that differ between them."""
+
+    def __init__(self, tallies: list[Tally], swept: list[str]) -> None:
+        self._tallies, self.swept = tallies, swept
+
+    def __len__(self) -> int:
+        return len(self._tallies)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._tallies[index]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sweep) and self._rows() == other._rows()
+
+    def __repr__(self) -> str:
+        rows = [[*self.swept, "puzzles", "solvable", "95% interval", "mean", "largest"]]
+        for one in self:
+            total, share, least, most, mean, largest = one._found.summary()
+            digits = min(max(len(str(total)) // 2 - 1, 1), 4)  # about as many as are certain
+            interval = f"{least:.{digits}%} to {most:.{digits}%}"
+            figures = f"{total}", f"{share:.{digits}%}", interval, f"{mean:.2f}", f"{largest}"
+            rows.append([*map(spelled, self._setting(one)), *("-" if "nan" in n else n for n in figures)])
+        return aligned(rows).removesuffix("\n")
+
+    def to_arrow(self) -> Any:
+        """A pyarrow table with a row for each setting and answer: the swept options, `answer` and `count`."""
+        pa, (names, *rows) = require("pyarrow", "datasets"), self._rows()
+        columns = [[row[at] for row in rows] for at in range(len(names))]
+        return pa.table(columns, schema=pa.schema({name: COLUMN_TYPES.get(name, "int64") for name in names}))
+
+    def plot(self, path: PathLike) -> None:
+        """Draw the solvable share and the mean answer against the first swept option: .png, .svg or .pdf."""
+        charts.save(path, self.draw)
+
+    def draw(self, figure: Any) -> None:
+        """As `plot`, on a matplotlib figure."""
+        chart.draw(figure, [(one._request, one._found) for one in self], self.swept, self[0].limit)
+
+    def _setting(self, one: Tally) -> list[object]:
+        return [dict(one.options)[name] for name in self.swept]
+
+    def _rows(self) -> list[list[Any]]:
+        rows: list[list[Any]] = [[*self.swept, "answer", "count"]]
+        for one in self:
+            setting = list(map(_as_cell, self._setting(one)))
+            rows += ([*setting, answer, count] for answer, count in one.items())
+        return rows
 
 
-def as_csv(tally: Tally, swept: Sequence[str]) -> str:
-    rows = [
-        [*(spelled(options[name]) for name in swept), str(answer), str(count)]
-        for options, found in zip(tally.settings, tally.found, strict=True)
-        for answer, count in sorted(found.counts.items())
-    ]
-    return "".join(",".join(row) + "\n" for row in [[*swept, "answer", "count"], *rows])
+def _as_cell(value: object) -> object:
+    if isinstance(value, float):
+        return int(value) if value.is_integer() else value
+    return spelled(value) if isinstance(value, tuple) else value
 
 
-def as_json(tally: Tally, hardest: int) -> str:
-    def described(number: int) -> dict[str, Any]:
-        options, summary = dict(tally.settings[number]), summary_of(tally.found[number])
-        indices, answers, puzzles = tally.hardest(number, hardest)
+def as_text(sweep: Sweep) -> str:
+    return f"{sweep}\n" if sweep.swept else "".join(f"{answer} {n}\n" for answer, n in sweep[0].items())
+
+
+def as_csv(sweep: Sweep) -> str:
+    return "".join(map(csv_line, sweep._rows()))
+
+
+def as_json(sweep: Sweep) -> str:
+    def described(one: Tally) -> dict[str, object]:
+        indices, answers, puzzles = one.hardest
         return {
-            "puzzle": tally.puzzle,
-            "seed": options.pop("seed"),
-            "options": options,
-            "limit": tally.limit,
-            "count": summary.puzzles,
-            "counts": sorted(tally.found[number].counts.items()),
-            "solvable": None if math.isnan(summary.solvable) else summary.solvable,
-            "mean": None if math.isnan(summary.mean) else summary.mean,
+            "puzzle": one.puzzle,
+            "seed": one._request.seed,
+            "options": one._request.options(),
+            "walls_used": one.walls_used,
+            "limit": one.limit,
+            "count": one.count,
+            "counts": list(one.items()),
+            "solvable": None if math.isnan(one.solvable) else one.solvable,
+            "mean": None if math.isnan(one.mean) else one.mean,
             "hardest": [
                 {"index": index, "answer": answer, "puzzle": str(puzzle)}
                 for index, answer, puzzle in zip(indices.tolist(), answers.tolist(), puzzles, strict=True)
             ],
         }
 
-    lines = (json.dumps(described(number)) for number in range(len(tally.settings)))
-    return "[\n" + ",\n".join(lines) + "\n]\n"
+    return "[\n" + ",\n".join(json.dumps(described(one)) for one in sweep) + "\n]\n"
 
 
-def hardest_in_words(tally: Tally) -> str | None:
+def hardest_in_words(sweep: Sweep) -> str | None:
     """The hardest of all settings, with the command that makes it."""
-    settings = zip(tally.found, tally.settings, strict=True)
-    if not (firsts := [(found.hardest[0], options) for found, options in settings if found.hardest]):
+    if not (counted := [one for one in sweep if one]):
         return None
-    (answer, index), options = max(firsts, key=lambda first: first[0][0])
-    words = ["fastbfs", "generate", tally.puzzle, "--seed", str(options["seed"]), "--start", str(index)]
-    command = shlex.join(words + _flags(tally, options, ["seed", "start"]))
-    return f"index {index}, with the answer {answer}: {command}"
-
-
-def _flags(tally: Tally, options: Options, left_out: Sequence[str]) -> list[str]:
-    words = []
-    for name, value in unusual(KINDS[tally.puzzle], options).items():
-        if name not in left_out:
-            words += [f"--{name.replace('_', '-')}", *([] if value is True else [spelled(value)])]
-    return words
-
-
-def draw(figure: Any, tally: Tally, swept: Sequence[str]) -> None:
-    (_draw_sweep if swept else _draw_answers)(figure, tally, swept)
-    flags = [*_flags(tally, tally.settings[0], ["seed", *swept]), "--seed", str(tally.settings[0]["seed"])]
-    flags += [] if tally.limit is None else ["--limit", str(tally.limit)]
-    noun = f"{tally.puzzle} {KINDS[tally.puzzle].SYNTAX.noun}s{' for each point' * bool(swept)}"
-    figure.suptitle(f"{len(tally.indices):,} {noun} ({' '.join(flags)})", fontsize="medium", wrap=True)
-
-
-def _draw_answers(figure: Any, tally: Tally, _swept: Sequence[str]) -> None:
-    axes, (found,), summary = figure.subplots(), tally.found, summary_of(tally.found[0])
-    if solved := {answer: count for answer, count in found.counts.items() if answer >= 0}:
-        width = (max(solved) - min(solved)) // MOST_BINS + 1
-        edges = [edge - 0.5 for edge in range(min(solved), max(solved) + width + 1, width)]
-        axes.hist(list(solved), edges, weights=list(solved.values()), rwidth=0.85, log=True)
-        axes.set_ylim(bottom=0.5)
-        label_logarithms(axes.yaxis)
-    unsolved = f"{found.counts.get(-1, 0):,} of {summary.puzzles:,}"
-    axes.set_title(f"{unsolved} have no solution, and are not drawn", fontsize="small")
-    axes.set(xlabel=f"the least number of {KINDS[tally.puzzle].MOVES_NAME}", ylabel="puzzles (logarithmic)")
-    axes.xaxis.get_major_locator().set_params(integer=True)
-    axes.grid(axis="y")
-    figure.set_size_inches(7, 4)
-
-
-def _draw_sweep(figure: Any, tally: Tally, swept: Sequence[str]) -> None:
-    shares, means = figure.subplots(1, 2)
-    lines: dict[str, list[tuple[Any, Summary]]] = {}
-    for options, found in zip(tally.settings, tally.found, strict=True):
-        label, value = ", ".join(f"{name} {spelled(options[name])}" for name in swept[1:]), options[swept[0]]
-        place = value if isinstance(value, int | float) else spelled(value)
-        lines.setdefault(label, []).append((place, summary_of(found)))
-    for number, (label, points) in enumerate(lines.items()):
-        places, summaries = zip(*(points if isinstance(points[0][0], str) else sorted(points)), strict=True)
-        _, solvable, least, most, mean, _ = zip(*summaries, strict=True)
-        style = {"color": f"C{number}", "marker": "osD^v"[number // 10 % 5], "markersize": 4}
-        shares.plot(places, solvable, label=label, **style)
-        shares.fill_between(places, least, most, color=style["color"], alpha=0.2, linewidth=0)
-        means.plot(places, mean, **style)
-    shares.set(xlabel=swept[0], ylabel="solvable, with its 95% interval", ylim=(-0.02, 1.02))
-    shares.yaxis.set_major_formatter("{x:.0%}")
-    means.set(xlabel=swept[0], ylabel=f"mean {KINDS[tally.puzzle].MOVES_NAME}, of the solvable", ylim=0)
-    for axes in (shares, means):
-        axes.grid()
-        if isinstance(tally.settings[0][swept[0]], int):
-            axes.xaxis.get_major_locator().set_params(integer=True)
-    if swept[1:]:
-        figure.legend(loc="outside right center", fontsize="small")
-    figure.set_size_inches(9, 3.8)
+    best = max(counted, key=max)
+    index = best._found.indices[best._found.answers.argmax()]
+    words = ["fastbfs", "generate", best.puzzle, "--seed", str(best._request.seed), "--start", str(index)]
+    command = shlex.join(words + flags_of(best._request, ["start"]))
+    return f"index {index}, with the answer {max(best)}: {command}"

@@ -27,8 +27,10 @@ from fastbfs.model.puzzle import Puzzle
 from fastbfs.problems import Problem, kind_of
 from fastbfs.storage import places
 from fastbfs.tools.compile import compile_for
-from fastbfs.tools.engines import answers_to, by_kind
+from fastbfs.tools.engines import engine_for
+from fastbfs.tools.engines.engine import Engine, Opinion
 from fastbfs.tools.processes import process_pool
+from fastbfs.tools.reading import by_kind
 from fastbfs.tools.verify.case_files import CaseFiles
 from fastbfs.tools.verify.compare import Mismatch, refute
 from fastbfs.tools.verify.stored_answers import Disagreement, Findings
@@ -41,10 +43,10 @@ CUT_OFF_SECONDS = 100
 
 
 class ReferenceWork:
-    """Puzzles for the reference: batches, each with its limit and the places of its puzzles."""
+    """Puzzles for the reference: batches, each with its limit, its places, and what a GPU says of it."""
 
     def __init__(self) -> None:
-        self.parts: list[tuple[Batch[Puzzle], int, np.ndarray]] = []
+        self.parts: list[tuple[Batch[Puzzle], int, np.ndarray, list[Opinion]]] = []
         self.seconds = 0.0
 
 
@@ -53,6 +55,7 @@ class AuditOptions(NamedTuple):
     limit: int | None  # None leaves it to each source
     threads: int
     uses_reference: bool
+    engine: Engine
 
 
 class Coverage:
@@ -63,6 +66,8 @@ class Coverage:
         self.limits: set[int] = set()
         self.cut_off, self.is_cut_off_exact = 0, True  # puzzles that can be won, but not within the limit
         self.passed_over: list[object] = []
+        self.device: str | None = None
+        self.on_device = 0  # its answers that the reference has checked
         self._seconds_left = seconds
 
     def add(self, puzzles: Puzzles, limit: int) -> None:
@@ -74,7 +79,7 @@ class Coverage:
             if limit != NO_LIMIT:
                 count = int(min(len(batch), self._seconds_left / (each := _seconds_each(batch))))
                 self._seconds_left -= count * each
-                self.cut_off += int((answers_to(batch[:count], NO_LIMIT, 1) > limit).sum())
+                self.cut_off += int((engine_for().answers(batch[:count], NO_LIMIT, 1) > limit).sum())
                 self.is_cut_off_exact &= count == len(batch)
 
     def limit_in_words(self) -> str:
@@ -87,6 +92,8 @@ class Coverage:
         text = self.limit_in_words() + f"; cut off by it: {cut_off}" * bool(self.limits - {NO_LIMIT})
         text += f"; puzzles: {self.puzzles}; stored answers right: {self.stored_answers}"
         text += f"; with no stored answer: {unanswered}\n" if unanswered else "\n"
+        if self.on_device:
+            text += f"{self.device} answered {self.on_device} of them itself, and the CPU the rest\n"
         if self.cut_off:
             text += f"for the {cut_off} that the limit cut off, -1 was compared with -1: "
             text += "--limit none checks them\n"
@@ -103,6 +110,7 @@ class Audit(contextlib.ExitStack):
         self._options, self._executor = options, executor
         self._seconds_alone = 0.0 if executor else SECONDS_ALONE if options.threads > 1 else np.inf
         self._case_files = CaseFiles()
+        self.coverage.device = options.engine.start()
 
     def path(self, path: str | None) -> None:
         """Check a file, with the answers that lie beside it, or check everything in a folder."""
@@ -159,7 +167,7 @@ class Audit(contextlib.ExitStack):
         """Returns how many stored answers there are."""
 
         def solved(part: Part) -> tuple[Part, Ints | None]:
-            return part, answers_to(part.puzzles, part.limit, 1) if part.stored else None
+            return part, self._options.engine.answers(part.puzzles, part.limit, 1) if part.stored else None
 
         findings, end = Findings(), None
         try:
@@ -182,7 +190,7 @@ class Audit(contextlib.ExitStack):
     def _against_reference(self, where: str, parts: Iterable[Part], total: int | None, first: int) -> None:
         mismatches: list[Mismatch] = []
         # Tasks finish in any order, so after a mismatch those under way may still find an earlier one.
-        tasks = takewhile(lambda _: not mismatches, _tasks(parts, first))
+        tasks = takewhile(lambda _: not mismatches, self._tasks(parts, first))
         with Progress(total, " puzzles") as progress:
             for count, found in self._run(tasks):
                 mismatches.extend(found)
@@ -196,7 +204,7 @@ class Audit(contextlib.ExitStack):
             if task.seconds >= self._seconds_alone:
                 if self._executor is None:
                     # Compile here, or else each worker would compile for itself.
-                    kinds = (kind_of(batch) for batch, _, _ in task.parts)
+                    kinds = (kind_of(batch) for batch, *_ in task.parts)
                     compile_for(kinds, Use.SOLVE | Use.SOLVE_LARGER | Use.TEXT)
                     self._executor = self.enter_context(process_pool(self._options.threads))
                 yield from cluster.run_tasks(refute_task, chain([task], tasks), self._executor)
@@ -204,28 +212,30 @@ class Audit(contextlib.ExitStack):
             self._seconds_alone -= task.seconds
             yield refute_task(task)
 
+    def _tasks(self, parts: Iterable[Part], place: int) -> Iterator[ReferenceWork]:
+        task = ReferenceWork()
+        for puzzles, limit, _ in parts:
+            for indices, batch in by_kind(puzzles).parts:
+                each = _seconds_each(batch)
+                for start, stop in even_ranges(len(batch), max(int(TASK_SECONDS / each), 1)):
+                    opinions = self._options.engine.device_opinions(batch[start:stop], limit)
+                    self.coverage.on_device += sum(len(opinion.places) for opinion in opinions)
+                    task.parts.append((batch[start:stop], limit, place + indices[start:stop], opinions))
+                    task.seconds += each * (stop - start)
+                    if task.seconds >= TASK_SECONDS / 2:
+                        yield task
+                        task = ReferenceWork()
+            place += len(puzzles)
+        if task.parts:
+            yield task
+
 
 def refute_task(task: ReferenceWork) -> tuple[int, list[Mismatch]]:
     """One task, on one thread. Returns how many puzzles it had, and the mismatches."""
-    found = [bad for batch, limit, indices in task.parts for bad in refute(batch, limit, indices.tolist(), 1)]
-    return sum(len(batch) for batch, _, _ in task.parts), found
+    each = (refute(batch, limit, places.tolist(), others, 1) for batch, limit, places, others in task.parts)
+    found = list(chain.from_iterable(each))
+    return sum(len(batch) for batch, *_ in task.parts), found
 
 
 def _seconds_each(batch: Batch[Puzzle]) -> float:
     return kind_of(batch).reference_seconds(int(inner(batch).areas().max()))
-
-
-def _tasks(parts: Iterable[Part], place: int) -> Iterator[ReferenceWork]:
-    task = ReferenceWork()
-    for puzzles, limit, _ in parts:
-        for indices, batch in by_kind(puzzles).parts:
-            each = _seconds_each(batch)
-            for start, stop in even_ranges(len(batch), max(int(TASK_SECONDS / each), 1)):
-                task.parts.append((batch[start:stop], limit, place + indices[start:stop]))
-                task.seconds += each * (stop - start)
-                if task.seconds >= TASK_SECONDS / 2:
-                    yield task
-                    task = ReferenceWork()
-        place += len(puzzles)
-    if task.parts:
-        yield task

@@ -2,29 +2,28 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, repeat
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from fastbfs.core.checks import move_limit
 from fastbfs.core.errors import InputError
-from fastbfs.model.batch import Batch, inner, wrap
+from fastbfs.jit.ranges import weighed_ranges
+from fastbfs.model.batch import Batch, inner
 from fastbfs.model.puzzle import Puzzle
-from fastbfs.model.searches import Search
 from fastbfs.problems import kind_of
-from fastbfs.tools.engines import answers_to, by_kind
+from fastbfs.tools.engines import engine_for
+from fastbfs.tools.engines.engine import Opinion
+from fastbfs.tools.reading import by_kind
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
 
 
 SHOWN_CHARACTERS, CELLS_AT_ONCE = 5000, 2**20
-# Each search is checked by its name. So are these: the usual route of a batch, and the call for one puzzle.
-ROUTED, ALONE = "routed", "one at a time"
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,13 +77,15 @@ def verify(
     *,
     answers: ArrayLike | None = None,
     limit: int | None = 10,
+    device: str = "cpu",
 ) -> Report:
     """Check each search's answers and moves against the reference, or `solver`'s against the kernels.
 
     `solver` takes one puzzle and returns its least number of moves, or -1. `answers` are those numbers
     for all puzzles, in place of a solver. `limit` bounds tilts only.
     """
-    listed, most = _listed(puzzles), move_limit(limit)
+    listed, most, engine = _listed(puzzles), move_limit(limit), engine_for(device=device)
+    engine.start()
     if answers is not None:
         if solver is not None:
             raise TypeError("give a solver or its answers, not both")
@@ -93,16 +94,19 @@ def verify(
             raise TypeError(f"answers must be whole numbers, not {given.dtype}")
         if np.atleast_1d(given).shape != (len(listed),):
             raise InputError(f"{len(listed)} puzzles need {len(listed)} answers, not the shape {given.shape}")
-        right, given = answers_to(listed, most, None).astype(np.int64), np.atleast_1d(given)
+        right, given = engine.answers(listed, most, None).astype(np.int64), np.atleast_1d(given)
         wrong = np.flatnonzero(right != given)
         return Report(wrong, right[wrong], given[wrong].astype(np.int64))
     if solver is None:
-        each_kind = (refute(batch, most, places.tolist(), None) for places, batch in by_kind(listed).parts)
+        each_kind = (
+            refute(batch, most, places.tolist(), engine.device_opinions(batch, most), None)
+            for places, batch in by_kind(listed).parts
+        )
         bad = sorted(chain.from_iterable(each_kind), key=lambda one: one.place)
         numbers = np.array([(one.place, one.expected, one.claims[0].answer) for one in bad], np.int64)
         places, right, claimed = numbers.reshape(-1, 3).T
         return Report(places, right, claimed, tuple(one.searches() for one in bad))
-    results = enumerate(zip(answers_to(listed, most, None).tolist(), _asked(solver, listed), strict=True))
+    results = enumerate(zip(engine.answers(listed, most, None).tolist(), _asked(solver, listed), strict=True))
     found = [(index, answer, got) for index, (answer, got) in results if _as_number(got) != answer]
     indices, expected, got = zip(*found, strict=True) if found else ((), (), ())
     are_numbers = all(_as_number(value) is not None and abs(value) < 2**63 for value in got)
@@ -110,37 +114,40 @@ def verify(
     return Report(np.array(indices, np.int64), np.array(expected, np.int64), got_array)
 
 
-def refute(batch: Batch[Puzzle], limit: int, places: Iterable[int], threads: int | None) -> list[Mismatch]:
-    """The puzzles on which any search differs from the reference."""
+def refute(
+    batch: Batch[Puzzle], limit: int, places: Iterable[int], others: list[Opinion], threads: int | None
+) -> list[Mismatch]:
+    """The puzzles on which any search of the CPU, or any of the `others`, differs from the reference."""
     kind, mismatches = kind_of(batch), []
-    for place, puzzle, claims in zip(places, batch, _claims(batch, limit, threads), strict=True):
+    for place, puzzle, claims in zip(places, batch, _claims(batch, limit, others, threads), strict=True):
         path = kind.reference_path(puzzle, limit)
         expected = -1 if path is None else len(path)
-        claims.append(Claim(ALONE, kind.solve_one(puzzle, limit, False)[0]))
-        claims.append(Claim(ALONE, *kind.solve_one(puzzle, limit, True), True))
-        others = {one.moves for one in claims if one.moves and one.moves != path}
-        right = {path} | {one for one in others if len(one) == expected and kind.is_solution(puzzle, one)}
+        moves = {one.moves for one in claims if one.moves and one.moves != path}
+        right = {path} | {one for one in moves if len(one) == expected and kind.is_solution(puzzle, one)}
         if wrong := [claim for claim in claims if not claim.is_right(expected, right)]:
             mismatches.append(Mismatch(place, puzzle, expected, wrong))
     return mismatches
 
 
-def _claims(batch: Batch[Puzzle], limit: int, threads: int | None) -> Iterator[list[Claim]]:
-    """For each puzzle, what the usual route and every search that accepts it say, without moves and with."""
-    kind = kind_of(batch)
-    for portion in inner(batch).portions(CELLS_AT_ONCE):
-        found: list[list[Claim]] = [[] for _ in range(len(portion))]
-        for name, search in {ROUTED: Search(range(sys.maxsize)), **kind.SEARCHES}.items():
-            places = np.flatnonzero(search.accepts(portion)).tolist()
-            work = wrap(type(batch), portion[np.array(places, np.intp)]), limit, threads
-            forced = None if name == ROUTED else name
-            for place, answer in zip(places, kind.answers(*work, forced).tolist(), strict=True):
-                found[place].append(Claim(name, answer))
-            if search.finds_moves:
-                paths = kind.paths(*work, forced)
-                for place, answer, moves in zip(places, paths.answers.tolist(), paths, strict=True):
-                    found[place].append(Claim(name, answer, moves, True))
+def _claims(
+    batch: Batch[Puzzle], limit: int, others: list[Opinion], threads: int | None
+) -> Iterator[list[Claim]]:
+    """For each puzzle, all that is said of it."""
+    for start, stop in weighed_ranges(inner(batch).areas(), CELLS_AT_ONCE):
+        found: list[list[Claim]] = [[] for _ in range(start, stop)]
+        own = engine_for().searches(batch[start:stop], limit, threads)
+        for search, places, answers, moves in chain(own, (_between(one, start, stop) for one in others)):
+            each = zip(
+                places.tolist(), answers.tolist(), repeat(None) if moves is None else moves, strict=False
+            )
+            for place, answer, path in each:
+                found[place].append(Claim(search, answer, path, moves is not None))
         yield from found
+
+
+def _between(opinion: Opinion, start: int, stop: int) -> Opinion:
+    span = slice(*np.searchsorted(opinion.places, [start, stop]))
+    return Opinion(opinion.search, opinion.places[span] - start, opinion.answers[span])
 
 
 def _asked(solver: Callable[[Any], object], puzzles: Iterable[Puzzle]) -> Iterator[Any]:

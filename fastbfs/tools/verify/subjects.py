@@ -18,8 +18,9 @@ from fastbfs.model.plugin import Use
 from fastbfs.problems import DEFAULT_LIMIT, KINDS, PLAIN_COUNTS, Problem
 from fastbfs.storage import places
 from fastbfs.tools.compile import compile_for
-from fastbfs.tools.engines import puzzles_in_block, valid_segments_in, wanted_for
+from fastbfs.tools.engines.engine import Engine
 from fastbfs.tools.judge.claims import Claims
+from fastbfs.tools.reading import puzzles_in_block, valid_segments_in, wanted_for
 from fastbfs.tools.verify.stored_answers import NO_ANSWER, Disagreement, Stored
 
 RANDOM_BLOCK, RANDOM_CELLS = 40, 4000
@@ -54,8 +55,8 @@ def subject_at(place: str | None, answer_files: Sequence[str | None], problem: P
     return Subject(name, read, readings, can_read_again)
 
 
-def random_subject(count: int, seed: int, problem: Problem | None) -> Subject:
-    kinds = [problem.kind] if problem else list(KINDS.values())
+def random_subject(count: int, seed: int, problem: Problem | None, engine: Engine) -> Subject:
+    kinds = [problem.kind] if problem else [kind for kind in KINDS.values() if not engine.refusal(kind)]
     compile_for(kinds, Use.JUDGE | Use.SOLVE_LARGER)
 
     def read(_: Map) -> Iterator[Part]:
@@ -63,9 +64,10 @@ def random_subject(count: int, seed: int, problem: Problem | None) -> Subject:
         while made < count:
             kind = kinds[rng.randrange(len(kinds))]
             options = kind.varied_options(rng)
-            size = min(RANDOM_BLOCK, max(RANDOM_CELLS // (options["size"][0] * options["size"][1]), 1))
+            request = kind.GENERATOR.request(0, **options)
+            size = min(RANDOM_BLOCK, max(RANDOM_CELLS // (request.rows * request.cols), 1))
             made += (size := min(size, count - made, count // 20 + 1))
-            puzzles = kind.generate(size, seed=rng.getrandbits(62), **options)
+            puzzles = kind.GENERATOR.generate(size, **options | {"seed": rng.getrandbits(62)})
             yield Part(puzzles, rng.choice([DEFAULT_LIMIT, NO_LIMIT]))
 
     return Subject(f"--seed {seed}", read, can_read_again=False, total=count)
@@ -80,7 +82,10 @@ def _text(place: str | None, problem: Problem | None, spread: Map) -> Iterator[P
 def _table(place: str | None, problem: Problem | None, _: Map, columns: Sequence[str] = ()) -> Iterator[Part]:
     with opened(place) as source:
         for block in source.blocks(["puzzle"], columns):
-            puzzles, limit = puzzles_in_block(block, "puzzle", problem), (block.job or {}).get("limit")
+            puzzles, limit = (
+                puzzles_in_block(block, "puzzle", problem),
+                block.job["limit"] if block.job else None,
+            )
             # A data set holds numbers of moves, whatever the problem would print.
             stored = _stored_in(block, None if block.job else problem) if "answer" in block.columns else None
             yield Part(puzzles, move_limit(limit), stored)

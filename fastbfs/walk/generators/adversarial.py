@@ -8,10 +8,12 @@ from typing import Any
 import numpy as np
 
 from fastbfs.core.errors import InputError
+from fastbfs.model.generating.options import Options
 from fastbfs.model.puzzle import find
 from fastbfs.walk import api
 from fastbfs.walk.batch import Grids
 from fastbfs.walk.generators.by_shape import SHAPES
+from fastbfs.walk.generators.generator import GENERATOR
 from fastbfs.walk.grid import Grid
 from fastbfs.walk.packed import WORST_SUM
 
@@ -21,17 +23,17 @@ DRAWS = 500
 LARGE_EVERY = 4  # after the first three, only one grid in so many has the largest size
 
 
-def varied_options(rng: Random) -> dict[str, Any]:
+def varied_options(rng: Random) -> Options:
     size = [rng.randint(1, 12), rng.choice(WORD_EDGES) if rng.random() < 0.2 else rng.randint(2, 24)]
     rng.shuffle(size)
-    options: dict[str, Any] = {
-        "size": tuple(size),
+    options: Options = {
+        "size": (size[0], size[1]),
         "k": rng.choice((rng.randint(0, 30), rng.randint(12, 22))),
         "walls": rng.choice(DENSITIES),
     }
     shape = rng.choices(SHAPES, (6, 1, 1, 1, 1))[0]
     try:
-        api.generate(0, shape=shape, **options)
+        GENERATOR.request(0, **options | {"shape": shape})
     except InputError:  # no such shape at this size or K
         return options
     return options | {"shape": shape}
@@ -72,7 +74,7 @@ def _smallest(rng: Random) -> Iterator[Grid]:
 
 def _drawn(rng: Random, number: int, size: tuple[int, int], **options: Any) -> Grids:
     options.setdefault("walls", rng.choice(DENSITIES))
-    return api.generate(number, size=size, seed=rng.getrandbits(62), threads=1, **options)
+    return GENERATOR.generate(number, size=size, seed=rng.getrandbits(62), threads=1, **options)
 
 
 def _shaped(

@@ -1,7 +1,5 @@
 """Making grids: at random, of a chosen shape (shapes.py), and with a chosen answer."""
 
-import functools
-
 import numpy as np
 
 from fastbfs.core.checks import NO_LIMIT
@@ -11,12 +9,11 @@ from fastbfs.jit.bits import choose, is_raised
 from fastbfs.jit.inline import inline
 from fastbfs.jit.kernel import kernel
 from fastbfs.jit.ranges import even_ranges, run_ranges
-from fastbfs.model.batch import wrap
-from fastbfs.model.generating.options import BY_CHANCE, UNSOLVABLE, Request
+from fastbfs.model.generating.options import BY_CHANCE, UNSOLVABLE
+from fastbfs.model.generating.request import Request
 from fastbfs.model.generating.rng import CERTAIN, below, draw, is_chosen
-from fastbfs.model.generating.splits import fill_all
 from fastbfs.model.packed import Packed
-from fastbfs.walk.batch import Grids, PackedGrids
+from fastbfs.walk.batch import PackedGrids
 from fastbfs.walk.generators import shapes
 from fastbfs.walk.generators.shapes import LOOP_SIDE, canvas_of, corridor_steps, scatter
 from fastbfs.walk.packed import (
@@ -49,14 +46,8 @@ CELLS_TO_TRY, FEWEST_DRAWS, MOST_DRAWS = 2**22, 1, 32
 MOST_BLIND_DRAWS = 20_000  # where home cannot be moved, and the answer has to come by luck
 
 
-def make_grids(request: Request, k: int, shape: int, threads: int | None) -> Grids:
-    _check_possible(request, k, shape)
-    grids = blank_grids(request.count, request.rows, request.cols, k)
-    fill_all(request, grids, functools.partial(_fill_shaped, shape), threads)
-    return wrap(Grids, grids)
-
-
-def blank_grids(count: int, rows: int, cols: int, k: int) -> PackedGrids:
+def blank_grids(request: Request, count: int) -> PackedGrids:
+    rows, cols, (k,) = request.rows, request.cols, request.extras
     extent, records = extent_of(rows, cols), np.empty((count, RECORD_WORDS), np.int64)
     records[:, OFFSET] = np.arange(count) * extent
     records[:, ROWS], records[:, COLS], records[:, K] = rows, cols, k
@@ -65,8 +56,8 @@ def blank_grids(count: int, rows: int, cols: int, k: int) -> PackedGrids:
     return grids
 
 
-def _fill_shaped(shape: int, request: Request, indices: Words, grids: Packed, threads: int | None) -> None:
-    extent = extent_of(request.rows, request.cols)
+def fill_grids(request: Request, indices: Words, grids: Packed, threads: int | None) -> None:
+    extent, shape = extent_of(request.rows, request.cols), SHAPES.index(request.shape)
 
     def work(start: int, stop: int, cancel: Bytes) -> None:
         part, walls = slice(start, stop), (request.chance, request.wall_count)
@@ -84,7 +75,10 @@ def _fill_shaped(shape: int, request: Request, indices: Words, grids: Packed, th
     run_ranges(work, even_ranges(len(indices), per_task), threads, slow=is_slow)
 
 
-def _check_possible(request: Request, k: int, shape: int) -> None:
+def check_possible(request: Request) -> None:
+    if request.shape not in SHAPES:
+        raise InputError(f"shape must be one of {', '.join(SHAPES)}, not {request.shape!r}")
+    (k,), shape = request.extras, SHAPES.index(request.shape)
     narrow, wide = sorted((request.rows, request.cols))
     size = f"{request.rows}x{request.cols}"
     if shape == LOOP and not 0 < k < WORST_SUM:

@@ -1,16 +1,13 @@
 """Making plain random grids and solving them in one kernel, for `tally`, which needs only their answers."""
 
-from typing import Any
-
 import numpy as np
 
 from fastbfs.jit.arrays import Ints, Words
 from fastbfs.jit.bits import unsigned, wrapping_add
 from fastbfs.jit.kernel import kernel
-from fastbfs.model.generating.options import check_request
+from fastbfs.model.generating.request import Request
 from fastbfs.model.moves import EVERY_MOVE
 from fastbfs.walk.generators.by_shape import blank_grids, fill_random
-from fastbfs.walk.grid import SYNTAX
 from fastbfs.walk.packed import COLS, ROWS, K, extent_of
 from fastbfs.walk.search import chain, dispatch
 from fastbfs.walk.search.chain import Searches, run_searches
@@ -21,20 +18,19 @@ from fastbfs.walk.search.task import Task
 BLOCK_CELLS = 2**18  # at a time, so that they stay in the cache
 
 
-def make_and_solve(count: int, _limit: int, *, k: int, shape: str, **options: Any) -> Ints | None:
-    """The answers of `generate(count, ...)`, or None unless those are plain random grids."""
-    request = check_request(SYNTAX, count, others=(int(k), shape), **options)
-    extent = extent_of(request.rows, request.cols)
-    if shape != "random" or request.answers or request.split or extent > chain.LARGE_CELLS:
+def make_and_solve(request: Request, _limit: int) -> Ints | None:
+    """The answers of the request, or None unless it is for plain random grids."""
+    count, extent = len(request.indices), extent_of(request.rows, request.cols)
+    if not request.is_plain or extent > chain.LARGE_CELLS:
         return None
-    grids = blank_grids(size := min(max(BLOCK_CELLS // extent, 1), count), request.rows, request.cols, k)
+    grids = blank_grids(request, size := min(max(BLOCK_CELLS // extent, 1), count))
     (plan,), waits_for = plans_for(grids.records, 1, False)
     inputs = grids.records, grids.pool, np.full(size, EVERY_MOVE, np.int8), waits_for, False
     results = np.empty(size, np.int32), False, np.empty(0, np.int8), np.empty(0, np.int64)
     task, indices = Task(*inputs, *results, np.zeros(1, np.int8)), np.empty(size, np.int64)
     answers, done = np.empty(count, np.int32), 0
     while done < count:
-        drawing = request.key, request.start + done, request.chance, request.wall_count, indices
+        drawing = request.key, request.indices[done], request.chance, request.wall_count, indices
         with chain.SPACES.borrow() as space:
             done += answer_random(*drawing, task, chain.ready_for(plan), space, answers[done:])
         if done < count:  # the last block needs a search that was not ready

@@ -1,0 +1,1 @@
+"""Small boards on a GPU."""

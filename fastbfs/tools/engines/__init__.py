@@ -1,0 +1,38 @@
+"""An *engine* solves puzzles of any kind: the reference, the CPU's kernels, or a GPU. This file picks."""
+
+from collections.abc import Sequence
+
+from fastbfs.core.checks import gpu_number
+from fastbfs.core.forks import no_fork
+from fastbfs.model.puzzle import Puzzle, area
+from fastbfs.problems import kind_of
+from fastbfs.tools.engines.engine import Engine
+from fastbfs.tools.engines.reference import Reference
+
+ENGINES = ("auto", "native", "reference")
+
+# About what it costs to import numpy and link the kernels.
+KERNEL_START_SECONDS = 0.2
+
+
+def engine_for(name: str = "native", *, device: str = "cpu", puzzles: Sequence[Puzzle] = ()) -> Engine:
+    """The name "auto" takes the reference if it would solve the `puzzles` before the kernels are loaded."""
+    if name == "reference" or (name == "auto" and reference_seconds(puzzles) <= KERNEL_START_SECONDS):
+        return Reference()
+    with no_fork():
+        if (number := gpu_number(device)) is None:
+            from fastbfs.tools.engines.cpu import Cpu
+
+            return Cpu()
+        from fastbfs.tools.engines.cuda import Cuda
+
+        return Cuda(number)
+
+
+def shortest(puzzle: Puzzle, limit: int) -> str | None:
+    """One puzzle's moves, by whichever engine is quicker."""
+    return engine_for("auto", puzzles=[puzzle]).solutions([puzzle], limit, True)[0][1]
+
+
+def reference_seconds(puzzles: Sequence[Puzzle]) -> float:
+    return sum(kind_of(puzzle).reference_seconds(area(puzzle)) for puzzle in puzzles)
