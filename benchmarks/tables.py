@@ -88,7 +88,7 @@ def call_rows():
     jobs += [
         (
             "`tilt.parse`",
-            "`//` before each row, by the forgiving reader",
+            "`//` before each row, read in Python",
             lambda: tilt.parse(commented),
             3000,
         ),

@@ -10,8 +10,8 @@ from messy import messy_text
 from readers import EAGER, check_agreement
 
 from fastbfs import InputError, tilt, walk
-from fastbfs.formats import cursor, encodings, segments, strict
-from fastbfs.formats.forgiving import line, lines, reader, strings, styles
+from fastbfs.formats import cursor, encodings, segments
+from fastbfs.formats.text import pieces, reader, skipped, spelling, strict
 
 LOWER_CASE = b"3 5\n#####\n#orb#\n#####\n"
 
@@ -39,7 +39,7 @@ def test_one_input(data):
 
 
 if __name__ == "__main__":
-    for module in (cursor, encodings, line, styles, lines, reader, segments, strict, strings):
+    for module in (cursor, encodings, pieces, reader, segments, skipped, spelling, strict):
         instrument(module)
     atheris.Setup(sys.argv, test_one_input)
     atheris.Fuzz()

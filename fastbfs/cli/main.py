@@ -15,7 +15,6 @@ from fastbfs.core import progress
 from fastbfs.core.errors import FastbfsError
 from fastbfs.core.lazy import load
 from fastbfs.core.signals import INTERRUPTED, Listener, is_interrupt
-from fastbfs.formats.notes import counting_notes
 
 COMMANDS = {
     "solve": "answer each puzzle in files or standard input",
@@ -65,11 +64,7 @@ def main(words: Sequence[str], listener: Listener | None = None) -> int:
         parser = Parser(f"fastbfs {name}", description, "examples:" + examples, failed)
         command.configure(parser)
         progress.enable()
-        with counting_notes() as notes:
-            code = command.run(parser.read(words[1:]))
-        if notes.count:
-            complain(notes)
-        return code
+        return command.run(parser.read(words[1:]))
     except SystemExit as leaving:  # from argparse
         return int(leaving.code or 0)
     except BrokenPipeError:

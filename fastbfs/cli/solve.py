@@ -26,7 +26,7 @@ def configure(parser: arguments.Parser) -> None:
     add("--format", choices=FORMATS, default="text")
     add("--engine", "auto uses the reference for a very small input", choices=ENGINES, default="auto")
     arguments.add_threads(parser)
-    add("--strict", "take only judge text, and skip nothing: best for pipelines")
+    add("--strict", "take only judge text, and skip nothing")
     add("--keep-going", "give a bad puzzle an error record, go on, and exit 2")
     add("-o --output FILE", "write here; the file is replaced only if the run succeeds")
 

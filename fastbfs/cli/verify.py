@@ -15,7 +15,6 @@ from argparse import Namespace
 from fastbfs.cli import arguments
 from fastbfs.core.cores import thread_count
 from fastbfs.core.errors import InputError
-from fastbfs.formats.notes import counting_notes
 from fastbfs.storage.places import place_of
 
 
@@ -49,7 +48,7 @@ def run(args: Namespace) -> int:
     limit = args.problem.limit if args.problem else args.limit
     engine = engine_for(device=args.device)
     options = AuditOptions(args.problem, limit, thread_count(args.threads), not args.no_reference, engine)
-    with counting_notes() as notes, connected(args.scheduler) as executor, Audit(options, executor) as audit:
+    with connected(args.scheduler) as executor, Audit(options, executor) as audit:
         try:
             for path in paths:
                 if args.answers is None:
@@ -61,8 +60,7 @@ def run(args: Namespace) -> int:
                 audit.check(random_subject(args.random, arguments.seed_of(args), args.problem, engine))
         except Disagreement as difference:
             limits = f"{audit.coverage.limit_in_words()}\n" * bool(audit.coverage.limits)
-            skipped = f"{notes}\n" * bool(notes.count)
-            arguments.report(f"mismatch: {difference}{difference.summary}{limits}{skipped}")
+            arguments.report(f"mismatch: {difference}{difference.summary}{limits}")
             return arguments.MISMATCH
     if args.no_reference and not audit.coverage.stored_answers:
         raise InputError("there are no stored answers, so --no-reference leaves nothing to check")
@@ -71,5 +69,5 @@ def run(args: Namespace) -> int:
     checked = "the kernels agree with the reference"
     if args.no_reference:
         checked = "the answers agree with the kernels, and the reference was not run"
-    arguments.report(f"ok: {checked}; {audit.coverage}" + f"{notes}\n" * bool(notes.count))
+    arguments.report(f"ok: {checked}; {audit.coverage}")
     return 0

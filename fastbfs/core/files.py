@@ -158,3 +158,15 @@ def output(path: str | None) -> Iterator[BinaryIO]:
     target = os.path.realpath(path) if os.path.islink(path) else path
     with replacing(target, mode=mode and stat.S_IMODE(mode)) as file:
         yield file
+
+
+def chunks_of(file: BinaryIO, first_size: int, later_size: int) -> Iterator[bytes]:
+    size = first_size
+    while (chunk := file.read(size)) != b"":
+        if chunk is None:  # a non-blocking pipe that is empty for now
+            import select
+
+            select.select([file], [], [])
+            continue
+        yield chunk
+        size = later_size

@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 import numpy as np
 
 from fastbfs.core.files import PathLike
-from fastbfs.formats.segments import Puzzles, Segment, Wanted
-from fastbfs.formats.sources import Source, opened, without_errors
+from fastbfs.formats.segments import Puzzles, Wanted, without_errors
+from fastbfs.formats.sources import Source, opened
 from fastbfs.formats.tables.cells import segments_of_column
 from fastbfs.model.batch import Batch, Mixed, join
 from fastbfs.model.puzzle import Puzzle, syntax_of
@@ -20,28 +20,28 @@ def parse(batch_type: type[B], text: str | bytes | Iterable[Any], strict: bool) 
     wanted = Wanted([syntax_of(batch_type)], lambda _: batch_type, strict)
     if isinstance(text, str | bytes | bytearray | memoryview):
         data = text.encode(errors="replace") if isinstance(text, str) else bytes(text)
-        return batch_of(batch_type, Source("", iter([data])).segments(wanted))
-    return batch_of(batch_type, segments_of_column(text, wanted))
+        return batch_of(batch_type, without_errors(Source("", iter([data])).segments(wanted)))
+    return batch_of(batch_type, without_errors(segments_of_column(text, wanted)))
 
 
 def read(batch_type: type[B], path: PathLike, strict: bool) -> B:
     wanted = Wanted([syntax_of(batch_type)], lambda _: batch_type, strict)
     with opened(os.fsdecode(path)) as source:
-        return batch_of(batch_type, source.segments(wanted))
+        return batch_of(batch_type, without_errors(source.segments(wanted)))
 
 
 def concatenate(batch_type: type[B], batches: Iterable[object]) -> B:
     return join(batch_type, [as_batch(batch_type, batch) for batch in batches])
 
 
-def batch_of(batch_type: type[B], segments: Iterable[Segment]) -> B:
-    def as_one(segment: Puzzles) -> B:
-        if not isinstance(segment, Mixed):
-            return as_batch(batch_type, segment)
-        parts = [as_batch(batch_type, batch) for _, batch in segment.parts]
-        return parts[0] if len(parts) == 1 else join(batch_type, parts)[segment.order()]
+def batch_of(batch_type: type[B], parts: Iterable[Puzzles]) -> B:
+    def as_one(puzzles: Puzzles) -> B:
+        if not isinstance(puzzles, Mixed):
+            return as_batch(batch_type, puzzles)
+        batches = [as_batch(batch_type, batch) for _, batch in puzzles.parts]
+        return batches[0] if len(batches) == 1 else join(batch_type, batches)[puzzles.order()]
 
-    return join(batch_type, map(as_one, without_errors(segments)))
+    return join(batch_type, map(as_one, parts))
 
 
 def as_batch(batch_type: type[B], puzzles: object) -> B:

@@ -1,8 +1,8 @@
-"""Finding *passages*: parts of the text that kernels can read, without the forgiving reader.
+"""Finding *passages*: parts of the text that kernels can read, without the Python reader.
 
-Clean text goes straight to the puzzle's own `scan` kernel. Messy text is first cleaned by `normalise`.
+Clean text goes straight to the puzzle's own `scan` kernel. Messy text is first copied by `tidy`.
 
-A passage of small puzzles ends where the last puzzle that the kernels saw begins. Only the forgiving reader
+A passage of small puzzles ends where the last puzzle that the kernels saw begins. Only the Python reader
 can tell whether the line after that puzzle is a note or one row too many. So that puzzle is left for the next
 passage, or for that reader.
 """
@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 
 from fastbfs.formats.cursor import Cursor
-from fastbfs.formats.forgiving.normalise import KIND, START, alphabet_for, normalise, room_to_report
+from fastbfs.formats.tidy import KIND, START, classes_for, tidy
 from fastbfs.formats.windows import LARGE_PUZZLE, OVERLAP, WIDEST_WINDOW, WINDOW_BYTES, Passage, Window
 from fastbfs.jit.arrays import Spares, scratch
 from fastbfs.jit.ascii import LONGEST_HEADER, TEXT_SLACK
@@ -24,15 +24,11 @@ from fastbfs.model.syntax import Syntax
 
 HEADER = re.compile(rb"[ \t]*+(\d{1,5})[ \t,]++(\d{1,5})([^\r\n]*)")
 CLEAN_HEADER = re.compile(rb"(\d{1,5}) (\d{1,5})((?: \d{1,10})*)(\r?\n)")
-# A puzzle may begin at a header. If there is none, it may begin at a border with an inner row under it.
-LIKELY_STARTS = [
-    re.compile(rb"[\r\n]([ \t]*+\d++[ \t,]++\d)"),
-    re.compile(rb"[\r\n]([ \t]*+(\W)\2\2++[ \t]*+[\r\n]++[ \t]*+\2++\S)"),
-]
-SHORTEST_PASSAGE = 512  # bytes; less is not worth a batch of its own
+LIKELY_START = re.compile(rb"\n([ \t]*+\d++ \d)")
+SHORTEST_PUZZLE, SHORTEST_PASSAGE = 8, 512  # bytes; a shorter passage is not worth a batch of its own
 # Messy text is copied before it is checked. So the first try is short, and each success lengthens the next.
 FIRST_REACH, GROWTH = 2**14, 16
-LARGEST_PUZZLE = 2**24  # bytes, of a messy one: the forgiving reader needs less memory for a larger one
+LARGEST_PUZZLE = 2**24  # bytes, of a messy one: the Python reader needs less memory for a larger one
 
 ROOMS = Spares(lambda: scratch(WIDEST_WINDOW + OVERLAP, np.int8))
 
@@ -63,7 +59,7 @@ class Scanner:
         at = 0
         with ROOMS.borrow() as room:
             text = window.glance(room.data.cast("B"))
-            if found := next(filter(None, (start.search(text, 0, OVERLAP) for start in LIKELY_STARTS)), None):
+            if found := LIKELY_START.search(text, 0, OVERLAP):
                 at = found.start(1)
                 for passage in self.passages(text[at:], window.stop - window.offset - at):
                     window.passages[window.offset + at] = passage
@@ -118,20 +114,19 @@ class Scanner:
         return None
 
     def _messy(self, text: memoryview, stop: int) -> Passage | None:
-        room = 2 * len(text) + TEXT_SLACK + LONGEST_HEADER  # a board gains a header at most
-        starts = np.arange(len(self._syntaxes), dtype=np.int64) * room
-        clean, ends = np.empty(len(starts) * room, np.int8), starts.copy()
-        found = room_to_report(len(text))
-        alphabet = alphabet_for(self._syntaxes, tuple(PUZZLE_TYPES))
-        count = normalise(np.frombuffer(text, np.int8), stop, alphabet, clean, ends, found)
-        parts = []
-        for kind in np.flatnonzero(ends > starts) if count > 1 else ():
-            batch_type, end = self._batch_type(self._syntaxes[kind]), ends[kind]
-            clean[end : end + len(TEXT_END)] = 0
-            packed = inner_type(batch_type).scan(clean[starts[kind] : end + len(TEXT_END)].data)[0]
-            places = np.flatnonzero(found[:count, KIND] == kind)
-            parts.append((places, wrap(batch_type, packed)))
-            count = int(places[len(packed)]) if len(packed) < len(places) else count
+        room = len(text) + len(TEXT_END)
+        clean, ends = np.empty(2 * room, np.int8), np.array([0, room])
+        found = np.empty((len(text) // SHORTEST_PUZZLE + 1, 3), np.int64)
+        count = tidy(np.frombuffer(text, np.int8), stop, classes_for(tuple(PUZZLE_TYPES)), clean, ends, found)
+        parts, syntaxes = [], {len(syntax.extras): syntax for syntax in reversed(self._syntaxes)}
+        for kind, end in enumerate(ends.tolist()):
+            places, taken = np.flatnonzero(found[:count, KIND] == kind), 0
+            if len(places) and kind in syntaxes:
+                clean[end : end + len(TEXT_END)] = 0
+                batch_type = self._batch_type(syntaxes[kind])
+                packed = inner_type(batch_type).scan(clean[kind * room : end + len(TEXT_END)].data)[0]
+                parts.append((places[: (taken := len(packed))], wrap(batch_type, packed)))
+            count = int(places[taken]) if taken < len(places) else count
         if count < 2:
             return None
         last = count - 1

@@ -1,8 +1,7 @@
 """Splitting a stream into puzzles.
 
-Kernels read all that they can (scanner.py). Where they stop, a Python reader takes one puzzle or gives its
-error, and then they try again. That reader is strict.py or forgiving/reader.py. In clean text it only finds
-the first header, and reads the last puzzle.
+Kernels read all that they can (scanner.py). Where they stop, a Python reader (text/) takes one puzzle or
+gives its error, and then they try again. In clean text it finds the first header, and reads the last puzzle.
 """
 
 from __future__ import annotations
@@ -13,9 +12,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from fastbfs.core.errors import InputError
 from fastbfs.core.forks import no_fork
-from fastbfs.formats.forgiving.lines import Lines
-from fastbfs.formats.forgiving.reader import Reader
-from fastbfs.formats.strict import StrictLines, StrictReader
+from fastbfs.formats.cursor import Cursor
+from fastbfs.formats.text.reader import Reader
+from fastbfs.formats.text.strict import StrictReader
 from fastbfs.formats.windows import LARGE_PUZZLE, Window
 from fastbfs.model.puzzle import Puzzle, area, syntax_of
 from fastbfs.model.syntax import Syntax
@@ -24,13 +23,18 @@ if TYPE_CHECKING:
     from fastbfs.model.batch import Batch, Mixed
 
 Map: TypeAlias = Callable[..., Iterator[Any]]
-Loose: TypeAlias = list[Puzzle | InputError]
 Puzzles: TypeAlias = "Batch[Puzzle] | Mixed | Sequence[Puzzle]"
-Segment: TypeAlias = "Batch[Puzzle] | Mixed | Loose"
 
 LONGEST_PAUSE = 64
 LOOSE_PUZZLES, LOOSE_CELLS = 2048, 2**22
 NO_PUZZLE = "there is no puzzle in the input"
+
+
+class Segment(NamedTuple):
+    """A part of the input: some puzzles, and the error of the bad one that follows them, if one does."""
+
+    puzzles: Puzzles
+    error: InputError | None = None
 
 
 class Wanted(NamedTuple):
@@ -42,62 +46,67 @@ class Wanted(NamedTuple):
     scan_map: Map | None = None  # its threads read and scan ahead
 
 
-def split(windows: Iterable[Window], wanted: Wanted, name: str = "") -> Iterator[Segment]:
-    """The puzzles in order, in *segments*: batches from the kernels, and lists from the Python reader.
-
-    In place of a bad puzzle comes its error, which ends that list. Text with no puzzle is an error, unless it
-    is blank. Skipped notes are counted under `name` (notes.py).
-    """
-    loose: Loose = []
-    cells = 0
-    for item in _items((StrictLines if wanted.strict else Lines)(windows, name), wanted):
-        if isinstance(item, Puzzle | InputError):
+def split(windows: Iterable[Window], wanted: Wanted) -> Iterator[Segment]:
+    """The puzzles in order. Text with no puzzle is an error, unless it is blank."""
+    loose, cells = list[Puzzle](), 0  # from the Python reader
+    for item in _items(Cursor(windows), wanted):
+        if isinstance(item, Puzzle):
             loose.append(item)
-            cells += area(item) if isinstance(item, Puzzle) else 0
-            if len(loose) < LOOSE_PUZZLES and cells < LOOSE_CELLS and isinstance(item, Puzzle):
+            if (cells := cells + area(item)) < LOOSE_CELLS and len(loose) < LOOSE_PUZZLES:
                 continue
-        if loose:
-            yield loose
+        if loose or isinstance(item, InputError):
+            yield Segment(loose, item if isinstance(item, InputError) else None)
             loose, cells = [], 0
         if not isinstance(item, Puzzle | InputError):
-            yield item
+            yield Segment(item)
             del item  # not held while the next is read
     if loose:
-        yield loose
+        yield Segment(loose)
 
 
-def _items(lines: Lines, wanted: Wanted) -> Iterator[Batch[Puzzle] | Mixed | Puzzle | InputError]:
+def without_errors(segments: Iterable[Segment]) -> Iterator[Puzzles]:
+    """The puzzles up to the first bad one. Then its error is raised."""
+    for puzzles, error in segments:
+        if len(puzzles):
+            yield puzzles
+        if error:
+            raise error
+        del puzzles  # not held while the next are read
+
+
+def _items(cursor: Cursor, wanted: Wanted) -> Iterator[Batch[Puzzle] | Mixed | Puzzle | InputError]:
     syntaxes, batch_type, strict, scan_map = wanted
-    reader = StrictReader(lines, syntaxes) if strict else Reader(lines, syntaxes)
-    if not reader.advance() and lines.count and not lines.fault:
-        yield InputError(NO_PUZZLE)
-    scanner = None
+    reader = StrictReader(cursor, syntaxes) if strict else Reader(cursor, syntaxes)
+    scanner, error = None, None
     pause = wait = 0  # in text that they cannot read, the kernels are tried less and less often
-    while reader.advance():
-        header = lines.peek().header
-        if wait and not (header and header.rows * header.cols >= LARGE_PUZZLE):
-            wait -= 1
-        elif batch_type and reader.is_plain() and lines.go_back():
+    for error in reader.skip_notes():
+        yield error
+    if not reader.has_more() and reader.pieces.has_text and not error and not cursor.fault:
+        yield InputError(NO_PUZZLE)
+    while reader.has_more():
+        if batch_type and reader.give_back(LARGE_PUZZLE if wait else 0):
             if scanner is None:  # not earlier, so that what is no puzzle is refused without numpy
                 with no_fork():
                     from fastbfs.formats.scanner import Scanner
 
                 scanner = Scanner(syntaxes, batch_type, strict)
                 if scan_map:
-                    lines.scan_ahead(partial(scan_map, scanner.scan_ahead))
-            wait = pause = min(2 * pause + 1, LONGEST_PAUSE)
-            for puzzles in scanner.take_passages(lines):
+                    cursor.scan_ahead(partial(scan_map, scanner.scan_ahead))
+            wait = pause = min(2 * pause + 2, LONGEST_PAUSE)
+            for puzzles in scanner.take_passages(cursor):
                 wait = pause = 0
                 yield puzzles
-            if not reader.advance():
-                break
+            yield from reader.skip_notes()
+        wait = max(wait - 1, 0)
         try:
-            yield _compact(reader.read(), wanted)
-        except InputError as error:
-            if error is not lines.fault:
-                yield error.with_traceback(None)
-    if lines.fault:
-        yield lines.fault
+            if reader.has_more():
+                yield _compact(reader.read(), wanted)
+        except InputError as bad:
+            if bad is not cursor.fault:
+                yield bad.with_traceback(None)
+        yield from reader.skip_notes()
+    if cursor.fault:
+        yield cursor.fault
 
 
 def _compact(puzzle: Puzzle, wanted: Wanted) -> Puzzle | Batch[Puzzle]:

@@ -6,19 +6,18 @@ import contextlib
 import os
 import stat
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain
-from typing import TYPE_CHECKING, BinaryIO, cast
+from typing import TYPE_CHECKING, BinaryIO
 
 from fastbfs.core import progress
 from fastbfs.core.errors import InputError, without_secrets
-from fastbfs.core.files import widen_pipe
+from fastbfs.core.files import chunks_of, widen_pipe
 from fastbfs.core.forks import no_fork
 from fastbfs.formats.encodings import as_utf8
-from fastbfs.formats.segments import Puzzles, Segment, Wanted, split
+from fastbfs.formats.segments import Segment, Wanted, split
 from fastbfs.formats.terminal import typed
-from fastbfs.formats.windows import Window, chunks_of, overlapping_windows, windows_in, windows_of
-from fastbfs.model.puzzle import Puzzle
+from fastbfs.formats.windows import WINDOW_BYTES, Window, overlapping_windows, windows_in, windows_of
 from fastbfs.storage import places
 
 if TYPE_CHECKING:
@@ -48,7 +47,7 @@ class Source:
         windows = windows_of(chunks)
         if wanted.batch_type and wanted.scan_map:
             windows = (self._file and windows_in(self._file, self._head)) or overlapping_windows(chunks)
-        yield from split(map(self._passed, windows), wanted, self.name)
+        yield from split(map(self._passed, windows), wanted)
 
     def _passed(self, window: Window) -> Window:
         self.position = window.stop
@@ -67,7 +66,7 @@ class Terminal(Source):
     def segments(self, wanted: Wanted) -> Iterator[Segment]:
         key = "Ctrl-Z" if os.name == "nt" else "Ctrl-D"
         progress.announce(f"waiting for puzzles: paste them here, and end with {key}")
-        return typed(self.chunks, self.name, wanted._replace(batch_type=None))
+        return typed(self.chunks, wanted._replace(batch_type=None))
 
 
 class Parquet(Source):
@@ -85,17 +84,6 @@ class Parquet(Source):
             from fastbfs.formats.tables.rows import blocks_of_parquet
 
         return blocks_of_parquet(self._place, names, optional)
-
-
-def without_errors(segments: Iterable[Segment]) -> Iterator[Puzzles]:
-    """The same segments, up to the first bad puzzle. Then its error is raised."""
-    for segment in segments:
-        for at, item in enumerate(segment) if isinstance(segment, list) else ():
-            if isinstance(item, InputError):
-                yield from [cast(list[Puzzle], segment)[:at]] if at else []
-                raise item
-        yield cast(Puzzles, segment)
-        del segment  # not held while the next is read
 
 
 @contextlib.contextmanager
@@ -123,7 +111,7 @@ def opened(path: str | None) -> Iterator[Source]:
         if file.isatty():
             yield Terminal(name, iter(file.readline, b""), file)
             return
-        at_first, chunks = _version_of(file), chunks_of(file, HEAD_BYTES)
+        at_first, chunks = _version_of(file), chunks_of(file, HEAD_BYTES, WINDOW_BYTES)
         head = next(chunks, b"")
         if len(head) == HEAD_BYTES:  # more is likely to follow
             widen_pipe(file)

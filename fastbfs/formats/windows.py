@@ -10,7 +10,7 @@ from itertools import chain, pairwise
 from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
 from fastbfs.core.errors import InputError
-from fastbfs.formats.encodings import encoding_of
+from fastbfs.formats.encodings import is_utf8
 
 if TYPE_CHECKING:
     from fastbfs.model.batch import Batch, Mixed
@@ -23,13 +23,11 @@ WIDEST_WINDOW, FEWEST_WIDE_WINDOWS = 16 * 2**20, 16
 
 
 class Passage(NamedTuple):
-    """Puzzles that kernels have read, the bytes and the lines that they took, and the notes among those."""
+    """Puzzles that kernels have read, and the bytes and the lines that they took."""
 
     puzzles: Batch[Puzzle] | Mixed
     size: int
     lines: int
-    notes: int = 0
-    lines_before_notes: int = 0
 
 
 class Window:
@@ -68,18 +66,6 @@ def _read(descriptor: int, position: int, length: int) -> bytes:
     return text
 
 
-def chunks_of(file: BinaryIO, first_size: int = WINDOW_BYTES) -> Iterator[bytes]:
-    size = first_size
-    while (chunk := file.read(size)) != b"":
-        if chunk is None:  # a non-blocking pipe that is empty for now
-            import select
-
-            select.select([file], [], [])
-            continue
-        yield chunk
-        size = WINDOW_BYTES
-
-
 def windows_of(chunks: Iterable[bytes]) -> Iterator[Window]:
     """A window for each chunk of UTF-8, with no overlap."""
     offset = 0
@@ -104,7 +90,7 @@ def windows_in(file: BinaryIO, head: bytes) -> Iterator[Window] | None:
     except OSError:
         return None
     is_long_file = stat.S_ISREG(status.st_mode) and status.st_size > WINDOW_BYTES
-    if not is_long_file or not hasattr(os, "preadv") or encoding_of(head) != "utf-8":
+    if not is_long_file or not hasattr(os, "preadv") or not is_utf8(head):
         return None
     base = file.tell() - len(head)
     size = file.seek(0, os.SEEK_END) - base

@@ -35,6 +35,10 @@ class Syntax:
         """How many characters of `row` are not cells."""
         return len(row.encode("ascii", "replace").translate(None, self._cell_bytes))
 
+    def is_row(self, cells: str) -> bool:
+        has_border = cells.startswith(self.border) and cells.endswith(self.border)
+        return bool(cells) and has_border and not self.invalid_cells(cells)
+
     def check_header(self, rows: int, cols: int, *extras: int, line: int | None = None) -> None:
         least, most = self.sides[0], self.sides[-1]
         if max(rows, cols) > most:

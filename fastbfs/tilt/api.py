@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any, overload
 from fastbfs.core.checks import gpu_number, move_limit
 from fastbfs.core.files import PathLike
 from fastbfs.core.forks import no_fork
-from fastbfs.formats import arrays, load
+from fastbfs.formats import load
 from fastbfs.jit.arrays import Bytes, Ints
+from fastbfs.model import arrays
 from fastbfs.model.difficulty import Difficulty
 from fastbfs.model.generating.options import Answer, Options
 from fastbfs.model.moves import DIRECTIONS, Paths, directions_of

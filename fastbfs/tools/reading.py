@@ -7,8 +7,8 @@ from itertools import chain
 from typing import TYPE_CHECKING
 
 from fastbfs.core.errors import InputError
-from fastbfs.formats.segments import NO_PUZZLE, Puzzles, Segment, Wanted
-from fastbfs.formats.sources import Source, without_errors
+from fastbfs.formats.segments import NO_PUZZLE, Puzzles, Segment, Wanted, without_errors
+from fastbfs.formats.sources import Source
 from fastbfs.model.puzzle import Puzzle
 from fastbfs.problems import KINDS, Problem, kind_of
 
@@ -26,8 +26,7 @@ def wanted_for(problem: Problem | None, *, by_kernels: bool = True) -> Wanted:
 def segments_in(source: Source, wanted: Wanted) -> Iterator[Segment]:
     """Its puzzles and errors. A source with neither gives an error."""
     found = source.segments(wanted)
-    nothing: Segment = [InputError(NO_PUZZLE)]
-    yield next(found, nothing)
+    yield next(found, Segment([], InputError(NO_PUZZLE)))
     yield from found
 
 

@@ -10,8 +10,9 @@ import numpy as np
 from fastbfs.core.checks import NO_LIMIT
 from fastbfs.core.errors import InputError
 from fastbfs.core.files import PathLike
-from fastbfs.formats import arrays, load
+from fastbfs.formats import load
 from fastbfs.jit.arrays import Ints
+from fastbfs.model import arrays
 from fastbfs.model.difficulty import Difficulty
 from fastbfs.model.generating.options import Answer, Options
 from fastbfs.model.moves import Paths

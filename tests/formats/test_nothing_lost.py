@@ -1,14 +1,17 @@
-"""Text in which a puzzle could go missing: notes that hide one, strict reading, terminals, and limits."""
+"""No puzzle goes missing: it is read, or it is an error."""
 
 import json
 import os
+import random
 import select
 import subprocess
 
 import pytest
+from readers import items
 from support import BOARD, DATA, FASTBFS, GRID, ONE_MOVE, cli, output_of, refusal
 
 from fastbfs import InputError, tilt, walk
+from fastbfs.formats.text import reader, skipped
 
 
 @pytest.mark.parametrize("engine", ["native", "reference"])
@@ -22,28 +25,143 @@ def test_whatever_looks_like_a_puzzle_gets_a_record(path, engine):
 
 @pytest.mark.parametrize("engine", ["native", "reference"])
 @pytest.mark.parametrize("path", sorted((DATA / "never-silent").glob("*.in")), ids=lambda path: path.stem)
-def test_a_grid_that_is_taken_for_a_note_is_reported(path, engine):
-    (line,) = cli("solve", path, "--engine", engine).stderr.splitlines()
-    assert "first on line 6 of" in line and "--strict" in line
+def test_a_grid_in_an_unknown_form_is_refused_at_its_own_lines(path, engine):
+    done = cli("solve", path, "--engine", engine)
+    assert (done.returncode, done.stdout) == (2, "5\n")
+    assert any(f"line {line}: this looks like part of a grid" in done.stderr for line in (6, 7, 8))
 
 
-@pytest.mark.parametrize("copies", [1, 50_000])
-def test_notes_are_counted_once_by_every_command(copies, tmp_path):
-    (path := tmp_path / "a.in").write_text(f"{BOARD}\n-----\n=> seven\n" * copies)
-    (tmp_path / "a.out").write_text("7\n" * copies)
-    said = f"skipped notes on {2 * copies:,} lines, first on line 8 of {path}"
-    assert said in cli("solve", path).stderr
-    done = cli("verify", path, *["--no-reference"] * (copies > 1))
-    assert (said in done.stdout, done.stderr) == (True, "")
-    if copies == 1:
-        assert said in cli("show", path).stderr
-        assert said in cli("check", "--problem", 13460, path, tmp_path / "a.out").stderr
-    assert cli("solve", stdin=f"{BOARD}\r\n" * copies).stderr == ""
+def test_notes_are_skipped_without_a_word():
+    done = cli("solve", stdin=f"title\n{BOARD}\n-----\n=> seven\n")
+    assert (done.returncode, done.stdout, done.stderr) == (0, "7\n", "")
 
 
-def test_a_note_in_a_cell_of_a_table_is_reported():
-    rows = (json.dumps({"puzzle": text, "moves": "R"}) for text in (ONE_MOVE, f"title\n{ONE_MOVE}"))
-    assert "first on line 1 of row 2 of <stdin>" in cli("score", "-", stdin="\n".join(rows)).stderr
+PREFIXES = [
+    "",
+    "// ",
+    "# ",
+    "> ",
+    "in: ",
+    "{n} ",
+    "{n}. ",
+    "{n}|",
+    "row_{n}=",
+    "12:00:0{n} INFO ",
+    "- ",
+    "\t",
+]
+SEPARATORS = [
+    "",
+    "",
+    " ",
+    ",",
+    ", ",
+    " | ",
+    "\t",
+    ";",
+    "_",
+    "-",
+    "\n",
+    "&nbsp;",
+    "</td><td class='c'>",
+    '","',
+]
+WRAPPINGS = [
+    "{}",
+    "{}",
+    "|{}|",
+    "[{}]",
+    '"{}",',
+    "<td>{}</td>",
+    "`{}`",
+    "**{}**",
+    "add({})",
+    "{} \\\\",
+    "<{}>",
+]
+JOINTS = ["\n", "\n", "\n\n", " ", "<br>", "\\n", "/", ", ", "\r", " ; "]
+BLOCKS = ["{}", "{}", "<pre>{}</pre>", "```\n{}\n```", 'x = "{}"', "[{}]", "Solve this: {} Thanks."]
+SIZES = {tilt: [(3, 5), (5, 3), (4, 4), (6, 7)], walk: [(1, 2), (2, 1), (1, 3), (4, 1), (2, 2), (3, 4)]}
+
+
+def written_somehow(rng):
+    kind = rng.choice([tilt, walk])
+    puzzle = str(kind.generate(1, size=rng.choice(SIZES[kind]), walls=0.3, seed=rng.randrange(999))[0])
+    header, *rows = puzzle.splitlines()
+    prefix, separator, wrapping = rng.choice(PREFIXES), rng.choice(SEPARATORS), rng.choice(WRAPPINGS)
+    if prefix == "# " and separator:  # with no header, that is one more column of wall
+        prefix = "% "
+    has_header = kind is walk or rng.random() < 0.7
+    lines = [header.replace(" ", rng.choice([" ", " ", ", ", "x"]))] if has_header else []
+    lines += map(separator.join, rows)
+    lines = [prefix.format(n=n) + wrapping.format(line) for n, line in enumerate(lines)]
+    return puzzle, rng.choice([str, str.lower])(rng.choice(BLOCKS).format(rng.choice(JOINTS).join(lines)))
+
+
+def lost_among(seed, count):
+    """The texts that are neither read as all three puzzles nor refused."""
+    rng, lost = random.Random(seed), []
+    for _ in range(count):
+        (puzzle, text), around, gap = written_somehow(rng), rng.choice([BOARD, GRID]), rng.choice(["", "\n"])
+        found = items(f"{around}{gap}{text}\n{gap}{around}".encode(), fast=False)
+        if found != [around, puzzle, around] and not any(one.startswith("error") for one in found):
+            lost.append(text)
+    return lost
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_puzzle_in_any_form_is_read_or_refused(seed):
+    assert lost_among(seed, 500) == []
+
+
+@pytest.mark.parametrize("blind_to", ["tilt", "walk", "one column", "markup"])
+def test_that_property_finds_a_planted_loss(blind_to, monkeypatch):
+    if name := {"one column": "ONE_WIDE", "markup": "MARKUP"}.get(blind_to):
+        monkeypatch.setattr(skipped, name, skipped.re.compile("$^x"))
+    right = skipped._puzzles_in
+    monkeypatch.setattr(
+        skipped, "_puzzles_in", lambda text, one: [] if one.name == blind_to else right(text, one)
+    )
+    assert lost_among(0, 500)
+
+
+def test_a_puzzle_shows_wherever_long_notes_are_parted(monkeypatch):
+    monkeypatch.setattr(skipped, "MOST_HELD", 200)
+    monkeypatch.setattr(skipped, "CARRIED", 100)
+    for notes in range(60):
+        found = items(
+            (GRID + "note\n" * notes + "in: 3 1 5\nin: S\nin: 1\nin: H\n" + GRID).encode(), fast=False
+        )
+        assert [one[:15] for one in found] == [GRID[:15], f"error: line {notes + 8}: t"[:15], GRID[:15]]
+
+
+CUT_FORMS = {
+    "plain": str,
+    "commented": lambda text: "".join(f"// {line}\n" for line in text.splitlines()),
+    "spaced": lambda text: (
+        "\n".join(line if " " in line else " ".join(line) for line in text.splitlines()) + "\n"
+    ),
+    "a string": lambda text: f"x = {text!r}\n",
+    "JSON": lambda text: json.dumps({"puzzle": text}) + "\n",
+}
+
+
+def cuts_not_refused(form, puzzle):
+    """A header's first number cannot be told from an answer. Every later cut can be seen."""
+    text = CUT_FORMS[form](puzzle)
+    first, last = text.index(puzzle[:3]) + 3, text.rindex(puzzle[-2])
+    cuts = (text + text[:cut] for cut in range(first, last + 1))
+    return [cut for cut in cuts if not items(cut.encode(), fast=False)[-1].startswith("error")]
+
+
+@pytest.mark.parametrize("puzzle", [BOARD, GRID, "1 2 0\nSH\n", "3 1 9\nH\nS\n1\n"], ids=repr)
+@pytest.mark.parametrize("form", CUT_FORMS)
+def test_a_file_that_is_cut_inside_a_puzzle_is_refused(form, puzzle, monkeypatch):
+    assert cuts_not_refused(form, puzzle) == []
+    if form == "plain":  # a planted loss: a header with no row is taken for a note
+        right = reader.Reader._header
+        monkeypatch.setattr(reader.Reader, "_header", lambda self, needs_row=True: right(self, True))
+        assert cuts_not_refused(form, puzzle)
 
 
 @pytest.mark.parametrize("ending", ["", "\r\n\n\n"])
@@ -96,10 +214,6 @@ def test_a_puzzle_at_a_terminal_is_answered_at_its_last_row():
             os.close(terminal)
 
 
-def test_strings_past_the_limits_are_refused():
-    assert "limit" in refusal("solve", stdin=json.dumps(["#"] * 100_000, indent=1))
+def test_strings_within_strings():
     assert output_of("solve", stdin=json.dumps(json.dumps(json.dumps(ONE_MOVE)))) == "1\n"
-    deep = ONE_MOVE
-    for _ in range(17):
-        deep = '"' + deep.replace("\\", "\\x5c").replace('"', "\\x22").replace("\n", "\\n") + '"'
-    assert "limit" in refusal("solve", stdin=deep)
+    assert "no puzzle" in refusal("solve", stdin=json.dumps(["#"] * 100_000, indent=1))

@@ -6,7 +6,7 @@ from readers import check_agreement, items
 from support import BOARD, DATA, GRID, HOPELESS, cli, output_of, refusal
 
 from fastbfs import InputError, tilt, walk
-from fastbfs.formats.forgiving.reader import Reader
+from fastbfs.formats.text.reader import Reader
 
 pytestmark = pytest.mark.kernels
 
@@ -106,6 +106,8 @@ def as_saved(rng, puzzles):
     end = rng.choice(["\n", "\r\n", "\r", "\r\r\n", "\u2028"]) * rng.choice([1, 1, 2])
     text = end.join(prefix + line + suffix for line in lines) + rng.choice(["", end])
     encoding = rng.choice(["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"])
+    if encoding.endswith("e") and not text[:2].isascii():  # with no mark, only ASCII shows the encoding
+        text = "\ufeff" + text
     return text.encode(encoding)
 
 
@@ -178,7 +180,7 @@ ROWS = BOARD.partition("\n")[2]
 @pytest.mark.parametrize(
     "text",
     [
-        "10x10 is the judge's limit\n5x7\n" + BOARD,
+        "10x10 is the judge's limit\n" + BOARD,
         "/* " + BOARD + "*/",
         '"""' + BOARD.rstrip() + '"""',
         "".join(f'    "{line}\\n" +\n' for line in BOARD.splitlines()),
@@ -223,7 +225,8 @@ def test_other_ways_to_write_a_board(text):
         ("2 3 4\nS9H\n3 3 4\n", 1),
         (GRID.replace("12", "2147483648"), 1),
         (GRID.replace("12", "9" * 5000), 1),
-        (GRID.replace("S", "\u017f"), 2),  # which upper() would turn into S
+        (GRID.replace("S", "\u0405"), 2),  # Cyrillic
+        ("5x7\n" + BOARD, 1),
         ("65 3\n", 1),
         ("0 0\n", 1),
         (BOARD + "x" * (2**20 + 1), 7),

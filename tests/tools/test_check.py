@@ -116,3 +116,14 @@ def test_the_rest_of_testlibs_manners(tmp_path):
     os.close(theirs)
     assert cli(*words, "/dev/stdout", cwd=tmp_path, stdout=ours).returncode == 2
     os.close(ours)
+
+
+@pytest.mark.parametrize("printed", ["\u22121", "-\uff11", "\u20131", "-1\u200b", "-1\xa0"], ids=ascii)
+def test_only_ascii_numbers_are_answers(printed, tmp_path):
+    (tmp_path / "in").write_text(HOPELESS)
+    for text, is_right in (("-1", True), (printed, False)):
+        (tmp_path / "out").write_text(text + "\n", "utf-8")
+        assert (
+            cli("check", "--problem", 13460, tmp_path / "in", tmp_path / "out").returncode == 0
+        ) == is_right
+        assert (cli("verify", tmp_path / "in", "--answers", tmp_path / "out").returncode == 0) == is_right

@@ -55,38 +55,39 @@ def _blocks_of(column: Any) -> Iterator[Any]:
 def segments_of(cells: Any, first_row: int, wanted: Wanted, file: str | None = None) -> Iterator[Segment]:
     """A puzzle or an error for each cell, in order. `cells` is a list or an Arrow array."""
     parts: list[tuple[Words, Batch[Puzzle]]] = []
+    if not wanted.batch_type:
+        for row, cell in enumerate(cells if isinstance(cells, list) else cells.to_pylist(), first_row):
+            one = _only_puzzle(cell, row, wanted, file)
+            yield Segment([one]) if isinstance(one, Puzzle) else Segment([], one)
+        return
     syntaxes, batch_type, is_read = wanted.syntaxes, wanted.batch_type, np.zeros(len(cells), bool)
-    if batch_type:
-        text, offsets = _joined(cells)
-        for syntax in syntaxes:
-            if not is_read.all() and (found := _clean(text, offsets, batch_type(syntax))):
-                parts.append(found)
-                is_read[found[0]] = True
+    text, offsets = _joined(cells)
+    for syntax in syntaxes:
+        if not is_read.all() and (found := _clean(text, offsets, batch_type(syntax))):
+            parts.append(found)
+            is_read[found[0]] = True
     left = np.flatnonzero(~is_read).tolist()
     values = cells if isinstance(cells, list) or not left else cells.to_pylist()
     others = {place: _only_puzzle(values[place], first_row + place, wanted, file) for place in left}
-    if not batch_type:
-        yield list(others.values())
-        return
     for syntax in syntaxes:
         own = {at: one for at, one in others.items() if isinstance(one, Puzzle) and syntax_of(one) is syntax}
         parts += [(np.array(list(own)), batch_type(syntax)(own.values()))] if own else []
     start = 0
-    for stop in [*(at for at, one in others.items() if isinstance(one, InputError)), len(cells)]:
-        if start < stop:
-            yield Mixed(parts).between(start, stop)
-        if stop < len(cells):
-            yield [others[stop]]
-        start = stop + 1
+    for place, one in others.items():
+        if isinstance(one, InputError):
+            yield Segment(Mixed(parts).between(start, place), one)
+            start = place + 1
+    if start < len(cells):
+        yield Segment(Mixed(parts).between(start, len(cells)))
 
 
 def _only_puzzle(cell: object, row: int, wanted: Wanted, file: str | None) -> Puzzle | InputError:
     if (text := _text_of(cell)) is None:
         return InputError(f"row {row + 1}: its puzzle is {str(cell)[:40]}, not text", file=file)
     windows = windows_of([text] if wanted.strict else as_utf8([text]))
-    segments = split(windows, wanted._replace(batch_type=None), f"row {row + 1} of {file}")
-    puzzles = [one for segment in segments for one in segment]
-    if error := next((one for one in puzzles if isinstance(one, InputError)), None):
+    segments = list(split(windows, wanted._replace(batch_type=None)))
+    puzzles = [one for segment in segments for one in segment.puzzles]
+    if error := next((segment.error for segment in segments if segment.error), None):
         line = f"line {error.line} of its puzzle: " if error.line else ""
         return InputError(f"row {row + 1}: {line}{error.cause}", file=file)
     if len(puzzles) != 1:

@@ -5,6 +5,7 @@ A name such as `doc.puzzle` is a column within a column, unless a column has tha
 
 import csv
 import functools
+import io
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
@@ -12,7 +13,7 @@ from typing import Any, NamedTuple, NoReturn, TextIO
 
 from fastbfs.core.errors import InputError
 from fastbfs.core.lazy import load
-from fastbfs.formats.encodings import text_stream
+from fastbfs.formats.encodings import as_utf8
 from fastbfs.formats.segments import Segment, Wanted
 from fastbfs.formats.tables import parquet
 from fastbfs.formats.tables.cells import segments_of
@@ -81,8 +82,8 @@ def blocks_of_parquet(place: str, names: Sequence[str], optional: Sequence[str] 
 
 def blocks_of_text(file: str, chunks: Iterable[bytes], names: Sequence[str]) -> Iterator[Block]:
     """The first character tells the format. A JSON object may leave a column out, if some row has it."""
-    stream = text_stream(chunks)
-    if b"\0" in stream.buffer.peek(1):  # type: ignore[attr-defined]
+    stream = io.TextIOWrapper(io.BufferedReader(_Chunks(as_utf8(chunks))), "utf-8", "replace", newline="")
+    if b"\0" in stream.buffer.peek(1):
         raise InputError("a NUL byte: this is a binary file, not a table")
     lines = iter(functools.partial(_line_of, stream), "")
     first = next((line for line in lines if line.strip()), "")
@@ -96,6 +97,19 @@ def blocks_of_text(file: str, chunks: Iterable[bytes], names: Sequence[str]) -> 
     while cells := list(_some(rows)):
         yield Block(file, first_row, dict(zip(names, map(list, zip(*cells, strict=True)), strict=True)))
         first_row += len(cells)
+
+
+class _Chunks(io.RawIOBase):
+    def __init__(self, chunks: Iterator[bytes]) -> None:
+        self._chunks, self._current = filter(None, chunks), io.BytesIO()
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        while not (size := self._current.readinto(buffer)) and (chunk := next(self._chunks, None)):
+            self._current = io.BytesIO(chunk)
+        return size
 
 
 def _some(rows: Iterator[Row]) -> Iterator[list[Any]]:

@@ -7,7 +7,7 @@ from itertools import chain
 
 import numpy as np
 
-from fastbfs.formats.encodings import as_utf8, tidy
+from fastbfs.formats.encodings import as_utf8
 from fastbfs.formats.segments import Puzzles
 from fastbfs.jit.arrays import Bytes, Ints, Words
 from fastbfs.jit.ascii import NEWLINE, RETURN, SPACE, ZERO, read_number
@@ -15,7 +15,7 @@ from fastbfs.jit.kernel import kernel
 from fastbfs.model.batch import Batch
 from fastbfs.model.puzzle import Puzzle
 from fastbfs.problems import WITH_MOVES, YES_NO, Problem
-from fastbfs.tools.judge.verdict import Unreadable, WrongAnswer, judge_claim, left_over, read_claim
+from fastbfs.tools.judge.verdict import Unreadable, WrongAnswer, judge_claim, left_over, read_claim, words_in
 from fastbfs.tools.score.batches import lengths_of_wins
 
 LABEL = re.compile(r"#([0-9]{1,18}):?")
@@ -52,7 +52,7 @@ class Claims:
                 return
 
     def _read_slowly(self, texts: Iterator[bytes]) -> Iterator[tuple[Words, list[str | None]]]:
-        words: Iterator[str] = (word for text in texts for word in tidy(text).split())
+        words: Iterator[str] = chain.from_iterable(map(words_in, texts))
         words = self._without_labels(words) if self._may_be_numbered else words
         found: list[tuple[int, str | None]] = []
         try:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from fastbfs.core.checks import NO_LIMIT
-from fastbfs.formats.encodings import as_utf8, tidy
+from fastbfs.formats.encodings import as_utf8
 from fastbfs.model.puzzle import Puzzle
 from fastbfs.problems import WITH_MOVES, YES_NO, Problem, kind_of
 from fastbfs.tools.engines import shortest
@@ -32,11 +32,16 @@ class Unreadable(WrongAnswer):
 
 def judge(problem: Problem, puzzle: Puzzle, answer: int, output: bytes) -> None:
     """Raise WrongAnswer unless `output` is right for a puzzle whose true answer is `answer`."""
-    words = iter(tidy(b"".join(as_utf8([output]))).split())
+    words = words_in(b"".join(as_utf8([output])))
     claim, moves = read_claim(problem, words)
     if (extra := next(words, None)) is not None:
         raise left_over(extra)
     judge_claim(problem, puzzle, answer, claim, moves)
+
+
+def words_in(output: bytes) -> Iterator[str]:
+    """As a judge splits them: at ASCII blanks, and with no look-alike made plain."""
+    return (word.decode(errors="replace") for word in output.split())
 
 
 def left_over(word: str | None) -> Unreadable:

@@ -7,8 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from fastbfs.core.errors import InputError
-from fastbfs.formats.segments import Puzzles
-from fastbfs.formats.sources import without_errors
+from fastbfs.formats.segments import Puzzles, without_errors
 from fastbfs.formats.tables.cells import cells_of, segments_of_column
 from fastbfs.jit.arrays import Ints
 from fastbfs.model.batch import Mixed, inner

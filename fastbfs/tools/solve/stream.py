@@ -5,13 +5,13 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple, TypeAlias
 
 from fastbfs.core.checks import NO_LIMIT
 from fastbfs.core.cores import thread_count
 from fastbfs.core.errors import InputError
 from fastbfs.core.progress import Progress
-from fastbfs.formats.segments import Loose, Map, Segment
+from fastbfs.formats.segments import Map, Puzzles, Segment, without_errors
 from fastbfs.formats.sources import Source, opened
 from fastbfs.model.puzzle import Puzzle
 from fastbfs.problems import WITH_MOVES, YES_NO, Problem, kind_of
@@ -21,12 +21,11 @@ from fastbfs.tools.solve.formats import Format
 
 if TYPE_CHECKING:
     from fastbfs.jit.arrays import Ints
-    from fastbfs.model.batch import Batch, Mixed
 
 CELLS_PER_TASK = 2**19
 # Only a small input is solved again with no limit. The seconds are an estimate of the reference's time.
 SMALL_INPUT_BYTES, SMALL_INPUT_SECONDS = 2**20, 200
-# Puzzles and errors, their answers (0 for an error), and their records.
+# A segment, the answers of its puzzles, and all its records.
 Answered: TypeAlias = "tuple[Segment, Ints | list[int], Sequence[bytes | memoryview]]"
 
 
@@ -59,10 +58,14 @@ class Solver:
 
     def mostly_cut_off(self) -> tuple[int, int] | None:
         """If the limit has cut off most of a small input: how many puzzles, and of how many."""
-        count = sum(len(segment) for segment, _, _ in self._small_input)
+        count = sum(len(segment.puzzles) for segment, _, _ in self._small_input)
         if 2 * sum(list(answers).count(-1) for _, answers, _ in self._small_input) <= count:
             return None
-        pairs = (pair for items, answers, _ in self._small_input for pair in zip(items, answers, strict=True))
+        pairs = (
+            pair
+            for items, answers, _ in self._small_input
+            for pair in zip(items.puzzles, answers, strict=True)
+        )
         puzzles = (one for one, answer in pairs if answer < 0 and isinstance(one, Puzzle))
         unsolved = [one for one in puzzles if kind_of(one).HAS_LIMIT]
         engine = engine_for("native" if self._settings.engine == "native" else "auto", puzzles=unsolved)
@@ -90,42 +93,39 @@ class Solver:
             spread = map_on(thread_count(threads))
         wanted = reading.wanted_for(problem, by_kernels=engine == "native")
         wanted = wanted._replace(strict=strict, scan_map=spread)
-        read: Callable[..., Iterator[Any]] = reading.segments_in if keep_going else reading.valid_segments_in
-        segments = read(source, wanted)
+        segments = reading.segments_in(source, wanted)
+        if not keep_going:
+            segments = map(Segment, without_errors(segments))
         if spread is not map:
             segments = _compiling_ahead(segments)
         for segment, answers, texts in spread(partial(self._answer, form, engine), _tasks(segments)):
             self._out.writelines(texts)
             self._out.flush()
-            for item in segment if isinstance(segment, list) else ():
-                if isinstance(item, InputError):
-                    item.file, self.errors = item.file or source.name, self.errors + 1
-                    self._on_error(item)
+            if error := segment.error:
+                error.file, self.errors = error.file or source.name, self.errors + 1
+                self._on_error(error)
             self._small_input.append((segment, answers, ()))
             if self._bytes_before + source.position > SMALL_INPUT_BYTES:
                 self._small_input.clear()
-            progress.advance(len(segment))
+            progress.advance(len(segment.puzzles))
 
     def _answer(self, form: Format, name: str, task: tuple[int, Segment]) -> Answered:
-        index, segment = task
-        if isinstance(segment, list):
-            return self._answer_loose(segment, index, form, name)
-        from fastbfs.tools.solve.format_kernel import records
+        (index, segment), limit = task, self._settings.limit
+        puzzles, texts = segment.puzzles, list[bytes | memoryview]()
+        answers: Ints | list[int]
+        if isinstance(puzzles, list):  # so that a small input needs no numpy
+            found = engine_for(name, puzzles=puzzles).solutions(puzzles, limit, form.moves)
+            answers = [answer for answer, _ in found]
+            texts.append("".join(form.record(at, *one) for at, one in enumerate(found, index)).encode())
+        else:
+            from fastbfs.tools.solve.format_kernel import records
 
-        engine = engine_for(name)
-        paths = engine.paths(segment, self._settings.limit, 1) if form.moves else None
-        answers = paths.answers if paths else engine.answers(segment, self._settings.limit, 1)
-        return segment, answers, list(records(form, index, answers, paths))
-
-    def _answer_loose(self, loose: Loose, first_index: int, form: Format, name: str) -> Answered:
-        puzzles = [item for item in loose if not isinstance(item, InputError)]
-        found = iter(engine_for(name, puzzles=puzzles).solutions(puzzles, self._settings.limit, form.moves))
-        results = [(0, None) if isinstance(item, InputError) else next(found) for item in loose]
-        text = "".join(
-            form.error(index, str(item)) if isinstance(item, InputError) else form.record(index, *result)
-            for index, (item, result) in enumerate(zip(loose, results, strict=True), first_index)
-        )
-        return loose, [answer for answer, _ in results], [text.encode()]
+            paths = engine_for(name).paths(puzzles, limit, 1) if form.moves else None
+            answers = paths.answers if paths else engine_for(name).answers(puzzles, limit, 1)
+            texts += records(form, index, answers, paths)
+        if segment.error:
+            texts.append(form.error(index + len(puzzles), str(segment.error)).encode())
+        return segment, answers, texts
 
 
 def _compiling_ahead(segments: Iterator[Segment]) -> Iterator[Segment]:
@@ -133,12 +133,12 @@ def _compiling_ahead(segments: Iterator[Segment]) -> Iterator[Segment]:
     for first in itertools.islice(segments, 1):
         from fastbfs.jit.kernel import has_compiled
 
-        if has_compiled() and not isinstance(first, list):
+        if has_compiled() and not isinstance(first.puzzles, list):
             from fastbfs.model.batch import inner
             from fastbfs.tools.compile import compile_ahead
             from fastbfs.tools.solve.format_kernel import write
 
-            batches = (batch for _, batch in reading.by_kind(first).parts)
+            batches = (batch for _, batch in reading.by_kind(first.puzzles).parts)
             likely = (kind_of(batch).kernels_to_solve(inner(batch)) for batch in batches)
             compile_ahead(itertools.chain(*likely, [write]))
         yield first
@@ -148,15 +148,16 @@ def _compiling_ahead(segments: Iterator[Segment]) -> Iterator[Segment]:
 def _tasks(segments: Iterable[Segment]) -> Iterator[tuple[int, Segment]]:
     """Each segment with its first index. Large puzzles take long, so they are shared out more finely."""
     index = 0
-    for segment in segments:
-        for part in [segment] if isinstance(segment, list) else _portions(segment):
-            yield index, part
-            index += len(part)
+    for puzzles, error in segments:
+        parts = [puzzles] if isinstance(puzzles, list) or error else _portions(puzzles)
+        for part in parts:
+            yield index, Segment(part, error)
+            index += len(part) + (1 if error else 0)
 
 
-def _portions(puzzles: Batch[Puzzle] | Mixed) -> Iterable[Segment]:
-    from fastbfs.model.batch import Mixed, inner, wrap
+def _portions(puzzles: Puzzles) -> Iterable[Puzzles]:
+    from fastbfs.model.batch import Batch, inner, wrap
 
-    if isinstance(puzzles, Mixed) or not inner(puzzles).has_pool():
+    if not isinstance(puzzles, Batch) or not inner(puzzles).has_pool():
         return [puzzles]
     return (wrap(type(puzzles), portion) for portion in inner(puzzles).portions(CELLS_PER_TASK))

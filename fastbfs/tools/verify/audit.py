@@ -16,7 +16,6 @@ from fastbfs.core.checks import NO_LIMIT
 from fastbfs.core.errors import InputError, without_secrets
 from fastbfs.core.progress import Progress
 from fastbfs.core.threads import map_on
-from fastbfs.formats.notes import counting_notes
 from fastbfs.formats.segments import Puzzles
 from fastbfs.formats.tables.parquet import tables_in
 from fastbfs.jit.arrays import Ints
@@ -142,26 +141,19 @@ class Audit(contextlib.ExitStack):
             raise InputError("a stream of puzzles can be read only once: give a file, or add --no-reference")
         quick = subject.read_with_answers or [subject.read] * (subject.can_read_again or not uses_reference)
         for number, read in enumerate(quick):
-            with self._reading(read, is_first=not number) as parts:
-                stored = self._against_kernels(subject.name, parts)
+            stored = self._against_kernels(subject.name, self._parts(read, is_first=not number))
             self.coverage.stored_answers += 0 if number else stored
         if uses_reference:
             total = self.coverage.puzzles - before if quick else subject.total
-            with self._reading(subject.read, is_first=not quick) as parts:
-                self._against_reference(subject.name, parts, total, 0)
+            self._against_reference(subject.name, self._parts(subject.read, is_first=not quick), total, 0)
 
-    @contextlib.contextmanager
-    def _reading(self, read: Reading, is_first: bool) -> Iterator[Iterator[Part]]:
-        """The parts, each with its limit. Only the first reading counts puzzles and notes."""
-
-        def limited(part: Part) -> Part:
-            part = part if self._options.limit is None else part._replace(limit=self._options.limit)
+    def _parts(self, read: Reading, is_first: bool) -> Iterator[Part]:
+        """The parts, each with its limit. Only the first reading counts the puzzles."""
+        for part in read(map_on(self._options.threads)):
+            limited = part if self._options.limit is None else part._replace(limit=self._options.limit)
             if is_first:
-                self.coverage.add(part.puzzles, part.limit)
-            return part
-
-        with contextlib.nullcontext() if is_first else counting_notes():
-            yield map(limited, read(map_on(self._options.threads)))
+                self.coverage.add(limited.puzzles, limited.limit)
+            yield limited
 
     def _against_kernels(self, where: str, parts: Iterator[Part]) -> int:
         """Returns how many stored answers there are."""

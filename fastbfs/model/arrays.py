@@ -1,4 +1,4 @@
-"""Puzzles from an array of cells. They are written out as judge text, so that the same kernel checks them."""
+"""Puzzles from cells or planes. They are written out as judge text, so that the same kernel checks them."""
 
 from __future__ import annotations
 
