@@ -78,10 +78,10 @@ def times_of(puzzles, limit, search):
     """The baseline's time and ours, in seconds for one puzzle."""
 
     def ours():
-        kind_of(puzzles).answers(
+        kind_of(puzzles).solving.answers(
             puzzles, limit, 1, search
         )  # the baseline too starts with its puzzles in the cache
-        return timed(kind_of(puzzles).answers, puzzles, limit, 1, search)[1] / len(puzzles)
+        return timed(kind_of(puzzles).solving.answers, puzzles, limit, 1, search)[1] / len(puzzles)
 
     with tempfile.TemporaryDirectory() as folder:
         return [
@@ -93,7 +93,7 @@ def ratios(words=(), search=None):
     """For each puzzle, rows of the speed-up, the case, and both times; the worst first."""
     results = {"tilt": [], "walk": []}
     for name, make, limit in cases():
-        searches = KINDS[name[:4]].SEARCHES
+        searches = KINDS[name[:4]].solving.searches
         if all(word in name for word in words) and search in (None, *searches):
             puzzles = make()
             if search is None or searches[search].accepts(inner(puzzles)).all():
@@ -105,7 +105,9 @@ def ratios(words=(), search=None):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("words", nargs="*")
-    parser.add_argument("--search", choices=[name for kind in KINDS.values() for name in kind.SEARCHES])
+    parser.add_argument(
+        "--search", choices=[name for kind in KINDS.values() for name in kind.solving.searches]
+    )
     args = parser.parse_args()
     for puzzle, rows in ratios(args.words, args.search).items():
         losses = sum(row[0] < 1 for row in rows)

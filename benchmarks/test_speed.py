@@ -16,9 +16,8 @@ from fastbfs.tools.bench.workloads import WORKLOADS
 
 @pytest.fixture(scope="module", params=WORKLOADS)
 def case(request):
-    workload = WORKLOADS[request.param]
-    puzzles = workload.prepare()
-    return workload, puzzles, workload.run(puzzles, 1)
+    work = fastbfs.workload(request.param)
+    return WORKLOADS[request.param], work.puzzles, work.answers
 
 
 @pytest.mark.parametrize("threads", [1, None], ids=["one-thread", "all-threads"])
@@ -42,13 +41,13 @@ def test_textbook_c(benchmark, case, tmp_path):
 @pytest.mark.benchmark(group="text")
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"], ids=["lf", "crlf"])
 def test_parse(benchmark, line_end):
-    boards = WORKLOADS["random"].make()
+    boards = fastbfs.workload("random").puzzles
     assert benchmark(tilt.parse, boards.to_text().replace("\n", line_end).encode()) == boards
 
 
 @pytest.mark.benchmark(group="text")
 def test_generate(benchmark):
-    assert benchmark(tilt.generate, 200_000, threads=1) == WORKLOADS["random"].make()
+    assert benchmark(tilt.generate, 200_000, threads=1) == fastbfs.workload("random").puzzles
 
 
 @pytest.mark.benchmark(group="data set")

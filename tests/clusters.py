@@ -5,16 +5,14 @@ import json
 import subprocess
 import sys
 
-from support import wait_until
+from support import started, wait_until
 
 
 @contextlib.contextmanager
 def dask(*words, **options):
     command = [sys.executable, "-m", "dask", *map(str, words), "--host", "127.0.0.1", "--no-dashboard"]
     command += ["--dashboard-address", "127.0.0.1:0"]
-    with subprocess.Popen(
-        command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, **options
-    ) as process:
+    with started(command, 900, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, **options) as process:
         try:
             yield process
         finally:

@@ -1,9 +1,16 @@
+import contextlib
 import gc
 import os
 import signal
 
 # A background job starts with Ctrl-C ignored, and the processes that tests start would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+# No test, and no child that has got out of hand, can fill the disk. `support.started` bounds a child's time.
+with contextlib.suppress(ImportError, ValueError):
+    import resource
+
+    resource.setrlimit(resource.RLIMIT_FSIZE, (2**30, resource.getrlimit(resource.RLIMIT_FSIZE)[1]))
 
 # numpy would start a thread a core in every process that a test starts, for nothing.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

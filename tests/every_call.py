@@ -73,6 +73,9 @@ def calls_of(kind, name, many):
 BOARDS = tilt.generate(60_000, seed=1)
 CALLS = calls_of(tilt, "tilt", BOARDS) | calls_of(walk, "walk", walk.generate(9000, size=(20, 20), seed=1))
 CALLS["tilt.step"] = lambda _: [tilt.step(BOARDS[:999], "U"), tilt.step(BOARDS[0], "L")]
+CALLS["fastbfs.stress"] = lambda _: fastbfs.stress(tilt.solve, seconds=0).ok
+CALLS["fastbfs.workload"] = lambda _: fastbfs.workload("largest").answers
+CALLS["fastbfs.bench"] = lambda _: list(fastbfs.bench("small", seconds=0.001).per_second)
 CALLS["tilt.census"] = lambda _: tilt.census((5, 5))
 
 

@@ -3,7 +3,7 @@
 from fastbfs.formats import encodings, scanner, segments, windows
 from fastbfs.problems import KINDS
 
-SYNTAXES = [kind.SYNTAX for kind in KINDS.values()]
+SYNTAXES = [kind.syntax for kind in KINDS.values()]
 # Kernels take even the shortest passage, and chunks are tiny from the first byte.
 EAGER = [
     (scanner, "SHORTEST_PASSAGE", 1),
@@ -14,7 +14,7 @@ EAGER = [
 
 
 def batch_type(syntax):
-    return KINDS[syntax.name].batch_type
+    return KINDS[syntax.name].solving.batch_type
 
 
 def items(data, *, fast, chunk=None, ahead=False, syntaxes=SYNTAXES, strict=False):
@@ -26,7 +26,7 @@ def items(data, *, fast, chunk=None, ahead=False, syntaxes=SYNTAXES, strict=Fals
     )
     found = segments.split(stream, segments.Wanted(syntaxes, batch_type if fast else None, strict, scan_map))
     texts = []
-    for puzzles, error in found:
+    for puzzles, error, _ in found:
         texts += [*map(str, puzzles), f"error: {error}"] if error else map(str, puzzles)
     return texts
 

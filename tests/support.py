@@ -110,7 +110,7 @@ def python(program, **options):
 
 @contextlib.contextmanager
 def started(command, seconds=120, **options):
-    """A child that is killed after the block, or after that many seconds. It can write no huge file."""
+    """A child that is killed after the block, or after that many seconds."""
     with subprocess.Popen(list(map(str, command)), **options) as child:
         timer = threading.Timer(seconds, child.kill)
         timer.start()

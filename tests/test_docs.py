@@ -29,7 +29,11 @@ def test_examples_print_what_they_show(page, tmp_path, monkeypatch):
         command, _, shown = example.partition("\n")
         script = f'fastbfs() {{ {shlex.join(FASTBFS)} "$@"; }}; exec 2>&1; {command}'
         done = subprocess.run(
-            ["sh", "-c", script], stdout=subprocess.PIPE, text=True, env={**os.environ, "COLUMNS": "80"}
+            ["sh", "-c", script],
+            stdout=subprocess.PIPE,
+            text=True,
+            env={**os.environ, "COLUMNS": "80"},
+            timeout=300,
         )
         assert done.stdout == shown, command
     examples = doctest.DocTestParser().get_doctest("".join(blocks(page, "pycon")), {}, page.name, None, 0)

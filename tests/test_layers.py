@@ -17,6 +17,7 @@ LAYERS = [
     "model",
     "render",
     "formats",
+    "kind",
     "shared_api",
     "tilt walk",
     "problems",

@@ -10,7 +10,7 @@ import time
 import psutil
 import pytest
 from programs import tilt_solver
-from support import BOARD, FASTBFS, GRID, PYTHON, cli, output_of, refusal
+from support import BOARD, FASTBFS, GRID, PYTHON, cli, output_of, refusal, started
 
 from fastbfs import tilt
 from fastbfs.core.threads import in_background, map_on
@@ -23,13 +23,13 @@ def test_the_same_bytes_everywhere(tmp_path):
         for words in ("tilt -n 50000", "tilt -n 99 --size 20x40", "walk -n 99 --size 30x70")
     )
     (tmp_path / "in").write_bytes((text + text.lower().replace("\n", " \r\n")).encode())
-    output_of("solve", tmp_path / "in", "--path", "-o", tmp_path / "out", env={})
+    output_of("solve", tmp_path / "in", "--path", "--limit", 10, "-o", tmp_path / "out", env={})
     assert hashlib.sha256((tmp_path / "out").read_bytes()).hexdigest()[:16] == "1805d9b3a4a23f3a"
 
 
 def test_a_closed_pipe_is_no_failure():
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    with subprocess.Popen([*FASTBFS, "generate", "tilt", "-n", "9000000", "--seed", "1"], **pipes) as process:
+    with started([*FASTBFS, "generate", "tilt", "-n", "9000000", "--seed", "1"], **pipes) as process:
         process.stdout.readline()
         process.stdout.close()
         assert (process.stderr.read(), process.wait()) == (b"", 0)

@@ -59,17 +59,21 @@ def cases(name):
     return batch, np.array([walk.reference.solve(grid) for grid in batch])
 
 
-@pytest.mark.parametrize(("name", "search"), [(name, one) for name in KINDS for one in KINDS[name].SEARCHES])
+@pytest.mark.parametrize(
+    ("name", "search"), [(name, one) for name in KINDS for one in KINDS[name].solving.searches]
+)
 def test_a_forced_search_agrees_with_the_reference(name, search):
     kind, (batch, answers) = KINDS[name], cases(name)
-    chosen = np.random.default_rng(0).permutation(np.flatnonzero(kind.SEARCHES[search].accepts(inner(batch))))
+    chosen = np.random.default_rng(0).permutation(
+        np.flatnonzero(kind.solving.searches[search].accepts(inner(batch)))
+    )
     batch, answers = batch[chosen], answers[chosen]
     assert len(batch) > 200
-    for limit in (NO_LIMIT, *(range(13) if kind.HAS_LIMIT else ())):
+    for limit in (NO_LIMIT, *(range(13) if kind.has_limit else ())):
         expected = np.where(answers <= limit, answers, -1).tolist()
-        assert kind.answers(batch, limit, 1, search).tolist() == expected
-        if kind.SEARCHES[search].finds_moves:
-            paths = list(kind.paths(batch, limit, 1, search))
+        assert kind.solving.answers(batch, limit, 1, search).tolist() == expected
+        if kind.solving.searches[search].finds_moves:
+            paths = list(kind.solving.paths(batch, limit, 1, search))
             assert [len(path) if path else -1 for path in paths] == expected
             assert all(kind.is_solution(one, path) for one, path in zip(batch, paths, strict=True) if path)
 
@@ -78,8 +82,8 @@ def test_a_forced_search_agrees_with_the_reference(name, search):
 def test_a_search_of_the_first_tilts_on_more_boards_than_one_call_takes(search):
     for boards in (every_board(5, 5), tilt.generate(20_000), tilt.generate(3000, walls=0.05)):
         for limit in (10, NO_LIMIT):
-            expected = KINDS["tilt"].answers(boards, limit, 1, "waves")
-            assert np.array_equal(KINDS["tilt"].answers(boards, limit, 1, search), expected)
+            expected = KINDS["tilt"].solving.answers(boards, limit, 1, "waves")
+            assert np.array_equal(KINDS["tilt"].solving.answers(boards, limit, 1, search), expected)
             assert np.array_equal(tilt.solve(boards, limit=limit), expected)
 
 
@@ -87,8 +91,8 @@ def test_a_search_of_the_first_tilts_on_more_boards_than_one_call_takes(search):
 def test_each_depth_of_the_first_tilts_at_each_limit(size):
     boards = tilt.generate(1500, size=size, walls=0.1)
     for limit in (*range(13), NO_LIMIT):
-        expected = KINDS["tilt"].answers(boards, limit, 1, "waves")
-        assert np.array_equal(KINDS["tilt"].answers(boards, limit, 1), expected)
+        expected = KINDS["tilt"].solving.answers(boards, limit, 1, "waves")
+        assert np.array_equal(KINDS["tilt"].solving.answers(boards, limit, 1), expected)
 
 
 def runs_in(cells):
@@ -113,7 +117,7 @@ def test_chequered_boards_with_about_as_many_runs_as_fit_a_table():
     assert answers.max() > 5
     for limit in range(12):
         expected = np.where(answers <= limit, answers, -1)
-        assert np.array_equal(KINDS["tilt"].answers(boards, limit, 1, "runs"), expected)
+        assert np.array_equal(KINDS["tilt"].solving.answers(boards, limit, 1, "runs"), expected)
 
 
 def hopeful_among(boards):
@@ -154,16 +158,16 @@ def test_the_waves_take_over_from_a_trial_that_decides_little():
 )
 def test_no_search_is_forced_on_a_puzzle_that_it_has_no_room_for(name, size, search):
     with pytest.raises(ValueError, match="cannot take"):
-        KINDS[name].answers(KINDS[name].GENERATOR.generate(1, size=size), 10, 1, search)
+        KINDS[name].solving.answers(KINDS[name].generator.generate(1, size=size), 10, 1, search)
 
 
 @pytest.mark.parametrize("size", [(16, 16), (9, 32), (23, 19), (32, 32), (33, 64), (64, 40), (70, 70)])
 @pytest.mark.parametrize("k", [9, 12, 14])
 def test_every_search_of_walk_agrees_on_many_grids(size, k):
     grids, kind = walk.generate(600, size=size, k=k, walls=0.07), KINDS["walk"]
-    expected = kind.answers(grids, NO_LIMIT, 1, "plain")
-    for search in [None, *(name for name, one in kind.SEARCHES.items() if max(size) in one.sides)]:
-        paths = kind.paths(grids, NO_LIMIT, 1, search)
+    expected = kind.solving.answers(grids, NO_LIMIT, 1, "plain")
+    for search in [None, *(name for name, one in kind.solving.searches.items() if max(size) in one.sides)]:
+        paths = kind.solving.paths(grids, NO_LIMIT, 1, search)
         assert np.array_equal(paths.answers, expected), search
         assert not walk.score(grids, list(paths)).verdicts.any(), search
 
@@ -175,7 +179,7 @@ def test_every_search_of_walk_keeps_to_the_first_moves_that_it_is_given(size):
     allowed = np.random.default_rng(0).integers(0, 16, len(grids), np.int8)
     expected, _ = search_walks(inner(grids), allowed, False, 1, "plain")
     assert 0 < np.mean(expected == walk.solve(grids)) < 1
-    for search in [None, *(name for name, one in kind.SEARCHES.items() if max(size) in one.sides)]:
+    for search in [None, *(name for name, one in kind.solving.searches.items() if max(size) in one.sides)]:
         assert np.array_equal(search_walks(inner(grids), allowed, False, 1, search)[0], expected), search
 
 
@@ -195,7 +199,7 @@ def test_walks_from_both_ends_meet_wherever_home_is(search, size, starts):
         cells = np.tile(ground, (len(homes), 1, 1))
         cells[:, start[0], start[1]], cells[(range(len(homes)), *zip(*homes, strict=True))] = b"SH"
         grids = walk.from_array(cells, k=12)
-        paths = KINDS["walk"].paths(grids, NO_LIMIT, 1, search)
-        assert np.array_equal(paths.answers, KINDS["walk"].answers(grids, NO_LIMIT, 1, "plain"))
+        paths = KINDS["walk"].solving.paths(grids, NO_LIMIT, 1, search)
+        assert np.array_equal(paths.answers, KINDS["walk"].solving.answers(grids, NO_LIMIT, 1, "plain"))
         assert paths.answers[::97].tolist() == [walk.reference.solve(grid) for grid in grids[::97]]
         assert not walk.score(grids, list(paths)).verdicts.any()

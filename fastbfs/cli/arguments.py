@@ -9,12 +9,13 @@ import os
 import re
 import sys
 from collections.abc import Callable, Sequence
+from itertools import pairwise, takewhile
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar, cast
 
 from fastbfs.core.checks import NO_LIMIT, gpu_number, size_in
 from fastbfs.core.errors import InputError
 from fastbfs.core.files import output
-from fastbfs.problems import DEFAULT_LIMIT, KINDS, PROBLEMS, Problem
+from fastbfs.problems import KINDS, PROBLEMS, Problem, problem_numbered
 
 if TYPE_CHECKING:
     from fastbfs.model.generating.options import Options
@@ -26,6 +27,7 @@ MISMATCH, FAILED = 1, 2
 HELP_WIDTH = 100
 ROUNDING = 0.02  # a share of walls that is changed by more of itself is named
 COUNT = r"([0-9](?:_?[0-9]){0,40})(?:\.([0-9]{1,18}))?(?:[eE]\+?([0-9]{1,2}))?"  # 1_000 or 2.5e9
+DEFAULT_LIMITS = "a data set's own, or 10 up to 10x10 and none above"
 GENERATE_OPTIONS = ("size", "walls", "exact_walls", "k", "start", "answer", "shape", "split")
 
 
@@ -57,6 +59,10 @@ class Parser(argparse.ArgumentParser):
 
     def read(self, words: Sequence[str]) -> argparse.Namespace:
         """Flags may stand between files; after `--`, nothing is a flag."""
+        for before, word in pairwise(["", *takewhile("--".__ne__, words)]):
+            if not word or re.fullmatch(r"--[\w-]+=", word):
+                flag = word[:-1] or (before if before.startswith("-") else "an argument")
+                self.error(f"{flag} has an empty value: is a shell variable not set?")
         args, left_over = self.parse_known_args(words)
         if not left_over:
             return args  # the usual case, which saves a slower second parse
@@ -131,9 +137,7 @@ def expanded(paths: list[str | None]) -> list[str | None]:
 
 def add_problem(add: Callable[..., None], text: str, *, required: bool = False) -> None:
     def problem(word: str) -> Problem:
-        if not word.isdecimal() or int(word) not in PROBLEMS:
-            raise argparse.ArgumentTypeError(f"the problems are {numbers}, not {word!r}")
-        return PROBLEMS[int(word)]
+        return as_argument(lambda _: problem_numbered(int(word) if word.isdecimal() else word), word)
 
     numbers = ", ".join(map(str, sorted(PROBLEMS)))
     add("--problem N", f"{text}: {numbers}", problem, required=required)
@@ -174,14 +178,15 @@ def add_limit(parser: Parser) -> None:
     parser.add("--limit N|none", "the most tilts (default: none)", limit_or_none)
 
 
-def add_rules(parser: Parser, text: str) -> None:
+def add_rules(parser: Parser, text: str, default: str = DEFAULT_LIMITS) -> None:
     """A judge problem, or else a limit."""
     add_problem(add := parser.one_of(), text)
-    add("--limit N|none", f"the most tilts (default: {DEFAULT_LIMIT})", limit)
+    add("--limit N|none", f"the most tilts (default: {default})", limit)
 
 
-def limit_of(args: argparse.Namespace) -> int:
-    return args.problem.limit if args.problem else DEFAULT_LIMIT if args.limit is None else args.limit
+def limit_of(args: argparse.Namespace) -> int | None:
+    """The limit that the user has named, if any."""
+    return args.problem.limit if args.problem else args.limit
 
 
 def add_threads(parser: Parser) -> None:
@@ -219,4 +224,4 @@ def generate_options(args: argparse.Namespace) -> Options:
 
 
 def request_of(args: argparse.Namespace, count: int, seed: int) -> Request:
-    return KINDS[args.puzzle].GENERATOR.request(count, **generate_options(args) | {"seed": seed})
+    return KINDS[args.puzzle].generator.request(count, **generate_options(args) | {"seed": seed})

@@ -11,8 +11,6 @@ examples:
 from argparse import Namespace
 
 from fastbfs.cli import arguments
-from fastbfs.model.plugin import Use
-from fastbfs.problems import KINDS
 
 
 def configure(parser: arguments.Parser) -> None:
@@ -37,15 +35,11 @@ def run(args: Namespace) -> int:
     from fastbfs.formats.tables.parquet import files_in
     from fastbfs.model.generating.options import check_kept
     from fastbfs.storage.places import place_of
-    from fastbfs.tools.compile import compile_for
     from fastbfs.tools.dataset import write_dataset
 
     request, keep = arguments.request_of(args, args.count, args.seed), args.keep
     if keep is not None:
         check_kept(keep)
-    if args.scheduler is None:
-        making = Use.MAKE if request.is_plain else Use.MAKE_TO_ORDER
-        compile_for([KINDS[args.puzzle]], making | Use.SOLVE | Use.TEXT)
     options = arguments.generate_options(args) | {"seed": args.seed}
     with connected(args.scheduler) as executor:
         job = {"limit": args.limit, "keep": keep, "shard_size": args.shard_size, "device": args.device}

@@ -16,7 +16,6 @@ from typing import TYPE_CHECKING, TypeVar
 from fastbfs.cli import arguments
 from fastbfs.core.errors import InputError
 from fastbfs.core.files import local_path, output
-from fastbfs.model.plugin import Use
 from fastbfs.model.puzzle import Puzzle
 from fastbfs.problems import KINDS, problem_for
 
@@ -43,7 +42,6 @@ def run(args: Namespace) -> int:
     from pathlib import Path
 
     from fastbfs.tools import generate
-    from fastbfs.tools.compile import compile_for
 
     kind, options = KINDS[args.puzzle], arguments.generate_options(args)
     problem = problem_for(kind, args.problem)
@@ -58,7 +56,6 @@ def run(args: Namespace) -> int:
 
     def made(finish: Callable[[Batch[Puzzle]], T]) -> Iterator[T]:
         if args.suite:
-            compile_for([kind], Use.JUDGE)
             return map(finish, generate.suite(problem, count, request.seed))
         return generate.blocks(request, finish)
 

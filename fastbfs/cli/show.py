@@ -2,7 +2,7 @@
 
 examples:
   fastbfs show board.txt
-  fastbfs show board.txt --limit none -o solution.svg
+  fastbfs show board.txt -o solution.svg
   fastbfs show board.txt --moves LDRU
   fastbfs show boards.txt --puzzle-only -o pictures/
   fastbfs generate walk --size 30x60 --shape maze | fastbfs show -o maze.gif
@@ -27,7 +27,7 @@ from fastbfs.tools.reading import puzzles_in
 
 def configure(parser: arguments.Parser) -> None:
     parser.add("file FILE", "default: standard input", arguments.source, nargs="?")
-    arguments.add_rules(parser, "keep to this judge problem's puzzle and limit")
+    arguments.add_rules(parser, "keep to this judge problem's puzzle and limit", "none")
     drawn = parser.one_of()
     drawn("--moves UDLR", "replay these moves, and say where they go wrong", letters)
     drawn("--puzzle-only", "draw no solution and no caption")

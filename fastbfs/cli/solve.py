@@ -10,9 +10,10 @@ import contextlib
 from argparse import Namespace
 
 from fastbfs.cli import arguments
+from fastbfs.core.checks import JUDGE_LIMIT
 from fastbfs.core.errors import InputError
 from fastbfs.core.files import output, would_replace
-from fastbfs.problems import DEFAULT_LIMIT, YES_NO
+from fastbfs.problems import YES_NO
 from fastbfs.tools.engines import ENGINES
 from fastbfs.tools.solve.formats import FORMATS
 from fastbfs.tools.solve.stream import Solver, SolveSettings
@@ -43,7 +44,7 @@ def run(args: Namespace) -> int:
         solver.solve_all(arguments.expanded(args.files) or [None])
         if solver.errors and replaces:
             raise InputError("not replaced, because some puzzles were bad", file=args.output)
-        if args.problem is None and args.limit is None and (cut_off := solver.mostly_cut_off()):
+        if cut_off := solver.mostly_cut_off():
             share = f"{cut_off[0]:,} of {cut_off[1]:,} puzzles that can be won"
-            arguments.complain(f"the default limit of {DEFAULT_LIMIT} gave -1 to {share}: try --limit none")
+            arguments.complain(f"the default limit of {JUDGE_LIMIT} gave -1 to {share}: try --limit none")
     return arguments.FAILED if solver and solver.errors else 0

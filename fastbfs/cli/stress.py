@@ -21,9 +21,8 @@ from fastbfs.cli import arguments
 from fastbfs.core import progress
 from fastbfs.core.errors import InputError
 from fastbfs.core.files import local_path
-from fastbfs.model.plugin import Use
 
-DEFAULT_SECONDS, DEFAULT_COUNT = 30, 4_000_000
+DEFAULT_SECONDS = 30
 
 
 def configure(parser: arguments.Parser) -> None:
@@ -41,8 +40,9 @@ def configure(parser: arguments.Parser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from fastbfs.tools.compile import compile_for
-    from fastbfs.tools.judge.report import check_command
+    from fastbfs.tools.judge.process import check_command, large_stacks
+    from fastbfs.tools.judge.trial import ProgramContestant
+    from fastbfs.tools.stress.session import BATCH_COUNT, search
 
     if not args.batch and (args.count_first or args.count is not None):
         raise InputError("-n and --count-first need --batch")
@@ -51,34 +51,25 @@ def run(args: Namespace) -> int:
     if args.output is not None:
         os.makedirs(local_path(args.output), exist_ok=True)
     progress.insist()
-    compile_for([args.problem.kind], Use.JUDGE)
-    if (found := _search(args, seed)) is None:
-        return 0
-    flags = ["--problem", args.problem.number, "--seed", seed]
-    flags += ["--seconds", f"{args.seconds:g}"] if args.seconds else []
-    flags += ["--batch"] * args.batch + ["--count-first"] * args.count_first
-    flags += ["-n", args.count] if args.count is not None else []
-    flags += ["--time-limit", f"{args.time_limit:g}"] if args.time_limit else []
-    flags += ["--memory-limit", args.memory_limit] if args.memory_limit else []
-    words = ["fastbfs", "stress", *map(str, flags), "--", *args.command]
-    again = subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
-    arguments.report(f"{found}\nto repeat this run:\n{again}\n")
-    return arguments.MISMATCH
-
-
-def _search(args: Namespace, seed: int) -> str | None:
-    """Describe the failure, or report that there is none."""
-    from fastbfs.tools.judge import batch_stress, report, shrink, stress, trial
-
     rules = args.time_limit, args.memory_limit, args.batch, args.count_first
     seconds = args.seconds or (DEFAULT_SECONDS if args.count is None else math.inf)
-    core, count = stress.core_cases(args.problem), DEFAULT_COUNT if args.count is None else args.count
-    with contextlib.closing(trial.Contestant(args.problem, args.command, *rules)) as contestant:
-        job = contestant, core, seed, seconds
-        search = batch_stress.BatchStress(*job, count) if args.batch else stress.Stress(*job)
-        if (failure := search.search()) is None:
-            arguments.report(search.summary())
-            return None
-        if isinstance(search, stress.Stress) and (hint := search.hint(failure)):
-            return report.describe_misuse(contestant, failure, hint, args.output)
-        return report.describe(contestant, *shrink.shrink(contestant, failure, seed), core, args.output)
+    count, stack = BATCH_COUNT if args.count is None else args.count, args.memory_limit or args.problem.stack
+    with (
+        large_stacks(stack),
+        contextlib.closing(ProgramContestant(args.problem, args.command, *rules)) as own,
+    ):
+        failure, text = search(own, seed, seconds, count, args.output)
+    arguments.report(f"{text}\nto repeat this run:\n{_command_line(args, seed)}\n" if failure else text)
+    return arguments.MISMATCH if failure else 0
+
+
+def _command_line(args: Namespace, seed: int) -> str:
+    words = ["fastbfs", "stress", "--problem", str(args.problem.number), "--seed", str(seed)]
+    for name in ("seconds", "batch", "count_first", "count", "time_limit", "memory_limit"):
+        value, flag = getattr(args, name), "-n" if name == "count" else "--" + name.replace("_", "-")
+        if value is True:
+            words.append(flag)
+        elif value is not None and value is not False:
+            words += [flag, str(value).removesuffix(".0")]
+    words += ["--", *args.command]
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)

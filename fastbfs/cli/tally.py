@@ -18,8 +18,6 @@ from fastbfs.cli import arguments
 from fastbfs.core.errors import InputError
 from fastbfs.core.files import check_distinct, output
 from fastbfs.core.signals import is_interrupt
-from fastbfs.model.plugin import Use
-from fastbfs.problems import KINDS
 from fastbfs.tools.engines import engine_for
 
 if TYPE_CHECKING:
@@ -95,15 +93,9 @@ def _counting(args: Namespace) -> Counting:
 
 def _count(args: Namespace, counting: Counting) -> Sweep:
     from fastbfs.core.cluster import connected
-    from fastbfs.model.generating.sifting import count_and_pick
-    from fastbfs.tools.compile import compile_for
+    from fastbfs.jit.brief import as_one_command
 
-    if args.scheduler is None:
-        is_plain = all(request.is_plain for request in counting.job.requests)
-        compile_for(
-            [KINDS[args.puzzle]], Use.TALLY if is_plain else Use.MAKE_TO_ORDER | Use.SOLVE, count_and_pick
-        )
-    with connected(args.scheduler) as executor:
+    with as_one_command(), connected(args.scheduler) as executor:
         return counting.run(args.threads, executor)
 
 

@@ -45,7 +45,7 @@ def run(args: Namespace) -> int:
     paths = arguments.expanded(args.paths) or ([] if args.random else [None])
     if args.answers is not None and (len(paths) != 1 or (paths[0], args.answers) == (None, "-")):
         raise InputError("--answers needs exactly one PATH, and only one of the two can be standard input")
-    limit = args.problem.limit if args.problem else args.limit
+    limit, choices = arguments.limit_of(args), "--limit none, or --limit 10 if that is meant"
     engine = engine_for(device=args.device)
     options = AuditOptions(args.problem, limit, thread_count(args.threads), not args.no_reference, engine)
     with connected(args.scheduler) as executor, Audit(options, executor) as audit:
@@ -59,10 +59,12 @@ def run(args: Namespace) -> int:
             if args.random:
                 audit.check(random_subject(args.random, arguments.seed_of(args), args.problem, engine))
         except Disagreement as difference:
-            limits = f"{audit.coverage.limit_in_words()}\n" * bool(audit.coverage.limits)
+            (cut_off := audit.coverage.cut_off).refuse_if_most(choices)
+            limits = f"{cut_off.limits_in_words()}\n" if cut_off.limits else ""
             arguments.report(f"mismatch: {difference}{difference.summary}{limits}")
             return arguments.MISMATCH
-    if args.no_reference and not audit.coverage.stored_answers:
+    audit.coverage.cut_off.refuse_if_most(choices)
+    if args.no_reference and audit.coverage.puzzles and not audit.coverage.stored_answers:
         raise InputError("there are no stored answers, so --no-reference leaves nothing to check")
     if audit.coverage.device and not args.no_reference and not audit.coverage.on_device:
         raise InputError(f"{audit.coverage.device} was not checked: it answered none of these boards itself")

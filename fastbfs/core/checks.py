@@ -1,10 +1,15 @@
 """Checks of the arguments that users pass. A wrong type is a TypeError, a wrong value an InputError."""
 
 import re
+from typing import Literal
 
 from fastbfs.core.errors import InputError
 
 NO_LIMIT = 2**31 - 1  # more moves than any puzzle has states
+JUDGE_LIMIT, JUDGE_SIDE = 10, 10  # the judge allows ten tilts, on boards of up to 10x10
+BY_SIZE = -1  # in place of a limit: the judge's where the judge could have set the board, and else none
+
+Limit = int | Literal["auto"] | None
 
 
 def check_int(name: str, value: object, least: int | None = 0, most: int | None = None) -> int:
@@ -43,3 +48,19 @@ def move_limit(limit: int | None) -> int:
     if type(limit) is int and 0 <= limit <= NO_LIMIT:
         return limit  # the usual case, without the cost of the calls below
     return NO_LIMIT if limit is None else min(check_int("limit", limit), NO_LIMIT)
+
+
+def solving_limit(limit: Limit) -> int:
+    """As `move_limit`, where the default depends on each board's size."""
+    return BY_SIZE if isinstance(limit, str) and limit == "auto" else move_limit(limit)
+
+
+def limit_for(size: tuple[int, int], limit: int) -> int:
+    """The limit for one board."""
+    if limit != BY_SIZE:
+        return limit
+    return JUDGE_LIMIT if max(size) <= JUDGE_SIDE else NO_LIMIT
+
+
+def limit_in_words(limit: int) -> str:
+    return {NO_LIMIT: "none", BY_SIZE: "auto"}.get(limit, str(limit))

@@ -35,3 +35,7 @@ class MissingExtraError(FastbfsError, ImportError):
 
 class GpuError(FastbfsError, RuntimeError):
     """A GPU cannot be used, or has given a wrong result."""
+
+
+class MixedSizesError(InputError):
+    """An array was asked of a batch whose puzzles differ in size."""

@@ -4,11 +4,11 @@ import numpy as np
 
 from fastbfs.envs.deck import Deck
 from fastbfs.jit.arrays import Bytes, Ints, Words
+from fastbfs.kind import Kind
 from fastbfs.model.batch import inner_type
 from fastbfs.model.moves import EVERY_MOVE, FROM_UDLR
 from fastbfs.model.packed import Packed, Pixels
 from fastbfs.model.play import LOST, NO_STEP, PLAYS_ON, WON, Games, least, one_each
-from fastbfs.problems import Kind
 
 # For each set of directions, a byte for each of "UDLR", as one number.
 MASKS = (np.arange(16, dtype=np.int8)[:, None] >> FROM_UDLR & 1).view(np.int32).ravel()
@@ -16,12 +16,12 @@ MASKS = (np.arange(16, dtype=np.int8)[:, None] >> FROM_UDLR & 1).view(np.int32).
 
 class Arena:
     def __init__(self, kind: Kind, deck: Deck, count: int) -> None:
-        self._deck, packed_type = deck, inner_type(kind.batch_type)
+        self._deck, packed_type = deck, inner_type(kind.solving.batch_type)
         self._extent = int(deck.deal(1)[0].extents()[0])
         pool = np.zeros(count * self._extent + packed_type.POOL_SLACK, packed_type.POOL_TYPE)
         records = np.zeros((count, packed_type.RECORD_WORDS), np.int64)
-        self.games = Games(kind.RULES, packed_type(records, pool))
-        self.shape = (len(kind.RULES.plane_maxima), *deck.size)
+        self.games = Games(kind.solving.rules, packed_type(records, pool))
+        self.shape = (len(kind.solving.rules.plane_maxima), *deck.size)
         self.outcomes: Bytes = np.zeros(count, np.int8)
         self.indices: Words = np.zeros(count, np.int64)
         self._moves = one_each(np.zeros(count, np.int8))

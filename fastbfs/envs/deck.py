@@ -35,11 +35,13 @@ class Deck:
         if puzzles is not None and options:
             raise InputError(f"puzzles= is the whole source, which contradicts {next(iter(options))}=")
         self._options = Options(size=SIZE) | options
-        self._request = KINDS[name].GENERATOR.request(0, **self._options)
+        self._request = KINDS[name].generator.request(0, **self._options)
         self.is_in_order = "seed" in options or not shuffles
         self._checks = solvable_only and options.get("answer") is None
         self.size = self._request.rows, self._request.cols
-        self._own = None if puzzles is None else self._playable(as_batch(KINDS[name].batch_type, puzzles), 0)
+        self._own = (
+            None if puzzles is None else self._playable(as_batch(KINDS[name].solving.batch_type, puzzles), 0)
+        )
         if self._own is not None:
             if not len(self._own[0]):
                 raise InputError("puzzles= holds no puzzle that can be solved")
@@ -50,7 +52,7 @@ class Deck:
         """A deck that is in order gives the same puzzles whatever `rng` is."""
         self._rng, self._next, self._block_size = rng, self._request.indices.start, FIRST_BLOCK
         self._seed = self._request.seed if self.is_in_order else int(rng.integers(2**62))
-        self._ready: Dealt = inner(KINDS[self._name].GENERATOR.generate(0)), np.empty(0, np.int64)
+        self._ready: Dealt = inner(KINDS[self._name].generator.generate(0)), np.empty(0, np.int64)
 
     def deal(self, most: int) -> Dealt:
         """At least one puzzle."""
@@ -66,7 +68,7 @@ class Deck:
                 return ready[:most], indices[:most]
             self._block_size = min(max(2 * self._block_size, most), self._request.per_block)
             options = self._options | {"seed": self._seed, "start": self._next}
-            batch = KINDS[self._name].GENERATOR.generate(self._block_size, self._threads, **options)
+            batch = KINDS[self._name].generator.generate(self._block_size, self._threads, **options)
             self._ready = self._playable(batch, self._next)
             self._next += self._block_size
         raise InputError("these options give hardly any puzzle that can be solved: choose an answer=")

@@ -14,6 +14,7 @@ from gymnasium.utils.seeding import np_random
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
+import fastbfs
 from fastbfs.core.checks import NO_LIMIT, check_int
 from fastbfs.core.cores import check_threads
 from fastbfs.core.errors import InputError
@@ -70,7 +71,7 @@ class PuzzleVectorEnv(VectorEnv[Pixels, Any, Any]):
         self._arena = Arena(kind, self.deck, self.num_envs)
         self._steps = np.zeros(self.num_envs, np.int64)
         self._ended: np.ndarray | None = None  # None until the first reset
-        maxima = np.array(kind.RULES.plane_maxima, np.uint8)[:, None, None]
+        maxima = np.array(kind.solving.rules.plane_maxima, np.uint8)[:, None, None]
         self.single_observation_space = Box(0, np.broadcast_to(maxima, self._arena.shape), dtype=np.uint8)
         self.single_action_space = Discrete(4)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
@@ -115,7 +116,7 @@ class PuzzleVectorEnv(VectorEnv[Pixels, Any, Any]):
 
     def _checked(self, puzzles: object, count: int) -> Packed:
         """One puzzle for all games, or one for each."""
-        given = inner(as_batch(KINDS[self._name].batch_type, puzzles))
+        given = inner(as_batch(KINDS[self._name].solving.batch_type, puzzles))
         if len(given) not in (1, count):
             raise InputError(f"{count} games need one puzzle each or one for all, not {len(given)}")
         if (size := given.only_size()) != (own_size := tuple(self.deck.size)):
@@ -146,8 +147,10 @@ class PuzzleVectorEnv(VectorEnv[Pixels, Any, Any]):
         if self.render_mode is None:
             return None
         self._after_reset()
-        batch = wrap(KINDS[self._name].batch_type, self._arena.games.puzzles)
-        return tuple(map(str, batch) if self.render_mode == "ansi" else KINDS[self._name].render(batch))
+        batch = wrap(KINDS[self._name].solving.batch_type, self._arena.games.puzzles)
+        return tuple(
+            map(str, batch) if self.render_mode == "ansi" else getattr(fastbfs, self._name).render(batch)
+        )
 
     def _after_reset(self) -> np.ndarray:
         if self._ended is None:

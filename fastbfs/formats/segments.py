@@ -8,8 +8,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
+from fastbfs.core.checks import BY_SIZE
 from fastbfs.core.errors import InputError
 from fastbfs.core.forks import no_fork
 from fastbfs.formats.cursor import Cursor
@@ -35,6 +37,7 @@ class Segment(NamedTuple):
 
     puzzles: Puzzles
     error: InputError | None = None
+    limit: int = BY_SIZE  # unless the user names one: a data set has its own
 
 
 class Wanted(NamedTuple):
@@ -64,14 +67,18 @@ def split(windows: Iterable[Window], wanted: Wanted) -> Iterator[Segment]:
         yield Segment(loose)
 
 
+def sound(segments: Iterable[Segment]) -> Iterator[Segment]:
+    """The segments up to the first bad puzzle. Then its error is raised."""
+    for segment in segments:
+        if len(segment.puzzles):
+            yield segment._replace(error=None)
+        if segment.error:
+            raise segment.error
+        del segment  # not held while the next is read
+
+
 def without_errors(segments: Iterable[Segment]) -> Iterator[Puzzles]:
-    """The puzzles up to the first bad one. Then its error is raised."""
-    for puzzles, error in segments:
-        if len(puzzles):
-            yield puzzles
-        if error:
-            raise error
-        del puzzles  # not held while the next are read
+    return map(attrgetter("puzzles"), sound(segments))
 
 
 def _items(cursor: Cursor, wanted: Wanted) -> Iterator[Batch[Puzzle] | Mixed | Puzzle | InputError]:

@@ -30,7 +30,7 @@ HEAD_BYTES, SHORT_BYTES = 2**16, 2**14
 class Source:
     """Text, as `chunks` of bytes."""
 
-    is_typed = False
+    is_typed = is_parquet = False
 
     def __init__(
         self, name: str, chunks: Iterator[bytes], file: BinaryIO | None = None, head: bytes = b""
@@ -53,11 +53,17 @@ class Source:
         self.position = window.stop
         return window
 
+    def is_table(self) -> bool:
+        """Whether it is Parquet, or JSON or CSV with columns of puzzles and of their answers or moves."""
+        from fastbfs.formats.tables.rows import has_answers
+
+        return self.is_parquet or has_answers(self._head)
+
     def blocks(self, names: Sequence[str], optional: Sequence[str] = ()) -> Iterator[Block]:
-        """The source as a table. The puzzles are in the first column. Only Parquet gives `optional` ones."""
+        """The source as a table. The puzzles are in the first column."""
         from fastbfs.formats.tables.rows import blocks_of_text
 
-        return blocks_of_text(self.name, self.chunks, names)
+        return blocks_of_text(self.name, self.chunks, names, optional)
 
 
 class Terminal(Source):
@@ -70,6 +76,8 @@ class Terminal(Source):
 
 
 class Parquet(Source):
+    is_parquet = True
+
     def __init__(self, place: str) -> None:
         super().__init__(without_secrets(place), iter(()))
         self._place = place

@@ -5,7 +5,8 @@ nothing else, allocates nothing, runs without the GIL and returns an integer.
 
 Its first call looks for the machine code in the cache and links that with llvmlite, which is several times
 quicker than starting numba. Only a miss goes to the compiler. Each kernel is compiled and cached apart, so
-a call from one to another goes through a *slot*: a word that gets the callee's address when that is linked.
+a call from one to another goes through a *slot*, which gets the callee's address when that is linked. A call
+through an empty slot has Python link the callee first. So a job compiles only the kernels that it runs.
 
 A long kernel watches a flag named `cancel`, which is a parameter or a field of a workspace. If that flag is
 set when the kernel returns, the call raises Cancelled, so nothing ever reads what it left half done.
@@ -28,13 +29,14 @@ from fastbfs.core.forks import no_fork
 from fastbfs.core.threads import in_background
 from fastbfs.jit import cache, linker
 from fastbfs.jit.arrays import encoder, parameters_of, word_count
+from fastbfs.jit.brief import is_brief
 from fastbfs.jit.sources import Sources
 
 P = ParamSpec("P")
 
 COMPILING = "compiling kernels, which takes a few seconds and is done once"
 
-_using_llvm = threading.RLock()
+_using_llvm, _in_kernel = threading.RLock(), threading.local()
 
 
 class Cancelled(Exception):
@@ -92,11 +94,11 @@ class Compiled(ABC):
 
 
 class Kernel(Compiled, Generic[P]):
-    def __init__(self, function: Callable[P, int], needs_callees: bool = True) -> None:
+    def __init__(self, function: Callable[P, int]) -> None:
         super().__init__(function)
-        self.needs_callees = needs_callees
-        self.slot = ctypes.c_void_p()
+        self._slot = (ctypes.c_void_p * 2)()  # its address, and that of a function that links it
         self._entry: Callable[[bytes], int] | None = None
+        self._puzzles_put_off = 0
 
     def __call__(self, *args: P.args, **keywords: P.kwargs) -> int:
         entry = self._entry or self.link()
@@ -110,7 +112,7 @@ class Kernel(Compiled, Generic[P]):
         except struct.error as error:
             raise TypeError(f"{self.name} takes 64-bit integers: {error}") from None
         if result == cache.RAISED:
-            raise IndexError(f"the kernel {self.name} failed a bounds check")
+            raise vars(_in_kernel).pop("error", None) or IndexError(f"{self.name} failed a bounds check")
         for place, flag_in in self._cancel_flags:
             if flag_in(args[place])[0]:
                 raise Cancelled
@@ -119,9 +121,10 @@ class Kernel(Compiled, Generic[P]):
     def callees(self) -> "list[Kernel[Any]]":
         return list(dict.fromkeys(value for value in self.uses() if isinstance(value, Kernel)))
 
-    def is_ready(self) -> bool:
-        """Whether it needs no compiling. Its callees may."""
-        return self._entry is not None or self.is_cached()
+    def is_put_off(self, puzzles: int) -> bool:
+        """Whether to take a slower way with these puzzles, because compiling would cost far more."""
+        self._puzzles_put_off += puzzles
+        return self._entry is None and is_brief(self._puzzles_put_off) and not self.is_cached()
 
     def link(self) -> Callable[[bytes], int]:
         """Make the kernel ready to call, from the cache or by the compiler."""
@@ -135,8 +138,6 @@ class Kernel(Compiled, Generic[P]):
             for place, (name, kind) in enumerate(parameters.items())
             if "cancel" in (name, *getattr(kind, "__dataclass_fields__", ()))
         ]
-        for callee in self.callees() if self.needs_callees else ():
-            callee.link()
         # LLVM's callbacks swallow Ctrl-C, so the thread that must hear it only waits. But a thread that
         # is inside numba holds numba's lock, and would wait for ever.
         return self._link() if _is_inside_numba() else in_background(self._link)
@@ -149,7 +150,20 @@ class Kernel(Compiled, Generic[P]):
 
     def _declare_callees(self) -> None:
         for callee in self.callees():
-            linker.declare(callee.name, callee.slot)
+            callee._declare()
+
+    def _declare(self) -> None:
+        if not self._slot[1]:
+            self._callback = ctypes.CFUNCTYPE(None)(self._link_for_a_caller)
+            self._slot[1] = ctypes.cast(self._callback, ctypes.c_void_p)
+            linker.declare(self.name, ctypes.addressof(self._slot))
+
+    def _link_for_a_caller(self) -> None:
+        """If the slot stays empty, the caller gives up. The error is raised when that has returned."""
+        try:
+            self.link()
+        except BaseException as error:
+            _in_kernel.error = error
 
     @no_fork()
     def _link(self) -> Callable[[bytes], int]:
@@ -157,24 +171,14 @@ class Kernel(Compiled, Generic[P]):
         with _using_llvm:
             if self._entry is None:
                 self._declare_callees()
-                self.slot.value = linker.link(objects)
-                self._entry = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_char_p)(self.slot.value)
+                self._slot[0] = address = linker.link(objects)
+                self._entry = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_char_p)(address)
             return self._entry
 
 
 def kernel(function: Callable[P, int]) -> Kernel[P]:
     """Run `function` as machine code."""
     return Kernel(function)
-
-
-def router(function: Callable[P, int]) -> Kernel[P]:
-    """A kernel whose callees are compiled only when needed. Its caller tells it which ones are ready."""
-    return Kernel(function, needs_callees=False)
-
-
-def has_compiled() -> bool:
-    """Whether this process has missed a kernel in the cache."""
-    return "fastbfs.jit.compiling.compiler" in sys.modules
 
 
 def _is_inside_numba() -> bool:

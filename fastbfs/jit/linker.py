@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ctypes
 import functools
 from typing import TYPE_CHECKING
 
@@ -42,11 +41,11 @@ def target_machine() -> TargetMachine:
     return llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(jit=True)
 
 
-def declare(name: str, slot: ctypes.c_void_p) -> None:
+def declare(name: str, slot: int) -> None:
     """Let machine code find the slot of the kernel `name`."""
     import llvmlite.binding as llvm
 
-    llvm.add_symbol(slot_symbol(name), ctypes.addressof(slot))
+    llvm.add_symbol(slot_symbol(name), slot)
 
 
 def link(objects: ObjectFiles) -> int:

@@ -11,7 +11,7 @@ from typing import Any, ClassVar, Self, TypeAlias
 
 import numpy as np
 
-from fastbfs.core.errors import InputError
+from fastbfs.core.errors import MixedSizesError
 from fastbfs.jit.arrays import Bytes, Integers, Table, Words
 from fastbfs.jit.ascii import LAST_START, LINES_BEFORE_LAST, LONGEST_HEADER, POOL_USED, TEXT_SLACK
 from fastbfs.jit.ranges import Range, even_ranges, run_ranges, weighed_ranges
@@ -115,7 +115,7 @@ class Packed(ABC):
         rows, cols = (int(heights[0]), int(widths[0])) if len(self) else (0, 0)
         if len(others := np.flatnonzero((heights != rows) | (widths != cols))):
             other = f"{heights[others[0]]}x{widths[others[0]]} at index {others[0]}"
-            raise InputError(f"an array holds one size, and this batch has {rows}x{cols} and {other}")
+            raise MixedSizesError(f"an array holds one size, and this batch has {rows}x{cols} and {other}")
         return rows, cols
 
     def ranges(self) -> list[Range]:

@@ -10,7 +10,7 @@ from fastbfs.jit.arrays import Bytes, Ints, Text, Words
 from fastbfs.jit.kernel import kernel
 from fastbfs.jit.ranges import run_ranges
 from fastbfs.model.language.replies import extract
-from fastbfs.model.language.samples import is_missing, samples_of_each
+from fastbfs.model.language.samples import as_python, is_missing, samples_of_each
 from fastbfs.model.moves import LETTERS, Paths, inner_paths
 from fastbfs.model.play import PLAYS_ON, WON, Games, moves_of
 from fastbfs.model.verdicts import Verdict
@@ -99,14 +99,14 @@ def _joined(proposals: Proposals) -> tuple[Text, Words]:
     """All characters, a byte each, and where each string ends."""
     if isinstance(proposals, Paths):
         return inner_paths(proposals).letters, inner_paths(proposals).ends
-    given = [proposals] if proposals is None or isinstance(proposals, str) else proposals
+    given = [proposals] if proposals is None or isinstance(proposals, str) else as_python(proposals)
     strings = [one if type(one) is str else _as_string(one) for one in given]
     ends = np.fromiter(map(len, strings), np.int64, len(strings)).cumsum()
     return "".join(strings).encode("ascii", "replace"), ends
 
 
 def _as_string(proposal: object) -> str:
-    if isinstance(proposal, str):
+    if isinstance(proposal := as_python(proposal), str):
         return proposal
     if is_missing(proposal):
         return ""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, overload
 
-from fastbfs.core.checks import gpu_number, move_limit
+from fastbfs.core.checks import Limit, gpu_number, solving_limit
 from fastbfs.core.files import PathLike
 from fastbfs.core.forks import no_fork
 from fastbfs.formats import load
@@ -22,15 +22,12 @@ from fastbfs.tilt import drawing
 from fastbfs.tilt.batch import Boards
 from fastbfs.tilt.board import RULES_IN_WORDS, Board
 from fastbfs.tilt.generators.generator import GENERATOR
-from fastbfs.tilt.search import counting, dispatch
+from fastbfs.tilt.search import dispatch
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
-_searches = dispatch.answers, dispatch.paths, dispatch.solve_one
-_shared = SharedApi(
-    Board, Boards, *_searches, dispatch.RULES, RULES_IN_WORDS, counting.COUNTER, drawing.TILES
-)
+_shared = SharedApi(dispatch.SOLVING, drawing.DRAWING, RULES_IN_WORDS)
 
 
 def parse(text: str | bytes | Iterable[Any], *, strict: bool = False) -> Boards:
@@ -88,40 +85,41 @@ def generate(
 
 @overload
 def solve(
-    boards: Board, *, limit: int | None = 10, threads: int | None = None, device: str = "cpu"
+    boards: Board, *, limit: Limit = "auto", threads: int | None = None, device: str = "cpu"
 ) -> int: ...
 @overload
 def solve(
-    boards: Iterable[Board], *, limit: int | None = 10, threads: int | None = None, device: str = "cpu"
+    boards: Iterable[Board], *, limit: Limit = "auto", threads: int | None = None, device: str = "cpu"
 ) -> Ints: ...
 def solve(
     boards: Board | Iterable[Board],
     *,
-    limit: int | None = 10,
+    limit: Limit = "auto",
     threads: int | None = None,
     device: str = "cpu",
 ) -> int | Ints:
     """The least number of tilts for each board, or -1 where there is no win within `limit`.
 
+    By default that is the judge's 10 for a board of up to 10x10, and none for a larger one. None is no limit.
     `device` is "cpu", "cuda" or "cuda:N".
     """
     if device == "cpu" or (number := gpu_number(device)) is None:
-        return _shared.solve(boards, move_limit(limit), threads)
+        return _shared.solve(boards, solving_limit(limit), threads)
     with no_fork():
         from fastbfs.tilt.gpu import jobs
-    answers = jobs.answers(number, load.as_batch(Boards, boards), move_limit(limit), threads)
+    answers = jobs.answers(number, load.as_batch(Boards, boards), solving_limit(limit), threads)
     return int(answers[0]) if isinstance(boards, Board) else answers
 
 
 @overload
-def paths(boards: Board, *, limit: int | None = 10, threads: int | None = None) -> str | None: ...
+def paths(boards: Board, *, limit: Limit = "auto", threads: int | None = None) -> str | None: ...
 @overload
-def paths(boards: Iterable[Board], *, limit: int | None = 10, threads: int | None = None) -> Paths: ...
+def paths(boards: Iterable[Board], *, limit: Limit = "auto", threads: int | None = None) -> Paths: ...
 def paths(
-    boards: Board | Iterable[Board], *, limit: int | None = 10, threads: int | None = None
+    boards: Board | Iterable[Board], *, limit: Limit = "auto", threads: int | None = None
 ) -> str | Paths | None:
     """A shortest sequence of moves for each board, or None where there is no win within `limit`."""
-    return _shared.paths(boards, move_limit(limit), threads)
+    return _shared.paths(boards, solving_limit(limit), threads)
 
 
 @overload

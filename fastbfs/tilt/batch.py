@@ -58,6 +58,3 @@ class Boards(Batch[Board]):
 
     _syntax = SYNTAX
     _inner_type = PackedBoards
-
-
-batch_type = Boards

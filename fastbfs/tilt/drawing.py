@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
+from fastbfs.kind import Drawing
 from fastbfs.model.puzzle import find
 from fastbfs.render.picture import (
     DIAMOND,
@@ -104,3 +105,6 @@ def _picture(board: Board, side: int, title: str, before: State, after: State, p
         if marble and side >= 16:
             shapes.append(Label(centre_of(marble, side), letter, 0.52 * side, PAPER))
     return Picture(title, board.size[1] * side, board.size[0] * side, shapes, pause)
+
+
+DRAWING = Drawing(TILES, text_frames, pictures, animation)

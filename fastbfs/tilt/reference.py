@@ -8,7 +8,7 @@ moves    a string of U, D, L and R
 
 from collections import deque
 
-from fastbfs.core.checks import move_limit
+from fastbfs.core.checks import Limit, limit_for, solving_limit
 from fastbfs.model.puzzle import check_type, find
 from fastbfs.tilt.board import Board
 
@@ -45,10 +45,10 @@ def tilt(board: Board, state: State, move: str) -> State:
         state = red, blue
 
 
-def path(board: Board, *, limit: int | None = 10) -> str | None:
+def path(board: Board, *, limit: Limit = "auto") -> str | None:
     """A shortest winning sequence of at most `limit` moves, or None."""
-    most = move_limit(limit)
     start = start_of(board)
+    most = limit_for(board.size, solving_limit(limit))
     queue, seen = deque([(start, "")]), {start}
     while queue and len(queue[0][1]) < most:
         state, moves = queue.popleft()
@@ -62,7 +62,7 @@ def path(board: Board, *, limit: int | None = 10) -> str | None:
     return None
 
 
-def solve(board: Board, *, limit: int | None = 10) -> int:
+def solve(board: Board, *, limit: Limit = "auto") -> int:
     """The least number of tilts, or -1."""
     moves = path(board, limit=limit)
     return -1 if moves is None else len(moves)

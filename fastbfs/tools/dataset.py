@@ -63,7 +63,7 @@ def write_dataset(
     require("pyarrow.parquet", "datasets")
     kind, threads, engine = kind_named(puzzle, limit), thread_count(threads), engine_for(device=device)
     request, kept = (
-        kind.GENERATOR.request(check_count(count), **options),
+        kind.generator.request(check_count(count), **options),
         None if keep is None else check_kept(keep),
     )
     if kept is None and device != "cpu":

@@ -34,7 +34,7 @@ def options_for(size: tuple[int, int], extras: tuple[int, ...], seed: int) -> Op
 
 
 def make(request: Request, threads: int | None = 1, indices: Words | None = None) -> Batch[Puzzle]:
-    return KINDS[request.puzzle].GENERATOR.make(request, threads, indices)
+    return KINDS[request.puzzle].generator.make(request, threads, indices)
 
 
 def blocks(request: Request, finish: Callable[[Batch[Puzzle]], T], threads: int | None = None) -> Iterator[T]:
@@ -61,7 +61,9 @@ def blocks(request: Request, finish: Callable[[Batch[Puzzle]], T], threads: int 
 def distinct_cases(problem: Problem, seed: int) -> Iterator[Puzzle]:
     """Adversarial cases within the judge's limits, one from each family in turn. None comes twice."""
     seen: set[int] = set()
-    for family in cycle(problem.kind.adversarial_families(random.Random(seed), problem.sides, problem.limit)):
+    for family in cycle(
+        problem.kind.judging.adversarial_families(random.Random(seed), problem.sides, problem.limit)
+    ):
         puzzle = next(family, None)
         if puzzle and hash(puzzle) not in seen and not problem.breach(puzzle.size, extras_of(puzzle)):
             seen.add(hash(puzzle))
@@ -69,7 +71,9 @@ def distinct_cases(problem: Problem, seed: int) -> Iterator[Puzzle]:
 
 
 def suite(problem: Problem, count: int, seed: int) -> Iterator[Batch[Puzzle]]:
-    return (problem.kind.batch_type([puzzle]) for puzzle in islice(distinct_cases(problem, seed), count))
+    return (
+        problem.kind.solving.batch_type([puzzle]) for puzzle in islice(distinct_cases(problem, seed), count)
+    )
 
 
 def as_text(batch: Batch[Puzzle]) -> tuple[int, memoryview]:

@@ -19,8 +19,8 @@ if TYPE_CHECKING:
 
 def wanted_for(problem: Problem | None, *, by_kernels: bool = True) -> Wanted:
     """Puzzles of any kind. With a `problem`, those of another kind are errors."""
-    syntaxes = [kind.SYNTAX for kind in KINDS.values() if problem is None or problem.kind is kind]
-    return Wanted(syntaxes, (lambda syntax: KINDS[syntax.name].batch_type) if by_kernels else None)
+    syntaxes = [kind.syntax for kind in KINDS.values() if problem is None or problem.kind is kind]
+    return Wanted(syntaxes, (lambda syntax: KINDS[syntax.name].solving.batch_type) if by_kernels else None)
 
 
 def segments_in(source: Source, wanted: Wanted) -> Iterator[Segment]:
@@ -57,5 +57,5 @@ def by_kind(puzzles: Puzzles) -> Mixed:
     parts = []
     for kind in KINDS.values():
         if places := [place for place, puzzle in enumerate(puzzles) if kind_of(puzzle) is kind]:
-            parts.append((np.array(places), kind.batch_type(puzzles[place] for place in places)))
+            parts.append((np.array(places), kind.solving.batch_type(puzzles[place] for place in places)))
     return Mixed(parts)

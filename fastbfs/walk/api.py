@@ -24,13 +24,12 @@ from fastbfs.walk import drawing
 from fastbfs.walk.batch import Grids
 from fastbfs.walk.generators.generator import GENERATOR
 from fastbfs.walk.grid import RULES_IN_WORDS, Grid
-from fastbfs.walk.search import counting, dispatch
+from fastbfs.walk.search import dispatch
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
-_searches = dispatch.answers, dispatch.paths, dispatch.solve_one
-_shared = SharedApi(Grid, Grids, *_searches, dispatch.RULES, RULES_IN_WORDS, counting.COUNTER, drawing.TILES)
+_shared = SharedApi(dispatch.SOLVING, drawing.DRAWING, RULES_IN_WORDS)
 
 
 def parse(text: str | bytes | Iterable[Any], *, strict: bool = False) -> Grids:

@@ -56,6 +56,3 @@ class Grids(Batch[Grid]):
     def k(self) -> Words:
         """Each grid's K."""
         return inner(self).records[:, K].copy()
-
-
-batch_type = Grids

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from fastbfs.jit.arrays import Ints
+from fastbfs.kind import Drawing
 from fastbfs.model.puzzle import find
 from fastbfs.render.picture import (
     DIAMOND,
@@ -123,3 +124,6 @@ def _picture(grid: Grid, moves: str, title: str) -> Picture:
     shapes += [Disc(start, radius, START), diamond(home, 1.3 * radius, HOME)]
     shapes += [Label(start, "S", 1.2 * radius, PAPER), Label(home, "H", 1.2 * radius, PAPER)]
     return Picture(title, cols * side, rows * side, shapes)
+
+
+DRAWING = Drawing(TILES, text_frames, pictures, animation)

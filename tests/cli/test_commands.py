@@ -5,7 +5,7 @@ import os
 import subprocess
 
 import pytest
-from support import BOARD, FASTBFS, HOPELESS, ONE_MOVE, cli, output_of, python, refusal
+from support import BOARD, FASTBFS, HOPELESS, ONE_MOVE, cli, output_of, python, refusal, started
 
 from fastbfs import tilt, walk
 from fastbfs.cli.main import COMMANDS
@@ -175,7 +175,7 @@ def test_census():
 
 
 def test_a_census_of_days_says_so_before_it_starts():
-    with subprocess.Popen([*FASTBFS, "census", "8x8"], stderr=subprocess.PIPE, text=True) as process:
+    with started([*FASTBFS, "census", "8x8"], stderr=subprocess.PIPE, text=True) as process:
         line = process.stderr.readline()
         process.kill()
     assert "days" in line

@@ -15,18 +15,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
-from support import BOARD, FASTBFS, ROOT, cli, output_of, python, refusal, wait_until
+from support import BOARD, FASTBFS, ROOT, cli, output_of, python, refusal, started, wait_until
 
+import fastbfs
 from fastbfs import tilt
-from fastbfs.core.cores import thread_count
 from fastbfs.core.files import PIPE_BYTES
-from fastbfs.jit import cache
-from fastbfs.model.plugin import Use
-from fastbfs.problems import KINDS
-from fastbfs.tools.compile import compile_for
 from fastbfs.tools.processes import process_pool
-from fastbfs.walk.search import chain
-from fastbfs.walk.search.both_ends.tiles import search_tiles
 
 
 def has_worked(process, seconds):
@@ -75,7 +69,7 @@ def interrupted(command, is_ready=is_at_work, **options):
 )
 def test_ctrl_c_ends_long_work(words, tmp_path):
     (tmp_path / "kept").write_text("old")
-    compile_for([KINDS["tilt"]], Use.JUDGE)  # or `stress` would say that it compiles
+    fastbfs.stress(tilt.solve, seconds=0.1)  # or the command would say that it compiles
     assert interrupted([*FASTBFS, *words.split()], cwd=tmp_path) == (-signal.SIGINT, "", "")
     assert (tmp_path / "kept").read_text() == "old"
     assert set(os.listdir(tmp_path)) <= {"kept", "set"}
@@ -100,6 +94,7 @@ def test_ctrl_c_has_hardest_print_its_best():
 def test_ctrl_c_stops_the_search_of_the_largest_grid():
     program = """
 import sys, time
+import fastbfs
 from fastbfs import walk
 walk.solve(walk.generate(1, shape="maze"))
 grids = walk.generate(1, size=(10_000, 10_000), shape="maze")[[0] * 20]
@@ -118,6 +113,7 @@ except KeyboardInterrupt:
 def test_the_moves_of_a_search_that_ctrl_c_stopped_are_never_read():
     program = """
 import signal, threading, time
+import fastbfs
 from fastbfs import walk
 from fastbfs.walk.search import chain
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -147,7 +143,7 @@ except KeyboardInterrupt:
 def test_a_closed_pipe_is_silent(words, tmp_path):
     (tmp_path / "many").write_text(BOARD * 300_000)
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    with subprocess.Popen([*FASTBFS, *words.split()], cwd=tmp_path, **pipes) as process:
+    with started([*FASTBFS, *words.split()], cwd=tmp_path, **pipes) as process:
         process.stdout.readline()
         process.stdout.close()
         assert (process.stderr.read(), process.wait()) == (b"", 0)
@@ -260,7 +256,7 @@ def test_devices_and_pipes_are_written_as_they_are(tmp_path):
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux can widen a pipe")
 def test_a_long_input_widens_its_pipe():
     reading, writing = os.pipe()
-    with subprocess.Popen([*FASTBFS, "solve"], stdin=reading, stdout=subprocess.PIPE) as solver:
+    with started([*FASTBFS, "solve"], stdin=reading, stdout=subprocess.PIPE) as solver:
         with open(writing, "w") as pipe:
             pipe.write(BOARD * 10_000)
         assert solver.stdout.read() == b"7\n" * 10_000
@@ -272,7 +268,7 @@ def on_a_terminal(words, stream, **options):
     """What a command writes to a terminal on one of its streams."""
     ours, theirs = pty.openpty()
     shown = b""
-    with subprocess.Popen([*FASTBFS, *words], **{"stdout": subprocess.DEVNULL, stream: theirs}, **options):
+    with started([*FASTBFS, *words], **{"stdout": subprocess.DEVNULL, stream: theirs}, **options):
         os.close(theirs)
         with contextlib.suppress(OSError):  # the terminal has closed
             while chunk := os.read(ours, 4096):
@@ -288,19 +284,15 @@ def test_a_terminal_is_told_of_compiling_and_of_progress(tmp_path):
     assert "%" in on_a_terminal(["hardest", "--seconds", "2"], "stderr")
 
 
-def test_a_first_solve_compiles_what_the_rest_of_its_file_may_need(tmp_path, monkeypatch):
-    """The first grids are all solved by the probe. Its successors are compiled beside it all the same."""
+def test_a_first_solve_compiles_only_the_searches_that_it_runs(tmp_path):
     env = {**os.environ, "NUMBA_CACHE_DIR": str(tmp_path / "cache")}
-    # To save time, the kernels that this is not about start out compiled.
-    ready = {one: one.compile() for one in {*chain.SEARCH_KERNELS, chain.run_searches} - {search_tiles}}
-    monkeypatch.setenv("NUMBA_CACHE_DIR", env["NUMBA_CACHE_DIR"])
-    for kernel, code in ready.items():
-        cache.store(kernel.name, kernel._sources, code, True)
     shut_in = ["S" + "X" * 39, *["X" * 40] * 38, "X" * 39 + "H"]
     (tmp_path / "grids").write_text("\n".join(["40 40 9", *shut_in, ""]) * 20)
     assert output_of("solve", str(tmp_path / "grids"), env=env) == "-1\n" * 20
-    program = "from fastbfs.walk.search.both_ends.tiles import search_tiles; print(search_tiles.is_cached())"
-    assert python(program, env=env).strip() == str(thread_count(None) > 1)
+    program = (
+        "from fastbfs.walk.search.chain import *; print(search_probe.is_cached(), search_tiles.is_cached())"
+    )
+    assert python(program, env=env) == "True False\n"
 
 
 def test_colour_is_for_terminals_that_want_it(tmp_path):
@@ -330,9 +322,7 @@ def test_a_url_is_no_path(words, tmp_path):
 @pytest.mark.parametrize("words", ["generate tilt -n 999999999 --answer 9 --seed 1 -o out", "solve -o out"])
 def test_a_signal_to_end_leaves_no_draft(words, number, tmp_path):
     default = lambda: signal.signal(number, signal.SIG_DFL)  # noqa: E731
-    with subprocess.Popen(
-        [*FASTBFS, *words.split()], cwd=tmp_path, stdin=subprocess.PIPE, preexec_fn=default
-    ) as run:
+    with started([*FASTBFS, *words.split()], cwd=tmp_path, stdin=subprocess.PIPE, preexec_fn=default) as run:
         wait_until(lambda: any(tmp_path.iterdir()))
         run.send_signal(number)
         assert (run.wait(), os.listdir(tmp_path)) == (-number, [])
@@ -356,7 +346,7 @@ def test_a_slow_reader_of_a_non_blocking_pipe_gets_everything():
 def test_a_log_that_is_appended_to_is_kept(words, tmp_path):
     for name, text in {"in": BOARD, "out": "7", "log": "before\n"}.items():
         (tmp_path / name).write_text(text)
-    subprocess.run(["sh", "-c", f'"$@" {words}', "sh", *FASTBFS], cwd=tmp_path, check=True)
+    subprocess.run(["sh", "-c", f'"$@" {words}', "sh", *FASTBFS], cwd=tmp_path, check=True, timeout=300)
     before, after = (tmp_path / "log").read_text().split("\n", 1)
     assert before == "before" and after
 

@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 import pytest
 from clusters import running_cluster, worker
 from distributed import Client
-from support import FASTBFS, output_of, python, refusal, wait_until
+from support import FASTBFS, output_of, python, refusal, started, wait_until
 
 import fastbfs
 from fastbfs import tilt
@@ -37,7 +37,7 @@ def test_a_cluster_gives_one_machines_results_though_a_worker_dies(client, tmp_p
     output_of(*words, tmp_path / "alone")
     with worker(address, tmp_path), worker(address, tmp_path) as doomed:
         client.wait_for_workers(2, timeout=120)
-        with subprocess.Popen([*FASTBFS, *words, tmp_path / "shared", "--scheduler", address]) as run:
+        with started([*FASTBFS, *words, tmp_path / "shared", "--scheduler", address]) as run:
             wait_until(lambda: len(list(tmp_path.glob("shared/*.parquet"))) >= 6)
             doomed.kill()
             assert run.poll() is None
@@ -69,7 +69,7 @@ def test_a_worker_without_the_package(client, tmp_path):
 def test_a_scheduler_that_goes_away(scheduler, tmp_path):
     process, address = scheduler
     command = [*FASTBFS, "census", "7x7", "-o", tmp_path / "ranges", "--scheduler", address]
-    with worker(address, tmp_path), subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as run:
+    with worker(address, tmp_path), started(command, stderr=subprocess.PIPE, text=True) as run:
         wait_until(lambda: any(tmp_path.glob("ranges/*.json")))
         process.kill()
         message = run.communicate(timeout=120)[1]

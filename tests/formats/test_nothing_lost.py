@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 from readers import items
-from support import BOARD, DATA, FASTBFS, GRID, ONE_MOVE, cli, output_of, refusal
+from support import BOARD, DATA, FASTBFS, GRID, ONE_MOVE, cli, output_of, refusal, started
 
 from fastbfs import InputError, tilt, walk
 from fastbfs.formats.text import reader, skipped
@@ -200,7 +200,7 @@ def test_strict_reading_skips_nothing(odd, before):
 
 def test_a_puzzle_at_a_terminal_is_answered_at_its_last_row():
     keyboard, terminal = os.openpty()
-    with subprocess.Popen([*FASTBFS, "solve"], stdin=terminal, stdout=subprocess.PIPE) as run:
+    with started([*FASTBFS, "solve"], stdin=terminal, stdout=subprocess.PIPE) as run:
         try:
             for puzzle, answer in [(BOARD, b"7\n"), ("note\n" + GRID, b"5\n")]:
                 os.write(keyboard, puzzle.encode())

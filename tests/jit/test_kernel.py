@@ -145,3 +145,17 @@ def add_up_twice(rows: Table, space: Tally) -> int:
 @pytest.mark.kernels
 def test_a_kernel_calls_another():
     assert (add_up_twice(ROWS, SPACE), SPACE.sums[0], add_up_twice.callees()) == (11, 51, [add_up])
+
+
+def test_a_callee_is_compiled_on_its_first_call_and_a_failure_there_is_raised(monkeypatch):
+    callee = kernel(add_up.function)
+    callee.name += "_again"
+    monkeypatch.setitem(globals(), "add_up", callee)
+    caller = kernel(add_up_twice.function)
+    caller.name, caller._sources.digest, callee._sources.digest = caller.name + "_again", None, None
+    with monkeypatch.context() as patch:
+        patch.setattr(callee, "_translate", lambda: 1 / 0)
+        caller.link()
+        with pytest.raises(ZeroDivisionError):
+            caller(ROWS, SPACE)
+    assert caller(ROWS, SPACE) == 11

@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections import Counter
 
+import pyarrow as pa
 import pytest
 from support import BOARD, DATA, GRID, HOPELESS, ONE_MOVE, cli, output_of, refusal
 
@@ -25,6 +26,18 @@ REPLIES = {
         "U -> L -> D",
         "3\nULD",
         "<answer>ULD",
+        "So the answer is ULD.",
+        "**The answer is** ULD.",
+        "Answer: R. No, wait. So the answer is **ULD**. It is the shortest!",
+        "Answer: ULD\nI have checked that the answer is right.",
+        "The answer is ULD because blue then stays.",
+        "Answer: ULD \u2705",
+        "\\boxed{ULD} does it \U0001f389",
+        "$$\n\\boxed{ULD}\n$$",
+        r"\boxed{ULD} **This is the shortest**",
+        "analysisMaybe <answer>R</answer>.assistantfinalULD",
+        "<|channel|>analysis<|message|>Answer: R<|end|><|channel|>final<|message|>ULD<|return|>",
+        {"choices": [{"text": "ULD", "finish_reason": "stop"}], "content": None, "error": None},
         "<answer>ULD</answer>, in the <answer> tags.",
         "<|begin_of_thought|>Answer: R<|end_of_thought|>ULD</s>",
         "[Reasoning] Up first.\nAnswer: ULD",
@@ -47,6 +60,16 @@ REPLIES = {
         "",
         None,
         "<answer></answer>",
+        r"Perhaps \boxed{R} works here, although the blue one might",
+        "<answer>R</answer>, but,",
+        "<answer>R</answer> But the **",
+        "Answer: R\nBut wait, the blue",
+        "Answer: U, L,",
+        "<answer>R</answer><think>Or is it?",
+        "analysisMaybe <answer>R</answer>.",
+        {"choices": [{"message": {"content": "<answer>R</answer>"}, "finish_reason": "length"}]},
+        {"role": "assistant", "content": [{"type": "text", "text": "R"}], "stop_reason": "max_tokens"},
+        {"status": "incomplete", "output": [{"type": "message", "content": "R"}]},
         "<think>Answer: ULD",
         "<answer>ULD</answer> No: <answer>",
         [{"role": "assistant", "content": None}],
@@ -123,6 +146,39 @@ def test_reasoning_that_the_prompt_opened_must_be_closed():
     assert verdicts.tolist() == [Verdict.UNREADABLE, Verdict.OPTIMAL]
     row = json.dumps({"puzzle": ONE_MOVE, "moves": replies[0]})
     assert "unreadable" in output_of("score", "-", "--extract", "--starts-in-reasoning", "-o", "-", stdin=row)
+
+
+def test_reasoning_that_the_server_has_set_apart_is_closed():
+    replies = [
+        [{"role": "assistant", "reasoning_content": "Hmm.", "content": "R"}],
+        {"content": [{"type": "thinking", "thinking": "Hmm."}, {"type": "text", "text": "R"}]},
+        [{"role": "assistant", "reasoning_content": None, "content": "R"}],
+    ]
+    assert fastbfs.reward(replies, [ONE_MOVE] * 3, starts_in_reasoning=True) == [1, 1, 0]
+
+
+def test_whole_responses_in_a_list_are_samples():
+    responses = [{"role": "assistant", "content": text, "stop_reason": "end_turn"} for text in "RLU"]
+    assert samples_of_each([responses]) == [["R", "L", "U"]]
+
+
+@pytest.mark.parametrize(
+    "failure",
+    [{"status": "failed", "output": []}, {"object": "error", "message": "R"}, {"error": {"message": "busy"}}],
+)
+def test_a_servers_failure_is_an_error_and_no_verdict(failure):
+    with pytest.raises(fastbfs.InputError, match="row 2: the server failed"):
+        fastbfs.reward(["R", failure], [ONE_MOVE] * 2)
+
+
+@pytest.mark.parametrize(
+    "column", [list, pa.array, lambda cells: pa.chunked_array([cells[:1], cells[1:]], "string")]
+)
+def test_a_null_is_no_solution_as_moves_and_unreadable_as_a_reply(column):
+    boards, cells = tilt.parse(ONE_MOVE + HOPELESS), column(["R", None])
+    assert tilt.score(boards, cells).verdicts.tolist() == [Verdict.OPTIMAL] * 2
+    assert tilt.score(boards, cells, extract=True).verdicts.tolist() == [Verdict.OPTIMAL, Verdict.UNREADABLE]
+    assert fastbfs.reward(cells, column([ONE_MOVE, HOPELESS])) == [1, 0]
 
 
 def test_a_row_of_another_task_gets_no_reward():

@@ -10,7 +10,7 @@ import uuid
 import pytest
 import s3fs
 from clusters import running_cluster, worker
-from support import FASTBFS, output_of, refusal, wait_until
+from support import FASTBFS, output_of, refusal, started, wait_until
 
 import fastbfs
 from fastbfs import tilt
@@ -34,7 +34,7 @@ def is_listening(port):
 def moto(**settings):
     port, quiet = free_port(), {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     command = [sys.executable, "-m", "moto.server", "-H", "127.0.0.1", "-p", str(port)]
-    with subprocess.Popen(command, env=os.environ | settings, **quiet) as process:
+    with started(command, 3600, env=os.environ | settings, **quiet) as process:
         try:
             wait_until(lambda: is_listening(port))
             yield process, port
@@ -107,7 +107,7 @@ def test_a_cache_in_front_of_the_store_changes_nothing(store, url):
 
 
 def test_a_killed_job_resumes_past_one_page_of_a_listing(store, url):
-    with subprocess.Popen([*FASTBFS, *JOB, "70", "-o", url]) as run:
+    with started([*FASTBFS, *JOB, "70", "-o", url]) as run:
         wait_until(lambda: store.exists(f"{url}/part-00002.parquet"))
         run.kill()
     assert "unfinished" in refusal("solve", url)
@@ -146,11 +146,11 @@ def test_verify_names_an_empty_object_that_it_passes_over(store, url):
 
 
 def test_of_two_jobs_at_once_one_is_refused(url):
-    runs = [
-        subprocess.Popen([*FASTBFS, *JOB, size, "-o", url], stderr=subprocess.DEVNULL)
-        for size in ("200", "300")
-    ]
-    assert sorted(run.wait() for run in runs) == [0, 2]
+    one, other = (
+        started([*FASTBFS, *JOB, size, "-o", url], stderr=subprocess.DEVNULL) for size in (200, 300)
+    )
+    with one as first, other as second:
+        assert sorted([first.wait(), second.wait()]) == [0, 2]
     assert tilt.read(url) == tilt.generate(2020, seed=1)
 
 
@@ -197,9 +197,16 @@ def test_workers_write_to_the_store_though_one_dies(store, url, tmp_path):
         worker(address, tmp_path),
         worker(address, tmp_path) as doomed,
     ):
-        with subprocess.Popen([*FASTBFS, *JOB, "60", "-o", url, "--scheduler", address]) as run:
+        with started([*FASTBFS, *JOB, "60", "-o", url, "--scheduler", address]) as run:
             wait_until(lambda: store.exists(f"{url}/part-00008.parquet"))
             doomed.kill()
             assert run.poll() is None
         assert run.returncode == 0
     assert tilt.read(url) == tilt.generate(2020, seed=1)
+
+
+def test_a_sieve_keeps_the_same_rows_in_an_object_store(url):
+    output_of("dataset", "tilt", "-n", 3000, "--keep", "12..", "--shard-size", 700, "-o", url)
+    boards = tilt.generate(3000)
+    assert tilt.read(url) == boards[tilt.solve(boards, limit=None) >= 12]
+    assert output_of("verify", url).startswith("ok")

@@ -77,8 +77,8 @@ def test_the_largest_boards():
 def test_ten_tilts_are_allowed_and_eleven_are_not(size):
     boards = tilt.generate(20, size=size, answer=(10, 11))
     assert [reference.solve(one, limit=None) for one in boards] == [10, 11] * 10
-    assert tilt.solve(boards).tolist() == [10, -1] * 10
-    assert [path and len(path) for path in tilt.paths(boards)] == [10, None] * 10
+    assert tilt.solve(boards, limit=10).tolist() == [10, -1] * 10
+    assert [path and len(path) for path in tilt.paths(boards, limit=10)] == [10, None] * 10
     assert tilt.solve(boards, limit=10**30).tolist() == [10, 11] * 10
 
 

@@ -11,7 +11,7 @@ from support import ONE_MOVE, call_in_place_of_running, cli, output_of
 
 import fastbfs
 from fastbfs import tilt, walk
-from fastbfs.tools.judge import batch_stress
+from fastbfs.tools.stress import batches
 
 SOLVER = [sys.executable, "-S", "-E", batch_solver.__file__]
 
@@ -19,9 +19,9 @@ SOLVER = [sys.executable, "-S", "-E", batch_solver.__file__]
 @pytest.fixture
 def stress(monkeypatch):
     """With a small core set and small puzzles, because the programs are in Python."""
-    core = lambda problem: list(problem.kind.GENERATOR.generate(20, size=(5, 5)))  # noqa: E731
-    monkeypatch.setattr("fastbfs.tools.judge.stress.core_cases", core)
-    monkeypatch.setattr(batch_stress, "LONGEST_SIDE", 7)
+    core = lambda problem: list(problem.kind.generator.generate(20, size=(5, 5)))  # noqa: E731
+    monkeypatch.setattr("fastbfs.tools.stress.session.core_cases", core)
+    monkeypatch.setattr(batches, "LONGEST_SIDE", 7)
 
     def run(number, *flags, bug=""):
         words = ["stress", "--problem", number, "--batch", "--seed", 1, "-n", 2000, *flags]
@@ -48,7 +48,9 @@ def test_a_fault_that_needs_earlier_puzzles_is_found(
     assert (code, verdict in printed, "passes alone, and fails after" in printed) == (1, True, True)
     assert len(kind.read(tmp_path / "counterexample.in")) >= fewest
     text = (tmp_path / "counterexample.in").read_text()
-    again = subprocess.run([*SOLVER, str(number), bug], input=text, text=True, capture_output=True)
+    again = subprocess.run(
+        [*SOLVER, str(number), bug], input=text, text=True, capture_output=True, timeout=300
+    )
     assert again.stdout != (tmp_path / "counterexample.out").read_text() == output_of("solve", stdin=text)
 
 
@@ -78,7 +80,7 @@ def test_answers_from_any_file_are_counted(boards, tmp_path):
 
 @pytest.mark.parametrize(("flags", "code"), [(["--batch", "-n", 0], 0), (["--seconds", 0.01], 1)])
 def test_only_a_batch_program_may_number_its_answers(flags, code, monkeypatch):
-    monkeypatch.setattr("fastbfs.tools.judge.stress.core_cases", lambda _: list(tilt.parse(ONE_MOVE)))
+    monkeypatch.setattr("fastbfs.tools.stress.session.core_cases", lambda _: list(tilt.parse(ONE_MOVE)))
     words = [
         "stress",
         "--problem",

@@ -13,7 +13,8 @@ import pytest
 from PIL import Image
 from support import DATA, ROOT, cli, output_of, refusal
 
-from fastbfs import tilt
+import fastbfs
+from fastbfs import tilt, walk
 from fastbfs.tools.bench import measure, rivals, saved_runs
 from fastbfs.tools.bench.measure import KERNELS, PROGRAM, Entry, Result
 from fastbfs.tools.bench.timing import Samples, even_sample
@@ -123,7 +124,7 @@ def test_the_gate_fails_only_what_is_surely_slower(now, textbook, code, monkeypa
 
 def test_more_rounds_alone_make_no_difference_significant(tmp_path):
     (tmp_path / "run").write_bytes(saved_runs.as_pyperf([result_of([1.0, 1.2, 0.8])], "run"))
-    _, change = saved_runs.changes(saved_runs.read(tmp_path / "run"), result_of([1.05, 1.25, 0.85] * 2))
+    _, change = saved_runs.changes(saved_runs.read(tmp_path / "run"), [result_of([1.05, 1.25, 0.85] * 2)])
     assert "not significant" in saved_runs.in_words(change)
 
 
@@ -131,7 +132,8 @@ def test_more_rounds_alone_make_no_difference_significant(tmp_path):
 def test_an_input_grows_until_the_rate_is_steady(warm_up, is_steady, monkeypatch, tmp_path):
     """The clock is made up: a puzzle takes 0.1 ms, and more while the program warms up."""
     monkeypatch.setattr(rivals, "MOST_INPUT_BYTES", 2**24)
-    program = rivals.Program([], tilt.generate(300, size=(5, 5)), 10, tmp_path / "in")
+    program = rivals.Program([], tmp_path / "in")
+    program.prepare(tilt.generate(300, size=(5, 5)), 10)
     seconds = lambda: 1e-4 * program.count + warm_up * math.tanh(program.count / 1000) ** 0.5 / 10  # noqa: E731
     monkeypatch.setattr(program, "run", lambda: Run(0, 0, b"", b"", seconds(), 0, 0))
     assert 2.2 < program.grow(3) < 4
@@ -159,9 +161,8 @@ def test_ctrl_c_saves_the_workloads_that_are_finished(monkeypatch, tmp_path):
 
 
 def test_a_rival_that_cannot_take_a_workload_is_named():
-    assert "mine                    not raced" in output_of(
-        "bench", "distances", "--against", shlex.join(SOLVER), "--name", "mine", *QUICK
-    )
+    table = output_of("bench", "distances", "--against", shlex.join(SOLVER), "--name", "mine", *QUICK)
+    assert "mine not raced" in " ".join(table.split())
 
 
 def test_with_no_compiler_bench_says_so(boards):
@@ -173,3 +174,81 @@ def test_workloads_are_listed_and_exported(tmp_path):
     output_of("bench", "small", "walk-tiny", "--export", tmp_path)
     assert len(list(tmp_path.iterdir())) == 4
     assert "no stored" not in output_of("verify", tmp_path, "--no-reference")
+
+
+def test_a_run_that_fails_the_gate_never_replaces_its_baseline(monkeypatch, tmp_path):
+    (base := tmp_path / "run").write_bytes(
+        saved := saved_runs.as_pyperf([result_of([1.0, 1.05, 0.95])], "run")
+    )
+    words = ["bench", "--against", shlex.join(SOLVER), "--compare", base, "-o", base, "--fail-if-slower", 30]
+    monkeypatch.setattr(measure, "measure", lambda *_: result_of([3.0, 3.1, 2.9]))
+    assert ([cli(*words).returncode for _ in range(2)], base.read_bytes()) == ([1, 1], saved)
+    monkeypatch.setattr(measure, "measure", lambda *_: result_of([0.9, 1.0, 0.8]))
+    assert (cli(*words).returncode, base.read_bytes() != saved, len(list(tmp_path.iterdir()))) == (0, True, 1)
+
+
+@pytest.mark.parametrize(
+    "flags", [("--input", "-o"), ("--input", "--plot"), ("-o", "--plot"), ("--compare", "--plot")]
+)
+def test_an_output_is_no_other_file_of_the_run(flags, tmp_path):
+    (tmp_path / "a.svg").write_text("old")
+    assert "different files" in refusal("bench", flags[0], "a.svg", flags[1], "./a.svg", cwd=tmp_path)
+
+
+def test_a_slower_machine_is_no_change_and_another_cpu_is_named(tmp_path):
+    def change(slower, machine):
+        runs = [result_of([one * factor for one in (1, 1.01, 0.99, 1, 1)]) for factor in (1, slower)]
+        for run, seconds in zip(runs, (1.0, machine), strict=True):
+            run.others[0] = run.others[0]._replace(machine_seconds=seconds)
+        (tmp_path / "run").write_bytes(saved_runs.as_pyperf(runs[:1], "run"))
+        return saved_runs.changes(saved_runs.read(tmp_path / "run"), runs[1:])[1].is_surely_slower()
+
+    assert [change(1.1, 1.0), change(1.6, 1.5), change(1.6, 1.0), change(3.0, 1.5)] == [
+        False,
+        False,
+        True,
+        True,
+    ]
+    saved = saved_runs.read(tmp_path / "run")
+    assert saved_runs.other_cpu(saved) is None
+    assert "z80" in saved_runs.other_cpu({name: one._replace(cpu="z80") for name, one in saved.items()})
+
+
+def test_a_problem_picks_the_workload_and_refuses_others():
+    listed = [
+        output_of("bench", "--problem", number, "--list").split()[0] for number in (13460, 15653, 27453)
+    ]
+    assert listed == ["random", "unlimited", "walk-small"]
+    assert "about walk" in refusal("bench", "random", "--problem", 27453)
+    assert "limit" in refusal("bench", "random", "--problem", 15653)
+
+
+@pytest.mark.parametrize("number", [13459, 15644])
+def test_a_program_is_raced_in_the_format_of_its_problem(number, boards):
+    command = shlex.join([*SOLVER[:-1], str(number)])
+    assert "no time" not in output_of(
+        "bench", "--input", boards, "--problem", number, "--against", command, *QUICK
+    )
+
+
+def test_a_race_in_python(tmp_path):
+    against = {"mine": tilt.reference.solve, "wrong": lambda _: 1, "raises": lambda _: 1 / 0}
+    race = fastbfs.bench("small", against=against, seconds=0.2)
+    assert race.per_second["small"]["mine"] > 0 < race.per_second["small"]["fastbfs"]
+    assert not race.ok and not {"wrong", "raises"} & race.per_second["small"].keys()
+    assert "ZeroDivisionError" in str(race) and "wrong answer" in str(race)
+    race.save(tmp_path / "run.json"), race.plot(tmp_path / "speed.png")
+    assert "small: mine" in saved_runs.read(tmp_path / "run.json")
+    assert Image.open(tmp_path / "speed.png").format == "PNG"
+
+
+def test_a_solver_that_is_right_only_on_the_workload_gets_no_time():
+    def no_hazards(grids):
+        return walk.solve(walk.from_array(grids.to_array(), k=27))
+
+    work = fastbfs.workload("walk-open")
+    assert np.array_equal(no_hazards(work.puzzles), work.answers) and work.limit is None
+    race = fastbfs.bench(
+        "walk-open", against={"wrong": no_hazards, "right": walk.solve}, batch=True, seconds=0.2
+    )
+    assert "hard case" in str(race) and {"right", "wrong"} & race.per_second["walk-open"].keys() == {"right"}

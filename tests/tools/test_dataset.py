@@ -1,7 +1,6 @@
 import json
 import os
 import resource
-import subprocess
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from multiprocessing import get_context
 
@@ -11,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from support import DATA, FASTBFS, cli, output_of, refusal, wait_until
+from support import DATA, FASTBFS, cli, output_of, refusal, started, wait_until
 
 import fastbfs
 from fastbfs import InputError, tilt, walk
@@ -136,7 +135,7 @@ def test_the_same_command_finishes_after_a_kill_and_a_full_disk(tmp_path):
     words = ["dataset", "tilt", "-n", "600000", "--seed", "1", "--shard-size", "10000", "-o"]
     output_of(*words, tmp_path / "unbroken")
     folder = tmp_path / "broken"
-    with subprocess.Popen([*FASTBFS, *words, folder]) as process:
+    with started([*FASTBFS, *words, folder]) as process:
         wait_until(lambda: len(list(folder.glob("*.parquet"))) >= 3)
         process.kill()
     whole = list(folder.glob("*.parquet"))

@@ -17,7 +17,8 @@ from fastbfs.cli.main import main
 from fastbfs.problems import KINDS
 from fastbfs.tilt.search.tree import search_tree
 from fastbfs.tools.bench import measure, rivals
-from fastbfs.tools.judge import report, shrink, stress
+from fastbfs.tools.judge import report
+from fastbfs.tools.stress import one_by_one, session, shrink
 
 PROBLEM = ["--problem", 15644]  # ten tilts, and the moves
 PLACES = {"first": 0, "middle": 3, "last": 6}
@@ -120,10 +121,10 @@ def replayer(claims, folder):
 
 def run_stress(kind, fault, folder):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(stress, "core_cases", lambda _: list(boards()))
+        patch.setattr(session, "core_cases", lambda _: list(boards()))
         patch.setattr(shrink, "SHRINK_SECONDS", 0)
         patch.setattr(report, "DIAGNOSIS_SECONDS", 0)
-        patch.setattr(stress, "distinct_cases", lambda *_: [])
+        patch.setattr(one_by_one, "distinct_cases", lambda *_: [])
         flags = ["--batch", "-n", 0] if kind == "batch" else []
         return cli("stress", *PROBLEM, "--seed", 1, *flags, "--", *replayer(claims(fault), folder)).returncode
 
@@ -197,7 +198,9 @@ def break_search(name, search, monkeypatch):
 
 
 @pytest.mark.parametrize("kind", ["text", "cases", "table", "folder of tables", "--random", "python"])
-@pytest.mark.parametrize(("name", "search"), [(name, one) for name in KINDS for one in KINDS[name].SEARCHES])
+@pytest.mark.parametrize(
+    ("name", "search"), [(name, one) for name in KINDS for one in KINDS[name].solving.searches]
+)
 def test_a_broken_search_never_passes_and_is_named(name, search, kind, tmp_path, monkeypatch, capfd):
     module = tilt if name == "tilt" else walk
     puzzles = module.concatenate(module.generate(1, size=(side, side)) for side in (6, 12))

@@ -1,6 +1,7 @@
-import functools
+import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -11,29 +12,20 @@ from pathlib import Path
 import psutil
 import pytest
 from programs import tilt_solver, walk_solver
-from support import FASTBFS, call_in_place_of_running, cli, output_of, refusal, wait_until
+from support import FASTBFS, call_in_place_of_running, cli, output_of, refusal, started, wait_until
 
 from fastbfs import InputError, tilt, walk
 from fastbfs.model.puzzle import PUZZLE_TYPES, area
 from fastbfs.problems import PROBLEMS
 from fastbfs.tools.engines import shortest
 from fastbfs.tools.generate import distinct_cases
-from fastbfs.tools.judge import shrink
 from fastbfs.tools.judge.diagnosis import diagnose
-from fastbfs.tools.judge.stress import CORE_SIZE, core_cases
-from fastbfs.tools.judge.trial import NO_VERDICT, PASSED, WRONG, Trial
 from fastbfs.tools.judge.verdict import WrongAnswer, judge
+from fastbfs.tools.stress import shrink
+from fastbfs.tools.stress.one_by_one import CORE_SIZE, core_cases
 
 PYTHON = [sys.executable, "-S", "-E"]
 RIGHT = shlex.join([*PYTHON, tilt_solver.__file__, "13460"])
-
-
-remembered_core = functools.cache(core_cases)
-
-
-@pytest.fixture(autouse=True)
-def one_core_set(monkeypatch):
-    monkeypatch.setattr("fastbfs.tools.judge.stress.core_cases", remembered_core)
 
 
 def solver_for(number):
@@ -99,7 +91,7 @@ def test_a_mistake_is_found_and_shrunk(number, mistake, tmp_path, monkeypatch):
     output_of("check", "--problem", number, "-", stdin=text)
     output_of("verify", tmp_path, "--problem", number)
     header, *rows = text.splitlines()
-    plain, extras = PUZZLE_TYPES[PROBLEMS[number].kind.SYNTAX], [int(word) for word in header.split()[2:]]
+    plain, extras = PUZZLE_TYPES[PROBLEMS[number].kind.syntax], [int(word) for word in header.split()[2:]]
     assert defeats(plain(rows, *extras), number, mistake)
     cuts = [rows[:at] + rows[at + 1 :] for at in range(len(rows))]
     cuts += [[row[:at] + row[at + 1 :] for row in rows] for at in range(len(rows[0]))]
@@ -273,7 +265,7 @@ def test_a_program_that_opens_its_input_anew_gets_a_counterexample():
 
 def test_programs_end_when_stress_is_killed(tmp_path):
     command = ["sh", "-c", "echo $$ >> started; exec sleep 300"]
-    with subprocess.Popen([*FASTBFS, "stress", "--problem", "13460", "--", *command], cwd=tmp_path) as run:
+    with started([*FASTBFS, "stress", "--problem", "13460", "--", *command], cwd=tmp_path) as run:
         wait_until(lambda: (tmp_path / "started").exists() and (tmp_path / "started").read_text())
         time.sleep(0.2)
         run.kill()
@@ -289,17 +281,23 @@ def test_programs_end_when_stress_is_killed(tmp_path):
 
 @pytest.mark.parametrize(("runs", "is_named"), [(5, False), (60, True)])
 def test_when_time_is_up_a_mistake_is_named_only_after_enough_cases(runs, is_named):
-    problem, left = PROBLEMS[13460], iter(range(runs))
-    solve = next(solve for name, solve in problem.kind.mistaken_solvers(10) if "falls in after red" in name)
+    problem = PROBLEMS[13460]
+    solve = next(
+        solve for name, solve in problem.kind.judging.mistaken_solvers(10) if "falls in after red" in name
+    )
 
-    def run(case):
-        if (claim := solve(case)) == tilt.solve(case):
-            return Trial([case], None, PASSED)
-        return Trial([case], None, WRONG, "", WrongAnswer("", claim))
+    cases = sorted(core_cases(problem), key=lambda case: solve(case) == tilt.solve(case))[:runs]
+    assert (
+        "falls in after red" in (diagnose(problem, [(one, solve(one)) for one in cases]) or "")
+    ) == is_named
 
-    def run_in_time(case):
-        return Trial([case], None, NO_VERDICT) if next(left, None) is None else run(case)
 
-    cases = core_cases(problem)
-    failure = next(trial for trial in map(run, cases) if trial.fault)
-    assert ("falls in after red" in (diagnose(problem, failure, cases, run_in_time) or "")) == is_named
+@pytest.mark.skipif(not shutil.which("cc"), reason="needs a C compiler")
+def test_a_program_gets_a_large_stack(tmp_path):
+    source = 'int main(void) { volatile char big[40 << 20]; big[0] = 0; return system(getenv("SOLVE")) || big[0]; }'
+    (tmp_path / "a.c").write_text(f"#include <stdlib.h>\n{source}")
+    subprocess.run(["cc", "-o", tmp_path / "a", tmp_path / "a.c"], check=True, timeout=120)
+    env = {"SOLVE": shlex.join([*FASTBFS, "solve"])}
+    assert subprocess.run([tmp_path / "a"], env=os.environ | env, input=b"", timeout=120).returncode == -11
+    words = ["stress", "--problem", "13460", "--batch", "-n", "0", "--seed", "1", "--"]
+    assert "no failure" in output_of(*words, tmp_path / "a", env=env)

@@ -156,7 +156,9 @@ def test_score_never_replaces_its_input(data_set, tmp_path):
     for source, target in [(tries, tries), (data_set, data_set / "part-00001.parquet")]:
         assert "input's place" in refusal("score", source, "-o", target)
     with tries.open() as file:
-        done = subprocess.run([*FASTBFS, "score", "-", "-o", tries], stdin=file, capture_output=True)
+        done = subprocess.run(
+            [*FASTBFS, "score", "-", "-o", tries], stdin=file, capture_output=True, timeout=300
+        )
     assert b"input's place" in done.stderr
     assert (tries.read_text(), len(tilt.read(data_set))) == (text, 900)
 

@@ -22,7 +22,6 @@ from fastbfs import tilt, walk
 from fastbfs.core import cluster
 from fastbfs.tools.tally import checkpoint
 from fastbfs.tools.tally.found import NOTHING
-from fastbfs.walk.search import chain
 
 
 def counted(answers):
@@ -114,10 +113,7 @@ print(main(["tally", "tilt", "-n", "1e12", "--seed", "1"]))
         (walk, 3, {"size": (1100, 1000), "k": 13}),
     ],
 )
-def test_puzzles_that_are_made_and_solved_in_one_kernel_are_those_of_generate(
-    kind, count, options, monkeypatch
-):
-    monkeypatch.setattr(chain, "_linked", set())  # as in a new process
+def test_puzzles_that_are_made_and_solved_in_one_kernel_are_those_of_generate(kind, count, options):
     found = fastbfs.tally(kind.__name__[-4:], count, seed=5, threads=1, **options)
     no_limit = {"limit": None} if kind is tilt else {}
     assert found == counted(kind.solve(kind.generate(count, seed=5, **options), **no_limit))
@@ -240,7 +236,7 @@ def test_a_killed_count_ends_as_an_unbroken_one(tmp_path):
     path = tmp_path / "count.json"
     program = "import fastbfs.tools.tally.checkpoint as c, fastbfs.cli.main as cli\n"
     program += "c.SECONDS_BETWEEN_SAVES = 0; cli.run()"
-    with subprocess.Popen(
+    with started(
         [FASTBFS[0], "-c", program, *words, "-n", "1e7", "--checkpoint", path], stderr=subprocess.DEVNULL
     ) as run:
         wait_until(lambda: path.exists() and json.loads(path.read_text())["progress"][0]["done"])

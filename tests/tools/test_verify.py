@@ -4,7 +4,18 @@ import time
 
 import psutil
 import pytest
-from support import BOARD, DATA, GRID, HOPELESS, ONE_MOVE, cli, output_of, replace_the_waves, wait_until
+from support import (
+    BOARD,
+    DATA,
+    GRID,
+    HOPELESS,
+    ONE_MOVE,
+    cli,
+    output_of,
+    replace_the_waves,
+    started,
+    wait_until,
+)
 
 import fastbfs
 from fastbfs import tilt
@@ -107,9 +118,7 @@ def test_a_killed_worker_ends_the_run_in_one_line():
     words = ["verify", "--random", "100000000", "--seed", "1"]
     output_of("verify", "--random", 1, "--seed", 1)  # so that the only workers are the reference's
     two_cores = "import os, fastbfs.cli.main as cli; os.sched_getaffinity = lambda _: {0, 1}; cli.run()"
-    with subprocess.Popen(
-        [sys.executable, "-c", two_cores, *words], stderr=subprocess.PIPE, text=True
-    ) as run:
+    with started([sys.executable, "-c", two_cores, *words], stderr=subprocess.PIPE, text=True) as run:
         wait_until(lambda: len(psutil.Process(run.pid).children()) == 2)
         time.sleep(0.3)
         psutil.Process(run.pid).children()[0].kill()
@@ -148,11 +157,14 @@ def test_every_file_in_a_folder_is_checked_or_named(tmp_path):
 def test_the_summary_says_what_the_limit_cut_off(tmp_path, monkeypatch):
     path = tmp_path / "hard.txt"
     path.write_text(tilt.generate(30, answer="-1,11,12").to_text())
-    summary, hint = output_of("verify", path).splitlines()
+    assert "limit: 10 and none; " in output_of("verify", path)
+    summary, hint = output_of("verify", path, "--limit", 10).splitlines()
     assert "limit: 10; cut off by it: 20; puzzles: 30" in summary and "--limit none" in hint
     assert output_of("verify", path, "--limit", "none").count("\n") == 1
-    monkeypatch.setattr(audit, "CUT_OFF_SECONDS", 0.0125)  # enough for twelve boards
-    assert "at least 8;" in output_of("verify", path, "--answers", "-", "--no-reference", stdin="-1\n" * 30)
+    monkeypatch.setattr(audit, "CUT_OFF_SECONDS", 0.0115)  # enough for twelve boards
+    assert "at least 8;" in output_of(
+        "verify", path, "--limit", 10, "--answers", "-", "--no-reference", stdin="-1\n" * 30
+    )
 
 
 @pytest.mark.parametrize("engine", ["auto", "native"])

@@ -7,10 +7,12 @@ import csv
 import functools
 import io
 import json
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any, NamedTuple, NoReturn, TextIO
 
+from fastbfs.core.checks import BY_SIZE, move_limit
 from fastbfs.core.errors import InputError
 from fastbfs.core.lazy import load
 from fastbfs.formats.encodings import as_utf8
@@ -33,12 +35,17 @@ class Block(NamedTuple):
     columns: dict[str, Any]  # a list or an Arrow array each
     job: Job | None = None
 
+    @property
+    def limit(self) -> int:
+        return move_limit(self.job["limit"]) if self.job else BY_SIZE
+
     def values(self, name: str) -> list[Any]:
         return values_of(self.columns[name])
 
     def segments(self, name: str, wanted: Wanted) -> Iterator[Segment]:
         """The puzzles in a column."""
-        return segments_of(self.columns[name], self.first_row, wanted, self.file)
+        found = segments_of(self.columns[name], self.first_row, wanted, self.file)
+        return (segment._replace(limit=self.limit) for segment in found)
 
     def taken(self, name: str, rows: list[int]) -> Any:
         """Those `rows` of a column. They hold every row at least once, in order. Arrow's types are kept."""
@@ -80,7 +87,22 @@ def blocks_of_parquet(place: str, names: Sequence[str], optional: Sequence[str] 
             first_row += len(batch)
 
 
-def blocks_of_text(file: str, chunks: Iterable[bytes], names: Sequence[str]) -> Iterator[Block]:
+def has_answers(head: bytes) -> bool:
+    """Whether text that begins so is a table with answers. In JSON Lines, they may come in later rows."""
+    text = b"".join(as_utf8([head])).decode(errors="replace")
+    if text.lstrip().startswith(("{", "[")):
+        keys = set(re.findall(r'"(puzzle|answer|moves)"\s*:', text))
+        return "puzzle" in keys and (
+            len(keys) > 1 or bool(re.match(r'\s*\{".*\}\s*\n.|\s*[\[{].{60000}', text))
+        )
+    lines = text.lower().splitlines()[:MOST_TITLE_LINES]
+    headings = ({name.strip(' "') for name in line.split(_delimiter_in(line))} for line in lines)
+    return any("puzzle" in names and not names.isdisjoint(("answer", "moves")) for names in headings)
+
+
+def blocks_of_text(
+    file: str, chunks: Iterable[bytes], names: Sequence[str], optional: Sequence[str]
+) -> Iterator[Block]:
     """The first character tells the format. A JSON object may leave a column out, if some row has it."""
     stream = io.TextIOWrapper(io.BufferedReader(_Chunks(as_utf8(chunks))), "utf-8", "replace", newline="")
     if b"\0" in stream.buffer.peek(1):
@@ -88,14 +110,19 @@ def blocks_of_text(file: str, chunks: Iterable[bytes], names: Sequence[str]) -> 
     lines = iter(functools.partial(_line_of, stream), "")
     first = next((line for line in lines if line.strip()), "")
     if first.lstrip().startswith("["):
-        rows = _json_rows(_json_array(first + stream.read(LONGEST_TEXT + 1 - len(first))), names)
+        rows = _json_rows(_json_array(first + stream.read(LONGEST_TEXT + 1 - len(first))), names, optional)
     elif first.lstrip().startswith("{"):
-        rows = _json_rows(_json_lines(chain([first], lines)), names)
+        rows = _json_rows(_json_lines(chain([first], lines)), names, optional)
     else:
-        rows = _csv_rows(chain([first], lines), names) if first else iter(())
+        rows = _csv_rows(chain([first], lines), names, optional) if first else iter(())
     first_row = 0
     while cells := list(_some(rows)):
-        yield Block(file, first_row, dict(zip(names, map(list, zip(*cells, strict=True)), strict=True)))
+        columns = {
+            name: [None if cell is ABSENT else cell for cell in column]
+            for name, column in zip([*names, *optional], zip(*cells, strict=True), strict=True)
+            if name in names or any(cell is not ABSENT for cell in column)
+        }
+        yield Block(file, first_row, columns)
         first_row += len(cells)
 
 
@@ -144,7 +171,9 @@ def _loaded(text: str, fault: str) -> Any:
         raise InputError(f"{fault} ({getattr(error, 'msg', error)})") from None
 
 
-def _json_rows(records: Iterable[tuple[int, object]], names: Sequence[str]) -> Iterator[Row]:
+def _json_rows(
+    records: Iterable[tuple[int, object]], names: Sequence[str], optional: Sequence[str]
+) -> Iterator[Row]:
     unseen, first_keys = set(names), list[str]()
     for number, (size, record) in enumerate(records, 1):
         if not isinstance(record, dict):
@@ -155,7 +184,7 @@ def _json_rows(records: Iterable[tuple[int, object]], names: Sequence[str]) -> I
         if unseen:
             unseen -= {name for name, cell in zip(names, cells, strict=True) if cell is not ABSENT}
             first_keys = first_keys or list(record)
-        yield size, [None if cell is ABSENT else cell for cell in cells]
+        yield size, cells + [record.get(name, ABSENT) for name in optional]
     if first_keys and unseen:
         _missing(min(unseen), first_keys, where="row 1: ")
 
@@ -166,7 +195,7 @@ def _nested(record: Any, name: str) -> Any:
     return record
 
 
-def _csv_rows(lines: Iterator[str], names: Sequence[str]) -> Iterator[Row]:
+def _csv_rows(lines: Iterator[str], names: Sequence[str], optional: Sequence[str]) -> Iterator[Row]:
     """The heading is the first line that names the puzzle's column. A title may stand above it."""
     top, number = list(islice(lines, MOST_TITLE_LINES)), 0
     csv.field_size_limit(LONGEST_TEXT)
@@ -175,14 +204,14 @@ def _csv_rows(lines: Iterator[str], names: Sequence[str]) -> Iterator[Row]:
     rows, heading = (row for row in reader if "".join(row).strip()), _names_in(top[at])
     by_name = {name.lower(): place for place, name in enumerate(heading)}
     by_name |= {name: place for place, name in enumerate(heading)}
-    places = [by_name.get(name, by_name.get(name.lower(), -1)) for name in names]
-    if -1 in places:
+    places = [by_name.get(name, by_name.get(name.lower(), -1)) for name in [*names, *optional]]
+    if -1 in places[: len(names)]:
         _missing(names[places.index(-1)], heading, where="the heading: ")
     try:
         for number, row in enumerate(rows, 1):
             if len(row) <= max(places) or any(row[len(heading) :]):
                 raise InputError(f"row {number}: it has {len(row)} cells, and the heading has {len(heading)}")
-            yield sum(map(len, row)), [row[place] for place in places]
+            yield sum(map(len, row)), [row[place] if place >= 0 else ABSENT for place in places]
     except csv.Error as error:
         raise InputError(f"row {number + 1}: this is not CSV ({error})") from None
 

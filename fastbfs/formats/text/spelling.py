@@ -40,7 +40,7 @@ class Style(NamedTuple):
             return "", ""
         body = text.removeprefix(self.prefix).lstrip(OPENERS).rstrip(CLOSERS)
         if self.is_spaced:
-            words = re.split("[ ,]+", body, maxsplit=self.width)
+            words = re.split("[ ,]+", body, maxsplit=min(self.width, len(body)))
             cells, rest = "".join(words[: self.width]), "".join(words[self.width :])
             if len(cells) != len(words[: self.width]):
                 return "", ""

@@ -29,6 +29,7 @@ OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cpython_wrapper": True, "n
 LOCK = global_compiler_lock
 WORD = ir.IntType(64)
 ENTRY_TYPE = ir.FunctionType(WORD, [WORD.as_pointer()])
+SLOT_TYPE = ir.LiteralStructType([ENTRY_TYPE.as_pointer(), ir.FunctionType(ir.VoidType(), []).as_pointer()])
 
 
 def object_files(
@@ -87,9 +88,14 @@ def _allow_calls_to(callee: Any) -> None:
 
     def emit(code: Code, *values: ir.Value) -> ir.Value:
         name = slot_symbol(callee.name)
-        slot = code.module.globals.get(name) or ir.GlobalVariable(code.module, ENTRY_TYPE.as_pointer(), name)
-        result = code.call(code.load(slot), [words_at(code, signature, values)])
-        with code.if_then(code.icmp_signed("==", result, WORD(RAISED)), likely=False):
+        slot = code.module.globals.get(name) or ir.GlobalVariable(code.module, SLOT_TYPE, name)
+        entry, link = (cgutils.gep_inbounds(code, slot, 0, field) for field in range(2))
+        with cgutils.if_unlikely(code, cgutils.is_null(code, code.load(entry))):
+            code.call(code.load(link), [])
+            with cgutils.if_unlikely(code, cgutils.is_null(code, code.load(entry))):
+                code.context.call_conv.return_exc(code)
+        result = code.call(code.load(entry), [words_at(code, signature, values)])
+        with cgutils.if_unlikely(code, code.icmp_signed("==", result, WORD(RAISED))):
             code.context.call_conv.return_exc(code)
         return result
 

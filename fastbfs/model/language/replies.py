@@ -6,10 +6,11 @@ from itertools import takewhile
 
 UNREADABLE = "?"  # as moves; "" says that there is no solution
 
-# Such as <think>, </seed:think>, [THINK] and <|end_of_thought|>.
+# Such as <think>, </seed:think>, [THINK], <|end_of_thought|>, and gpt-oss's channels.
 REASONING = re.compile(
     r"[<\u25c1]\|?(?:(?P<closes>/|end_(?:of_)?)|start_|begin_of_)?(?:\w{1,20}:)?"
-    r"(?:think|thinking|thought|reasoning)\|?[>\u25b7]|\[(?P<closes_bracket>/)?(?-i:THINK)\]",
+    r"(?:think|thinking|thought|reasoning)\|?[>\u25b7]|\[(?P<closes_bracket>/)?(?-i:THINK)\]|"
+    r"(?-i:\A\s*+analysis(?![\s:,.])|<\|channel\|>analysis|(?P<final>assistantfinal|<\|channel\|>final))",
     re.I,
 )
 # A tokenizer's own tokens, and words about the tags such as "between <answer> and </answer>".
@@ -21,7 +22,11 @@ IGNORED = re.compile(
 MARKS = re.compile(r"<answer>|</answer>|\\boxed *\{|[{}]", re.I)
 # The word is in English, Korean or Chinese.
 LABEL = re.compile(r"(?:\banswer(?: is)?|\uc815\ub2f5|\u7b54\u6848)[*_\"' ]{0,4}[:\uff1a]", re.I)
-DECORATION = re.compile(r"\\(?:text\w*|math[a-z]{2}|q?quad)\b|\\[,; ]|```[a-z]+$|[\ufe0f]|-+>|=>", re.M)
+LABEL_IN_A_SENTENCE = re.compile(r"\banswer[*_]{0,2} is\b", re.I)
+SENTENCE_END = re.compile(r"\n|(?<=[.!\u3002])(?<!(?<!-)\d\.)[*_`]*+ |,? (?=(?:because|since|which) )")
+BREAKS_OFF = re.compile(r"(?:[\w,;:(\[{=+&\\\uff0c\u3001\u2013\u2014]|\w-|\w (?:-|[*_`\"'$]{1,3}))\Z")
+EMOJI = r"[\ufe0f\u2705\u2713\u2714\u2728\u2b50\U0001f300-\U0001faff]"
+DECORATION = re.compile(r"\\(?:text\w*|math[a-z]{2}|q?quad)\b|\\[,; ]|```[a-z]+$|-+>|=>|" + EMOJI, re.M)
 NO_SOLUTION = re.compile(
     r"(?:-1|(?:there is )?no (?:valid )?solution(?: exists)?|"
     r"unsolvable|not solvable|impossible|infeasible) ?",
@@ -40,36 +45,52 @@ FILLERS = {"THEN", "AND", "TILT", "MOVE", "MOVES", "STEP", "GO"}
 def extract(reply: str, starts_in_reasoning: bool = False) -> str:
     """The moves; "" for no solution; or UNREADABLE."""
     text = IGNORED.sub(" ", _without_reasoning(reply, starts_in_reasoning))
-    if (marked := _last_marked(text)) is not None:
-        return _moves_in(marked)
-    labels = [label.end() for label in LABEL.finditer(text)]
-    if not labels:
-        return _moves_in(text)
-    if (moves := _moves_in(text[labels[-1] :])) != UNREADABLE:
-        return moves
-    # An explanation may follow, on lines of its own, if it does not begin like more moves.
-    lines = [line for line in text[labels[-1] :].splitlines() if TOKEN.search(line)]
-    answer = list(takewhile(lambda line: _moves_in(line) != UNREADABLE, lines))
-    following = next(_tokens_in("".join(lines[len(answer) :][:1])), "")
+    if marked := _last_marked(text):
+        return UNREADABLE if _breaks_off(text[marked.stop + 1 :]) else _moves_in(text[marked])
+    label, in_a_sentence = (_end_of_last(one, text) for one in (LABEL, LABEL_IN_A_SENTENCE))
+    # After a label, "the answer is right" is praise, and so is any such sentence that holds no moves.
+    if in_a_sentence > label and not (label and re.match(r"\W*right\W*$", text[in_a_sentence:])):
+        moves = _moves_after_label(text[in_a_sentence:])
+        if moves != UNREADABLE or not label:
+            return moves
+    return _moves_after_label(text[label:]) if label else _moves_in(text)
+
+
+def _end_of_last(pattern: re.Pattern[str], text: str) -> int:
+    return max((found.end() for found in pattern.finditer(text)), default=0)
+
+
+def _moves_after_label(text: str) -> str:
+    """A finished explanation may follow, if it does not begin like more moves."""
+    if (moves := _moves_in(text)) != UNREADABLE:
+        return UNREADABLE if text.rstrip().endswith((",", "->", " then", " and")) else moves
+    sentences = [one for one in SENTENCE_END.split(text) if TOKEN.search(one)]
+    answer = list(takewhile(lambda one: _moves_in(one) != UNREADABLE, sentences))
+    following = next(_tokens_in("".join(sentences[len(answer) :][:1])), "")
     is_prose = following.isalpha() and not _as_moves(following) and following not in FILLERS
-    return _moves_in("\n".join(answer)) if is_prose else UNREADABLE
+    return _moves_in("\n".join(answer)) if is_prose and not _breaks_off(text) else UNREADABLE
+
+
+def _breaks_off(ending: str) -> bool:
+    """Whether what follows the answer stops in mid-sentence. A lone `_` closes Markdown, as `*` does."""
+    return bool(BREAKS_OFF.search(ending.rstrip().replace("_", "*")[-6:]))
 
 
 def _without_reasoning(text: str, is_open: bool) -> str:
-    """If the prompt opened the reasoning, it has only a closing tag. If it was cut off, it has none."""
+    """Reasoning that the prompt opened has only a closing tag. If it is never closed, nothing is left."""
     kept, start = list[str](), 0
     for tag in REASONING.finditer(text):
-        closes = tag["closes"] or tag["closes_bracket"]
+        closes = tag["closes"] or tag["closes_bracket"] or tag["final"]
         if closes and not is_open:
             kept = []
         elif not is_open:
             kept.append(text[start : tag.start()])
         start, is_open = tag.end(), not closes
-    return "\n".join(kept if is_open else [*kept, text[start:]])
+    return "" if is_open else "\n".join([*kept, text[start:]])
 
 
-def _last_marked(text: str) -> str | None:
-    """What the last tag or box holds. A tag that is never closed goes on to the end."""
+def _last_marked(text: str) -> slice | None:
+    """Where the last tag or box has its content. A tag that is never closed goes on to the end."""
     last, tag = (-1, -1), -1
     braces: list[int] = []  # where each open box begins, or -1 for a plain brace
     for mark in MARKS.finditer(text):
@@ -82,7 +103,7 @@ def _last_marked(text: str) -> str | None:
         elif braces:
             last = max(last, (braces.pop(), mark.start()))
     start, stop = max(last, (tag, len(text)))
-    return text[start:stop] if start >= 0 else None
+    return slice(start, stop) if start >= 0 else None
 
 
 def _tokens_in(text: str) -> Iterator[str]:

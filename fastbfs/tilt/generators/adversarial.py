@@ -10,6 +10,7 @@ import numpy as np
 
 from fastbfs.core.checks import NO_LIMIT
 from fastbfs.core.errors import InputError
+from fastbfs.kind import Judging
 from fastbfs.model.generating.options import Options
 from fastbfs.tilt.batch import Boards
 from fastbfs.tilt.board import Board
@@ -125,3 +126,9 @@ def _exposing(rng: Random, side: int, limit: int, mistake: str) -> Iterator[Boar
                 break
         else:
             yield _drawn(rng, 1, None)[0]
+
+
+SIMPLER_CELLS = {"#": "."}
+JUDGING = Judging(
+    adversarial_families, varied_options, mistakes.mistaken_solvers, mistakes.illegal_move, SIMPLER_CELLS
+)

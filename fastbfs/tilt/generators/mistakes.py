@@ -20,6 +20,7 @@ BLUE_FIRST = "always rolls blue first"
 PASS_THROUGH = "lets the marbles pass through each other"
 PLAYS_ON = "plays on after blue drops"
 SHORT_QUEUE = "has room for only 100 states in its queue"
+# The boards of `generate --suite` expose each of these, so users' seeds depend on them.
 MISTAKES = (
     GIVES_UP,
     MISSES_BLUE,
@@ -34,7 +35,28 @@ MISTAKES = (
     PLAYS_ON,
     SHORT_QUEUE,
 )
+BOTH_WIN = "takes it as a win when both marbles drop"
+WRONG_BEHIND = "moves the wrong marble back when both end on one cell"
+ONE_CELL = "moves each marble by one cell, and does not let it roll"
+RED_OVER_HOLE = "lets red roll over the hole"
+BLUE_OVER_HOLE = "lets blue roll over the hole"
+NO_BLUE = "leaves out the blue marble"
+BREAKS = "skips the remaining tilts of a state when blue drops"
+VISITED_SWAPPED = "counts a state as visited if the marbles were there the other way round"
+DEPTH_FIRST = "takes states from the end of its queue, as from a stack"
+FURTHER_MISTAKES = (
+    BOTH_WIN,
+    WRONG_BEHIND,
+    ONE_CELL,
+    RED_OVER_HOLE,
+    BLUE_OVER_HOLE,
+    NO_BLUE,
+    BREAKS,
+    VISITED_SWAPPED,
+    DEPTH_FIRST,
+)
 DEPENDS_ON_ORDER = {GIVES_UP, VISITED_EITHER, VISITED_BOTH, VISITED_RED, SHORT_QUEUE}  # of the four tilts
+DEPENDS_ON_ORDER |= {BREAKS, VISITED_SWAPPED, DEPTH_FIRST}
 
 
 def mistaken_solvers(limit: int) -> Iterator[tuple[str, Callable[[Board], int]]]:
@@ -47,7 +69,9 @@ def mistaken_solvers(limit: int) -> Iterator[tuple[str, Callable[[Board], int]]]
         yield f"allows more than {limit} tilts", solver(NO_LIMIT)
         yield f"allows more than {limit} tilts", solver(limit + 1)
         yield f"stops before tilt {limit}", solver(limit - 1)
-    for mistake in MISTAKES:
+    for missing, name in enumerate(("up", "down", "left", "right")):
+        yield f"never tilts {name}", solver(limit, "", [way for way in range(4) if way != missing])
+    for mistake in MISTAKES + FURTHER_MISTAKES:
         for order in permutations(range(4)) if mistake in DEPENDS_ON_ORDER else [range(4)]:
             yield mistake, solver(limit, mistake, order)
 
@@ -65,32 +89,45 @@ def search(board: Board, limit: int, mistake: str = "", order: Sequence[int] = r
     cells, width = "".join(board.rows), len(board.rows[0])
     red, blue, hole = (cells.index(piece) for piece in "RBO")
 
-    def roll(marble: int, other: int, step: int) -> int:
-        blocks = other != hole and mistake != PASS_THROUGH
-        while marble != hole and cells[marble + step] != "#" and not (blocks and marble + step == other):
+    def roll(marble: int, other: int, step: int, falls: bool) -> int:
+        blocks = other != hole and mistake not in (PASS_THROUGH, NO_BLUE)
+        while cells[marble + step] != "#" and not (falls and marble == hole):
+            if blocks and marble + step == other:
+                break
             marble += step
+            if mistake == ONE_CELL:
+                break
         return marble
 
+    red_falls, blue_falls = mistake != RED_OVER_HOLE, mistake != BLUE_OVER_HOLE
     queue, seen, reds, blues = deque([(red, blue, 1)]), {(red, blue)}, {red}, {blue}
-    while queue and queue[0][2] <= limit:
-        red_from, blue_from, depth = queue.popleft()
-        for step in ((-width, width, -1, 1)[direction] for direction in order):
+    while queue:
+        red_from, blue_from, depth = queue.pop() if mistake == DEPTH_FIRST else queue.popleft()
+        for step in ((-width, width, -1, 1)[direction] for direction in order if depth <= limit):
             red_leads = (red_from > blue_from) == (step > 0)
             if mistake == RED_FIRST or (red_leads and mistake != BLUE_FIRST):
-                red = roll(red_from, blue_from, step)
-                blue = roll(blue_from, red, step)
+                red = roll(red_from, blue_from, step, red_falls)
+                blue = roll(blue_from, red, step, blue_falls)
             else:
-                blue = roll(blue_from, red_from, step)
-                red = roll(red_from, blue, step)
-            missed = mistake == MISSES_BLUE and red_leads
+                blue = roll(blue_from, red_from, step, blue_falls)
+                red = roll(red_from, blue, step, red_falls)
+            front = red if red_leads else blue
+            if mistake == WRONG_BEHIND and abs(red - blue) == abs(step) and front != hole:
+                red, blue = blue, red
+            if mistake == NO_BLUE:
+                blue = blue_from
+            missed = mistake == BOTH_WIN or (mistake == MISSES_BLUE and red_leads)
             if red == hole and (blue != hole or missed or (blue_from == hole)):
                 return depth, len(seen)
             if blue == hole and mistake == GIVES_UP:
                 return -1, len(seen)
+            if blue == hole and mistake == BREAKS:
+                break
             skipped = {
                 VISITED_EITHER: red in reds or blue in blues,
                 VISITED_BOTH: red in reds and blue in blues,
                 VISITED_RED: red in reds,
+                VISITED_SWAPPED: (blue, red) in seen,
                 SHORT_QUEUE: len(seen) >= 100,
                 SKIPS_STILL_RED: red == red_from,
                 SKIPS_STILL_BLUE: blue == blue_from,

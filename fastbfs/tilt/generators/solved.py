@@ -18,7 +18,7 @@ ROOMS: Spares[Any] = Spares(
 
 def make_and_solve(request: Request, limit: int) -> Ints | None:
     """The answers of the request, or None unless it is for plain random small boards."""
-    if not is_plain_and_small(request):
+    if not is_plain_and_small(request) or answer_random.is_put_off(len(request.indices)):
         return None
     rows, cols, answers = request.rows, request.cols, np.empty(len(request.indices), np.int32)
     drawing = request.key, request.indices.start, inner_cells(rows, cols), rows, cols, request.chance

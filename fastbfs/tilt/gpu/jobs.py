@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fastbfs.core.checks import BY_SIZE, JUDGE_LIMIT
 from fastbfs.core.cores import thread_count
 from fastbfs.core.errors import GpuError
 from fastbfs.core.threads import in_background
@@ -178,4 +179,4 @@ def _stride(boards: int) -> int:
 
 
 def _limit_for(limit: int) -> int:
-    return min(limit, RESULTS)
+    return JUDGE_LIMIT if limit == BY_SIZE else min(limit, RESULTS)

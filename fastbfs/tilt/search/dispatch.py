@@ -6,11 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fastbfs.core.checks import NO_LIMIT
+from fastbfs.core.checks import BY_SIZE, JUDGE_LIMIT, NO_LIMIT
 from fastbfs.jit.arrays import Bytes, Ints, Spares, Table, Text, Words, Workspace, scratch
 from fastbfs.jit.ascii import TEXT_SLACK
 from fastbfs.jit.kernel import kernel
 from fastbfs.jit.ranges import run_one, shares
+from fastbfs.kind import Solving
 from fastbfs.model.batch import inner, wrap
 from fastbfs.model.moves import PackedPaths, letters_from
 from fastbfs.model.packed import Packed
@@ -21,6 +22,7 @@ from fastbfs.tilt.batch import Boards
 from fastbfs.tilt.board import SYNTAX, Board
 from fastbfs.tilt.packed import METADATA, SMALL_SIDE, WALLS, is_small, size_of
 from fastbfs.tilt.search import routes
+from fastbfs.tilt.search.counting import COUNTER
 from fastbfs.tilt.search.retrograde.large import backward_for, search_backward
 from fastbfs.tilt.search.retrograde.small import ANALYSES, write_distances
 from fastbfs.tilt.search.routes import WEIGHT_PER_TASK
@@ -49,6 +51,7 @@ def _search(
     if forced:
         check_forced(routes.SEARCHES, forced, boards, tracing)
     found = np.empty(len(boards), np.int32)
+    small_limit, large_limit = (JUDGE_LIMIT, NO_LIMIT) if limit == BY_SIZE else (limit, limit)
     if not boards.has_pool():
         large_in = dict.fromkeys(shares(len(boards), threads, *routes.BOARDS_PER_TASK), 0)
     else:
@@ -58,12 +61,12 @@ def _search(
 
     def run(are_large: bool, records: Table, answers: Ints) -> list[Bytes]:
         if are_large:
-            return _in_waves(search_large, records, boards.pool, limit, tracing, answers)
+            return _in_waves(search_large, records, boards.pool, large_limit, tracing, answers)
         first = list(routes.SEARCHES).index(forced) if forced else routes.ROUTED
-        if tracing or first == routes.WAVES or (len(records) < routes.FEWEST_BOARDS and not forced):
-            return _in_waves(search_small, records, NO_POOL, limit, tracing, answers)
+        if tracing or first == routes.WAVES or (not forced and routes.suits_the_waves(len(records))):
+            return _in_waves(search_small, records, NO_POOL, small_limit, tracing, answers)
         with routes.SPACES.borrow() as space:
-            routes.answer_small(records, limit, first, answers, space)
+            routes.answer_small(records, small_limit, first, answers, space)
         return []
 
     def work(start: int, stop: int, _: Bytes) -> list[Bytes]:
@@ -103,6 +106,7 @@ def solve_one(board: Board, limit: int, tracing: bool) -> tuple[int, str | None]
     if rows > SMALL_SIDE or cols > SMALL_SIDE:
         found, letters = _search(inner(Boards([board])), limit, tracing, 1)
         return int(found[0]), letters.tobytes().decode() or None
+    limit = JUDGE_LIMIT if limit == BY_SIZE else limit
     with SINGLES.borrow() as space:
         answer = search_text(_text_of(board), rows, cols, limit, tracing, space)
         return answer, space.waves.letters[:answer].tobytes().decode() if tracing and answer > 0 else None
@@ -185,3 +189,6 @@ def search_text(text: Text, rows: int, cols: int, limit: int, tracing: int, spac
     no_pool = space.waves.lines
     search_small(space.record, no_pool, limit, tracing, space.answer, space.waves)
     return space.answer[0]
+
+
+SOLVING = Solving(Boards, routes.SEARCHES, answers, paths, solve_one, RULES, COUNTER)

@@ -69,7 +69,7 @@ def _bars_of(result: Result, changes: Sequence[Change] | None) -> list[Bar]:
     before = {change.entry.label: change.before for change in changes or () if change.workload == result.name}
     names, bars = [_short_name(entry) for entry in entries], []
     for number, (name, entry) in enumerate(zip(names, entries, strict=True)):
-        name += f" ({names[: number + 1].count(name)})" * (names.count(name) > 1)
+        name += f" ({names[: number + 1].count(name)})" if names.count(name) > 1 else ""
         if samples := before.get(entry.label):
             earlier = entry._replace(samples=samples, is_steady=True)
             bars.append(Bar(f"{name}, before", earlier, is_before=True))
@@ -97,4 +97,4 @@ def _draw_bar(axes: Any, bar: Bar, place: float, left: float) -> None:
     if fastest > slowest:
         reach = [[rate - slowest], [fastest - rate]]
         axes.errorbar(rate, place, xerr=reach, color="black", lw=0.9, capsize=2)
-    axes.annotate(abbreviated(rate) + " and rising" * (not entry.is_steady), (fastest, place), **beside)
+    axes.annotate(abbreviated(rate) + ("" if entry.is_steady else " and rising"), (fastest, place), **beside)

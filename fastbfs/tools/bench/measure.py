@@ -1,29 +1,36 @@
 """`bench`: racing the kernels, the reference and any rivals on one workload.
 
-All sides of a race are timed in the same way. If the only rival is the textbook C, its search is compared
-with our kernels. If any other program takes part, every side is timed as a whole process, less its start-up.
+All sides of a race are timed in the same way. Functions, and the search of the textbook C, are compared with
+our kernels. If any other program takes part, every side is timed as a whole process, less its start-up.
 """
 
 import functools
-import itertools
 import math
+import statistics
 import tempfile
 import time
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from fastbfs.core.checks import JUDGE_LIMIT, JUDGE_SIDE, NO_LIMIT
 from fastbfs.core.errors import GpuError
 from fastbfs.jit.arrays import Ints
-from fastbfs.problems import kind_of
+from fastbfs.model.batch import Batch, inner
+from fastbfs.model.puzzle import Puzzle
+from fastbfs.problems import PLAIN_COUNTS, Problem, kind_of
 from fastbfs.tools.bench import rivals
-from fastbfs.tools.bench.timing import ROUNDS, SHORTEST_ROUND, Samples, alternate, timer
+from fastbfs.tools.bench.timing import ROUNDS, SHORTEST_ROUND, Samples, alternate, fixed_work, timer
 from fastbfs.tools.bench.workloads import Workload
 from fastbfs.tools.engines import engine_for
-from fastbfs.tools.judge.process import Run
+from fastbfs.tools.judge.functions import Function
+from fastbfs.tools.judge.process import Run, large_stacks
 from fastbfs.tools.judge.verdict import WrongAnswer
 from fastbfs.tools.pace import timed
+from fastbfs.tools.stress.one_by_one import core_cases
 
 REFERENCE_SECONDS, GOLDEN_RATIO = 0.2, (1 + 5**0.5) / 2
 TIME_LIMIT = 30
@@ -39,6 +46,7 @@ class Rival(NamedTuple):
     role: str
     name: str
     command: Sequence[str] = ()
+    function: Function | None = None  # in place of a command
 
 
 class RaceSettings(NamedTuple):
@@ -49,6 +57,7 @@ class RaceSettings(NamedTuple):
     count_first: bool = False
     time_limit: float = TIME_LIMIT
     device: str = "cpu"
+    problem: Problem | None = None  # what the users' solvers answer; by default, numbers of moves
 
 
 class Entry(NamedTuple):
@@ -64,11 +73,12 @@ class Entry(NamedTuple):
     is_steady: bool = True
     fault: str | None = None
     skipped: str | None = None
+    machine_seconds: float | None = None  # how long a fixed piece of work took meanwhile, on as many threads
 
     @property
     def label(self) -> str:
         if self.role == KERNELS:
-            return f"{KERNELS}, {self.threads} thread{'s' * (self.threads > 1)}"
+            return f"{KERNELS}, {self.threads} {'threads' if self.threads > 1 else 'thread'}"
         if self.role == self.name == TEXTBOOK:
             return "textbook C" if self.start_up is None else "textbook C as a process"
         return " ".join(self.name.split())
@@ -101,78 +111,117 @@ class Result(NamedTuple):
 class _Side:
     """A rival while it is timed. After a fault it does nothing more."""
 
-    def __init__(self, rival: Rival, limit: int, puzzles: Any, settings: RaceSettings, path: Path) -> None:
-        self.rival = rival
+    def __init__(self, rival: Rival, limit: int, settings: RaceSettings, path: Path) -> None:
+        self.rival, problem = rival, settings.problem or PLAIN_COUNTS
         self.fault: str | None = None
-        if rival.role == PROGRAM:
-            rules = settings.count_first, settings.time_limit
-            self.program = rivals.Program(rival.command, puzzles, limit, path, *rules)
+        self.program: rivals.Runner
+        if rival.function:
+            self.program = rivals.InProcess(rival.function, problem)
+        elif rival.role == PROGRAM:
+            self.program = rivals.Program(
+                rival.command, path, problem, settings.count_first, settings.time_limit
+            )
         else:
             command = rivals.solve_command(limit) if rival.role == SOLVE else rivals.textbook_command(limit)
-            self.program = rivals.Program(command, puzzles, limit, path)
+            self.program = rivals.Program(command, path)
 
-    def attempt(self, work: Callable[..., Any], *args: float) -> Any:
+    def attempt(self, work: Callable[..., Any], *args: Any) -> Any:
         try:
-            return None if self.fault else work(self.program, *args)
+            return None if self.fault else work(*args)
         except WrongAnswer as fault:
             self.fault = str(fault)
 
     def entry(self, runs: list[Run], as_process: bool, checks_all: bool) -> Entry:
-        (role, name, _), program, count = self.rival, self.program, self.program.count
+        (role, name, *_), program, count = self.rival, self.program, self.program.count
         if not self.fault:
-            values = list(map(program.seconds_each, runs)) if as_process else _search_seconds(runs, count)
+            is_whole_run = as_process or role == PROGRAM
+            values = list(map(program.seconds_each, runs)) if is_whole_run else _search_seconds(runs, count)
             if checks_all:
-                self.attempt(rivals.Program.check_the_rest, max(values))
+                self.attempt(program.check_the_rest, max(values))
         if self.fault:
             return Entry(role, name, fault=self.fault)
-        start_up, checked = program.start_up if as_process else None, int(program.is_checked.sum())
+        start_up = program.start_up if as_process and not self.rival.function else None
+        checked = int(program.is_checked.sum())
         is_steady = role != PROGRAM or program.is_steady(values)
         return Entry(role, name, Samples(values), count, 1, start_up, checked, is_steady)
 
 
 def measure(workload: Workload, settings: RaceSettings) -> Result:
     puzzles = workload.prepare()
-    signature, rounds = checksum(workload.run(puzzles, None)), settings.rounds  # any compiling is now done
-    deadline = time.monotonic() + (settings.seconds or math.inf)
+    signature = checksum(workload.run(puzzles, None))  # any compiling is now done
+    if (gpu := engine_for(device=settings.device).start()) and signature != checksum(
+        workload.run(puzzles, None, settings.device)
+    ):
+        raise GpuError(f"{gpu} is faulty: its answers to {workload.name} are not those of the CPU")
     against = [] if workload.every_start else list(settings.against)
-    as_processes = any(rival.role == PROGRAM for rival in against)
-    against = [Rival(SOLVE, SOLVE)] * as_processes + against
-    reference_seconds = _reference_seconds(workload, puzzles)
-    slot = (deadline - time.monotonic()) / rounds / (len(settings.threads) + len(against))
-    seconds = SHORTEST_ROUND if as_processes or slot == math.inf else slot
-    ours = [timer(workload.run, puzzles, threads, seconds=max(seconds, 1e-6)) for threads in settings.threads]
-    if gpu := engine_for(device=settings.device).start():
-        if checksum(workload.run(puzzles, None, settings.device)) != signature:
-            raise GpuError(f"{gpu} is faulty: its answers to {workload.name} are not those of the CPU")
-        ours.append(timer(workload.run, puzzles, None, settings.device, seconds=max(seconds, 1e-6)))
-    with tempfile.TemporaryDirectory(prefix="fastbfs-") as folder:
-        paths = (Path(folder, f"{at}.in") for at in itertools.count())
-        sides = [_Side(rival, workload.limit, puzzles, settings, next(paths)) for rival in against]
+    if any(rival.role == PROGRAM and not rival.function for rival in against):
+        against.insert(0, Rival(SOLVE, SOLVE))
+    with tempfile.TemporaryDirectory(prefix="fastbfs-") as folder, large_stacks(workload.problem.stack):
+        sides = [
+            _Side(one, workload.limit, settings, Path(folder, f"{at}.in")) for at, one in enumerate(against)
+        ]
         for side in sides:
-            side.attempt(rivals.Program.time_start_up)
-        if as_processes:
-            _share_out(sides, deadline, rounds, timed(workload.run, puzzles, 1)[1] / len(puzzles))
-        for side in () if as_processes else sides:
-            side.attempt(rivals.Program.grow, slot, 1)
-        theirs = [functools.partial(side.attempt, rivals.Program.run) for side in sides]
-        found: list[list[Any]] = alternate(*ours, *theirs, rounds=rounds, deadline=deadline)
-        others, textbook_search = [], None
-        for side, runs in zip(sides, found[len(ours) :], strict=True):
-            if side.rival.role == TEXTBOOK and not side.fault:
-                textbook_search = Samples(_search_seconds(runs, side.program.count))
-            others.append(side.entry(runs, as_processes, workload.is_from_file))
+            if side.rival.role == PROGRAM and len(cases := _hard_cases(workload, puzzles)):
+                side.attempt(side.program.check_hard_cases, cases, workload.limit)
+            side.program.prepare(puzzles, workload.limit)
+        result = _race(workload, puzzles, sides, settings, gpu)._replace(checksum=signature)
     if workload.every_start:
         cause = "a program answers one start, and this workload asks for all"
-        others = [Entry(rival.role, rival.name, skipped=cause) for rival in settings.against]
-    kernels = [
-        Entry(KERNELS, KERNELS, Samples([seconds / len(puzzles) for seconds in own]), len(puzzles), threads)
-        for threads, own in zip(settings.threads, found, strict=False)
-    ]
-    on_gpu = None
+        result.others.extend(Entry(rival.role, rival.name, skipped=cause) for rival in settings.against)
+    return result
+
+
+def _race(
+    workload: Workload, puzzles: Any, sides: list[_Side], settings: RaceSettings, gpu: str | None
+) -> Result:
+    deadline, rounds = time.monotonic() + (settings.seconds or math.inf), settings.rounds
+    as_processes = any(side.rival.role == SOLVE for side in sides)
+    reference_seconds = _reference_seconds(workload, puzzles)
+    slot = (deadline - time.monotonic()) / rounds / (len(settings.threads) + len(sides))
+    seconds = SHORTEST_ROUND if as_processes or slot == math.inf else max(slot, 1e-6)
+    entries = [Entry(KERNELS, KERNELS, puzzles=len(puzzles), threads=threads) for threads in settings.threads]
+    ours = [timer(workload.run, puzzles, threads, seconds=seconds) for threads in settings.threads]
     if gpu:
-        samples = Samples([seconds / len(puzzles) for seconds in found[len(ours) - 1]])
-        on_gpu = Entry(GPU, f"{KERNELS}, {gpu}", samples, len(puzzles))
-    return Result(workload.name, signature, reference_seconds, kernels, others, textbook_search, on_gpu)
+        entries.append(Entry(GPU, f"{KERNELS}, {gpu}", puzzles=len(puzzles)))
+        ours.append(timer(workload.run, puzzles, None, settings.device, seconds=seconds))
+    for side in sides:
+        side.attempt(side.program.time_start_up)
+        if not as_processes:
+            side.attempt(side.program.grow, slot, 1)
+    if as_processes:
+        _share_out(sides, deadline, rounds, timed(workload.run, puzzles, 1)[1] / len(puzzles))
+    theirs = [functools.partial(side.attempt, side.program.run) for side in sides]
+    gauges = [
+        timer(fixed_work, threads, seconds=min(seconds, SHORTEST_ROUND)) for threads in settings.threads
+    ]
+    found: Iterator[list[Any]] = iter(alternate(*ours, *theirs, *gauges, rounds=rounds, deadline=deadline))
+    entries = [
+        one._replace(samples=Samples([took / len(puzzles) for took in next(found)])) for one in entries
+    ]
+    textbook_search = None
+    for side, runs in zip(sides, found, strict=False):
+        if side.rival.role == TEXTBOOK and not side.fault:
+            textbook_search = Samples(_search_seconds(runs, side.program.count))
+        entries.append(side.entry(runs, as_processes, workload.is_from_file))
+    gauged = {threads: statistics.geometric_mean(next(found)) for threads in settings.threads}
+    entries = [entry._replace(machine_seconds=gauged[entry.threads]) for entry in entries]
+    kernels, on_gpu = entries[: len(settings.threads)], entries[len(ours) - 1] if gpu else None
+    return Result(
+        workload.name, "", reference_seconds, kernels, entries[len(ours) :], textbook_search, on_gpu
+    )
+
+
+def _hard_cases(workload: Workload, puzzles: Batch[Puzzle]) -> Batch[Puzzle]:
+    """Those of `stress` that are no larger than the workload's puzzles."""
+    rows, cols = inner(puzzles).sizes()
+    fitting = (
+        one for one in core_cases(workload.problem) if one.size[0] <= rows.max() and one.size[1] <= cols.max()
+    )
+    cases = type(puzzles)(fitting)
+    if workload.kind.has_limit and np.maximum(rows, cols).min() > JUDGE_SIDE:
+        # Nothing says which limit the solver must have on small boards.
+        return cases[engine_for().answers(cases, NO_LIMIT, None) <= JUDGE_LIMIT]
+    return cases
 
 
 def _share_out(sides: list[_Side], deadline: float, rounds: int, kernel_seconds: float) -> None:
@@ -181,7 +230,7 @@ def _share_out(sides: list[_Side], deadline: float, rounds: int, kernel_seconds:
         weights = sum(WEIGHTS[later.rival.role] for later in sides[number:] if not later.fault) or 1
         seconds = (deadline - time.monotonic()) * WEIGHTS[side.rival.role] / weights / (rounds + RUNS_TO_GROW)
         guess = 2 * kernel_seconds if side.rival.role == SOLVE else math.inf  # text about doubles its time
-        deadline -= rounds * (side.attempt(rivals.Program.grow, seconds, math.inf, guess) or 0)
+        deadline -= rounds * (side.attempt(side.program.grow, seconds, math.inf, guess) or 0)
 
 
 def checksum(answers: Ints) -> str:

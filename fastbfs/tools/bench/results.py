@@ -3,27 +3,28 @@
 from collections.abc import Sequence
 from typing import Any
 
+from fastbfs.core.tabular import aligned
 from fastbfs.tools.bench.measure import GPU, KERNELS, Entry, Result
 from fastbfs.tools.bench.timing import NOISY, rounded
 
-HEADING = (
-    f"{'workload':15}{'solver':24}{'puzzles':>11}{'per second':>13}{'spread':>8}{'start-up':>10}  notes\n"
-)
+LAYOUT = "<13", "<22", ">9", ">11", ">6", ">8", "<"
+HEADING = aligned([["workload", "solver", "puzzles", "per second", "spread", "start-up", "notes"]], LAYOUT)
 
 
 def as_rows(result: Result) -> str:
     lines: list[str] = []
     for entry in result.entries():
-        start, samples = f"{'' if lines else result.name:14} {entry.label:23} ", entry.samples
-        if not samples.values:
-            cause = f"no time: {entry.fault}" if entry.fault else f"not raced: {entry.skipped}"
-            lines.append(start + cause)
-            continue
-        start_up = "" if entry.start_up is None else f"{rounded(1000 * entry.start_up, 2)} ms"
-        spread = f"{samples.spread:.0%}" if len(samples.values) > 1 else ""
-        figures = f"{entry.puzzles:11,}{samples.rounded(1 / samples.median):>13}{spread:>8}{start_up:>10}"
-        lines.append(f"{start}{figures}  {'; '.join(_notes_on(entry, result))}")
-    return "".join(f"{line.rstrip()}\n" for line in lines)
+        samples, figures = entry.samples, ["", "", "", ""]
+        notes = [f"no time: {entry.fault}" if entry.fault else f"not raced: {entry.skipped}"]
+        if samples.values:
+            start_up = "" if entry.start_up is None else f"{rounded(1000 * entry.start_up, 2)} ms"
+            spread = f"{samples.spread:.0%}" if len(samples.values) > 1 else ""
+            figures = [f"{entry.puzzles:,}", samples.rounded(1 / samples.median), spread, start_up]
+            notes = _notes_on(entry, result)
+        lines.append(
+            aligned([["" if lines else result.name, entry.label, *figures, "; ".join(notes)]], LAYOUT)
+        )
+    return "".join(lines)
 
 
 def _notes_on(entry: Entry, result: Result) -> list[str]:
@@ -39,7 +40,9 @@ def _notes_on(entry: Entry, result: Result) -> list[str]:
     speedup = result.speedup_over(entry)
     notes = [f"{result.ours().name} is {rounded(speedup, 2)}x as fast"] if speedup else []
     notes.append(f"checked {entry.checked:,} of {one.puzzles:,}")
-    return notes + ["not steady: it is faster in longer runs, so raise --seconds"] * (not entry.is_steady)
+    return (
+        notes if entry.is_steady else [*notes, "not steady: it is faster in longer runs, so raise --seconds"]
+    )
 
 
 def noisy(results: Sequence[Result]) -> list[str]:

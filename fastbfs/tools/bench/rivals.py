@@ -1,4 +1,4 @@
-"""Other programs, to race: the textbook search in C, and anybody's batch program.
+"""Other solvers, to race: the textbook search in C, and anybody's batch program or Python function.
 
 Every run is checked, and one that fails raises WrongAnswer.
 """
@@ -10,24 +10,26 @@ import subprocess
 import sys
 import tempfile
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from importlib import resources
 from pathlib import Path
 
 import numpy as np
 
-from fastbfs.core.checks import NO_LIMIT
+from fastbfs.core.checks import BY_SIZE, limit_in_words
 from fastbfs.core.errors import FastbfsError
 from fastbfs.jit.arrays import Words
 from fastbfs.model.batch import Batch, inner
 from fastbfs.model.puzzle import Puzzle
-from fastbfs.problems import PLAIN_COUNTS
+from fastbfs.problems import PLAIN_COUNTS, Problem
 from fastbfs.tools.bench.timing import SHORTEST_ROUND, even_sample, race
 from fastbfs.tools.engines import engine_for
 from fastbfs.tools.judge import process
-from fastbfs.tools.judge.claims import Claims, first_fault
+from fastbfs.tools.judge.claims import Claims, Printed, first_fault
+from fastbfs.tools.judge.functions import Function, claims_in
 from fastbfs.tools.judge.trial import OUTPUT_BYTES_A_PUZZLE, ending_of
-from fastbfs.tools.judge.verdict import LONGEST_OUTPUT, WrongAnswer
+from fastbfs.tools.judge.verdict import LONGEST_OUTPUT, Unreadable, WrongAnswer
 
 COMPILERS = ("cc", "gcc", "clang")
 INPUT_FILE = "\0"  # in a command, it stands for the name of the input
@@ -64,60 +66,56 @@ def textbook_command(limit: int) -> list[str]:
 
 
 def solve_command(limit: int) -> list[str]:
-    words = f"solve --engine native --limit {'none' if limit == NO_LIMIT else limit} --threads 1"
-    return [sys.executable, "-m", "fastbfs", *words.split()]
+    flags = [] if limit == BY_SIZE else ["--limit", limit_in_words(limit)]
+    return [sys.executable, "-m", "fastbfs", "solve", "--engine", "native", "--threads", "1", *flags]
 
 
 def textbook(puzzles: Batch[Puzzle], limit: int, folder: Path) -> Callable[[], float]:
     """A function that runs the textbook C, and returns the mean time of its search for one puzzle."""
-    program = Program(textbook_command(limit), puzzles, limit, folder / "textbook.in")
+    program = Program(textbook_command(limit), folder / "textbook.in")
+    program.prepare(puzzles, limit)
     program.load(np.arange(len(puzzles)))
     return lambda: float(program.run().errors) / len(puzzles)
 
 
-class Program:
-    """A whole process, and its input: whole copies of the puzzles, or an even sample of them."""
+class Runner(ABC):
+    """A solver, and its input: whole copies of the puzzles, or an even sample of them."""
 
-    def __init__(
-        self,
-        command: Sequence[str],
-        puzzles: Batch[Puzzle],
-        limit: int,
-        path: Path,
-        count_first: bool = False,
-        time_limit: float = math.inf,
-    ) -> None:
-        self._command = [str(path) if word == INPUT_FILE else word for word in command]
-        self._puzzles, self._path = puzzles, path
-        self._count_first, self._time_limit = count_first, time_limit
-        self._answers = engine_for().answers(puzzles, limit, None)
-        self._chosen, self.count = np.empty(0, np.int64), 0
+    def __init__(self, problem: Problem, time_limit: float) -> None:
+        self._problem, self._time_limit = problem, time_limit
+        self._chosen, self.count, self.start_up = np.empty(0, np.int64), 0, 0.0
         self._history: dict[int, float] = {}  # seconds for a puzzle, by the length of the input
+
+    @abstractmethod
+    def _give(self, puzzles: Batch[Puzzle], copies: int) -> None: ...
+
+    @abstractmethod
+    def _solve(self) -> tuple[process.Run, Claims]: ...
+
+    def prepare(self, puzzles: Batch[Puzzle], limit: int) -> None:
+        self._puzzles, self._answers = puzzles, engine_for().answers(puzzles, limit, None)
         self.is_checked = np.zeros(len(puzzles), bool)
-        self.start_up = 0.0
 
     def load(self, chosen: Words, copies: int = 1) -> None:
         self._chosen, self.count = chosen, len(chosen) * copies
-        with self._path.open("wb") as file:
-            file.write(b"%d\n" % self.count * self._count_first)
-            file.writelines([inner(self._puzzles[chosen]).text()[0].data] * copies)
+        self._give(self._puzzles[chosen], copies)
 
-    def run(self) -> process.Run:
-        room, end = LONGEST_OUTPUT + OUTPUT_BYTES_A_PUZZLE * self.count, time.monotonic() + self._time_limit
-        limits = process.Limits(math.inf, None, room, lambda: time.monotonic() > end)
-        with self._path.open("rb", buffering=0) as given:
-            run = process.run_on_file(self._command, given, limits)
-        if run.ending == process.CALLED_OFF:
-            raise WrongAnswer(f"time limit: ended after {self._time_limit:g} s (see --time-limit)")
-        if ending := ending_of(run, limits):
-            last_words = "".join(run.errors.decode(errors="replace").strip().splitlines()[-1:])
-            raise WrongAnswer(ending[1] + (f", after {last_words[:100]!a}" if last_words else ""))
-        answers = np.resize(self._answers[self._chosen], self.count)
-        at, fault = first_fault(Claims(PLAIN_COUNTS, [run.output]), self._puzzles[self._chosen], answers)
+    def run(self, are_hard_cases: bool = False) -> process.Run:
+        run, claims = self._solve()
+        puzzles, answers = self._puzzles[self._chosen], np.resize(self._answers[self._chosen], self.count)
+        at, fault = first_fault(claims, puzzles, answers)
+        if fault and are_hard_cases:
+            raise WrongAnswer(f"wrong answer on a hard case, which `stress` would show: {fault}")
         if fault:
             raise WrongAnswer(f"wrong answer on puzzle {self._chosen[at % len(self._chosen)]}: {fault}")
         self.is_checked[self._chosen] = True
         return run
+
+    def check_hard_cases(self, cases: Batch[Puzzle], limit: int) -> None:
+        """A workload's answers may not depend on every rule."""
+        self.prepare(cases, limit)
+        self.load(np.arange(len(cases)))
+        self.run(are_hard_cases=True)
 
     def time_start_up(self) -> None:
         """The start-up is the time for the easiest puzzle alone. A first run fills the file cache."""
@@ -163,3 +161,63 @@ class Program:
     def _resize(self, count: float) -> None:
         total = len(self._puzzles)
         self.load(even_sample(total, min(math.ceil(count), total)), max(round(count / total), 1))
+
+
+class Program(Runner):
+    def __init__(
+        self,
+        command: Sequence[str],
+        path: Path,
+        problem: Problem = PLAIN_COUNTS,
+        count_first: bool = False,
+        time_limit: float = math.inf,
+    ) -> None:
+        super().__init__(problem, time_limit)
+        self._command = [str(path) if word == INPUT_FILE else word for word in command]
+        self._path, self._count_first = path, count_first
+
+    def _give(self, puzzles: Batch[Puzzle], copies: int) -> None:
+        with self._path.open("wb") as file:
+            file.write(b"%d\n" % self.count if self._count_first else b"")
+            file.writelines([inner(puzzles).text()[0].data] * copies)
+
+    def _solve(self) -> tuple[process.Run, Claims]:
+        room, end = LONGEST_OUTPUT + OUTPUT_BYTES_A_PUZZLE * self.count, time.monotonic() + self._time_limit
+        limits = process.Limits(math.inf, None, room, lambda: time.monotonic() > end)
+        with self._path.open("rb", buffering=0) as given:
+            run = process.run_on_file(self._command, given, limits)
+        if run.ending == process.CALLED_OFF:
+            raise WrongAnswer(f"time limit: ended after {self._time_limit:g} s (see --time-limit)")
+        if ending := ending_of(run, limits):
+            last_words = "".join(run.errors.decode(errors="replace").strip().splitlines()[-1:])
+            raise WrongAnswer(ending[1] + (f", after {last_words[:100]!a}" if last_words else ""))
+        return run, Printed(self._problem, [run.output])
+
+
+class InProcess(Runner):
+    """A function. It has no start-up, and never gets a puzzle twice in one run."""
+
+    def __init__(self, function: Function, problem: Problem) -> None:
+        super().__init__(problem, math.inf)
+        self._function = function
+
+    def _give(self, puzzles: Batch[Puzzle], copies: int) -> None:
+        self._given = puzzles
+
+    def _solve(self) -> tuple[process.Run, Claims]:
+        results, seconds, error = self._function.call(self._given)
+        if error:
+            raise WrongAnswer(str(error) if isinstance(error, Unreadable) else f"it raised {error!r}")
+        return process.Run(process.EXITED, 0, b"", b"", seconds, seconds, 0), claims_in(
+            results, self._problem
+        )
+
+    def time_start_up(self) -> None:
+        self.load(np.arange(1))
+        self.run()  # it may compile
+
+    def grow(self, seconds: float, most_copies: float = 1, guess_each: float = math.inf) -> float:
+        return super().grow(seconds, 1)
+
+    def seconds_each(self, run: process.Run) -> float:
+        return max(run.seconds, 1e-9) / self.count

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from fastbfs.core.errors import InputError
 from fastbfs.core.lazy import require
+from fastbfs.core.tabular import aligned
 from fastbfs.core.version import VERSION
 from fastbfs.tools.bench.measure import KERNELS, PROGRAM, TEXTBOOK, Entry, Result
 from fastbfs.tools.bench.timing import Samples, rounded
@@ -18,12 +19,17 @@ from fastbfs.tools.bench.timing import Samples, rounded
 VECTOR_BITS = {"avx512f": 512, "avx2": 256}
 GZIP_MARK = b"\x1f\x8b"
 TEXTBOOK_SEARCH = Entry(TEXTBOOK, TEXTBOOK, puzzles=1)
-SURE = statistics.NormalDist().inv_cdf(0.95)
+FALSE_ALARMS = 0.02  # the chance that any row of a comparison claims a change where there is none
+# Two runs differ by more than their rounds show, as memory lies differently and neighbours come and go.
+# This is the standard deviation of that, in the logarithm of the time.
+BETWEEN_RUNS = 0.07
 
 
 class Saved(NamedTuple):
     checksum: str | None
     samples: Samples
+    machine_seconds: float | None
+    cpu: str | None
 
 
 class Change(NamedTuple):
@@ -67,6 +73,7 @@ def as_pyperf(results: Sequence[Result], path: str) -> bytes:
             name, values = _name_of(result, entry), entry.samples.values
             metadata = machine() | {"name": name, "checksum": result.checksum, "unit": "second"}
             metadata |= {"threads": entry.threads, "loops": entry.puzzles}
+            metadata |= {"machine_seconds": entry.machine_seconds} if entry.machine_seconds else {}
             runs = [pyperf.Run([one], metadata=metadata, collect_metadata=False) for one in values]
             benchmarks[name] = pyperf.Benchmark(runs)
     pyperf.BenchmarkSuite(list(benchmarks.values())).dump(text := io.StringIO())
@@ -79,29 +86,45 @@ def read(path: str) -> dict[str, Saved]:
         data = file.read()
     try:
         text = (gzip.decompress(data) if data.startswith(GZIP_MARK) else data).decode()
-        return {
-            one.get_name(): Saved(one.get_metadata().get("checksum"), Samples(list(one.get_values())))
-            for one in require("pyperf", "bench").BenchmarkSuite.loads(text)
-        }
+        saved = {}
+        for one in require("pyperf", "bench").BenchmarkSuite.loads(text):
+            checksum, *others = map(one.get_metadata().get, ("checksum", "machine_seconds", "cpu_model_name"))
+            saved[one.get_name()] = Saved(checksum, Samples(list(one.get_values())), *others)
+        return saved
     except (ValueError, LookupError, TypeError, AttributeError, OSError, EOFError, zlib.error):
         raise InputError("this is not a run that bench -o has saved", file=path) from None
 
 
-def changes(saved: dict[str, Saved], result: Result) -> list[Change]:
-    """Where both runs raced the textbook C, rounds are taken relative to it, so the machine cancels out."""
-    found, textbook = [], saved.get(_name_of(result, TEXTBOOK_SEARCH))
-    for entry in result.timed():
-        before = saved.get(_name_of(result, entry))
-        if before is None or before.checksum != result.checksum:
-            obstacle = "the checksums differ, so the work did" if before else "it is not in the saved run"
-            found.append(Change(result.name, entry, obstacle=obstacle))
-            continue
-        is_relative = bool(textbook and result.textbook_search and entry.role != TEXTBOOK)
-        old = _logarithms(before.samples, textbook.samples if textbook and is_relative else None)
-        new = _logarithms(entry.samples, result.textbook_search if is_relative else None)
-        ratio, margin = math.exp(statistics.mean(new) - statistics.mean(old)), math.exp(_margin(old, new))
-        found.append(Change(result.name, entry, before.samples, ratio, margin, is_relative))
-    return found
+def other_cpu(saved: dict[str, Saved]) -> str | None:
+    """A warning, if the saved run is from another model of CPU."""
+    ours = machine()["cpu_model_name"]
+    theirs = next((one.cpu for one in saved.values() if one.cpu not in (None, ours)), None)
+    return theirs and f"the saved run is from another CPU: {theirs}, and this is {ours}"
+
+
+def changes(saved: dict[str, Saved], results: Sequence[Result]) -> list[Change]:
+    rows = [(result, entry) for result in results for entry in result.timed()]
+    return [_change(saved, result, entry, len(rows)) for result, entry in rows]
+
+
+def _change(saved: dict[str, Saved], result: Result, entry: Entry, rows: int) -> Change:
+    """Where both runs raced the textbook C, rounds are taken relative to it, so the machine cancels out.
+
+    Elsewhere, a change is only what goes beyond the change in the machine's own speed.
+    """
+    before, textbook = saved.get(_name_of(result, entry)), saved.get(_name_of(result, TEXTBOOK_SEARCH))
+    if before is None or before.checksum != result.checksum:
+        obstacle = "the checksums differ, so the work did" if before else "it is not in the saved run"
+        return Change(result.name, entry, obstacle=obstacle)
+    is_relative = bool(textbook and result.textbook_search and entry.role != TEXTBOOK)
+    old = _logarithms(before.samples, textbook.samples if textbook and is_relative else None)
+    new = _logarithms(entry.samples, result.textbook_search if is_relative else None)
+    change, margin = statistics.mean(new) - statistics.mean(old), _margin(old, new, rows)
+    if before.machine_seconds and entry.machine_seconds:
+        drift = math.log(entry.machine_seconds / before.machine_seconds)
+        if not is_relative or entry.threads > 1:  # C has one thread, so it says nothing of the other cores
+            margin += max(drift if change > 0 else -drift, 0)
+    return Change(result.name, entry, before.samples, math.exp(change), math.exp(margin), is_relative)
 
 
 def gated(found: Sequence[Change], has_programs: bool) -> list[Change]:
@@ -118,12 +141,11 @@ def gated(found: Sequence[Change], has_programs: bool) -> list[Change]:
 
 
 def as_table(found: Sequence[Change]) -> str:
-    width = max(len(change.name) for change in found) + 2
-    lines = [f"\n{'Benchmark':{width}}{'per second before':>18}{'now':>13}  change"]
+    rows = [["Benchmark", "per second before", "now", "change"]]
     for change in found:
         rates = (one.rounded(1 / one.median) if one else "" for one in (change.before, change.entry.samples))
-        lines.append("{:{}}{:>18}{:>13}  {}".format(change.name, width, *rates, in_words(change)))
-    return "".join(f"{line}\n" for line in lines)
+        rows.append([change.name, *rates, in_words(change)])
+    return "\n" + aligned(rows, "<>><")
 
 
 def in_words(change: Change) -> str:
@@ -131,7 +153,7 @@ def in_words(change: Change) -> str:
         return f"not compared: {change.obstacle}"
     size = max(change.ratio, 1 / change.ratio)
     words = f"{rounded(size)}x {'slower' if change.ratio > 1 else 'faster'}"
-    words += " relative to C" * change.is_relative
+    words += " relative to C" if change.is_relative else ""
     if change.uncertainty == math.inf:
         return f"{words}, by one round: not significant"
     doubt = ": not significant" if size <= change.uncertainty else ""
@@ -159,12 +181,11 @@ def _logarithms(samples: Samples, unit: Samples | None = None) -> list[float]:
     return [math.log(value / own) for value, own in zip(samples.values, units, strict=False)]
 
 
-def _margin(old: list[float], new: list[float]) -> float:
-    """By Welch's test: chance raises the difference of the means by more than this one time in twenty."""
+def _margin(old: list[float], new: list[float], rows: int) -> float:
+    """How far chance may move the difference of the means: by Welch's test, shared out among the rows."""
     if min(len(old), len(new)) < 2:
         return math.inf
     variances = [statistics.variance(own) / len(own) + 1e-12 for own in (old, new)]
-    freedom = sum(variances) ** 2 / (variances[0] ** 2 / (len(old) - 1) + variances[1] ** 2 / (len(new) - 1))
-    # Student's quantile, by the first terms of its series.
-    first, second = (SURE**3 + SURE) / 4, (5 * SURE**5 + 16 * SURE**3 + 3 * SURE) / 96
-    return (SURE + first / freedom + second / freedom**2) * math.sqrt(sum(variances))
+    total = sum(variances) + BETWEEN_RUNS**2
+    freedom = total**2 / (variances[0] ** 2 / (len(old) - 1) + variances[1] ** 2 / (len(new) - 1))
+    return require("scipy.stats", "bench").t.isf(FALSE_ALARMS / 2 / rows, freedom) * math.sqrt(total)

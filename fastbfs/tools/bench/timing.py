@@ -3,12 +3,14 @@
 import math
 import statistics
 import time
+import zlib
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from fastbfs.jit.arrays import Words
+from fastbfs.jit.ranges import even_ranges, run_ranges
 from fastbfs.tools.pace import timed
 
 T = TypeVar("T")
@@ -16,6 +18,7 @@ T = TypeVar("T")
 ROUNDS = 5
 NOISY = 0.15  # a spread past this gets a warning
 SHORTEST_ROUND = 0.03  # seconds
+GAUGE_TEXT = str(list(range(4000))).encode()
 
 
 class Samples(NamedTuple):
@@ -44,6 +47,11 @@ def even_sample(total: int, count: int) -> Words:
     """Rising indices, one from each of `count` equal stretches. Even steps could match a file's pattern."""
     bounds = np.arange(count + 1) * total // count
     return np.random.default_rng(0).integers(bounds[:-1], bounds[1:])
+
+
+def fixed_work(threads: int) -> None:
+    """Work that is the same in every release. Its time shows how much of the machine we are getting."""
+    run_ranges(lambda *_: zlib.compress(GAUGE_TEXT), even_ranges(8 * threads, 1), threads)
 
 
 def timer(work: Callable[..., object], *args: Any, seconds: float = SHORTEST_ROUND) -> Callable[[], float]:

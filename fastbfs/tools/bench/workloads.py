@@ -9,20 +9,22 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fastbfs import tilt, walk
-from fastbfs.core.checks import NO_LIMIT
+from fastbfs.core.checks import BY_SIZE, JUDGE_LIMIT, NO_LIMIT, limit_in_words
 from fastbfs.core.errors import InputError
 from fastbfs.core.files import replacing
 from fastbfs.formats import load
+from fastbfs.formats.segments import sound
 from fastbfs.formats.sources import opened
 from fastbfs.jit.arrays import Bytes, Ints
 from fastbfs.jit.ranges import even_ranges, run_ranges
+from fastbfs.kind import Kind
 from fastbfs.model.batch import Batch, inner, join
 from fastbfs.model.puzzle import Puzzle
-from fastbfs.problems import DEFAULT_LIMIT, KINDS, Kind, kind_of
+from fastbfs.problems import KINDS, PROBLEMS, Problem, kind_of
 from fastbfs.tilt.packed import is_small
 from fastbfs.tools.bench import patterns
 from fastbfs.tools.engines import engine_for
-from fastbfs.tools.reading import by_kind, valid_segments_in, wanted_for
+from fastbfs.tools.reading import by_kind, segments_in, wanted_for
 
 WALK_SIDE = 400  # the reference needs seconds for one such grid, and most of a minute at 1000
 
@@ -31,17 +33,32 @@ class Workload(NamedTuple):
     name: str
     about: str
     make: Callable[[], Batch[Puzzle]]
-    limit: int = DEFAULT_LIMIT
+    limit: int = JUDGE_LIMIT
     every_start: bool = False  # `tilt.distances` in place of `solve`
     is_from_file: bool = False  # if so, a program must answer every puzzle, however slow it is
 
     def __str__(self) -> str:
-        limit = "none" if self.limit == NO_LIMIT or not self.kind.HAS_LIMIT else self.limit
+        limit = limit_in_words(self.limit if self.kind.has_limit else NO_LIMIT)
         return f"{self.name:15}limit {limit:<6}{self.about}"
 
     @property
     def kind(self) -> Kind:
         return kind_of(self.make()) if self.is_from_file else KINDS["walk" if "walk" in self.name else "tilt"]
+
+    @property
+    def problem(self) -> Problem:
+        """The problem whose hard cases are like it."""
+        own = [problem for problem in PROBLEMS.values() if problem.kind is self.kind]
+        return next((problem for problem in own if problem.limit == self.limit), own[0])
+
+    def check_fits(self, problem: Problem | None) -> None:
+        if problem and problem.kind is not self.kind:
+            raise InputError(
+                f"problem {problem.number} is about {problem.kind.syntax.name}, and {self.name} is not"
+            )
+        if problem and self.kind.has_limit and self.limit != problem.limit:
+            limits = f"{limit_in_words(problem.limit)}, and {self.name} has {limit_in_words(self.limit)}"
+            raise InputError(f"problem {problem.number} has the limit {limits}")
 
     def is_for_a_gpu(self) -> bool:
         """Whether a GPU has any part in solving it."""
@@ -101,8 +118,8 @@ def _shaped(shape: str) -> Callable[[], Batch[Puzzle]]:
 
 
 WORKLOADS = {
-    workload.name: workload
-    for workload in (
+    one.name: one
+    for one in (
         Workload("random", "10x10, a fifth walls", lambda: tilt.generate(200_000)),
         Workload("unlimited", "10x10, with no limit", lambda: tilt.generate(200_000), NO_LIMIT),
         Workload("mixed", "5x5 to 10x10, four densities", _mixed_boards),
@@ -137,6 +154,29 @@ WORKLOADS = {
 }
 
 
+USUAL_WORKLOADS = "random", "unlimited", "walk-small"
+
+
+class Solved(NamedTuple):
+    puzzles: Batch[Puzzle]
+    answers: Ints
+    limit: int | None
+
+
+def workload(name: str) -> Solved:
+    """The `puzzles` of a workload of `bench`, their `answers`, and the `limit` for those."""
+    (found, *others) = chosen([name])
+    if others:
+        raise InputError(f"{name!r} names {1 + len(others)} workloads, not one")
+    puzzles, has_limit = found.make(), found.kind.has_limit and found.limit != NO_LIMIT
+    return Solved(puzzles, found.run(puzzles, None), found.limit if has_limit else None)
+
+
+def usual_for(problem: Problem) -> str:
+    usual = (WORKLOADS[name] for name in USUAL_WORKLOADS if WORKLOADS[name].kind is problem.kind)
+    return next(one.name for one in usual if one.limit == problem.limit or not one.kind.has_limit)
+
+
 def chosen(names: Sequence[str]) -> list[Workload]:
     """The workloads that match these names or patterns, or all for none."""
     for name in names:
@@ -146,15 +186,21 @@ def chosen(names: Sequence[str]) -> list[Workload]:
     return [WORKLOADS[name] for name in dict.fromkeys(found)]
 
 
-def from_file(path: str | None, limit: int) -> Workload:
+def from_file(path: str | None, limit: int | None) -> Workload:
     """A user's own puzzles, which must be of one kind."""
     with opened(path) as source:
-        parts = list(map(by_kind, valid_segments_in(source, wanted_for(None))))
+        segments = list(sound(segments_in(source, wanted_for(None))))
+        parts, own_limits = [by_kind(one.puzzles) for one in segments], {one.limit for one in segments}
+        if limit is None and len(own_limits) > 1:
+            raise InputError("these tables have different limits, so give --limit")
         batch_types = {type(batch) for part in parts for _, batch in part.parts}
         if len(batch_types) > 1:
             raise InputError("a workload has puzzles of one kind, and this has both")
     puzzles = load.batch_of(batch_types.pop(), parts)
     name = os.path.basename(source.name.rstrip("/"))
+    limit = own_limits.pop() if limit is None else limit
+    if limit == BY_SIZE and len(kinds_of_size := set(is_small(*inner(puzzles).sizes()).tolist())) == 1:
+        limit = JUDGE_LIMIT if kinds_of_size.pop() else NO_LIMIT
     return Workload(name, "a file", lambda: puzzles, limit, is_from_file=True)
 
 

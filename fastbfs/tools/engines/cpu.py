@@ -26,13 +26,13 @@ ROUTED, ALONE = "routed", "one at a time"
 class Cpu(Engine):
     def answers(self, puzzles: Puzzles, limit: int, threads: int | None) -> Ints:
         if isinstance(puzzles, Batch):  # the usual case, without the cost of a place for each puzzle
-            return kind_of(puzzles).answers(puzzles, limit, threads)
+            return kind_of(puzzles).solving.answers(puzzles, limit, threads, None)
         mixed = by_kind(puzzles)
         return mixed.in_order([self.answers(batch, limit, threads) for _, batch in mixed.parts])
 
     def paths(self, puzzles: Puzzles, limit: int, threads: int | None) -> PackedPaths:
         if isinstance(puzzles, Batch):
-            return kind_of(puzzles).paths(puzzles, limit, threads)
+            return kind_of(puzzles).solving.paths(puzzles, limit, threads, None)
         mixed = by_kind(puzzles)
         found = [self.paths(batch, limit, threads) for _, batch in mixed.parts]
         if len(found) == 1:
@@ -44,20 +44,22 @@ class Cpu(Engine):
     def searches(self, batch: Batch[Puzzle], limit: int, threads: int | None) -> Iterator[Opinion]:
         """What the usual route says, and every search of the puzzles that it accepts; and their moves."""
         kind = kind_of(batch)
-        for name, search in {ROUTED: Search(range(sys.maxsize)), **kind.SEARCHES}.items():
+        for name, search in {ROUTED: Search(range(sys.maxsize)), **kind.solving.searches}.items():
             places = np.flatnonzero(search.accepts(inner(batch)))
             work = batch[places], limit, threads, None if name == ROUTED else name
-            yield Opinion(name, places, kind.answers(*work))
+            yield Opinion(name, places, kind.solving.answers(*work))
             if search.finds_moves:
-                yield Opinion(name, places, (paths := kind.paths(*work)).answers, paths)
+                yield Opinion(name, places, (paths := kind.solving.paths(*work)).answers, paths)
         everywhere, puzzles = np.arange(len(batch)), list(batch)
-        yield Opinion(ALONE, everywhere, np.array([kind.solve_one(one, limit, False)[0] for one in puzzles]))
-        traced = [kind.solve_one(one, limit, True) for one in puzzles]
+        yield Opinion(
+            ALONE, everywhere, np.array([kind.solving.solve_one(one, limit, False)[0] for one in puzzles])
+        )
+        traced = [kind.solving.solve_one(one, limit, True) for one in puzzles]
         yield Opinion(ALONE, everywhere, np.array([one for one, _ in traced]), [moves for _, moves in traced])
 
     def sift(self, request: Request, limit: int, wanted: Answers) -> Iterator[Sifted]:
         for part in request.parts(ANSWERS_AT_ONCE):
-            if (answers := KINDS[request.puzzle].GENERATOR.make_and_solve(part, limit)) is None:
+            if (answers := KINDS[request.puzzle].generator.make_and_solve(part, limit)) is None:
                 yield from super().sift(part, limit, wanted)
             else:
                 yield sift(part.indices, answers, wanted)

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from fastbfs.formats.segments import Puzzles
 from fastbfs.jit.arrays import Ints
 from fastbfs.jit.gpu.driver import gpu_numbered
+from fastbfs.kind import Kind
 from fastbfs.model.batch import Batch
 from fastbfs.model.generating.options import Answers
 from fastbfs.model.generating.request import Request
 from fastbfs.model.generating.sifting import Sifted
 from fastbfs.model.puzzle import Puzzle
-from fastbfs.problems import KINDS, Kind, kind_of
+from fastbfs.problems import KINDS, kind_of
 from fastbfs.tilt.generators.uniform import is_plain_and_small
 from fastbfs.tilt.gpu import jobs
 from fastbfs.tools.engines.cpu import Cpu
@@ -38,7 +39,7 @@ class Cuda(Cpu):
     def refusal(self, kind: Kind, request: Request | None = None) -> str | None:
         advice = "use the device cpu"
         if kind is not KINDS["tilt"]:
-            return f"a GPU solves only tilt, not {kind.SYNTAX.name}: {advice}"
+            return f"a GPU solves only tilt, not {kind.syntax.name}: {advice}"
         if request and not is_plain_and_small(request):
             return (
                 f"a GPU makes only random boards up to 10x10, with no answer, split or exact walls: {advice}"

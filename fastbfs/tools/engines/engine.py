@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from fastbfs.core.errors import InputError
 from fastbfs.formats.segments import Puzzles
-from fastbfs.problems import KINDS, Kind
+from fastbfs.kind import Kind
+from fastbfs.problems import KINDS
 
 if TYPE_CHECKING:
     from fastbfs.jit.arrays import Ints, Words
@@ -52,7 +53,7 @@ class Engine(ABC):
 
         for part in request.parts(request.per_block):
             yield sift(
-                part.indices, self.answers(KINDS[part.puzzle].GENERATOR.make(part, 1), limit, 1), wanted
+                part.indices, self.answers(KINDS[part.puzzle].generator.make(part, 1), limit, 1), wanted
             )
 
     def searches(self, batch: Batch[Puzzle], limit: int, threads: int | None) -> Iterator[Opinion]:

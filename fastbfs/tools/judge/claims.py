@@ -1,4 +1,4 @@
-"""Many answers from another program, as arrays, and which of them are wrong."""
+"""Many answers from another solver, as arrays, and which of them are wrong."""
 
 import io
 import re
@@ -23,13 +23,15 @@ MINUS = ord("-")
 FEWEST_BYTES_FOR_KERNEL, LONGEST_WORD, CLAIMS_AT_ONCE = 2**12, 2**29, 2**16
 
 
-class Claims:
-    """The answers that a program printed. They end early, with `fault` set, at a word that cannot be read."""
+Block = tuple[Words, list[str | None]]  # numbers, and their moves if there are any
 
-    def __init__(self, problem: Problem, chunks: Iterable[bytes], may_be_numbered: bool = True) -> None:
+
+class Claims:
+    """A solver's answers, in the format of `problem`. They end, with `fault` set, at one that is not."""
+
+    def __init__(self, problem: Problem, blocks: Iterable[Block]) -> None:
+        self.problem, self._blocks = problem, iter(blocks)
         self.fault: Unreadable | None = None
-        self.problem, self._may_be_numbered, self._last_label = problem, may_be_numbered, -1
-        self._blocks = self._read(_whole_words(as_utf8(chunks)))
         self._numbers: Words = np.empty(0, np.int64)
         self._moves: list[str | None] = []
 
@@ -41,7 +43,13 @@ class Claims:
         moves, self._moves = self._moves[:count], self._moves[count:]
         return numbers, moves if self.problem.output == WITH_MOVES else None
 
-    def _read(self, texts: Iterator[bytes]) -> Iterator[tuple[Words, list[str | None]]]:
+
+class Printed(Claims):
+    def __init__(self, problem: Problem, chunks: Iterable[bytes], may_be_numbered: bool = True) -> None:
+        super().__init__(problem, self._read(_whole_words(as_utf8(chunks))))
+        self._may_be_numbered, self._last_label = may_be_numbered, -1
+
+    def _read(self, texts: Iterator[bytes]) -> Iterator[Block]:
         for text in texts:
             numbers = np.empty(len(text) // 2 + 1, np.int64)
             is_plain = self.problem.output != WITH_MOVES and len(text) >= FEWEST_BYTES_FOR_KERNEL
@@ -51,7 +59,7 @@ class Claims:
                 yield from self._read_slowly(chain([text], texts))
                 return
 
-    def _read_slowly(self, texts: Iterator[bytes]) -> Iterator[tuple[Words, list[str | None]]]:
+    def _read_slowly(self, texts: Iterator[bytes]) -> Iterator[Block]:
         words: Iterator[str] = chain.from_iterable(map(words_in, texts))
         words = self._without_labels(words) if self._may_be_numbered else words
         found: list[tuple[int, str | None]] = []
@@ -84,6 +92,8 @@ def first_fault(claims: Claims, puzzles: Batch[Puzzle], answers: Ints) -> tuple[
     There is a true answer for each claim that is due. If the puzzles are fewer, they were given repeatedly.
     """
     numbers, moves = claims.take(due := len(answers))
+    if moves and len(puzzles) < due:
+        puzzles = puzzles[np.arange(due) % len(puzzles)]
     is_wrong = are_wrong(claims.problem, puzzles, answers, numbers, moves)
     at = int(is_wrong.argmax()) if is_wrong.any() else len(numbers)
     if at < len(numbers):
@@ -111,7 +121,7 @@ def are_wrong(
     return (expected != numbers) | (lengths != answers[: len(moves)])
 
 
-def _as_block(found: list[tuple[int, str | None]]) -> tuple[Words, list[str | None]]:
+def _as_block(found: list[tuple[int, str | None]]) -> Block:
     return np.array([number for number, _ in found], np.int64), [moves for _, moves in found]
 
 

@@ -1,12 +1,18 @@
 """Running someone's program on one input, and ending it whatever it does."""
 
+import contextlib
 import os
+import shutil
+import sys
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import IO, NamedTuple
 
+import psutil
+
+from fastbfs.core.errors import InputError
 from fastbfs.tools.judge.process_tree import ProcessTree
 
 KEPT_ERRORS = 2000
@@ -16,6 +22,9 @@ WALL_CLOCK_CAP = 3  # times the limit, for a program that keeps working but gets
 MEGABYTE = 2**20
 FITS_ANY_PIPE = 2048
 EXITED, TIMED_OUT, STALLED, TOO_LARGE, FLOODED, CALLED_OFF = range(6)
+PYTHON = "python" if os.name == "nt" else "python3"
+INTERPRETERS = {".py": PYTHON, ".js": "node", ".rb": "ruby", ".java": "java", ".sh": "sh"}
+COMPILED = (".c", ".cc", ".cpp", ".cxx", ".cs", ".go", ".kt", ".rs", ".swift")
 
 
 class Limits(NamedTuple):
@@ -34,6 +43,47 @@ class Run(NamedTuple):
     cpu_seconds: float
     megabytes: float
     has_read: bool = True  # if not, it may still have opened /dev/stdin for itself
+
+
+def check_command(command: Sequence[str]) -> None:
+    """Refuse what cannot be started, with a hint."""
+    name = command[0]
+    suffix, found = os.path.splitext(name)[1].lower(), shutil.which(name)
+    if (suffix in INTERPRETERS or suffix in COMPILED) and os.path.isfile(found or name):
+        with open(found or name, "rb") as file:
+            if found and os.name != "nt" and file.read(2) == b"#!":
+                return
+        if suffix in COMPILED:
+            raise InputError("this is a source file: compile it, and give the program after --", file=name)
+        raise InputError(f"this is a source file: write -- {INTERPRETERS[suffix]} {name}", file=name)
+    if found:
+        return
+    if os.path.isfile(name):
+        hint = "make it executable, or put its interpreter first" if os.path.dirname(name) else None
+        raise InputError(f"this cannot be run as it is: {hint or f'write ./{name}'}", file=name)
+    hint = ": no shell reads COMMAND, so leave out the quotes round the whole of it" if " " in name else ""
+    raise InputError(f"No such file or program{hint}", file=name)
+
+
+@contextlib.contextmanager
+def large_stacks(megabytes: int) -> Iterator[None]:
+    """Programs that start in the block may use that much stack, as on a judge, if the system allows it.
+
+    Each of their threads reserves as much, so it is only a share of the memory. On Windows, the linker
+    decides.
+    """
+    with contextlib.ExitStack() as stack:
+        if sys.platform != "win32":
+            import resource
+
+            soft, hard = resource.getrlimit(resource.RLIMIT_STACK)
+            space = resource.getrlimit(resource.RLIMIT_AS)[0]
+            bounds = megabytes * MEGABYTE, hard, psutil.virtual_memory().total // 4, space // 64
+            if 0 <= soft < (wanted := min(bound for bound in bounds if bound > 0)):
+                with contextlib.suppress(ValueError, OSError):
+                    resource.setrlimit(resource.RLIMIT_STACK, (wanted, hard))
+                    stack.callback(resource.setrlimit, resource.RLIMIT_STACK, (soft, hard))
+        yield
 
 
 def run(command: Sequence[str], text: bytes, limits: Limits) -> Run:

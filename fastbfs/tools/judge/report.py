@@ -1,52 +1,64 @@
-"""What `stress` tells its user."""
+"""What `stress` and `verify` tell their user."""
 
 import math
 import os
-import shutil
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
 
-from fastbfs.core.checks import NO_LIMIT
-from fastbfs.core.errors import InputError
+import numpy as np
+from numpy.typing import NDArray
+
+from fastbfs.core.checks import NO_LIMIT, Limit
 from fastbfs.core.files import replacing
 from fastbfs.model.puzzle import Puzzle, area
+from fastbfs.problems import Problem
 from fastbfs.tools.engines import engine_for, shortest
-from fastbfs.tools.judge.diagnosis import diagnose
-from fastbfs.tools.judge.trial import CRASHED, PASSED, Contestant, Trial
+from fastbfs.tools.judge.diagnosis import LARGEST_CASE, diagnose
+from fastbfs.tools.judge.trial import CRASHED, NO_VERDICT, PASSED, Contestant, Trial
 from fastbfs.tools.judge.verdict import explained
 
 DIAGNOSIS_SECONDS = 30
 SHOWN_CELLS, SHOWN_CHARACTERS = 10_000, 400
-PYTHON = "python" if os.name == "nt" else "python3"
-INTERPRETERS = {".py": PYTHON, ".js": "node", ".rb": "ruby", ".java": "java", ".sh": "sh"}
-COMPILED = (".c", ".cc", ".cpp", ".cxx", ".cs", ".go", ".kt", ".rs", ".swift")
 
 
-def check_command(command: Sequence[str]) -> None:
-    """Refuse what cannot be started, with a hint."""
-    name = command[0]
-    suffix, found = os.path.splitext(name)[1].lower(), shutil.which(name)
-    if (suffix in INTERPRETERS or suffix in COMPILED) and os.path.isfile(found or name):
-        with open(found or name, "rb") as file:
-            if found and os.name != "nt" and file.read(2) == b"#!":
-                return
-        if suffix in COMPILED:
-            raise InputError("this is a source file: compile it, and give the program after --", file=name)
-        raise InputError(f"this is a source file: write -- {INTERPRETERS[suffix]} {name}", file=name)
-    if found:
-        return
-    if os.path.isfile(name):
-        hint = "make it executable, or put its interpreter first" if os.path.dirname(name) else None
-        raise InputError(f"this cannot be run as it is: {hint or f'write ./{name}'}", file=name)
-    hint = ": no shell reads COMMAND, so leave out the quotes round the whole of it" if " " in name else ""
-    raise InputError(f"No such file or program{hint}", file=name)
+@dataclass(frozen=True, eq=False, repr=False)
+class Report:
+    """`str()` says what was checked, or what is wrong."""
+
+    text: str
+    limit: Limit
+    counterexample: Puzzle | None  # the first wrong puzzle
+    indices: NDArray[np.int64]  # of all the wrong ones, for `verify`
+    expected: NDArray[np.int64]
+    got: NDArray[Any]
+    searches: tuple[str, ...] = ()  # against the reference: for each mismatch, those that were wrong
+    error: BaseException | None = None  # what the solver raised
+
+    @property
+    def ok(self) -> bool:
+        return self.counterexample is None
+
+    def assert_ok(self) -> None:
+        __tracebackhide__ = True  # for pytest
+        if not self.ok:
+            raise AssertionError(self.text) from self.error
+
+    def __bool__(self) -> bool:
+        return self.ok
+
+    def __repr__(self) -> str:
+        return self.text.rstrip()
 
 
 def describe_misuse(contestant: Contestant, failure: Trial, hint: str, folder: str | None) -> str:
     """A failure that says nothing about any one puzzle."""
     if folder:
         _save(folder, contestant, failure)
-    return _sections(f"{failure.verdict}: {failure.detail}\n{hint}", _printed(failure) | _errors(failure))
+    return sections_under(
+        f"{failure.verdict}: {failure.detail}\n{hint}", _printed(failure) | _errors(failure)
+    )
 
 
 def describe(
@@ -63,19 +75,39 @@ def describe(
     errors = _errors(failure) if failure.verdict == CRASHED else {}
     if (count := len(failure.puzzles)) == 1:
         contestant.allow(DIAGNOSIS_SECONDS)
-        cause, moves = diagnose(problem, failure, core, contestant.try_alone), shortest(puzzle, problem.limit)
-        no_solution = "there is none within the limit" if shortest(puzzle, NO_LIMIT) else "there is none"
-        sections |= {"expected": _clipped(problem.right_output(moves)), **_printed(failure), **errors}
-        sections["a right solution"] = _clipped(moves or no_solution)
+        cause = diagnose(problem, _claims_on(core, contestant, failure))
+        sections |= with_solution(problem, puzzle, _printed(failure) | errors)
     else:
         contestant.allow(math.inf)
         cause = f"it fails in a run of {count} puzzles"
         if contestant.try_alone(puzzle).verdict == PASSED:
             cause = f"the last puzzle passes alone, and fails after these {count - 1}"
-        sections["the last puzzle"] = _clipped(str(puzzle)) if area(puzzle) > SHOWN_CELLS else str(puzzle)
+        sections["the last puzzle"] = clipped(str(puzzle)) if area(puzzle) > SHOWN_CELLS else str(puzzle)
         sections |= errors
     detail = explained(failure.fault, problem, puzzle, "\n") if failure.fault else failure.detail
-    return _sections("\n".join(filter(None, [f"{failure.verdict}: {detail}", cause])), sections)
+    return sections_under("\n".join(filter(None, [f"{failure.verdict}: {detail}", cause])), sections)
+
+
+def with_solution(problem: Problem, puzzle: Puzzle, got: dict[str, str]) -> dict[str, str]:
+    moves = shortest(puzzle, problem.limit)
+    no_solution = "there is none within the limit" if shortest(puzzle, NO_LIMIT) else "there is none"
+    right = {"a right solution": clipped(moves or no_solution)}
+    return {"expected": clipped(problem.right_output(moves)), **got, **right}
+
+
+def _claims_on(
+    cases: list[Puzzle], contestant: Contestant, failure: Trial
+) -> Iterator[tuple[Puzzle, int | None]]:
+    """What the solver says of the failure, and of further cases for as long as there is time."""
+    if not failure.fault or failure.fault.claim is None:
+        return
+    yield failure.puzzle, failure.fault.claim
+    others = (case for case in cases if area(case) <= LARGEST_CASE and case != failure.puzzle)
+    for _, trial in contestant.try_each(others):
+        if trial.verdict == NO_VERDICT:
+            return
+        if trial.verdict == PASSED or (trial.fault and trial.fault.claim is not None):
+            yield trial.puzzle, trial.fault.claim if trial.fault else None
 
 
 def _save(folder: str, contestant: Contestant, failure: Trial) -> None:
@@ -87,19 +119,23 @@ def _save(folder: str, contestant: Contestant, failure: Trial) -> None:
 
 
 def _printed(failure: Trial) -> dict[str, str]:
-    return {"got": _clipped(failure.run.output.decode(errors="replace")) or "(nothing)"}
+    return {"got": clipped(failure.run.output.decode(errors="replace")) or "(nothing)"}
 
 
 def _errors(failure: Trial) -> dict[str, str]:
-    return {"the end of its standard error": failure.run.errors.decode(errors="replace")}
+    return {
+        "it raised" if failure.error else "the end of its standard error": failure.run.errors.decode(
+            errors="replace"
+        )
+    }
 
 
-def _sections(heading: str, sections: dict[str, str]) -> str:
+def sections_under(heading: str, sections: dict[str, str]) -> str:
     parts = [f"{title}:\n{_harmless(text).rstrip()}\n" for title, text in sections.items() if text]
     return "\n".join([heading + "\n", *parts])
 
 
-def _clipped(text: str) -> str:
+def clipped(text: str) -> str:
     kept = "".join(text[:SHOWN_CHARACTERS].splitlines(keepends=True)[:10])
     return text if kept == text else kept + "..."
 

@@ -92,14 +92,14 @@ def _quoted(word: str | None) -> str:
 
 
 def counted(puzzle: Puzzle, moves: int) -> str:
-    name = kind_of(puzzle).MOVES_NAME
+    name = kind_of(puzzle).moves_name
     return f"{moves} {name[:-1] if moves == 1 else name}"
 
 
 def where_wrong(puzzle: Puzzle, moves: str) -> tuple[int, str | None]:
     """How many of the moves can be played, and what goes wrong. That is None for a shortest win."""
     kind, best = kind_of(puzzle), shortest(puzzle, NO_LIMIT)
-    if illegal := kind.illegal_move(puzzle, moves):
+    if illegal := kind.judging.illegal_move(puzzle, moves):
         at, what, is_made = illegal
         return at + is_made, f"move {at + 1} ({moves[at]}) {what}"
     wins = kind.is_solution(puzzle, moves)
@@ -109,7 +109,7 @@ def where_wrong(puzzle: Puzzle, moves: str) -> tuple[int, str | None]:
         return len(moves), None
     from fastbfs.tools.score.batches import score_batch
 
-    at = int(score_batch(kind.batch_type([puzzle]), [moves]).first_mistakes[0])
+    at = int(score_batch(kind.solving.batch_type([puzzle]), [moves]).first_mistakes[0])
     result = f"this wins, but {len(best)} would do" if wins else "this stops before the win"
     mistake = f": move {at + 1} ({moves[at]}) is on no shortest solution" if at >= 0 else ""
     return len(moves), result + mistake

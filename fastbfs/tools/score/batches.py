@@ -12,7 +12,7 @@ from fastbfs.formats.tables.cells import cells_of, segments_of_column
 from fastbfs.jit.arrays import Ints
 from fastbfs.model.batch import Mixed, inner
 from fastbfs.model.language.replies import extract
-from fastbfs.model.language.samples import is_missing, samples_of_each
+from fastbfs.model.language.samples import as_python, is_missing, samples_of_each
 from fastbfs.model.play import Games
 from fastbfs.model.scoring import Scores, score, winning_lengths
 from fastbfs.model.verdicts import Verdict
@@ -32,7 +32,7 @@ def reward(
     A completion is text or chat messages, and `puzzle` is a column of judge text of either kind. A row with
     no puzzle belongs to another task, and gets None.
     """
-    cells, replies = cells_of(puzzle), list(completions)
+    cells, replies = cells_of(puzzle), list(as_python(completions))
     if len(cells) != len(replies):
         raise InputError(f"{len(cells)} puzzles need {len(cells)} completions, not {len(replies)}")
     others = set(compress(range(len(cells)), map(is_missing, cells)))
@@ -65,6 +65,6 @@ def _for_each_kind(
     mixed: Mixed, moves: Sequence[str | None], work: Callable[[Games, list[str | None]], T]
 ) -> list[T]:
     return [
-        work(Games(kind_of(batch).RULES, inner(batch)), [moves[place] for place in places.tolist()])
+        work(Games(kind_of(batch).solving.rules, inner(batch)), [moves[place] for place in places.tolist()])
         for places, batch in mixed.parts
     ]

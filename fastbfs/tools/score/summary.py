@@ -10,6 +10,7 @@ import numpy as np
 
 from fastbfs.core.errors import InputError
 from fastbfs.core.progress import Progress
+from fastbfs.core.tabular import aligned
 from fastbfs.formats.sources import naming, opened
 from fastbfs.formats.tables.rows import Block, values_of
 from fastbfs.model.language.replies import extract
@@ -118,11 +119,10 @@ def as_table(counts: VerdictCounts, by: str) -> str:
     """The share of each verdict, for each group and for all."""
     groups = by_group(counts)
     labels = [text if (text := str(group)).isprintable() else ascii(text) for group, _ in groups]
-    width = max(7, *map(len, [by, *labels]))
-    lines = [f"{by:>{width}}{'rows':>11}" + "".join(f"{name:>12}" for name in NAMES)]
+    rows = [[by, "rows", *NAMES]]
     for label, row in zip([*labels, "all"], [*(row for _, row in groups), _totals(groups)], strict=True):
-        lines.append(f"{label:>{width}}{sum(row):>11}" + "".join(f"{_share(n, sum(row)):>12}" for n in row))
-    return "\n".join([*lines, ""])
+        rows.append([label, str(sum(row)), *(_share(count, sum(row)) for count in row)])
+    return aligned(rows, [">7", ">9", *[">10"] * len(NAMES)])
 
 
 def is_mostly_unreadable(counts: VerdictCounts) -> bool:

@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Iterator
+from itertools import count, repeat
 
 import numpy as np
 
@@ -19,6 +20,10 @@ BYTES_AT_ONCE = 2**22
 
 
 def records(form: Format, first_index: int, answers: Ints, paths: PackedPaths | None) -> Iterator[memoryview]:
+    if write.is_put_off(len(answers)):
+        moves = repeat(None) if paths is None else paths
+        yield memoryview("".join(map(form.record, count(first_index), answers.tolist(), moves)).encode())
+        return
     fixed, cuts = _fixed_text(form)
     ends, letters = (cuts[:0], fixed[:0]) if paths is None else (paths.ends, paths.letters)
     if form.yes_no:

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, BinaryIO, NamedTuple, TypeAlias
 
-from fastbfs.core.checks import NO_LIMIT
+from fastbfs.core.checks import BY_SIZE, JUDGE_SIDE, NO_LIMIT
 from fastbfs.core.cores import thread_count
 from fastbfs.core.errors import InputError
 from fastbfs.core.progress import Progress
-from fastbfs.formats.segments import Map, Puzzles, Segment, without_errors
+from fastbfs.formats.segments import Map, Puzzles, Segment, sound
 from fastbfs.formats.sources import Source, opened
+from fastbfs.jit.brief import as_one_command
 from fastbfs.model.puzzle import Puzzle
 from fastbfs.problems import WITH_MOVES, YES_NO, Problem, kind_of
 from fastbfs.tools import reading
@@ -31,7 +31,7 @@ Answered: TypeAlias = "tuple[Segment, Ints | list[int], Sequence[bytes | memoryv
 
 class SolveSettings(NamedTuple):
     problem: Problem | None
-    limit: int
+    limit: int | None  # None leaves it to each segment
     moves: bool
     format: str
     engine: str
@@ -50,14 +50,14 @@ class Solver:
         self._bytes_before = 0  # in the sources that are finished
 
     def solve_all(self, paths: Sequence[str | None]) -> None:
-        with Progress(None, " puzzles") as progress:
+        with as_one_command(), Progress(None, " puzzles") as progress:
             for path in paths:
                 with opened(path) as source:
                     self._solve_source(source, progress)
                     self._bytes_before += source.position
 
     def mostly_cut_off(self) -> tuple[int, int] | None:
-        """If the limit has cut off most of a small input: how many puzzles, and of how many."""
+        """If the default limit has cut off most of a small input: how many puzzles, and of how many."""
         count = sum(len(segment.puzzles) for segment, _, _ in self._small_input)
         if 2 * sum(list(answers).count(-1) for _, answers, _ in self._small_input) <= count:
             return None
@@ -67,7 +67,7 @@ class Solver:
             for pair in zip(items.puzzles, answers, strict=True)
         )
         puzzles = (one for one, answer in pairs if answer < 0 and isinstance(one, Puzzle))
-        unsolved = [one for one in puzzles if kind_of(one).HAS_LIMIT]
+        unsolved = [one for one in puzzles if kind_of(one).has_limit and max(one.size) <= JUDGE_SIDE]
         engine = engine_for("native" if self._settings.engine == "native" else "auto", puzzles=unsolved)
         if reference_seconds(unsolved) > SMALL_INPUT_SECONDS or (
             engine.uses_kernels and self._settings.engine == "reference"
@@ -95,9 +95,7 @@ class Solver:
         wanted = wanted._replace(strict=strict, scan_map=spread)
         segments = reading.segments_in(source, wanted)
         if not keep_going:
-            segments = map(Segment, without_errors(segments))
-        if spread is not map:
-            segments = _compiling_ahead(segments)
+            segments = sound(segments)
         for segment, answers, texts in spread(partial(self._answer, form, engine), _tasks(segments)):
             self._out.writelines(texts)
             self._out.flush()
@@ -105,12 +103,14 @@ class Solver:
                 error.file, self.errors = error.file or source.name, self.errors + 1
                 self._on_error(error)
             self._small_input.append((segment, answers, ()))
-            if self._bytes_before + source.position > SMALL_INPUT_BYTES:
+            is_named = self._settings.limit is not None or segment.limit != BY_SIZE
+            if is_named or self._bytes_before + source.position > SMALL_INPUT_BYTES:
                 self._small_input.clear()
             progress.advance(len(segment.puzzles))
 
     def _answer(self, form: Format, name: str, task: tuple[int, Segment]) -> Answered:
-        (index, segment), limit = task, self._settings.limit
+        index, segment = task
+        limit = segment.limit if self._settings.limit is None else self._settings.limit
         puzzles, texts = segment.puzzles, list[bytes | memoryview]()
         answers: Ints | list[int]
         if isinstance(puzzles, list):  # so that a small input needs no numpy
@@ -128,30 +128,13 @@ class Solver:
         return segment, answers, texts
 
 
-def _compiling_ahead(segments: Iterator[Segment]) -> Iterator[Segment]:
-    """If the reader had to be compiled, the searches must be too. Compile them now, on all cores."""
-    for first in itertools.islice(segments, 1):
-        from fastbfs.jit.kernel import has_compiled
-
-        if has_compiled() and not isinstance(first.puzzles, list):
-            from fastbfs.model.batch import inner
-            from fastbfs.tools.compile import compile_ahead
-            from fastbfs.tools.solve.format_kernel import write
-
-            batches = (batch for _, batch in reading.by_kind(first.puzzles).parts)
-            likely = (kind_of(batch).kernels_to_solve(inner(batch)) for batch in batches)
-            compile_ahead(itertools.chain(*likely, [write]))
-        yield first
-    yield from segments
-
-
 def _tasks(segments: Iterable[Segment]) -> Iterator[tuple[int, Segment]]:
     """Each segment with its first index. Large puzzles take long, so they are shared out more finely."""
     index = 0
-    for puzzles, error in segments:
+    for puzzles, error, limit in segments:
         parts = [puzzles] if isinstance(puzzles, list) or error else _portions(puzzles)
         for part in parts:
-            yield index, Segment(part, error)
+            yield index, Segment(part, error, limit)
             index += len(part) + (1 if error else 0)
 
 

@@ -22,13 +22,13 @@ MARKERS, DASHES, HATCHES = "osD^v", ("-", "--", ":", "-."), ("", "//", "..", "xx
 def draw(figure: Any, counted: Sequence[Counted], swept: Sequence[str], limit: int | None) -> None:
     first = counted[0][0]
     kind = KINDS[first.puzzle]
-    within = "" if limit is None else f" within {limit} {kind.MOVES_NAME}"
+    within = "" if limit is None else f" within {limit} {kind.moves_name}"
     if swept:
-        _draw_sweep(figure, counted, swept, kind.MOVES_NAME, within)
+        _draw_sweep(figure, counted, swept, kind.moves_name, within)
     else:
-        _draw_answers(figure, counted[0][1], kind.MOVES_NAME, within)
+        _draw_answers(figure, counted[0][1], kind.moves_name, within)
     flags = [*flags_of(first, swept), "--seed", str(first.seed), *(["--limit", str(limit)] if within else [])]
-    noun = f"{first.puzzle} {kind.SYNTAX.noun}s{' for each setting' if swept else ''}"
+    noun = f"{first.puzzle} {kind.syntax.noun}s{' for each setting' if swept else ''}"
     figure.suptitle(f"{len(first.indices):,} {noun} ({' '.join(flags)})", fontsize="medium", wrap=True)
 
 

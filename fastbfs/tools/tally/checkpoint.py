@@ -43,7 +43,7 @@ class Job(NamedTuple):
 
     def stored(self) -> StoredJob:
         first = self.requests[0]
-        settings = list(map(KINDS[first.puzzle].GENERATOR.unusual, self.requests))
+        settings = list(map(KINDS[first.puzzle].generator.unusual, self.requests))
         return StoredJob(
             puzzle=first.puzzle,
             seed=first.seed,
@@ -79,7 +79,7 @@ class Checkpoint:
             if dict(ours)[name] != theirs[name]:
                 self._refuse(name.replace("_", " "), theirs[name])
         # Options can be spelled in several ways, so it is the puzzles that are compared.
-        generator = KINDS[theirs["puzzle"]].GENERATOR
+        generator = KINDS[theirs["puzzle"]].generator
         requests = [generator.request(0, seed=theirs["seed"], **options) for options in theirs["settings"]]
         if [(one.key, one.indices.start) for one in requests] != [
             (one.key, indices.start) for one in job.requests

@@ -77,7 +77,7 @@ def batches(
     A few blocks are made ahead, on threads. `options` are those of the puzzle's `generate`.
     """
     request, most = (
-        kind_named(puzzle, limit).GENERATOR.request(check_count(count), **options),
+        kind_named(puzzle, limit).generator.request(check_count(count), **options),
         move_limit(limit),
     )
     return blocks(request, lambda batch: (batch, engine_for().answers(batch, most, 1)), threads)
@@ -102,7 +102,7 @@ class Counting:
         self._swept, self._hardest = list(over), check_int("hardest", hardest)
         if self._checkpoint and self._checkpoint.seed is not None:
             options = {"seed": self._checkpoint.seed, **options}
-        requests = [kind.GENERATOR.request(check_count(count), **one) for one in settings_of(options, over)]
+        requests = [kind.generator.request(check_count(count), **one) for one in settings_of(options, over)]
         for request in requests:
             self._engine.check(kind, request)
         # The hardest one is always kept, so that it can be named.

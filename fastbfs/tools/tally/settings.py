@@ -46,7 +46,7 @@ def spelled(value: object) -> str:
 def flags_of(request: Request, left_out: Iterable[str]) -> list[str]:
     """The flags for its options that are not at their default."""
     words = []
-    for name, value in KINDS[request.puzzle].GENERATOR.unusual(request).items():
+    for name, value in KINDS[request.puzzle].generator.unusual(request).items():
         if name not in left_out:
             words += [f"--{name.replace('_', '-')}", *([] if value is True else [spelled(value)])]
     return words

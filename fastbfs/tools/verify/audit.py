@@ -1,6 +1,7 @@
 """The one path of `verify`: stored answers against the kernels, then the kernels against the reference."""
 
 import contextlib
+import copy
 import os
 import sys
 from collections.abc import Iterable, Iterator
@@ -12,26 +13,23 @@ from typing import NamedTuple
 import numpy as np
 
 from fastbfs.core import cluster
-from fastbfs.core.checks import NO_LIMIT
+from fastbfs.core.checks import BY_SIZE, NO_LIMIT
 from fastbfs.core.errors import InputError, without_secrets
 from fastbfs.core.progress import Progress
 from fastbfs.core.threads import map_on
-from fastbfs.formats.segments import Puzzles
 from fastbfs.formats.tables.parquet import tables_in
 from fastbfs.jit.arrays import Ints
 from fastbfs.jit.ranges import even_ranges
 from fastbfs.model.batch import Batch, inner
-from fastbfs.model.plugin import Use
 from fastbfs.model.puzzle import Puzzle
 from fastbfs.problems import Problem, kind_of
 from fastbfs.storage import places
-from fastbfs.tools.compile import compile_for
-from fastbfs.tools.engines import engine_for
 from fastbfs.tools.engines.engine import Engine, Opinion
 from fastbfs.tools.processes import process_pool
 from fastbfs.tools.reading import by_kind
 from fastbfs.tools.verify.case_files import CaseFiles
-from fastbfs.tools.verify.compare import Mismatch, refute
+from fastbfs.tools.verify.compare import Mismatch, limits_to_check, refute
+from fastbfs.tools.verify.limits import CutOff
 from fastbfs.tools.verify.stored_answers import Disagreement, Findings
 from fastbfs.tools.verify.subjects import Part, Reading, Subject, subject_at
 
@@ -42,10 +40,10 @@ CUT_OFF_SECONDS = 100
 
 
 class ReferenceWork:
-    """Puzzles for the reference: batches, each with its limit, its places, and what a GPU says of it."""
+    """Puzzles for the reference: batches, each with its places, and what a GPU says within each limit."""
 
     def __init__(self) -> None:
-        self.parts: list[tuple[Batch[Puzzle], int, np.ndarray, list[Opinion]]] = []
+        self.parts: list[tuple[Batch[Puzzle], np.ndarray, dict[int, list[Opinion]]]] = []
         self.seconds = 0.0
 
 
@@ -62,39 +60,27 @@ class Coverage:
 
     def __init__(self, seconds: float) -> None:
         self.puzzles = self.stored_answers = 0
-        self.limits: set[int] = set()
-        self.cut_off, self.is_cut_off_exact = 0, True  # puzzles that can be won, but not within the limit
+        self.cut_off = CutOff(seconds)
         self.passed_over: list[object] = []
         self.device: str | None = None
         self.on_device = 0  # its answers that the reference has checked
-        self._seconds_left = seconds
 
-    def add(self, puzzles: Puzzles, limit: int) -> None:
-        self.puzzles += len(puzzles)
-        if limit in self.limits and not self.is_cut_off_exact:
-            return
-        for batch in (batch for _, batch in by_kind(puzzles).parts if kind_of(batch).HAS_LIMIT):
-            self.limits.add(limit)
-            if limit != NO_LIMIT:
-                count = int(min(len(batch), self._seconds_left / (each := _seconds_each(batch))))
-                self._seconds_left -= count * each
-                self.cut_off += int((engine_for().answers(batch[:count], NO_LIMIT, 1) > limit).sum())
-                self.is_cut_off_exact &= count == len(batch)
-
-    def limit_in_words(self) -> str:
-        limits = ("none" if one == NO_LIMIT else str(one) for one in sorted(self.limits or [NO_LIMIT]))
-        return f"limit: {' and '.join(limits)}"
+    def add(self, part: Part) -> None:
+        self.puzzles += len(part.puzzles)
+        self.stored_answers += len(part.stored.numbers) if part.stored else 0
+        if part.stored or part.limit != BY_SIZE:
+            self.cut_off.add(part.puzzles, part.limit)
+        elif any(kind_of(batch).has_limit for _, batch in by_kind(part.puzzles).parts):
+            self.cut_off.limits.update(limits_to_check(part.limit))
 
     def __str__(self) -> str:
-        cut_off = f"{'' if self.is_cut_off_exact else 'at least '}{self.cut_off}"
-        unanswered = self.puzzles - self.stored_answers
-        text = self.limit_in_words() + f"; cut off by it: {cut_off}" * bool(self.limits - {NO_LIMIT})
-        text += f"; puzzles: {self.puzzles}; stored answers right: {self.stored_answers}"
+        unanswered, count = self.puzzles - self.stored_answers, self.cut_off.count
+        text = f"{self.cut_off}; puzzles: {self.puzzles}; stored answers right: {self.stored_answers}"
         text += f"; with no stored answer: {unanswered}\n" if unanswered else "\n"
         if self.on_device:
             text += f"{self.device} answered {self.on_device} of them itself, and the CPU the rest\n"
-        if self.cut_off:
-            text += f"for the {cut_off} that the limit cut off, -1 was compared with -1: "
+        if count:
+            text += f"for the {count} that the limit cut off, -1 was compared with -1: "
             text += "--limit none checks them\n"
         return text + "".join(f"passed over: {path}\n" for path in self.passed_over)
 
@@ -135,43 +121,56 @@ class Audit(contextlib.ExitStack):
                     progress.advance(1)
 
     def check(self, subject: Subject) -> None:
+        before = copy.copy(self.coverage)
+        before.cut_off = copy.deepcopy(before.cut_off)
+        try:
+            self._check(subject, self._options.limit)
+        except Disagreement as difference:
+            if not (subject.may_have_no_limit and difference.needs_no_limit and difference.limit == BY_SIZE):
+                raise
+            self.coverage = before
+            self._check(subject, NO_LIMIT)
+
+    def _check(self, subject: Subject, limit: int | None) -> None:
         """The kernels go first, because they find a wrong stored answer or a bad puzzle far sooner."""
-        uses_reference, before = self._options.uses_reference, self.coverage.puzzles
-        if subject.read_with_answers and uses_reference and not subject.can_read_again:
-            raise InputError("a stream of puzzles can be read only once: give a file, or add --no-reference")
-        quick = subject.read_with_answers or [subject.read] * (subject.can_read_again or not uses_reference)
-        for number, read in enumerate(quick):
-            stored = self._against_kernels(subject.name, self._parts(read, is_first=not number))
-            self.coverage.stored_answers += 0 if number else stored
-        if uses_reference:
-            total = self.coverage.puzzles - before if quick else subject.total
-            self._against_reference(subject.name, self._parts(subject.read, is_first=not quick), total, 0)
 
-    def _parts(self, read: Reading, is_first: bool) -> Iterator[Part]:
-        """The parts, each with its limit. Only the first reading counts the puzzles."""
-        for part in read(map_on(self._options.threads)):
-            limited = part if self._options.limit is None else part._replace(limit=self._options.limit)
-            if is_first:
-                self.coverage.add(limited.puzzles, limited.limit)
-            yield limited
+        def parts(read: Reading, counts: bool) -> Iterator[Part]:
+            for part in read(map_on(self._options.threads)):
+                limited = part if limit is None else part._replace(limit=limit)
+                if counts:
+                    self.coverage.add(limited)
+                yield limited
 
-    def _against_kernels(self, where: str, parts: Iterator[Part]) -> int:
-        """Returns how many stored answers there are."""
+        (first, *others), before = subject.readings, self.coverage.puzzles
+        if self._options.uses_reference and not subject.can_read_again:
+            checked = self._against_kernels(subject.name, parts(first, counts=True))
+            self._against_reference(subject.name, checked, subject.total, 0)
+            return
+        for read in (first, *others):
+            with Progress(None, " puzzles") as progress:
+                for part in self._against_kernels(subject.name, parts(read, counts=read is first)):
+                    progress.advance(len(part.puzzles))
+        if self._options.uses_reference:
+            self._against_reference(
+                subject.name, parts(first, counts=False), self.coverage.puzzles - before, 0
+            )
+
+    def _against_kernels(self, where: str, parts: Iterator[Part]) -> Iterator[Part]:
+        """The same parts. At their end it raises if any stored answer is wrong."""
 
         def solved(part: Part) -> tuple[Part, Ints | None]:
             return part, self._options.engine.answers(part.puzzles, part.limit, 1) if part.stored else None
 
         findings, end = Findings(), None
         try:
-            with Progress(None, " puzzles") as progress:
-                for part, answers in map_on(self._options.threads)(solved, parts):
-                    if part.stored and answers is not None:
-                        findings.add(part.puzzles, part.limit, answers, part.stored)
-                    progress.advance(len(part.puzzles))
+            for part, answers in map_on(self._options.threads)(solved, parts):
+                if part.stored and answers is not None:
+                    findings.add(part.puzzles, part.limit, answers, part.stored)
+                yield part
         except Disagreement as wrong_count:
             end = wrong_count
         try:
-            return findings.conclude(end)
+            findings.conclude(end)
         except Disagreement as difference:
             if difference.puzzle and difference is not end and self._options.uses_reference:
                 # The reference says whether it is the kernels that are wrong.
@@ -195,11 +194,11 @@ class Audit(contextlib.ExitStack):
         for task in tasks:
             if task.seconds >= self._seconds_alone:
                 if self._executor is None:
-                    # Compile here, or else each worker would compile for itself.
-                    kinds = (kind_of(batch) for batch, *_ in task.parts)
-                    compile_for(kinds, Use.SOLVE | Use.SOLVE_LARGER | Use.TEXT)
+                    yield refute_task(task)  # this compiles, which each worker would otherwise do for itself
                     self._executor = self.enter_context(process_pool(self._options.threads))
-                yield from cluster.run_tasks(refute_task, chain([task], tasks), self._executor)
+                else:
+                    tasks = chain([task], tasks)
+                yield from cluster.run_tasks(refute_task, tasks, self._executor)
                 return
             self._seconds_alone -= task.seconds
             yield refute_task(task)
@@ -210,9 +209,10 @@ class Audit(contextlib.ExitStack):
             for indices, batch in by_kind(puzzles).parts:
                 each = _seconds_each(batch)
                 for start, stop in even_ranges(len(batch), max(int(TASK_SECONDS / each), 1)):
-                    opinions = self._options.engine.device_opinions(batch[start:stop], limit)
-                    self.coverage.on_device += sum(len(opinion.places) for opinion in opinions)
-                    task.parts.append((batch[start:stop], limit, place + indices[start:stop], opinions))
+                    own, ask = batch[start:stop], self._options.engine.device_opinions
+                    opinions = {one: ask(own, one) for one in limits_to_check(limit)}
+                    self.coverage.on_device += sum(len(one.places) for one in opinions[max(opinions)])
+                    task.parts.append((own, place + indices[start:stop], opinions))
                     task.seconds += each * (stop - start)
                     if task.seconds >= TASK_SECONDS / 2:
                         yield task
@@ -224,7 +224,7 @@ class Audit(contextlib.ExitStack):
 
 def refute_task(task: ReferenceWork) -> tuple[int, list[Mismatch]]:
     """One task, on one thread. Returns how many puzzles it had, and the mismatches."""
-    each = (refute(batch, limit, places.tolist(), others, 1) for batch, limit, places, others in task.parts)
+    each = (refute(batch, places.tolist(), others, 1) for batch, places, others in task.parts)
     found = list(chain.from_iterable(each))
     return sum(len(batch) for batch, *_ in task.parts), found
 

@@ -4,6 +4,7 @@ import os
 import re
 from pathlib import Path
 
+from fastbfs.formats.sources import opened
 from fastbfs.storage.places import is_hidden, is_parquet
 
 INPUT_WORD = re.compile(r"(?<![a-z])in(?:put)?(?=s?(?![a-z]))", re.I)
@@ -22,8 +23,10 @@ class CaseFiles:
         # lies beside `A.in`, the case is all that tells their answers apart.
         any_case = len(self._listing(case.parent).get(case.name.lower(), ())) < 2
         found = [self._find(case.parent, name, any_case) for name in names]
-        for name in _reworded(case.parent.name):  # input/1.txt and output/1.txt
-            if (beside := self._find(case.parent.parent, name, True)) is not None:
+        folder = Path(os.path.abspath(case.parent))  # `.` has a name too
+        above = case.parent.parent if case.parent.name == folder.name else case.parent / ".."
+        for name in _reworded(folder.name):  # input/1.txt and output/1.txt
+            if (beside := self._find(above, name, True)) is not None:
                 found += [self._find(beside, name, any_case) for name in (case.name, *names)]
         return list(dict.fromkeys(path for path in found if path and path != case and path.is_file()))
 
@@ -76,4 +79,7 @@ def _reworded(name: str) -> list[str]:
 
 
 def _is_input(path: Path) -> bool:
+    if path.suffix.lower() in (".jsonl", ".ndjson", ".json", ".csv", ".tsv") and path.is_file():
+        with opened(str(path)) as source:
+            return source.is_table()
     return path.suffix.lower() == ".in" or bool(re.fullmatch(r"(.*\.in|input[\W\d_]*)\.txt", path.name, re.I))

@@ -6,13 +6,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fastbfs.core.checks import NO_LIMIT
+from fastbfs.core.checks import NO_LIMIT, limit_for, limit_in_words
 from fastbfs.formats.segments import Puzzles
 from fastbfs.jit.arrays import Ints, Words
 from fastbfs.model.puzzle import Puzzle
-from fastbfs.problems import PLAIN_COUNTS, Problem, kind_of, problem_for
+from fastbfs.problems import PLAIN_COUNTS, YES_NO, Problem, kind_of, problem_for
 from fastbfs.tools.judge.claims import are_wrong
 from fastbfs.tools.judge.verdict import WrongAnswer, explained, judge_claim
+from fastbfs.tools.verify.limits import OtherLimit
 
 NO_ANSWER = -(2**63)  # in place of a null
 
@@ -34,6 +35,7 @@ class Disagreement(Exception):
         super().__init__(f"{where}: puzzle {index}: {what}\n{puzzle or ''}")
         self.index, self.puzzle, self.limit = index, puzzle, limit
         self.summary = ""  # of all the answers in its file
+        self.needs_no_limit = False  # whether all of them would be right with none
 
 
 class Findings:
@@ -42,7 +44,8 @@ class Findings:
     def __init__(self) -> None:
         self.count = self.wrong = 0
         self._first: Disagreement | None = None
-        self._longest_kept, self._shortest_dropped = 0, NO_LIMIT
+        self._other_limit = OtherLimit()
+        self._is_limit_to_blame = True
 
     def add(self, puzzles: Puzzles, limit: int, answers: Ints, stored: Stored) -> None:
         """`answers` are the true ones within `limit`."""
@@ -51,28 +54,30 @@ class Findings:
         if moves is not None:  # they must be spelled as in a data set: in capitals, or null
             is_wrong |= np.array([one == "" or bool((one or "").strip("UDLR")) for one in moves], bool)
             is_wrong |= (numbers < 0) & np.array([one is not None for one in moves], bool)
-        self.count, self._longest_kept = self.count + len(numbers), numbers.max(initial=self._longest_kept)
+        self.count += len(numbers)
+        self._other_limit.add(puzzles, numbers, is_wrong)
         if not len(places := np.flatnonzero(is_wrong)):
             return
         self.wrong += len(places)
-        dropped = answers[places] * (numbers[places] == -1)  # 0 for a fault that no limit explains
-        self._shortest_dropped = dropped.min(initial=self._shortest_dropped)
+        is_number = not problem or problem.output != YES_NO
+        self._is_limit_to_blame &= is_number and bool((numbers[places] != answers[places]).all())
         if self._first is None:
             at = int(places[0])
             puzzle, own_moves = next(islice(puzzles, at, None)), None if moves is None else moves[at] or ""
             fault = _fault_in(problem, puzzle, limit, int(answers[at]), int(numbers[at]), own_moves)
             self._first = Disagreement(stored.file, stored.indices[at], fault, puzzle, limit)
 
-    def conclude(self, end: Disagreement | None = None) -> int:
-        """Returns the count, if all is right. `end` is what is wrong with the number of answers."""
+    def conclude(self, end: Disagreement | None = None) -> None:
+        """Raise unless all is right. `end` is what is wrong with the number of answers."""
         if (first := self._first or end) is None:
-            return self.count
+            return
         first.summary = f"{self.wrong} of {self.count} answers are wrong\n"
         if end and end is not first:
             first.summary += str(end).partition("\n")[0] + "\n"
-        could_be_limit = self._first and self._first.puzzle and kind_of(self._first.puzzle).HAS_LIMIT
-        if could_be_limit and self._shortest_dropped > (most := self._longest_kept) > 0:
-            first.summary += f"each is a -1 for a win in more than {most} moves: is --limit {most} missing?\n"
+        if self._first and self._is_limit_to_blame and (limit := self._other_limit.found()) is not None:
+            flag = f"--limit {limit_in_words(limit)}"
+            first.summary += f"each would be right under another limit: is {flag} missing?\n"
+            first.needs_no_limit = limit == NO_LIMIT
         raise first
 
 
@@ -85,5 +90,5 @@ def _fault_in(
     except WrongAnswer as fault:
         if number == NO_ANSWER:
             return f"expected {answer}, got nothing"
-        return explained(fault, problem if limit == problem.limit else None, puzzle)
+        return explained(fault, problem if limit_for(puzzle.size, limit) == problem.limit else None, puzzle)
     return "the kernels and the reference differ on the stored moves"

@@ -3,23 +3,23 @@
 import functools
 import os
 import random
+import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
-from fastbfs.core.checks import NO_LIMIT, move_limit
+from fastbfs.core.checks import BY_SIZE
 from fastbfs.core.errors import InputError, without_secrets
 from fastbfs.formats.segments import Map, Puzzles
 from fastbfs.formats.sources import STANDARD_INPUT, opened
+from fastbfs.formats.tables.parquet import files_in
 from fastbfs.formats.tables.rows import Block
-from fastbfs.model.plugin import Use
-from fastbfs.problems import DEFAULT_LIMIT, KINDS, PLAIN_COUNTS, Problem
+from fastbfs.problems import KINDS, PLAIN_COUNTS, Problem
 from fastbfs.storage import places
-from fastbfs.tools.compile import compile_for
 from fastbfs.tools.engines.engine import Engine
-from fastbfs.tools.judge.claims import Claims
+from fastbfs.tools.judge.claims import Printed
 from fastbfs.tools.reading import puzzles_in_block, valid_segments_in, wanted_for
 from fastbfs.tools.verify.stored_answers import NO_ANSWER, Disagreement, Stored
 
@@ -37,67 +37,76 @@ Reading = Callable[[Map], Iterator[Part]]
 
 class Subject(NamedTuple):
     name: str
-    read: Reading  # the puzzles alone
-    read_with_answers: Sequence[Reading] = ()  # one for each set of stored answers
+    readings: Sequence[Reading]  # one for each file of answers; or one with a table's own, or with none
     can_read_again: bool = True
     total: int | None = None  # of puzzles, if that is known without reading
+    may_have_no_limit: bool = False  # nothing says which limit a table's own answers have
 
 
 def subject_at(place: str | None, answer_files: Sequence[str | None], problem: Problem | None) -> Subject:
     """A text file, a table, or for None standard input. `answer_files` replace a table's own answers."""
-    is_table = place is not None and (places.is_folder(place) or places.is_parquet(place))
-    read = functools.partial(_table if is_table else _text, place, problem)
+    read = functools.partial(_parts, place, problem, () if answer_files else ("answer", "moves", "index"))
     readings: list[Reading] = [functools.partial(_answered, read, file, problem) for file in answer_files]
-    if is_table and not readings:
-        readings = [functools.partial(_table, place, problem, columns=("answer", "moves", "index"))]
-    can_read_again = is_table or (place is not None and (places.is_url(place) or os.path.isfile(place)))
+    can_read_again = place is not None and (
+        places.is_url(place) or os.path.isfile(place) or os.path.isdir(place)
+    )
     name = STANDARD_INPUT if place is None else without_secrets(place)
-    return Subject(name, read, readings, can_read_again)
+    return Subject(
+        name, readings or [read], can_read_again, may_have_no_limit=can_read_again and not readings
+    )
 
 
 def random_subject(count: int, seed: int, problem: Problem | None, engine: Engine) -> Subject:
     kinds = [problem.kind] if problem else [kind for kind in KINDS.values() if not engine.refusal(kind)]
-    compile_for(kinds, Use.JUDGE | Use.SOLVE_LARGER)
 
     def read(_: Map) -> Iterator[Part]:
         rng, made = random.Random(seed), 0
         while made < count:
             kind = kinds[rng.randrange(len(kinds))]
-            options = kind.varied_options(rng)
-            request = kind.GENERATOR.request(0, **options)
+            options = kind.judging.varied_options(rng)
+            request = kind.generator.request(0, **options)
             size = min(RANDOM_BLOCK, max(RANDOM_CELLS // (request.rows * request.cols), 1))
             made += (size := min(size, count - made, count // 20 + 1))
-            puzzles = kind.GENERATOR.generate(size, **options | {"seed": rng.getrandbits(62)})
-            yield Part(puzzles, rng.choice([DEFAULT_LIMIT, NO_LIMIT]))
+            puzzles = kind.generator.generate(size, **options | {"seed": rng.getrandbits(62)})
+            yield Part(puzzles, BY_SIZE)
 
-    return Subject(f"--seed {seed}", read, can_read_again=False, total=count)
+    return Subject(f"--seed {seed}", [read], can_read_again=False, total=count)
 
 
-def _text(place: str | None, problem: Problem | None, spread: Map) -> Iterator[Part]:
+def _parts(place: str | None, problem: Problem | None, columns: Sequence[str], spread: Map) -> Iterator[Part]:
     with opened(place) as source:
-        for puzzles in valid_segments_in(source, wanted_for(problem)._replace(scan_map=spread)):
-            yield Part(puzzles, DEFAULT_LIMIT)
-
-
-def _table(place: str | None, problem: Problem | None, _: Map, columns: Sequence[str] = ()) -> Iterator[Part]:
-    with opened(place) as source:
+        if not source.is_table():
+            for puzzles in valid_segments_in(source, wanted_for(problem)._replace(scan_map=spread)):
+                yield Part(puzzles, BY_SIZE)
+            return
+        block = None
         for block in source.blocks(["puzzle"], columns):
-            puzzles, limit = (
-                puzzles_in_block(block, "puzzle", problem),
-                block.job["limit"] if block.job else None,
-            )
+            puzzles = puzzles_in_block(block, "puzzle", problem)
             # A data set holds numbers of moves, whatever the problem would print.
-            stored = _stored_in(block, None if block.job else problem) if "answer" in block.columns else None
-            yield Part(puzzles, move_limit(limit), stored)
+            yield Part(puzzles, block.limit, _stored_in(block, None if block.job else problem))
+        if block is None and not (place and source.is_parquet and _is_sieved(place)):
+            raise InputError("the table has no rows")
 
 
-def _stored_in(block: Block, problem: Problem | None) -> Stored:
-    cells = block.values("answer")
+def _is_sieved(place: str) -> bool:
+    """A data set that has kept no puzzle is whole all the same."""
+    return all("keep" in (file.job or ()) for file in files_in(places.place_of(place)))
+
+
+def _stored_in(block: Block, problem: Problem | None) -> Stored | None:
     moves = block.values("moves") if "moves" in block.columns else None
-    if not set(map(type, cells)) <= {int}:
-        cells = [_as_number(cell, block, row) for row, cell in enumerate(cells)]
     if moves is not None and not set(map(type, moves)) <= {str, type(None)}:
         raise InputError("the column 'moves' must hold text", file=block.file)
+    if moves is not None and not block.job:  # CSV has no null
+        moves = [one or None for one in moves]
+    if "answer" in block.columns:
+        cells = block.values("answer")
+    elif moves is not None:
+        cells, problem = [-1 if one is None else len(one) for one in moves], None
+    else:
+        return None
+    if not set(map(type, cells)) <= {int}:
+        cells = [_as_number(cell, block, row) for row, cell in enumerate(cells)]
     rows = range(block.first_row, block.first_row + len(cells))
     numbers = np.array([cell if abs(cell) < 2**63 else NO_ANSWER for cell in cells], np.int64)
     indices = block.values("index") if "index" in block.columns else rows
@@ -105,9 +114,11 @@ def _stored_in(block: Block, problem: Problem | None) -> Stored:
 
 
 def _as_number(cell: object, block: Block, row: int) -> int:
-    """pandas makes floats of a column that has a null in it."""
-    if cell is None or type(cell) is int or (isinstance(cell, float) and cell.is_integer()):
-        return NO_ANSWER if cell is None else int(cell)
+    """CSV has only text, and pandas makes floats of a column that has a null in it."""
+    if cell is None or cell == "":
+        return NO_ANSWER
+    if found := re.fullmatch(r"\s*(-?[0-9]{1,30})(?:\.0)?\s*", str(cell)):
+        return int(found[1])
     cause = f"its answer is {str(cell)[:40]!r}, not a number"
     raise InputError(f"row {block.first_row + row + 1}: {cause}", file=block.file)
 
@@ -116,7 +127,7 @@ def _answered(read: Reading, path: str | None, problem: Problem | None, spread: 
     """Each part with its answers from a file. At the end it raises if they are too few or too many."""
     total, answered, unanswered = 0, 0, None
     with opened(path) as file:
-        claims = Claims(problem or PLAIN_COUNTS, file.chunks)
+        claims = Printed(problem or PLAIN_COUNTS, file.chunks)
         for part in read(spread):
             numbers, moves = claims.take(count := len(part.puzzles))
             indices = range(total, total + count)

@@ -8,10 +8,12 @@ from typing import Any
 import numpy as np
 
 from fastbfs.core.errors import InputError
+from fastbfs.kind import Judging
 from fastbfs.model.generating.options import Options
 from fastbfs.model.puzzle import find
 from fastbfs.walk import api
 from fastbfs.walk.batch import Grids
+from fastbfs.walk.generators import mistakes
 from fastbfs.walk.generators.by_shape import SHAPES
 from fastbfs.walk.generators.generator import GENERATOR
 from fastbfs.walk.grid import Grid
@@ -140,3 +142,9 @@ def _corner_to_corner(grid: Grid, beside_home: str = "0") -> Grid:
     rows[0], rows[-1] = "S00" + rows[0][3:], rows[-1][:-3] + f"0{beside_home}H"
     rows[-2] = rows[-2][:-1] + beside_home
     return Grid(rows, grid.k)
+
+
+SIMPLER_CELLS = {"X": "0", "1": "0", **{str(hazard): f"0{hazard - 1}" for hazard in range(2, 10)}}
+JUDGING = Judging(
+    adversarial_families, varied_options, mistakes.mistaken_solvers, mistakes.illegal_move, SIMPLER_CELLS
+)

@@ -1,8 +1,9 @@
 """The mistakes that people make, to name them when a program or a walk goes wrong."""
 
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from itertools import permutations
+from itertools import permutations, product
 
 from fastbfs.model.puzzle import find
 from fastbfs.walk import reference
@@ -13,30 +14,59 @@ STEPS_BACK = "allows a step straight back"
 VISITED_BY_CELL = "marks cells as visited, whatever the direction of arrival"
 TWO_CELLS = "adds up only the last two cells"
 NO_HAZARDS = "never tests the hazards"
-MISTAKES = (UNDER_K, STEPS_BACK, VISITED_BY_CELL, TWO_CELLS, NO_HAZARDS)
+OVER_K = "allows a sum of K + 1"
+ONE_CELL = "tests each cell's hazard alone"
+FOUR_CELLS = "adds up the last four cells"
+ALL_CELLS = "adds up the hazards of the whole walk"
+VISITED_BY_AXIS = "marks cells as visited by the axis of arrival, and not by its direction"
+VISITED_BY_HAZARD = "marks cells as visited by the hazard before them, and not by the direction of arrival"
+THROUGH_WALLS = "walks through walls"
+WRAPS = "lets the index -1 wrap round to the other side of the grid"
+NO_FIRST_LINES = "never steps into the first row or column"
+DIAGONAL = "also steps diagonally"
+DEPTH_FIRST = "takes states from the end of its queue, as from a stack"
+CELLS_ADDED = {ONE_CELL: 1, TWO_CELLS: 2, FOUR_CELLS: 4, ALL_CELLS: 2**31}
+DEPENDS_ON_ORDER = (VISITED_BY_CELL, VISITED_BY_AXIS, VISITED_BY_HAZARD, FOUR_CELLS, ALL_CELLS, DEPTH_FIRST)
+OTHERS = (UNDER_K, OVER_K, STEPS_BACK, ONE_CELL, TWO_CELLS, NO_HAZARDS, THROUGH_WALLS, WRAPS, NO_FIRST_LINES)
+
+Step = tuple[int, int]
 
 
 def mistaken_solvers(_limit: int) -> Iterator[tuple[str, Callable[[Grid], int]]]:
-    for mistake in MISTAKES:
-        for order in permutations(range(4)) if mistake == VISITED_BY_CELL else [range(4)]:
-            yield mistake, partial(search, mistake=mistake, order=order)
+    steps = list(reference.STEPS.values())
+    for mistake in OTHERS:
+        yield mistake, partial(search, mistake, steps)
+    for mistake, order in product(DEPENDS_ON_ORDER, permutations(steps)):
+        yield mistake, partial(search, mistake, order)
+    yield DIAGONAL, partial(search, "", [*steps, *product((-1, 1), (-1, 1))])
+    for missing, name in zip(steps, ("up", "down", "left", "right"), strict=True):
+        yield f"never steps {name}", partial(search, "", [step for step in steps if step != missing])
 
 
-def search(grid: Grid, mistake: str, order: Sequence[int]) -> int:
-    pitch = len(grid.rows[0]) + 1
-    cells = "X" * pitch + "X".join(grid.rows) + "X" * (pitch + 1)
-    hazards = [int(cell) if cell.isdigit() and mistake != NO_HAZARDS else 0 for cell in cells]
-    queue, seen = [(0, cells.index("S"), 0)], set()
-    for before, here, steps in queue:
-        if cells[here] == "H":
-            return steps
-        room = grid.k - (mistake == UNDER_K) - hazards[here] - hazards[before] * (mistake != TWO_CELLS)
-        for there in (here + (-pitch, pitch, -1, 1)[direction] for direction in order):
-            state = 0 if mistake == VISITED_BY_CELL else here, there
-            is_open = cells[there] != "X" and (there != before or mistake == STEPS_BACK)
-            if is_open and hazards[there] <= room and state not in seen:
+def search(mistake: str, steps: Sequence[Step], grid: Grid) -> int:
+    """The answer that the mistake leads to."""
+    (rows, cols), added = grid.size, CELLS_ADDED.get(mistake, 3)
+    most = {UNDER_K: grid.k - 1, OVER_K: grid.k + 1, NO_HAZARDS: 2**31}.get(mistake, grid.k)
+    least_row, least_col = {WRAPS: (-rows, -cols), NO_FIRST_LINES: (1, 1)}.get(mistake, (0, 0))
+    queue, seen = deque([(find(grid, "S"), (0, 0), tuple[int, ...](), 0)]), set()
+    while queue:
+        (row, col), last, hazards, length = queue.pop() if mistake == DEPTH_FIRST else queue.popleft()
+        for down, across in steps:
+            there = row + down, col + across
+            if not (least_row <= there[0] < rows and least_col <= there[1] < cols):
+                continue
+            cell = grid.rows[there[0]][there[1]]
+            recent = (*hazards, int(cell) if cell.isdigit() else 0)[-added:]
+            if (cell == "X" and mistake != THROUGH_WALLS) or sum(recent) > most:
+                continue
+            if (-down, -across) == last and mistake != STEPS_BACK:
+                continue
+            if cell == "H":
+                return length + 1
+            arrivals = {VISITED_BY_CELL: 0, VISITED_BY_AXIS: abs(down), VISITED_BY_HAZARD: sum(hazards[-1:])}
+            if (state := (there, arrivals.get(mistake, (down, across)))) not in seen:
                 seen.add(state)
-                queue.append((here, there, steps + 1))
+                queue.append((there, (down, across), recent, length + 1))
     return -1
 
 

@@ -33,7 +33,7 @@ def make_and_solve(request: Request, _limit: int) -> Ints | None:
         drawing = request.key, request.indices[done], request.chance, request.wall_count, indices
         with chain.SPACES.borrow() as space:
             done += answer_random(*drawing, task, chain.ready_for(plan), space, answers[done:])
-        if done < count:  # the last block needs a search that was not ready
+        if done < count:  # the last block needs more room
             answers[done : done + size] = dispatch.search(grids, None, False, 1)[0][: count - done]
             done += size
     return answers
@@ -51,7 +51,7 @@ def answer_random(
     space: Searches,
     answers: Ints,
 ) -> int:
-    """Fill the task's grids again and again. Returns how many were answered before a search was not ready."""
+    """Fill the task's grids again and again. Returns how many were answered before a search lacked room."""
     records = task.records
     search = first_search(records[0, ROWS], records[0, COLS], records[0, K])
     for start in range(0, len(answers), len(records)):

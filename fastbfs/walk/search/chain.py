@@ -1,7 +1,6 @@
 """Taking the grids of a task through the searches that they wait for, in the order of routes.py.
 
-Each search takes seconds to compile, and most batches need few of them. So the kernel that calls them stops
-at a search that is not ready, and Python then compiles that one, or gives it more room.
+The kernel that calls them stops at a search that lacks room, and Python then gives that one more.
 """
 
 import dataclasses
@@ -10,7 +9,7 @@ from typing import Any
 
 from fastbfs.jit.arrays import Ints, Spares, Words, Workspace
 from fastbfs.jit.bits import has_bit, is_raised, lowest_bit
-from fastbfs.jit.kernel import Kernel, router
+from fastbfs.jit.kernel import kernel
 from fastbfs.walk.search.both_ends.tiles import Tiles, search_tiles, tiles_for
 from fastbfs.walk.search.both_ends.whole import search_16, search_32, whole_spaces
 from fastbfs.walk.search.detours.search import search_detours
@@ -24,14 +23,6 @@ from fastbfs.walk.search.task import Task
 # Above this many cells, one grid can take long enough to keep Ctrl-C waiting, and gets its own workspace.
 LARGE_CELLS = 2**21
 KEPT_STRIPS, KEPT_BLOCKS, KEPT_SLOTS = 2**16, 2**13, LARGE_CELLS + 2**16
-SEARCH_KERNELS: list[Kernel[Any]] = [
-    search_16,
-    search_32,
-    search_probe,
-    search_detours,
-    search_tiles,
-    search_plain,
-]
 
 
 @dataclass(frozen=True)
@@ -49,7 +40,6 @@ SPACES = Spares(
         *whole_spaces(), probe_space(), sweeps_for(KEPT_STRIPS), tiles_for(KEPT_BLOCKS), plain_for(KEPT_SLOTS)
     )
 )
-_linked: set[int] = set()  # the bit of each search whose kernel can be called
 
 
 def ready_for(plan: Plan) -> int:
@@ -59,7 +49,7 @@ def ready_for(plan: Plan) -> int:
         | (plan.blocks > KEPT_BLOCKS) << TILES
         | (plan.slots > KEPT_SLOTS) << PLAIN
     )
-    return sum(_linked) & ~lacks_room
+    return ~lacks_room
 
 
 def search_all(task: Task, plan: Plan, waiting: int) -> None:
@@ -67,8 +57,7 @@ def search_all(task: Task, plan: Plan, waiting: int) -> None:
     with SPACES.borrow() as space:
         capacity = len(space.plain.queue)
         while waiting := run_searches(task, waiting, ready_for(plan), space):
-            SEARCH_KERNELS[search := lowest_bit(waiting)].link()
-            _linked.add(1 << search)
+            search = lowest_bit(waiting)
             room: dict[str, Any] = {}
             if search == DETOURS and plan.strips > KEPT_STRIPS:
                 room["sweeps"] = sweeps_for(plan.strips)
@@ -79,7 +68,7 @@ def search_all(task: Task, plan: Plan, waiting: int) -> None:
             waiting = run_searches(task, waiting, 1 << search, dataclasses.replace(space, **room))
 
 
-@router
+@kernel
 def run_searches(task: Task, waiting: int, ready: int, space: Searches) -> int:
     """Returns the searches that are still waited for. A search hands grids only to later ones."""
     while waiting and has_bit(ready, lowest_bit(waiting)) and not is_raised(task.cancel):

@@ -8,6 +8,7 @@ from fastbfs.core.cores import thread_count
 from fastbfs.jit.arrays import Bytes, Ints, Spares, scratch
 from fastbfs.jit.ascii import TEXT_SLACK
 from fastbfs.jit.ranges import run_one
+from fastbfs.kind import Solving
 from fastbfs.model.batch import inner
 from fastbfs.model.moves import EVERY_MOVE, PackedPaths, letters_from, letters_in_order
 from fastbfs.model.packed import Packed
@@ -20,6 +21,7 @@ from fastbfs.walk.packed import RECORD_WORDS, SPARE_CELLS, extent_of
 from fastbfs.walk.play import play
 from fastbfs.walk.search import distances as spreading, routes
 from fastbfs.walk.search.chain import KEPT_SLOTS, LARGE_CELLS, search_all
+from fastbfs.walk.search.counting import COUNTER
 from fastbfs.walk.search.plan import Plan, plans_for
 from fastbfs.walk.search.task import Task
 from fastbfs.walk.text import OneGrid, scan_one
@@ -102,3 +104,6 @@ def distances(grid: Grid) -> Ints:
     search = functools.partial(spreading.write_distances, packed.records[0], packed.pool, space)
     run_one(search, slow=rows * cols > LARGE_CELLS)
     return space.steps.reshape(rows + 2, cols + 1)[1:-1, :-1].copy()
+
+
+SOLVING = Solving(Grids, routes.SEARCHES, answers, paths, solve_one, RULES, COUNTER)

@@ -114,7 +114,7 @@ def cuts(puzzle: Puzzle) -> Iterator[Edit]:
 
 def plainer_cells(puzzle: Puzzle) -> Iterator[Edit]:
     """Whole rows first, then single cells."""
-    simpler = kind_of(puzzle).SIMPLER_CELLS
+    simpler = kind_of(puzzle).judging.simpler_cells
     plainest = str.maketrans({cell: choices[0] for cell, choices in simpler.items()})
     for at, row in enumerate(puzzle.rows):
         if row.translate(plainest) != row:
@@ -145,11 +145,11 @@ def _smaller_cases(problem: Problem, puzzle: Puzzle, rng: random.Random) -> list
     """New puzzles of less area, with answers as near to this one's as a few thousand draws give."""
     kind, sides = problem.kind, problem.sides[: SMALLER_SIDE - problem.sides[0] + 1]
     sizes = [(rows, cols) for rows in sides for cols in sides if rows * cols < area(puzzle)]
-    answer = engine_for().answers(kind.batch_type([puzzle]), NO_LIMIT, 1)[0]
+    answer = engine_for().answers(kind.solving.batch_type([puzzle]), NO_LIMIT, 1)[0]
     found: list[Puzzle] = []
     for size in rng.sample(sizes, min(len(sizes), SMALLER_SIZES)):
         try:
-            batch = kind.GENERATOR.generate(
+            batch = kind.generator.generate(
                 SMALLER_DRAWS, **options_for(size, extras_of(puzzle), rng.getrandbits(62))
             )
         except InputError:  # too small to hold the pieces

@@ -26,7 +26,7 @@ class BatchStress:
 
     def search(self) -> Trial | None:
         """The first failure in the core set, or in `count` more puzzles, or as many as `seconds` allow."""
-        contestant, core = self._contestant, self._contestant.problem.kind.batch_type(self._core)
+        contestant, core = self._contestant, self._contestant.problem.kind.solving.batch_type(self._core)
         if (trial := contestant.try_on(core, 1 + sum(map(is_heavy, self._core)))).verdict != PASSED:
             return trial
         size, deadline = FIRST_RUN, time.monotonic() + self._seconds
@@ -36,7 +36,7 @@ class BatchStress:
                     return trial
                 size = len(trial.puzzles)
                 self._passed, self._longest = self._passed + size, max(self._longest, size)
-                contestant.seconds_each = trial.run.seconds / size
+                contestant.seconds_each = max(trial.run.seconds, 1e-6) / size
                 progress.advance(size)
                 affordable = (deadline - time.monotonic()) / contestant.seconds_each
                 size = int(min(GROWTH * size, affordable)) if affordable >= FIRST_RUN else 0
@@ -59,5 +59,7 @@ class BatchStress:
             share, walls = len(range(len(parts), count, KINDS_OF_PUZZLE)), rng.choice(DENSITIES)
             with contextlib.suppress(InputError):  # too small to hold the pieces
                 options = options_for(size, extras, rng.getrandbits(62)) | {"walls": walls}
-                parts.append(kind.GENERATOR.generate(share, **options))
-        return join(kind.batch_type, parts)[np.random.default_rng(rng.getrandbits(62)).permutation(count)]
+                parts.append(kind.generator.generate(share, **options))
+        return join(kind.solving.batch_type, parts)[
+            np.random.default_rng(rng.getrandbits(62)).permutation(count)
+        ]

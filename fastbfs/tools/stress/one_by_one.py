@@ -1,5 +1,6 @@
-"""`stress`: running a program on adversarial cases, one at a time, until it fails."""
+"""`stress`: running a solver on adversarial cases, one at a time, until it fails."""
 
+import functools
 import math
 import time
 from collections import deque
@@ -11,7 +12,15 @@ from fastbfs.model.puzzle import Puzzle, area
 from fastbfs.problems import Problem
 from fastbfs.tools.generate import distinct_cases
 from fastbfs.tools.judge import process
-from fastbfs.tools.judge.trial import FAILURES, PASSED, TOO_SLOW, Contestant, Trial, is_heavy
+from fastbfs.tools.judge.trial import (
+    FAILURES,
+    PASSED,
+    TOO_SLOW,
+    Contestant,
+    ProgramContestant,
+    Trial,
+    is_heavy,
+)
 
 # The core set is the same for every program, seed and machine. It is long enough to hold a case of each
 # family, and three of the heaviest.
@@ -26,8 +35,14 @@ ALWAYS_FAILS = (
     "the program failed on every input, the simplest too, so no one case is to blame: look at how it is "
     "started, how it reads the puzzle, what it prints, and whether --problem is right"
 )
+BAD_ADDRESS_CODES = (-11, 0xC00000FD)  # SIGSEGV, and Windows's stack overflow
+ALWAYS_CRASHES = (
+    "the program crashed on every input, the simplest too: if it has large local arrays, they may not fit in "
+    "the stack that this system allows, so make them static"
+)
 
 
+@functools.cache
 def core_cases(problem: Problem) -> list[Puzzle]:
     """The heavy ones come last, so that a wrong answer shows soon."""
     return sorted(islice(distinct_cases(problem, CORE_SEED), CORE_SIZE), key=is_heavy)
@@ -67,27 +82,35 @@ class Stress:
     def summary(self) -> str:
         problem, core, (rows, cols) = self._contestant.problem, self._core, self._largest
         heavy = f" ({count} of them heavy)" if (count := sum(map(is_heavy, core))) else ""
-        return (
+        text = (
             f"no failure found: {self._passed} cases passed, up to {rows}x{cols}\n"
             f"covered: all {len(core)} core cases{heavy}, and {self._passed - len(core)} more from the seed\n"
             f"worst CPU time: {_beside_limit(self._most_seconds, 2, problem.seconds, 's')}\n"
-            f"peak memory: {_beside_limit(self._most_megabytes, 0, problem.megabytes, 'MB')}\n"
         )
+        if isinstance(self._contestant, ProgramContestant):
+            text += f"peak memory: {_beside_limit(self._most_megabytes, 0, problem.megabytes, 'MB')}\n"
+        return text
 
     def hint(self, failure: Trial) -> str | None:
         """What to look at, if the failure says nothing about any one puzzle."""
         if self._ignores_input(failure):
             return NEVER_READ
-        always_fails = not self._passed and all(trial.verdict != PASSED for trial in self._probes(failure))
-        return ALWAYS_FAILS if always_fails else None
+        if self._passed or any(trial.verdict == PASSED for trial in self._probes(failure)):
+            return None
+        return ALWAYS_CRASHES if failure.run.code in BAD_ADDRESS_CODES else ALWAYS_FAILS
 
     def _ignores_input(self, failure: Trial) -> bool:
         """Whether the program takes nothing from a pipe, and also prints one thing whatever the puzzle.
 
         The first alone proves nothing, because a program may map its input into memory.
         """
-        if self._reads_input is None and not failure.run.has_read:
-            contestant, text = self._contestant, str(failure.puzzle).encode()
+        contestant = self._contestant
+        if (
+            self._reads_input is None
+            and not failure.run.has_read
+            and isinstance(contestant, ProgramContestant)
+        ):
+            text = str(failure.puzzle).encode()
             contestant.allow(PROBE_SECONDS)
             self._reads_input = process.reads_input(contestant.command, text, contestant.limits) or any(
                 trial.run.output != failure.run.output for trial in self._probes(failure)

@@ -1,0 +1,1 @@
+"""`stress`: finding and shrinking an input that a solver gets wrong."""
