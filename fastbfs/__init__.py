@@ -1,7 +1,5 @@
 """Solve two grid puzzles exactly, by the million: `fastbfs.tilt` and `fastbfs.walk`."""
 
-import os
-import sys
 from typing import TYPE_CHECKING
 
 from fastbfs import problems  # noqa: F401 (defines every puzzle, so that each one's reader knows the others)
@@ -39,6 +37,4 @@ __getattr__, __dir__, __all__ = lazy_exports(
 
 __version__ = VERSION
 
-# A program may fork from now on, and this makes that safe. The command starts 10 ms sooner without it.
-if not any(os.path.basename(word) in ("fastbfs", "fastbfs.exe") for word in sys.orig_argv[1:3]):
-    load("fastbfs.core.threads")
+load("fastbfs.core.threads")  # a program may fork from now on, and this makes that safe

@@ -9,7 +9,6 @@ from fastbfs.core.cores import check_threads
 from fastbfs.core.errors import InputError
 from fastbfs.formats.load import as_batch
 from fastbfs.jit.arrays import Ints
-from fastbfs.kind import Drawing, Solving
 from fastbfs.model import scoring
 from fastbfs.model.batch import Batch, inner
 from fastbfs.model.difficulty import Difficulty, measure
@@ -20,6 +19,7 @@ from fastbfs.model.play import Games
 from fastbfs.model.puzzle import PUZZLE_TYPES, Puzzle, syntax_of
 from fastbfs.model.scoring import Scores
 from fastbfs.model.verdicts import Verdict
+from fastbfs.parts import Drawing, Solving
 from fastbfs.render import tiles
 
 

@@ -3,7 +3,8 @@
 import ast
 import graphlib
 import importlib
-from collections import Counter
+import re
+from collections import Counter, defaultdict
 
 import pytest
 from support import ROOT, python
@@ -17,6 +18,7 @@ LAYERS = [
     "model",
     "render",
     "formats",
+    "parts",
     "kind",
     "shared_api",
     "tilt walk",
@@ -94,3 +96,19 @@ def test_the_references_import_neither_numpy_nor_numba():
 def test_no_folder_but_that_of_the_commands_has_more_than_twelve_modules():
     folders = Counter(path.parent for path in FILES.values() if path.stem != "__init__")
     assert [folder.name for folder, modules in folders.items() if modules > 12] == ["cli"]
+
+
+def test_the_manual_has_the_same_layers():
+    table = (ROOT / "docs" / "architecture.md").read_text().split("## Layers")[1].split("\n\n")[2]
+    rows = [" ".join(re.findall(r"`(\w+)", row.split("|")[1])) for row in table.splitlines()[2:]]
+    assert rows[::-1] == LAYERS
+
+
+def test_no_two_classes_share_a_name_but_the_twins_of_tilt_and_walk():
+    homes = defaultdict(list)
+    for module, path in FILES.items():
+        for name in re.findall(r"^class ([A-Z]\w*)", path.read_text(), re.MULTILINE):
+            homes[name].append(layer_of(module))
+    assert {
+        name for name, layers in homes.items() if len(layers) > 1 and sorted(layers) != ["tilt", "walk"]
+    } == set()

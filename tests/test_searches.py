@@ -166,7 +166,10 @@ def test_no_search_is_forced_on_a_puzzle_that_it_has_no_room_for(name, size, sea
 def test_every_search_of_walk_agrees_on_many_grids(size, k):
     grids, kind = walk.generate(600, size=size, k=k, walls=0.07), KINDS["walk"]
     expected = kind.solving.answers(grids, NO_LIMIT, 1, "plain")
-    for search in [None, *(name for name, one in kind.solving.searches.items() if max(size) in one.sides)]:
+    for search in [
+        None,
+        *(name for name, one in kind.solving.searches.items() if max(size) in one.sides and one.finds_moves),
+    ]:
         paths = kind.solving.paths(grids, NO_LIMIT, 1, search)
         assert np.array_equal(paths.answers, expected), search
         assert not walk.score(grids, list(paths)).verdicts.any(), search
@@ -179,7 +182,10 @@ def test_every_search_of_walk_keeps_to_the_first_moves_that_it_is_given(size):
     allowed = np.random.default_rng(0).integers(0, 16, len(grids), np.int8)
     expected, _ = search_walks(inner(grids), allowed, False, 1, "plain")
     assert 0 < np.mean(expected == walk.solve(grids)) < 1
-    for search in [None, *(name for name, one in kind.solving.searches.items() if max(size) in one.sides)]:
+    for search in [
+        None,
+        *(name for name, one in kind.solving.searches.items() if max(size) in one.sides and one.finds_moves),
+    ]:
         assert np.array_equal(search_walks(inner(grids), allowed, False, 1, search)[0], expected), search
 
 
@@ -203,3 +209,13 @@ def test_walks_from_both_ends_meet_wherever_home_is(search, size, starts):
         assert np.array_equal(paths.answers, KINDS["walk"].solving.answers(grids, NO_LIMIT, 1, "plain"))
         assert paths.answers[::97].tolist() == [walk.reference.solve(grid) for grid in grids[::97]]
         assert not walk.score(grids, list(paths)).verdicts.any()
+
+
+@pytest.mark.parametrize("size", [(10, 10), (7, 9), (5, 5)])
+@pytest.mark.parametrize("limit", [3, 7, 10, NO_LIMIT])
+def test_every_search_of_tilt_finds_the_same_moves(size, limit):
+    boards = tilt.concatenate(tilt.generate(4000, size=size, walls=walls) for walls in (0.05, 0.2, 0.35))
+    routed, *forced = (
+        list(KINDS["tilt"].solving.paths(boards, limit, 1, one)) for one in (None, "tree", "runs", "waves")
+    )
+    assert forced == [routed] * 3

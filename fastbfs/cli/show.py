@@ -74,6 +74,7 @@ def run(args: Namespace) -> int:
             colour, width = understands_colour(), shutil.get_terminal_size().columns
             with output(None) as out:
                 for place, (_, puzzle) in enumerate(chain([first], numbered)):
-                    out.write(b"\n" * (place > 0) + show.as_text(scene_of(puzzle), width, colour).encode())
+                    text = show.as_text(scene_of(puzzle), width, colour)
+                    out.write((f"\n{text}" if place else text).encode())
                     out.flush()
     return 0

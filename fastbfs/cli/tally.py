@@ -21,7 +21,7 @@ from fastbfs.core.signals import is_interrupt
 from fastbfs.tools.engines import engine_for
 
 if TYPE_CHECKING:
-    from fastbfs.tools.tally.counting import Counting
+    from fastbfs.tools.tally.counting import TallyRun
     from fastbfs.tools.tally.results import Sweep
 
 
@@ -72,9 +72,9 @@ def run(args: Namespace) -> int:
     return 0
 
 
-def _counting(args: Namespace) -> Counting:
+def _counting(args: Namespace) -> TallyRun:
     from fastbfs.tools.tally.checkpoint import Checkpoint
-    from fastbfs.tools.tally.counting import Counting
+    from fastbfs.tools.tally.counting import TallyRun
 
     over = {name: values for name, _, values in (word.partition("=") for word in args.sweep)}
     if len(over) < len(args.sweep):
@@ -82,7 +82,7 @@ def _counting(args: Namespace) -> Counting:
     stored = Checkpoint(args.checkpoint).seed if args.checkpoint and args.seed is None else None
     seed = arguments.drawn_seed(args) if stored is None else stored
     options = arguments.generate_options(args) | {"seed": seed}
-    counting = Counting(
+    counting = TallyRun(
         args.puzzle, args.count, options, over, args.limit, args.hardest, args.checkpoint, args.device
     )
     if args.scheduler is None:
@@ -91,7 +91,7 @@ def _counting(args: Namespace) -> Counting:
     return counting
 
 
-def _count(args: Namespace, counting: Counting) -> Sweep:
+def _count(args: Namespace, counting: TallyRun) -> Sweep:
     from fastbfs.core.cluster import connected
     from fastbfs.jit.brief import as_one_command
 

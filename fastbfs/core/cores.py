@@ -42,7 +42,10 @@ def check_threads(threads: int | None) -> None:
 
 @functools.cache
 def cgroup_quota(membership: str = "/proc/self/cgroup", root: str = "/sys/fs/cgroup") -> int | None:
-    """The cores that a container's quota allows: the lowest quota of its group and the groups above."""
+    """The cores that a container's quota allows: the lowest quota of its group and the groups above.
+
+    loky can tell too, but takes 70 ms to import, which is longer than solving one board takes in all.
+    """
     quotas = []
     for line in _text_of(membership).splitlines() or ["0::/", "1:cpu:/"]:
         _, controllers, group = line.split(":", 2)

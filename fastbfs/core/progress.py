@@ -48,7 +48,7 @@ def announce(message: str) -> None:
 
 
 class Progress:
-    """A bar that appears once the work has proved long, so that short work never imports tqdm."""
+    """A bar that appears once the work has proved long. `tqdm(delay=)` would take 40 ms to import."""
 
     def __init__(self, total: float | None, unit: str) -> None:
         self._total = total

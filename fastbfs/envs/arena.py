@@ -67,6 +67,7 @@ class Arena:
         moves.counts[ended] = 1
         # Arithmetic stands in for `np.where`, which is slow on an irregular mask.
         has_moved = moves.made > 0
+        # Products with masks, because `np.where` branches on each game, and these are as good as random.
         self._last_steps += has_moved * (directions - self._last_steps)
         is_stuck = has_moved & (self.games.allowed == 0) & (moves.outcomes == PLAYS_ON)
         self.outcomes = moves.outcomes * has_moved + is_stuck * np.int8(LOST)

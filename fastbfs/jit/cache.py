@@ -72,6 +72,7 @@ def store(name: str, sources: Sources, code: ObjectFiles, is_optimised: bool) ->
 
 
 def folder() -> Path:
+    """platformdirs takes 26 ms to import, which is a tenth of a short command."""
     base = os.environ.get("XDG_CACHE_HOME", "")  # the XDG standard says to ignore a relative path
     root = os.environ.get("NUMBA_CACHE_DIR") or (base if os.path.isabs(base) else Path.home() / ".cache")
     return Path(root, "fastbfs")

@@ -96,7 +96,7 @@ class Games:
                 left[move] = games._distances_where((outcomes == PLAYS_ON) & ~is_idle[move], outcomes, 1)
             # A move that moves nothing needs no search: the best of the others must follow it.
             best = least(left, axis=0)
-            left += is_idle * (best >= 0) * (best + 2)
+            left = np.where(is_idle & (best >= 0), best + 1, left)
             costs[start:stop] = (left + (left >= 0)).T
 
         run_ranges(work, self.puzzles.ranges(), threads)

@@ -19,5 +19,5 @@ class Search(NamedTuple):
 
 def check_forced(searches: Mapping[str, Search], name: str, puzzles: Packed, tracing: bool) -> None:
     """Kernels have no bounds checks, so a search must never get a puzzle that it has no room for."""
-    if not searches[name].accepts(puzzles).all() or tracing > searches[name].finds_moves:
+    if not searches[name].accepts(puzzles).all() or (tracing and not searches[name].finds_moves):
         raise ValueError(f"the search {name!r} cannot take this work")

@@ -96,12 +96,12 @@ def diamond(centre: Point, radius: float, colour: str) -> Polygon:
 
 def lay_out(pictures: Sequence[Picture], caption: str, widest: int = 1100) -> Sheet:
     """Pictures of one size, in even rows no wider than `widest` unless one picture is."""
-    titles = TITLE_HEIGHT * any(picture.title for picture in pictures)
+    titles = TITLE_HEIGHT if any(picture.title for picture in pictures) else 0
     across, down = pictures[0].width + MARGIN, pictures[0].height + titles + MARGIN
     rows = -(-len(pictures) // max(widest // across, 1))
     columns = -(-len(pictures) // rows)
     width = max(columns * across + MARGIN, int(len(caption) * TITLE_SIZE * 0.62) + 2 * MARGIN)
-    left, top = (width - columns * across + MARGIN) // 2, MARGIN + TITLE_HEIGHT * bool(caption)
+    left, top = (width - columns * across + MARGIN) // 2, MARGIN + (TITLE_HEIGHT if caption else 0)
     labels, placed = [Label((width / 2, top / 2 + 2), caption, TITLE_SIZE, INK)], []
     for number, picture in enumerate(pictures):
         x, y = left + number % columns * across, top + number // columns * down

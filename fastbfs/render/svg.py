@@ -57,7 +57,10 @@ def _squares(cells: Cells) -> str:
 
 
 def _bitmap(cells: Cells) -> str:
-    """A PNG whose palette is indexed by the cells' own ASCII codes."""
+    """A PNG whose palette is indexed by the cells' own ASCII codes.
+
+    Pillow would write it, but is 23 MB to install, and SVG and notebooks must work with no extra.
+    """
 
     def chunk(name: bytes, body: bytes) -> bytes:
         return struct.pack(">I", len(body)) + name + body + struct.pack(">I", zlib.crc32(name + body))

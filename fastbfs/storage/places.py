@@ -30,9 +30,7 @@ def place_of(given: PathLike) -> str:
         from urllib.parse import unquote
 
         with store_of(name) as (_, path):
-            # `Path.as_uri` writes a blank as %20, and fsspec leaves that so.
-            decoded = unquote(path)
-            return path if os.path.exists(path) and not os.path.exists(decoded) else decoded
+            return unquote(path)  # `Path.as_uri` writes a blank as %20, and fsspec leaves that so
     return name if is_url(name) else local_path(name)
 
 
@@ -42,7 +40,7 @@ def within(folder: str, name: str) -> str:
         return os.path.join(folder, name)
     start, _, rest = folder.partition("://")
     path, *chain = re.split(r"(::)(?![^\[]*\])", rest, maxsplit=1)
-    return f"{start}://{path.rstrip('/')}{'/' * bool(path)}{name}{''.join(chain)}"
+    return f"{start}://{path.rstrip('/')}{'/' if path else ''}{name}{''.join(chain)}"
 
 
 def is_hidden(name: str) -> bool:

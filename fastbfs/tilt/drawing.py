@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from fastbfs.kind import Drawing
 from fastbfs.model.puzzle import find
+from fastbfs.parts import Drawing
 from fastbfs.render.picture import (
     DIAMOND,
     DISC,

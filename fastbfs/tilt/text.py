@@ -17,7 +17,7 @@ from fastbfs.jit.ascii import (
     skip_empty_lines,
     write_field,
 )
-from fastbfs.jit.bits import count_bits, low_bits, lowest_bit, prefetch
+from fastbfs.jit.bits import count_bits, low_bits, lowest_bit, prefetch, unsigned
 from fastbfs.jit.inline import inline
 from fastbfs.jit.kernel import kernel
 from fastbfs.jit.vectors import Vector, from_bits, load, load_rows, select, store, to_bits
@@ -32,7 +32,6 @@ from fastbfs.tilt.packed import (
     pieces_of,
     place_of,
     size_of,
-    walls_in_row,
 )
 
 WALL, FLOOR, HOLE, RED, BLUE = b"#.ORB"
@@ -43,6 +42,9 @@ NEEDS_POOL = -1  # in place of a count
 ANYTHING = 0
 READ_AHEAD = 2048  # the CPU's own prefetching stops at the end of each page
 FLOORS = np.full(64, FLOOR, np.int8)
+EIGHT_CELLS = (
+    np.where(np.arange(256)[:, None] >> np.arange(8) & 1, WALL, FLOOR).astype(np.int8).view(np.int64).ravel()
+)
 
 
 def _frame(rows: int, cols: int, line_end: bytes) -> list[int]:
@@ -110,7 +112,7 @@ def scan_small(text: Text, at: int, rows: int, cols: int, end_size: int) -> tupl
     return walls, pack_metadata(rows, cols, lowest_bit(reds), lowest_bit(blues), lowest_bit(holes))
 
 
-@inline
+@kernel
 def scan_large(text: Bytes, at: int, rows: int, cols: int, end_size: int, pool: Words, first: int) -> int:
     """Returns the metadata, and writes the walls to the pool."""
     red = blue = hole = pieces = 0
@@ -148,9 +150,13 @@ def write(records: Table, pool: Words, text: Bytes, ends: Words) -> int:
         rows, cols = size_of(metadata)
         body = at = write_field(text, write_field(text, at, rows, SPACE), cols, NEWLINE)
         for row in range(rows):
-            is_wall = from_bits(walls_in_row(walls, metadata, pool, row), 64)
-            store(text, at, select(is_wall, WALL, load(FLOORS, 0, 64)))
-            text[at + cols] = NEWLINE
+            if is_small(rows, cols):
+                byte = 255 if row == 0 or row == rows - 1 else walls >> 8 * (row - 1) & 255
+                store(text, at + 1, EIGHT_CELLS[unsigned(byte)])
+                text[unsigned(at)] = text[unsigned(at + cols - 1)] = WALL
+            else:
+                store(text, at, select(from_bits(pool[walls + row], 64), WALL, load(FLOORS, 0, 64)))
+            text[unsigned(at + cols)] = NEWLINE
             at += cols + 1
         for piece in range(3):
             row, col = place_of(pieces_of(metadata)[piece], is_small(rows, cols))

@@ -29,7 +29,7 @@ from fastbfs.storage import places
 from fastbfs.storage.job_folder import resuming
 from fastbfs.tools.engines import engine_for
 from fastbfs.tools.generate import make
-from fastbfs.tools.sifting import Sifter, Task
+from fastbfs.tools.sifting import Sifter, SiftTask
 
 SHARD_CELLS, MOST_SHARD_ROWS = 25_000_000, 250_000
 ROW_GROUP_CELLS = 6_400_000
@@ -118,14 +118,14 @@ def _sieved(
     whole: Iterable[Shard], count: int, request: Request, limit: int, kept: Answers, sifter: Sifter
 ) -> Iterator[Shard]:
     """Each shard with only the puzzles to keep, once all of its tasks have ended."""
-    pace, untried, pieces = sifter.pace(count), dict[int, int](), dict[int, list[Words]]()
+    pace, untried, pieces = sifter.pace(request, count), dict[int, int](), dict[int, list[Words]]()
 
-    def tasks() -> Iterator[Task]:
+    def tasks() -> Iterator[SiftTask]:
         for number, indices in whole:
             assert isinstance(indices, range)
             untried[number], pieces[number] = len(indices), []
             for part in pace.ranges(indices) if indices else [indices]:
-                yield Task(number, sifter.engine, request.part(part), limit, kept)
+                yield SiftTask(number, sifter.engine, request.part(part), limit, kept)
 
     for task, picked in sifter.run(pick, tasks(), lambda _: pace, count):
         pieces[task.number].append(picked)
@@ -134,7 +134,7 @@ def _sieved(
             yield Shard(task.number, np.sort(np.concatenate(pieces.pop(task.number))))
 
 
-def pick(task: Task) -> Words:
+def pick(task: SiftTask) -> Words:
     """One task, on one thread."""
     return np.concatenate([np.empty(0, np.int64), *(sifted.indices for sifted in task.sifted())])
 
@@ -171,7 +171,7 @@ def _tried_for(rows: int, request: Request, limit: int, kept: Answers) -> int:
     """
     count = len(request.indices)
     sample = request.indices[: min(max(count // 1000, rows // 16, 1), 4 * rows)]
-    hits = len(pick(Task(0, engine_for(), request.part(sample), limit, kept)))
+    hits = len(pick(SiftTask(0, engine_for(), request.part(sample), limit, kept)))
     most = max(-(-count // RARE_SHARDS), RARE_SHARDS * rows)
     return min(rows * len(sample) // hits, most) if hits else most
 

@@ -10,8 +10,8 @@ FIRST_SIZE, MOST_GROWTH = 4, 32
 
 
 class Pace:
-    def __init__(self, largest: int, seconds: float) -> None:
-        self._size, self._largest, self._seconds = min(FIRST_SIZE, largest), largest, seconds
+    def __init__(self, largest: int, seconds: float, first: int = 0) -> None:
+        self._size, self._largest, self._seconds = min(max(first, FIRST_SIZE), largest), largest, seconds
 
     def ranges(self, whole: range) -> Iterator[range]:
         while part := whole[: self._size]:

@@ -21,9 +21,10 @@ T = TypeVar("T")
 # too much to send.
 SECONDS_ON_A_THREAD, SECONDS_ELSEWHERE = 0.1, 0.5
 LARGEST_TASK, TASKS_PER_THREAD = 2**30, 4
+FIRST_CELLS = 2**21  # in the first task. Only plain random puzzles are sure to take little time.
 
 
-class Task(NamedTuple):
+class SiftTask(NamedTuple):
     number: int  # of the setting, or of the shard
     engine: Engine
     request: Request
@@ -43,18 +44,23 @@ class Sifter:
         if executor is None:  # otherwise it is the workers that need the hardware
             engine.start()
 
-    def pace(self, count: int) -> Pace:
-        """It cuts the tasks for that many puzzles of one kind."""
+    def pace(self, request: Request, count: int) -> Pace:
+        """It cuts the tasks for that many puzzles of the request."""
         largest = LARGEST_TASK
         if self._executor is None and self._threads > 1:
             largest = min(count // (TASKS_PER_THREAD * self._threads) + 1, largest)
         # The class is looked up only if needed: Python cannot import it once the main thread has ended.
         is_local = self._executor is None or isinstance(self._executor, concurrent.futures.ThreadPoolExecutor)
-        return Pace(largest, SECONDS_ON_A_THREAD if is_local else SECONDS_ELSEWHERE)
+        first = FIRST_CELLS // (request.rows * request.cols) if request.is_plain else 0
+        return Pace(largest, SECONDS_ON_A_THREAD if is_local else SECONDS_ELSEWHERE, first)
 
     def run(
-        self, work: Callable[[Task], T], tasks: Iterable[Task], paces: Callable[[int], Pace], count: int
-    ) -> Iterator[tuple[Task, T]]:
+        self,
+        work: Callable[[SiftTask], T],
+        tasks: Iterable[SiftTask],
+        paces: Callable[[int], Pace],
+        count: int,
+    ) -> Iterator[tuple[SiftTask, T]]:
         """The results as they end. The tasks have `count` puzzles together."""
         timed_work = functools.partial(_with_its_time, work)
         with Progress(count, " puzzles") as progress:
@@ -64,5 +70,5 @@ class Sifter:
                 progress.advance(len(task.request.indices))
 
 
-def _with_its_time(work: Callable[[Task], T], task: Task) -> tuple[Task, T, float]:
+def _with_its_time(work: Callable[[SiftTask], T], task: SiftTask) -> tuple[SiftTask, T, float]:
     return task, *timed(work, task)

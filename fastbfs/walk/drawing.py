@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from fastbfs.jit.arrays import Ints
-from fastbfs.kind import Drawing
 from fastbfs.model.puzzle import find
+from fastbfs.parts import Drawing
 from fastbfs.render.picture import (
     DIAMOND,
     DISC,

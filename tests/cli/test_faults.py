@@ -355,3 +355,13 @@ def test_a_failed_write_of_cases_can_be_tried_again(tmp_path):
     words = ["generate", "tilt", "--seed", 1, "--cases", tmp_path]
     refusal(*words, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (50, 50)))
     output_of(*words)
+
+
+def test_a_brief_first_job_compiles_only_the_waves_and_prints_the_same(tmp_path):
+    env, text = {"NUMBA_CACHE_DIR": str(tmp_path)}, tilt.generate(3000).to_text()
+    words = ["solve", "--path", "--format", "csv"]
+    assert output_of(*words, stdin=text, env=env) == output_of(*words, stdin=text)
+    program = (
+        "from fastbfs.tilt.search.routes import *; print(search_small.is_cached(), search_runs.is_cached())"
+    )
+    assert python(program, env=os.environ | env) == "True False\n"

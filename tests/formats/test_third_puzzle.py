@@ -29,7 +29,7 @@ def hop(monkeypatch):
     monkeypatch.setitem(PUZZLE_TYPES, syntax, type("Pond", (Puzzle,), {}))
     PUZZLE_TYPES[syntax]._syntax = syntax
     plugin = types.SimpleNamespace(
-        SYNTAX=syntax,
+        syntax=syntax,
         reference_path=lambda pond, limit: "R" * (find(pond, "L")[1] - find(pond, "F")[1]),
         reference_seconds=lambda pond: 0,
     )

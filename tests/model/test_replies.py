@@ -4,7 +4,6 @@ import hashlib
 import json
 from collections import Counter
 
-import pyarrow as pa
 import pytest
 from support import BOARD, DATA, GRID, HOPELESS, ONE_MOVE, cli, output_of, refusal
 
@@ -171,10 +170,14 @@ def test_a_servers_failure_is_an_error_and_no_verdict(failure):
         fastbfs.reward(["R", failure], [ONE_MOVE] * 2)
 
 
-@pytest.mark.parametrize(
-    "column", [list, pa.array, lambda cells: pa.chunked_array([cells[:1], cells[1:]], "string")]
-)
-def test_a_null_is_no_solution_as_moves_and_unreadable_as_a_reply(column):
+@pytest.mark.parametrize("form", ["list", "array", "chunks"])
+def test_a_null_is_no_solution_as_moves_and_unreadable_as_a_reply(form):
+    import pyarrow as pa
+
+    def column(cells):
+        chunks = pa.chunked_array([cells[:1], cells[1:]], "string")
+        return {"list": cells, "array": pa.array(cells), "chunks": chunks}[form]
+
     boards, cells = tilt.parse(ONE_MOVE + HOPELESS), column(["R", None])
     assert tilt.score(boards, cells).verdicts.tolist() == [Verdict.OPTIMAL] * 2
     assert tilt.score(boards, cells, extract=True).verdicts.tolist() == [Verdict.OPTIMAL, Verdict.UNREADABLE]

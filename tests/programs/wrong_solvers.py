@@ -47,7 +47,7 @@ TILT_SLIPS = [
     ("(r, b) not in seen", "r not in {one for one, _ in seen}", "red alone"),
     ("(r, b) not in seen", "(r, b) not in seen and (b, r) not in seen", "other way round"),
     ("(y, x) != hole and", "((y, x) != hole or not is_red) and", "blue roll over"),
-    ("(y, x) != hole and", "((y, x) != hole or is_red) and", "red roll over"),
+    ("(y, x) != hole and", "((y, x) != hole or is_red) and", "no win where there is one"),
     ("return tilts", "return tilts + (tilts > 6)", "too high"),
     ("return tilts", "return tilts if len(rows) >= len(rows[0]) else -1", "more columns than rows"),
 ]

@@ -15,7 +15,7 @@ from fastbfs import tilt
 def test_a_file_url_is_decoded_and_a_folder_that_was_not_still_opens(tmp_path):
     fastbfs.write_dataset((folder := tmp_path / "my set").as_uri(), "tilt", 5)
     assert list(tmp_path.iterdir()) == [folder]
-    folder.rename(tmp_path / "my%20set")
+    folder = folder.rename(tmp_path / "my%20set")
     assert tilt.read(folder.as_uri()) == tilt.generate(5)
 
 

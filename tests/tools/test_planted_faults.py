@@ -141,6 +141,7 @@ def bench(_, fault, folder):
             lambda _: replayer([(one, None) for one, _ in claims("none")], folder / "ours"),
         )
         patch.setattr(measure, "REFERENCE_SECONDS", 0.01)
+        patch.setattr(measure, "_hard_cases", lambda *_: [])  # the program knows only these boards
         return cli(
             "bench", "--input", folder / "a.in", "--against", command, "--rounds", 1, "--threads", 1
         ).returncode
@@ -189,12 +190,9 @@ def test_a_wrong_answer_never_passes(checker, kind, fault, tmp_path):
 
 def break_search(name, search, monkeypatch):
     """It answers 99 to everything, but only where it is asked for by name: no batch is routed to it."""
-    kind, right = KINDS[name], KINDS[name].answers
-    monkeypatch.setattr(
-        kind,
-        "answers",
-        lambda *args: np.full(len(args[0]), 99, np.int32) if args[3:] == (search,) else right(*args),
-    )
+    right, dispatch = KINDS[name].solving.answers, getattr(fastbfs, name).search.dispatch
+    broken = lambda *args: np.full(len(args[0]), 99, np.int32) if args[3:] == (search,) else right(*args)  # noqa: E731
+    monkeypatch.setattr(dispatch, "SOLVING", dispatch.SOLVING._replace(answers=broken))
 
 
 @pytest.mark.parametrize("kind", ["text", "cases", "table", "folder of tables", "--random", "python"])
@@ -222,5 +220,9 @@ def test_a_broken_kernel_that_few_boards_are_never_routed_to_is_found(monkeypatc
         return 0
 
     search_tree.link()
-    monkeypatch.setattr(search_tree.slot, "value", ctypes.cast(answers_99, ctypes.c_void_p).value)
+    monkeypatch.setattr(
+        ctypes.c_void_p.from_buffer(search_tree._slot),
+        "value",
+        ctypes.cast(answers_99, ctypes.c_void_p).value,
+    )
     assert "tree" in fastbfs.verify(tilt.generate(1)).searches[0]

@@ -294,7 +294,7 @@ def test_when_time_is_up_a_mistake_is_named_only_after_enough_cases(runs, is_nam
 
 @pytest.mark.skipif(not shutil.which("cc"), reason="needs a C compiler")
 def test_a_program_gets_a_large_stack(tmp_path):
-    source = 'int main(void) { volatile char big[40 << 20]; big[0] = 0; return system(getenv("SOLVE")) || big[0]; }'
+    source = 'int main(void) { volatile char big[40 << 20]; big[0] = 0; return system(getenv("SOLVE")); }'
     (tmp_path / "a.c").write_text(f"#include <stdlib.h>\n{source}")
     subprocess.run(["cc", "-o", tmp_path / "a", tmp_path / "a.c"], check=True, timeout=120)
     env = {"SOLVE": shlex.join([*FASTBFS, "solve"])}

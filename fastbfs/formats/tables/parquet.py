@@ -158,7 +158,7 @@ def batches_in(file: File, columns: list[str]) -> Iterator[Any]:
             raise InputError(
                 f"this holds {file.rows} rows, and its name promises {promise}: {ADVICE}", file=file.place
             )
-    columns = list(dict.fromkeys(columns + ["index"] * (due is not None)))
+    columns = list(dict.fromkeys(columns if due is None else [*columns, "index"]))
     with _open(file.place) as shard:
         size = 1
         for number in range(shard.num_row_groups):

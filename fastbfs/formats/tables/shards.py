@@ -61,10 +61,11 @@ def write(
     schema = pa.schema(COLUMNS, metadata)
     settings = {
         "compression": "zstd",
-        "use_dictionary": ["answer"],
+        "use_dictionary": ["answer", "moves"],
         "column_encoding": {"index": "DELTA_BINARY_PACKED"},
         "write_statistics": ["index", "answer"],
         "write_page_checksum": True,
+        "write_batch_size": 2**13,
     }
 
     def column(kind: Any, rows: int, *parts: Any) -> Any:

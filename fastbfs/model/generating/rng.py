@@ -13,7 +13,7 @@ import numpy as np
 
 from fastbfs.jit.bits import folded_multiply, has_bit, shift_down, word, wrapping_add, wrapping_multiply
 from fastbfs.jit.inline import inline
-from fastbfs.jit.vectors import Vector, load, reinterpret
+from fastbfs.jit.vectors import Vector, reinterpret
 
 # The constants of wyrand (Wang Yi), which costs one multiplication a draw.
 INCREMENT, SECRET = word(0xA0761D6478BD642F), word(0xE7037ED1A0B428DB)
@@ -21,10 +21,7 @@ INCREMENT, SECRET = word(0xA0761D6478BD642F), word(0xE7037ED1A0B428DB)
 CERTAIN = 256  # chances are in 256ths
 DRAWS_FOR_CHANCE = 8
 LOW_HALF = 2**32 - 1
-# Row n is for the draws n, n + 8, n + 16 and so on.
-INCREMENTS = np.array(
-    [[word(counter * INCREMENT) for counter in range(n, 64, 8)] for n in range(8)], np.int64
-)
+EIGHT_DRAWS_APART = np.array([word(counter * INCREMENT) for counter in range(0, 64, 8)], np.int64)
 
 
 def key_of(*parts: int | str) -> int:
@@ -40,17 +37,19 @@ def draw(stream: int, counter: int) -> int:
 
 
 @inline
-def small_draws(stream: int, counter: int, bound: int, lanes: Vector) -> tuple[Vector, Vector]:
-    """From that counter on, a byte a draw: `below(bits, bound)`, and `bits & 255`.
+def state_at(stream: int, counter: int) -> int:
+    return wrapping_add(stream, wrapping_multiply(counter, INCREMENT))
 
-    Each of the `lanes`, which have 64 bits, makes eight draws in turn, so nothing has to move between lanes.
-    """
-    first = wrapping_add(stream, wrapping_multiply(counter, INCREMENT))
-    numbers = low_bytes = lanes & 0
-    for byte in range(8):
-        top, bottom = halves_of_draws(load(INCREMENTS, 8 * byte, lanes) + first)
-        numbers |= (top & LOW_HALF) * bound >> 32 << 8 * byte
-        low_bytes |= (bottom & 255) << 8 * byte
+
+@inline
+def small_draws(states: Vector, bound: int) -> tuple[Vector, Vector]:
+    """Eight draws from each lane's `state_at` on, as bytes: `below(bits, bound)`, and `bits & 255`."""
+    numbers = low_bytes = states & 0
+    for byte in range(4):  # a draw for each half of a lane, so that one shift puts two in place
+        top, bottom = halves_of_draws(states + wrapping_multiply(byte, INCREMENT))
+        later_top, later_bottom = halves_of_draws(states + wrapping_multiply(byte + 4, INCREMENT))
+        numbers |= ((top & LOW_HALF) * bound >> 32 | (later_top & LOW_HALF) * bound & ~LOW_HALF) << 8 * byte
+        low_bytes |= ((bottom & LOW_HALF | later_bottom << 32) & (255 << 32 | 255)) << 8 * byte
     return reinterpret(numbers, 8), reinterpret(low_bytes, 8)
 
 

@@ -46,5 +46,5 @@ def answer_random(
         for at in range(count):
             indices[at] = first + start + at
         draw_small(key, indices, cells, records[:count], cells, rows, cols, chance)
-        answer_small(records[:count], limit, ROUTED, answers[start : start + count], space)
+        answer_small(records[:count], limit, ROUTED, 0, answers[start : start + count], space)
     return 0

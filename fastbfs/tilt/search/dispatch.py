@@ -11,21 +11,22 @@ from fastbfs.jit.arrays import Bytes, Ints, Spares, Table, Text, Words, Workspac
 from fastbfs.jit.ascii import TEXT_SLACK
 from fastbfs.jit.kernel import kernel
 from fastbfs.jit.ranges import run_one, shares
-from fastbfs.kind import Solving
 from fastbfs.model.batch import inner, wrap
-from fastbfs.model.moves import PackedPaths, letters_from
+from fastbfs.model.moves import LETTERS, PackedPaths, letters_from
 from fastbfs.model.packed import Packed
 from fastbfs.model.play import Games, Rules, one_each
 from fastbfs.model.puzzle import trusted
 from fastbfs.model.searches import check_forced
+from fastbfs.parts import Solving
 from fastbfs.tilt.batch import Boards
 from fastbfs.tilt.board import SYNTAX, Board
 from fastbfs.tilt.packed import METADATA, SMALL_SIDE, WALLS, is_small, size_of
-from fastbfs.tilt.search import routes
+from fastbfs.tilt.search import routes, spelling
 from fastbfs.tilt.search.counting import COUNTER
 from fastbfs.tilt.search.retrograde.large import backward_for, search_backward
 from fastbfs.tilt.search.retrograde.small import ANALYSES, write_distances
 from fastbfs.tilt.search.routes import WEIGHT_PER_TASK
+from fastbfs.tilt.search.runs import MOST_TILTS
 from fastbfs.tilt.search.step import play, tilt_text
 from fastbfs.tilt.search.waves.search import search_large, search_small
 from fastbfs.tilt.search.waves.states import FIRST_CAPACITY, WAVE_SPACES, Waves, waves_for
@@ -63,11 +64,11 @@ def _search(
         if are_large:
             return _in_waves(search_large, records, boards.pool, large_limit, tracing, answers)
         first = list(routes.SEARCHES).index(forced) if forced else routes.ROUTED
-        if tracing or first == routes.WAVES or (not forced and routes.suits_the_waves(len(records))):
+        if first == routes.WAVES or (not forced and routes.suits_the_waves(len(records))):
             return _in_waves(search_small, records, NO_POOL, small_limit, tracing, answers)
         with routes.SPACES.borrow() as space:
-            routes.answer_small(records, small_limit, first, answers, space)
-        return []
+            routes.answer_small(records, small_limit, first, tracing, answers, space)
+        return [_letters_of(records, small_limit, answers)] if tracing else []
 
     def work(start: int, stop: int, _: Bytes) -> list[Bytes]:
         if large_in[start, stop] in (0, stop - start):
@@ -83,6 +84,15 @@ def _search(
         return [PackedPaths(answers, np.concatenate(letters))[np.argsort(small_first)].letters]
 
     return found, letters_from(work, list(large_in), threads)
+
+
+def _letters_of(records: Table, limit: int, answers: Ints) -> Bytes:
+    """Finish answers that are `spelled`."""
+    left = records.take(np.flatnonzero(answers == spelling.FOR_THE_WAVES), axis=0)
+    found = np.empty(len(left), np.int32)
+    theirs = np.concatenate([LETTERS[:0], *_in_waves(search_small, left, NO_POOL, limit, True, found)])
+    letters = np.empty(len(theirs) + MOST_TILTS * len(answers) + spelling.SPARE_LETTERS, np.int8)
+    return letters[: spelling.write_letters(answers, found, theirs, letters)]
 
 
 def _in_waves(

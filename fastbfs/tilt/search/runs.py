@@ -37,6 +37,7 @@ from fastbfs.jit.inline import inline
 from fastbfs.jit.kernel import kernel
 from fastbfs.jit.vectors import Vector, load, look_up, permute, reinterpret, select, store, to_bits
 from fastbfs.tilt.packed import FIRST_COLUMN, LAST_COLUMN, METADATA, WALLS, pieces_of
+from fastbfs.tilt.search.spelling import spelled
 from fastbfs.tilt.search.undecided import Undecided, move_up
 
 LANES, MOST_RUNS, MOST_TILTS = 32, 31, 10
@@ -47,7 +48,7 @@ FIRSTS, LASTS, BEFORE = range(3)  # the first and the last cell of each run, and
 RED_BYTE, BLUE_BYTE, HOLE_LINE_BYTE, ORDER_BYTE = range(8, 12)  # further on in each half of FIRSTS
 END, SHORT_OF_END = 0, 2  # tables of two vectors each, for one side: where a marble ends, and one behind it
 SIDE, AXIS = 4, 8  # from the tables for left or up to the others, and from even levels to odd ones
-MOVES, OUTLOOK, STATES, VECTORS = 3, 19, 21, 33
+MOVES, OUTLOOK, STATES, VECTORS = 3, 19, 21, 36  # five sets of states: one for level 4, and four for level 6
 
 # The bits of an outlook.
 ONE_TILT, TWO_TILTS, RED_FIRST, BLUE_FIRST = 0x03, 0x3C, 0x40, 0x80
@@ -73,12 +74,19 @@ def runs_space() -> Runs:
 
 @kernel
 def search_runs(
-    left: Undecided, count: int, tried: int, limit: int, fewest_runs: int, answers: Ints, space: Runs
+    left: Undecided,
+    count: int,
+    tried: int,
+    limit: int,
+    fewest_runs: int,
+    tracing: int,
+    answers: Ints,
+    space: Runs,
 ) -> int:
     """Answer the first `count` boards that are `left`. Returns how many still are, for the waves.
 
     Those are the boards with too few runs or too many, and those that may need more than MOST_TILTS. No board
-    that is left can be won within `tried` tilts.
+    that is left can be won within `tried` tilts. If `tracing`, answers are `spelled`.
     """
     vectors, playing, kept = space.vectors, space.playing, 0
     for first in range(0, count, GROUP):
@@ -102,6 +110,9 @@ def search_runs(
                 answer = level + 2 - (to_bits(ways & ONE_TILT != 0) != 0)
                 place = left.places[unsigned(first + board)]
                 answers[unsigned(place)] = (is_won & (answer <= limit)) * (answer + 1) - 1
+                if tracing and is_won and answer <= limit:
+                    lanes = to_bits(ways & ways_for(answer) != 0)
+                    answers[unsigned(place)] = trace(vectors, board * VECTORS, answer, lanes)
                 playing[unsigned(boards)] = board
                 boards += not is_won
         for turn in range(boards if limit > MOST_TILTS else 0):
@@ -112,6 +123,38 @@ def search_runs(
     return kept
 
 
+@kernel
+def trace(vectors: Bytes, at: int, answer: int, lanes: int) -> int:
+    """Spell a win, given the `lanes` that have one. The first of them has the sides up to level 4.
+
+    Its state is then put in all lanes, which tell the next tilts apart in the same way.
+    """
+    vertical = int(lanes >> 16 != 0)
+    level, half = answer - 1 & ~1, 16 * vertical
+    lane = lowest_bit(lanes >> half)
+    states, sides = in_all_lanes(states_at(vectors, at, 0), lane), lane >> 4 - min(level, 4)
+    if level > 4:
+        for made in range(0, level - 4, 2):
+            states = two_tilts(vectors, at, made, states)
+        lane = lowest_bit(to_bits(ways_to_win(vectors, at, states) & ways_for(answer) != 0) >> half)
+        states, sides = in_all_lanes(states, lane), sides << level - 4 | lane >> 8 - level
+    if answer & 1:
+        goes_back = to_bits(ways_to_win(vectors, at, states) & 1 != 0) >> half & 1
+        return spelled(answer, vertical, sides << 1 | 1 - goes_back)
+    red, blue, _ = two_tilts(vectors, at, 0, states)
+    return spelled(answer, vertical, sides << 2 | lowest_bit(to_bits((red == 0) & (blue != 0)) >> half) >> 2)
+
+
+@inline
+def ways_for(answer: int) -> int:
+    return ONE_TILT if answer & 1 else 255 - ONE_TILT
+
+
+@inline
+def in_all_lanes(states: States, lane: int) -> States:
+    return byte_of(states[0], lane), byte_of(states[1], lane), byte_of(states[2], lane)
+
+
 @inline
 def advance(vectors: Bytes, at: int, level: int) -> None:
     """Bring the board whose vectors begin at `at` to level 0, 2 or 4. Up to there, it needs one vector."""
@@ -120,12 +163,19 @@ def advance(vectors: Bytes, at: int, level: int) -> None:
         firsts = vector_at(vectors, at + FIRSTS)
         states = byte_of(firsts, RED_BYTE), byte_of(firsts, BLUE_BYTE), byte_of(firsts, ORDER_BYTE)
     else:
-        states, lanes = states_at(vectors, at, 0), load(LANE_NUMBERS, 0, LANES)
-        for axis in range(2):  # each bit of a lane's number chooses the side of one tilt
-            back, forth = tilted(vectors, at, axis, 0, states), tilted(vectors, at, axis, 1, states)
-            goes_back = lanes & 1 << level - 2 + axis == 0
-            states = select(goes_back, back[0], forth[0]), select(goes_back, back[1], forth[1]), back[2]
+        states = two_tilts(vectors, at, level - 2, states_at(vectors, at, 0))
     store_states(vectors, at, 0, states)
+
+
+@inline
+def two_tilts(vectors: Bytes, at: int, made: int, states: States) -> States:
+    """Each bit of a lane's number, from the top, chooses the side of one tilt. `made` bits are used up."""
+    lanes = load(LANE_NUMBERS, 0, LANES)
+    for axis in range(2):
+        back, forth = tilted(vectors, at, axis, 0, states), tilted(vectors, at, axis, 1, states)
+        goes_back = lanes & 8 >> made + axis == 0
+        states = select(goes_back, back[0], forth[0]), select(goes_back, back[1], forth[1]), back[2]
+    return states
 
 
 @inline
@@ -134,14 +184,14 @@ def ways_at(vectors: Bytes, at: int, level: int) -> Vector:
     if level <= 4:
         return ways_to_win(vectors, at, states_at(vectors, at, 0))
     ways = load(LANE_NUMBERS, 0, LANES) & 0
-    for number in range(1 if level == 6 else 4):
+    for number in range(0 if level == 6 else 1, 1 if level == 6 else 5):
         states = states_at(vectors, at, number)
         for side in range(2):
             between = tilted(vectors, at, 0, side, states)
             for last_side in range(2):
                 after = tilted(vectors, at, 1, last_side, between)
                 if level == 6:
-                    store_states(vectors, at, 2 * side + last_side, after)
+                    store_states(vectors, at, 1 + 2 * side + last_side, after)
                 ways |= ways_to_win(vectors, at, after)
     return ways
 

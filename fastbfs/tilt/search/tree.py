@@ -28,13 +28,15 @@ from fastbfs.jit.vectors import (
     to_bits,
     widest,
 )
+from fastbfs.tilt.search.spelling import spelled
 from fastbfs.tilt.search.undecided import Undecided, hand_on
 
 MOST_LANES, MOST_TILTS = 64, 5
 # The vectors of `boards`: eight rows of walls and eight columns, then a row and a column for each piece.
-ROWS, COLUMNS, RED, BLUE, HOLE, ANSWERS = 0, 8, 16, 18, 20, 22
+ROWS, COLUMNS, RED, BLUE, HOLE, ANSWERS, PATHS = 0, 8, 16, 18, 20, 22, 23
 RECORD_BYTES, RED_BYTE = 16, 10  # in a record (tilt/packed.py); blue and the hole are two bytes on each
 NOT_WON = 255  # -1
+VERTICAL = 6  # a bit of a path. Those below it are the number of the winning state.
 
 Marble = tuple[Vector, Vector]  # line and place
 
@@ -46,22 +48,27 @@ class Tree(Workspace):
 
 
 def tree_space() -> Tree:
-    return Tree(scratch((ANSWERS + 1) * MOST_LANES, np.int8), scratch(4 * MOST_LANES << MOST_TILTS, np.int8))
+    return Tree(scratch((PATHS + 1) * MOST_LANES, np.int8), scratch(4 * MOST_LANES << MOST_TILTS, np.int8))
 
 
 @kernel
-def search_tree(records: Table, limit: int, depth: int, answers: Ints, left: Undecided, space: Tree) -> int:
-    """Returns how many boards are `left` after `depth` tilts."""
+def search_tree(
+    records: Table, limit: int, depth: int, answers: Ints, tracing: int, left: Undecided, space: Tree
+) -> int:
+    """Returns how many boards are `left` after `depth` tilts. If `tracing`, answers are `spelled`."""
     boards, depth, count = space.boards, min(limit, depth), 0
     for first in range(0, len(records), widest()):
         used = min(widest(), len(records) - first)
         write_lanes(records, first, used, boards, space.states)
         least = vector_at(boards, ANSWERS) | NOT_WON
-        for axis in range(2):
-            least = explore(space, axis, depth, least)
+        for axis in range(1, -1, -1):
+            least = explore(space, axis, depth, tracing, least)
         put(boards, ANSWERS, least)
         for lane in range(used):
             answers[unsigned(first + lane)] = boards[unsigned(ANSWERS * widest() + lane)]
+        for lane in range(used if tracing else 0):
+            path, answer = boards[unsigned(PATHS * widest() + lane)], answers[unsigned(first + lane)]
+            answers[unsigned(first + lane)] = spelled(answer, path >> VERTICAL & 1, path & 63)  # -1 stays
         undecided = to_bits(least == NOT_WON) & low_bits(used) if depth < limit else 0
         while undecided:
             hand_on(records, first + lowest_bit(undecided), left, count)
@@ -102,18 +109,24 @@ def part_bytes(source: Bytes, target: Bytes) -> None:
 
 
 @inline
-def explore(space: Tree, axis: int, depth: int, least: Vector) -> Vector:
+def explore(space: Tree, axis: int, depth: int, tracing: int, least: Vector) -> Vector:
     """Lower `least` to the first win in the tree that begins along `axis`, which is 0 for the rows."""
     boards, states = space.boards, space.states
     store_state(states, 1, piece_at(boards, RED, axis), piece_at(boards, BLUE, axis))
+    vertical = axis << VERTICAL
     for tilts in range(1, depth + 1):
-        hole, won = piece_at(boards, HOLE, axis), least != least
-        for state in range(1 << tilts - 1, 1 << tilts):
+        hole, won, path = piece_at(boards, HOLE, axis), least != least, least
+        for state in range((1 << tilts) - 1, (1 << tilts - 1) - 1, -1):  # the least winner is noted last
             red, blue = piece_at(states, 4 * state, 0), piece_at(states, 4 * state + 2, 0)
             red_back, red_forth, red_hole = roll(boards, COLUMNS * axis, red, hole)
             blue_back, blue_forth, blue_hole = roll(boards, COLUMNS * axis, blue, hole)
-            won |= (red_back == red_hole) & (blue_back != blue_hole)
-            won |= (red_forth == red_hole) & (blue_forth != blue_hole)
+            wins_back = (red_back == red_hole) & (blue_back != blue_hole)
+            wins_forth = (red_forth == red_hole) & (blue_forth != blue_hole)
+            won |= wins_back | wins_forth
+            if tracing:
+                path = select(
+                    wins_back, vertical | 2 * state, select(wins_forth, vertical | 2 * state + 1, path)
+                )
             if tilts < depth:
                 # Marbles that would end on one cell share a run, and the one behind stops a cell short.
                 share_line, red_is_first = red[0] == blue[0], red[1] < blue[1]
@@ -125,6 +138,7 @@ def explore(space: Tree, axis: int, depth: int, least: Vector) -> Vector:
                 blue_forth = select(meet & ~red_is_first, blue_forth >> 1, blue_forth)
                 store_state(states, 2 * state, (red_back, red[0]), (blue_back, blue[0]))
                 store_state(states, 2 * state + 1, (red_forth, red[0]), (blue_forth, blue[0]))
+        put(boards, PATHS, select(won & (least > tilts), path, vector_at(boards, PATHS)))
         least, axis = select(won & (least > tilts), tilts, least), 1 - axis
     return least
 

@@ -103,7 +103,7 @@ def first_fault(claims: Claims, puzzles: Batch[Puzzle], answers: Ints) -> tuple[
         except WrongAnswer as fault:
             return at, fault
     if at < due:
-        progress = f": the answers end early, after {at} of {due}" * (due > 1)
+        progress = f": the answers end early, after {at} of {due}" if due > 1 else ""
         return at, claims.fault or Unreadable(f"expected a number, found nothing{progress}")
     if len(extra := claims.take(1)[0]):
         return due - 1, left_over(str(extra[0]))

@@ -18,7 +18,6 @@ SLIPS: dict[str, Callable[[int], int]] = {
     "counts one move too many": lambda answer: answer + 1 if answer > 0 else answer,
     "counts one move too few": lambda answer: answer - 1 if answer > 0 else answer,
     "says 0 where there is no solution": lambda answer: max(answer, 0),
-    "never finds a solution": lambda _: -1,
 }
 
 
@@ -73,7 +72,7 @@ def _shared_traits(wrong: list[Case], cases: list[Case]) -> Iterator[str]:
     answer, cells = min(case.answer for case in wrong), min(area(case.puzzle) for case in wrong)
     traits: dict[str, Callable[[Case], bool]] = {
         "have no solution": lambda case: case.answer < 0,
-        f"need {answer} moves or more": lambda case: case.answer >= answer,
+        f"need {answer} moves or more": lambda case: case.answer >= answer > 1,
         f"have {cells} cells or more": lambda case: area(case.puzzle) >= cells,
         "have more rows than columns": lambda case: case.puzzle.size[0] > case.puzzle.size[1],
         "have more columns than rows": lambda case: case.puzzle.size[0] < case.puzzle.size[1],

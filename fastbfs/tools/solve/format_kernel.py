@@ -28,7 +28,7 @@ def records(form: Format, first_index: int, answers: Ints, paths: PackedPaths | 
     ends, letters = (cuts[:0], fixed[:0]) if paths is None else (paths.ends, paths.letters)
     if form.yes_no:
         answers = (answers >= 0).astype(np.int32)
-    longest = len(fixed) + ANSWER_BYTES + INDEX_BYTES * bool(form.opening)
+    longest = len(fixed) + ANSWER_BYTES + (INDEX_BYTES if form.opening else 0)
     for start, stop in even_ranges(len(answers), max(BYTES_AT_ONCE // longest, 1)):
         text = np.empty((stop - start) * longest + len(letters), np.int8)
         size = write(first_index + start, answers[start:stop], ends[start:stop], letters, fixed, cuts, text)

@@ -21,10 +21,10 @@ class Format:
             self.before_moves, self.after_moves = ', "moves": "', '"}\n'
             self.no_moves = ', "moves": null}\n' if moves else "}\n"
         elif name == "csv":
-            self.heading = f"file,index,answer{',moves' * moves}{',error' * errors}\n"
+            self.heading = f"file,index,answer{',moves' if moves else ''}{',error' if errors else ''}\n"
             self.opening, self.middle = f"{csv_cell(file)},", ","
-            self.before_moves, self.after_moves = ",", f"{',' * errors}\n"
-            self.no_moves = "," * moves + self.after_moves
+            self.before_moves, self.after_moves = ",", ",\n" if errors else "\n"
+            self.no_moves = f",{self.after_moves}" if moves else self.after_moves
 
     def record(self, index: int, answer: int, moves: str | None) -> str:
         shown = int(answer >= 0) if self.yes_no else answer
@@ -35,7 +35,9 @@ class Format:
         start, message = f"{self.opening}{index}{self.middle}", _printable(message)
         if self.name == "jsonl":
             return f'{start}null, "error": {_json(message)}}}\n'
-        return f"{start}{',' * self.moves},{csv_cell(message)}\n" if self.name == "csv" else "error\n"
+        return (
+            f"{start}{',,' if self.moves else ','}{csv_cell(message)}\n" if self.name == "csv" else "error\n"
+        )
 
 
 def _printable(text: str) -> str:

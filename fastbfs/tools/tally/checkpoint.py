@@ -34,7 +34,7 @@ class StoredJob(TypedDict):
     generator_version: int
 
 
-class Job(NamedTuple):
+class TallyJob(NamedTuple):
     """All that decides a tally."""
 
     requests: list[Request]  # one for each setting. They have one puzzle, seed and range of indices.
@@ -70,7 +70,7 @@ class Checkpoint:
             self._stored = self._read()
             yield
 
-    def resumed(self, job: Job) -> tuple[Job, list[Found]] | None:
+    def resumed(self, job: TallyJob) -> tuple[TallyJob, list[Found]] | None:
         """The job as it goes on, and what has been found. It goes on keeping as many puzzles as it did."""
         if self._stored is None:
             return None
@@ -94,7 +94,7 @@ class Checkpoint:
             raise InputError(cause, file=self._path)
         return job._replace(keep=theirs["hardest"]), found
 
-    def save(self, job: Job, found: list[Found]) -> None:
+    def save(self, job: TallyJob, found: list[Found]) -> None:
         """Windows will not replace a file that a scanner holds open, so this tries for a while."""
         for _ in range(TRIES - 1):
             with contextlib.suppress(PermissionError):
@@ -102,7 +102,7 @@ class Checkpoint:
             time.sleep(SECONDS_BETWEEN_TRIES)
         self._write(job, found)
 
-    def save_if_due(self, job: Job, found: list[Found]) -> None:
+    def save_if_due(self, job: TallyJob, found: list[Found]) -> None:
         """If the file is held, the next save makes up for it."""
         if time.monotonic() > self._due:
             seconds = 0.0
@@ -110,7 +110,7 @@ class Checkpoint:
                 seconds = timed(self._write, job, found)[1]
             self._due = time.monotonic() + max(WORK_BETWEEN_SAVES * seconds, SECONDS_BETWEEN_SAVES)
 
-    def _write(self, job: Job, found: list[Found]) -> None:
+    def _write(self, job: TallyJob, found: list[Found]) -> None:
         stored = {
             "format_version": FORMAT_VERSION,
             "job": job.stored(),

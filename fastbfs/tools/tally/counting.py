@@ -18,8 +18,8 @@ from fastbfs.model.puzzle import Puzzle
 from fastbfs.problems import kind_named
 from fastbfs.tools.engines import engine_for
 from fastbfs.tools.generate import blocks
-from fastbfs.tools.sifting import Sifter, Task
-from fastbfs.tools.tally.checkpoint import Checkpoint, Job
+from fastbfs.tools.sifting import Sifter, SiftTask
+from fastbfs.tools.tally.checkpoint import Checkpoint, TallyJob
 from fastbfs.tools.tally.found import NOTHING, Found, found_in
 from fastbfs.tools.tally.results import Sweep, Tally
 from fastbfs.tools.tally.settings import Over, settings_of, spelled
@@ -43,7 +43,7 @@ def tally(
     the last one stopped. `options` are those of the puzzle's `generate`; the default `seed` is the
     checkpoint's, or else 0. `threads` is used only if there is no `executor`.
     """
-    counting = Counting(puzzle, count, options, {}, limit, hardest, checkpoint, device)
+    counting = TallyRun(puzzle, count, options, {}, limit, hardest, checkpoint, device)
     return counting.run(threads, executor)[0]
 
 
@@ -61,7 +61,7 @@ def sweep(
     **options: Unpack[Options],
 ) -> Sweep:
     """A `tally` for each combination in `over`, such as `{"walls": [0, 0.1], "size": "6..10:2"}`."""
-    return Counting(puzzle, count, options, over, limit, hardest, checkpoint, device).run(threads, executor)
+    return TallyRun(puzzle, count, options, over, limit, hardest, checkpoint, device).run(threads, executor)
 
 
 def batches(
@@ -83,7 +83,7 @@ def batches(
     return blocks(request, lambda batch: (batch, engine_for().answers(batch, most, 1)), threads)
 
 
-class Counting:
+class TallyRun:
     """A tally of one or more settings. All are checked before any is counted."""
 
     def __init__(
@@ -106,7 +106,9 @@ class Counting:
         for request in requests:
             self._engine.check(kind, request)
         # The hardest one is always kept, so that it can be named.
-        self.job = Job(requests, None if limit is None else check_int("limit", limit), max(self._hardest, 1))
+        self.job = TallyJob(
+            requests, None if limit is None else check_int("limit", limit), max(self._hardest, 1)
+        )
         self._found = [NOTHING] * len(requests)
         if self._checkpoint and (resumed := self._checkpoint.resumed(self.job)):
             self._found = resumed[1]
@@ -140,10 +142,10 @@ class Counting:
 
     def _count(self, sifter: Sifter) -> None:
         (requests, limit, keep), found = self.job, self._found
-        paces = [sifter.pace(len(request.indices)) for request in requests]
+        paces = [sifter.pace(request, len(request.indices)) for request in requests]
         missing = [one.missing(requests[0].indices) for one in found]
         tasks = (
-            Task(
+            SiftTask(
                 number,
                 self._engine,
                 request.part(part),
@@ -161,7 +163,7 @@ class Counting:
                 self._checkpoint.save_if_due(self.job, found)
 
 
-def count_answers(keep: int, task: Task) -> Found:
+def count_answers(keep: int, task: SiftTask) -> Found:
     """One task, on one thread."""
     found = NOTHING
     for sifted in task.sifted():

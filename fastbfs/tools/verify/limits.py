@@ -76,7 +76,5 @@ class OtherLimit:
             self._most = int((true[is_dropped] - 1).min(initial=self._most)) if is_explained else 0
 
     def found(self) -> int | None:
-        if not 0 < self._least <= self._most:
-            return None
         usual = (limit for limit in (NO_LIMIT, JUDGE_LIMIT) if self._least <= limit <= self._most)
-        return next(usual, self._least)
+        return next(usual, self._least if 0 < self._least <= self._most else None)

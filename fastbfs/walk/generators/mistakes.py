@@ -51,6 +51,8 @@ def search(mistake: str, steps: Sequence[Step], grid: Grid) -> int:
     queue, seen = deque([(find(grid, "S"), (0, 0), tuple[int, ...](), 0)]), set()
     while queue:
         (row, col), last, hazards, length = queue.pop() if mistake == DEPTH_FIRST else queue.popleft()
+        if grid.rows[row][col] == "H":
+            return length
         for down, across in steps:
             there = row + down, col + across
             if not (least_row <= there[0] < rows and least_col <= there[1] < cols):
@@ -61,8 +63,6 @@ def search(mistake: str, steps: Sequence[Step], grid: Grid) -> int:
                 continue
             if (-down, -across) == last and mistake != STEPS_BACK:
                 continue
-            if cell == "H":
-                return length + 1
             arrivals = {VISITED_BY_CELL: 0, VISITED_BY_AXIS: abs(down), VISITED_BY_HAZARD: sum(hazards[-1:])}
             if (state := (there, arrivals.get(mistake, (down, across)))) not in seen:
                 seen.add(state)

@@ -4,11 +4,13 @@ Shapes are drawn on a *canvas*, (origin, down, across, rows, cols): the grid see
 that one drawing serves all orientations. Each returns the start and home as indices in the pool.
 """
 
+import numpy as np
+
 from fastbfs.jit.arrays import Bytes
 from fastbfs.jit.bits import choose, count_bits, has_bit, is_raised, nth_bit, unsigned
 from fastbfs.jit.inline import inline
 from fastbfs.jit.vectors import Vector, load, load_widest, select, store, to_bits
-from fastbfs.model.generating.rng import CERTAIN, INCREMENTS, below, draw, small_draws
+from fastbfs.model.generating.rng import CERTAIN, EIGHT_DRAWS_APART, below, draw, small_draws, state_at
 from fastbfs.model.moves import COL_STEPS, ROW_STEPS
 from fastbfs.walk.packed import WALL, WORST_HAZARD, cell_at
 
@@ -16,6 +18,7 @@ Canvas = tuple[int, int, int, int, int]
 
 # Counters for the choices about a whole grid. A cell's counter is its index, which is 0 or more.
 FIRST, SECOND, THIRD, FOURTH, TURN, ROUTE = range(-1, -7, -1)
+EIGHT_WALLS = WALL * 0x0101010101010101
 LOOP_SIDE = 4  # the square that holds a loop
 
 
@@ -42,13 +45,22 @@ def scatter(pool: Bytes, offset: int, rows: int, cols: int, stream: int, chance:
         for cell in range(pitch, (rows + 1) * pitch):
             cells[unsigned(cell)] = drawn_cell(stream, cell, chance)
     elif len(cells) < 128:
-        draw_cells(cells, pitch, stream, chance, load(INCREMENTS, 0, 4))
+        draw_cells(cells, pitch, stream, chance, load(EIGHT_DRAWS_APART, 0, 4))
     else:
-        draw_cells(cells, pitch, stream, chance, load_widest(INCREMENTS, 0))
-    for col in range(pitch):
-        cells[col] = cells[cell_at(rows, col, pitch)] = WALL
+        draw_cells(cells, pitch, stream, chance, load_widest(EIGHT_DRAWS_APART, 0))
+    draw_frame(cells, rows, pitch)
+
+
+@inline
+def draw_frame(cells: Bytes, rows: int, pitch: int) -> None:
+    bottom = (rows + 1) * pitch
+    for col in range(0, pitch if pitch >= 8 else 0, 8):  # a loop of bytes would become two calls
+        store(cells, min(col, pitch - 8), EIGHT_WALLS)
+        store(cells, min(col, pitch - 8) + bottom, EIGHT_WALLS)
+    for col in range(pitch if pitch < 8 else 0):
+        cells[unsigned(col)] = cells[unsigned(bottom + col)] = WALL
     for row in range(rows):
-        cells[cell_at(row, cols, pitch)] = WALL
+        cells[unsigned((row + 2) * pitch - 1)] = WALL
 
 
 @inline
@@ -61,10 +73,15 @@ def drawn_cell(stream: int, cell: int, chance: int) -> int:
 def draw_cells(cells: Bytes, pitch: int, stream: int, chance: int, lanes: Vector) -> None:
     """As `drawn_cell` makes them, eight for each of the `lanes` at a time."""
     at_once = 8 * count_bits(to_bits(lanes == lanes))
-    for cell in range(pitch, len(cells) - pitch, at_once):
+    for cell in range(pitch, len(cells) - pitch - 1, at_once):
         first = min(cell, len(cells) - at_once)  # another thread may own what follows
-        hazards, lots = small_draws(stream, first, WORST_HAZARD + 1, lanes)
-        store(cells, first, select(lots >= chance, hazards, WALL) if chance < CERTAIN else hazards & 0 | WALL)
+        store(cells, first, drawn_cells(lanes + state_at(stream, first), chance))
+
+
+@inline
+def drawn_cells(states: Vector, chance: int) -> Vector:
+    hazards, lots = small_draws(states, WORST_HAZARD + 1)
+    return select(lots >= chance, hazards, WALL) if chance < CERTAIN else hazards & 0 | WALL
 
 
 @inline
@@ -78,7 +95,13 @@ def draw_ends(offset: int, rows: int, cols: int, stream: int) -> tuple[int, int]
     start, home = below(draw(stream, FIRST), rows * cols), below(draw(stream, SECOND), rows * cols - 1)
     home += home >= start
     first = offset + cols + 1
-    return first + start + start // cols, first + home + home // cols
+    return first + start + quotient(start, cols), first + home + quotient(home, cols)
+
+
+@inline
+def quotient(cell: int, cols: int) -> int:
+    """With no sign, the division needs no steps to round down."""
+    return np.int64(np.uint32(cell) // np.uint32(cols))  # type: ignore[return-value]
 
 
 @inline

@@ -8,18 +8,19 @@ from fastbfs.core.cores import thread_count
 from fastbfs.jit.arrays import Bytes, Ints, Spares, scratch
 from fastbfs.jit.ascii import TEXT_SLACK
 from fastbfs.jit.ranges import run_one
-from fastbfs.kind import Solving
 from fastbfs.model.batch import inner
 from fastbfs.model.moves import EVERY_MOVE, PackedPaths, letters_from, letters_in_order
 from fastbfs.model.packed import Packed
 from fastbfs.model.play import Rules
 from fastbfs.model.searches import check_forced
+from fastbfs.parts import Solving
 from fastbfs.walk.batch import Grids
 from fastbfs.walk.features import PLANE_MAXIMA, mark_last_steps
 from fastbfs.walk.grid import Grid
 from fastbfs.walk.packed import RECORD_WORDS, SPARE_CELLS, extent_of
 from fastbfs.walk.play import play
 from fastbfs.walk.search import distances as spreading, routes
+from fastbfs.walk.search.box import cropped
 from fastbfs.walk.search.chain import KEPT_SLOTS, LARGE_CELLS, search_all
 from fastbfs.walk.search.counting import COUNTER
 from fastbfs.walk.search.plan import Plan, plans_for
@@ -31,7 +32,13 @@ SINGLE_EXTENT, SINGLE_PLAN = 2**16, Plan(0, 1, 0, 0, 0, 0, 0)  # such a grid fit
 
 def answers(grids: Grids, limit: int, threads: int | None, forced: str | None = None) -> Ints:
     """A walk has no move limit; the argument is there because the tools pass one to every puzzle."""
-    return search(inner(grids), None, False, threads, forced)[0]
+    if forced != "box":
+        return search(inner(grids), None, False, threads, forced)[0]
+    boxes = [cropped(grid, 0) for grid in grids]  # the narrowest margin puts the rule to the hardest test
+    found = answers(Grids(box for box, _ in boxes), limit, threads)
+    unsettled = (found < 0) | (found > np.array([most for _, most in boxes]))
+    found[unsettled] = answers(grids[unsettled], limit, threads)
+    return found
 
 
 def paths(grids: Grids, limit: int, threads: int | None, forced: str | None = None) -> PackedPaths:

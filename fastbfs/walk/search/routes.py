@@ -6,6 +6,7 @@
     detours              open ground                          detours/             tiles, if it stops gaining
     tiles                many walks among many detours        both_ends/tiles.py   plain, if walks are few
     plain                mazes and corridors                  plain/
+    box                  in a tally, large random grids       box.py               any of those, twice
 
 No number here can change an answer. The comment on each ends with the workload of `fastbfs bench`, or the
 grids, on which it was tuned.
@@ -25,6 +26,7 @@ SEARCHES = {
     "detours": ANY_SIZE,
     "tiles": ANY_SIZE,
     "plain": ANY_SIZE,
+    "box": Search(ANY_SIZE.sides, finds_moves=False),
 }
 
 # A whole grid is set up all at once, which does not pay for a short search.
@@ -49,7 +51,8 @@ MOST_IN_A_MAZE = 104  # cells in 256 that can be crossed each way; with more, on
 # LEAST_OPEN_GROUND (walk-walls).
 OPEN_GROUND, SIDE_PER_CELL_LESS, LEAST_OPEN_GROUND = 150, 3, 48
 
-WIDEST_UPRIGHT = 24  # columns: the strips of a narrower, tall grid run down it: 1000x14
+# In a tall grid with up to this many columns, strips run along the columns and not the rows: 1000x14.
+WIDEST_UPRIGHT = 24
 
 # Detours has a budget of rounds, and one of visits to strips. Both grow as it gets nearer to home, because
 # the next search would have to cover the same cells again.
@@ -60,6 +63,11 @@ FREE_VISITS, CELLS_PER_VISIT = 32, 128  # walk-maze; 1000x1000, home in a walled
 FIRST_CREDIT, CREDIT_PER_WALK, COST_OF_A_VISIT = 200, 4, 7  # walk-tight, 63x63 maze
 # After so many blocks only the walks from the start go on, or two large halves would both be searched.
 BLOCKS_FOR_BOTH_ENDS = 512  # 1000x1000, parted by a wall
+
+# A box's margin grows with the distance from the start to home: 100x100 and 300x300, K = 14 to 20.
+MARGIN, STEPS_PER_MARGIN, FEWEST_CELLS_TO_CROP = 2, 10, 1500
+# A box that settles its grid earns its cost back, and one more. With no credit, few grids get a box.
+FIRST_BOX_CREDIT, COST_OF_A_BOX, GRIDS_BETWEEN_TRIALS = 12, 2, 128  # 100x100, K = 12 to 14; 8x500
 
 CELLS_PER_TASK = 2**20, 2**25  # the fewest, and the most: walk-stairs, walk-10x10
 

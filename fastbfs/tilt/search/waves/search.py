@@ -167,7 +167,7 @@ def queue_fresh(space: Waves, picks: int, tail: int, seen_mark: int, tracing: in
     return tail
 
 
-@inline
+@kernel
 def write_moves(space: Waves, answers: Ints, length: int) -> int:
     """Add to `space.letters[:length]`. Returns the new length."""
     for board in range(len(answers)):
