@@ -73,7 +73,7 @@ def test_the_records_stand():
 
 
 def test_the_newcomers_solver_has_the_bug_that_its_page_says():
-    program = blocks(ROOT / "docs" / "your-solver.md", "python")[0]
+    program = blocks(ROOT / "docs" / "your-solver.md", "python")[1]
     words = ["stress", "--problem", 13460, "--batch", "-n", 1000, "--seed", 1, "--", sys.executable, "-Sc"]
     done = cli(*words, program)
     assert (done.returncode, "further cases" in done.stdout) == (1, True)

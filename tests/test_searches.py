@@ -146,7 +146,7 @@ def test_the_waves_take_over_from_a_trial_that_decides_little():
     for count, last_handed_on in ((3000, slice(routes.TRIAL_BOARDS)), (40_000, slice(20_000, None))):
         answers = np.zeros(count, np.int32)
         with routes.SPACES.borrow() as space:
-            routes.answer_small(records[:count], NO_LIMIT, routes.ROUTED, answers, space)
+            routes.answer_small(records[:count], NO_LIMIT, routes.ROUTED, 0, answers, space)
             assert (records[last_handed_on] == space.left.records[0]).all(axis=1).any()
             assert space.left.places[0] < routes.TRIAL_BOARDS
         assert answers.tolist() == [-1, 12, 13, 2] * (count // 4)

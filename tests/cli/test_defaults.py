@@ -82,6 +82,9 @@ def as_csv(rows):
 WRITERS = {
     "a.parquet": lambda path, rows: pq.write_table(pa.Table.from_pylist(rows), path),
     "a.jsonl": lambda path, rows: path.write_text("\n".join(map(json.dumps, rows))),
+    "a.ndjson": lambda path, rows: path.write_text(
+        "\n".join(["```json", "// mine", *map(json.dumps, rows), "```"])
+    ),
     "a.json": lambda path, rows: path.write_text(json.dumps(rows, indent=2), "utf-16"),
     "a.csv": lambda path, rows: path.write_text(as_csv(rows), "utf-8-sig", newline=""),
 }

@@ -9,7 +9,7 @@ import io
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, dropwhile, filterfalse, islice
 from typing import Any, NamedTuple, NoReturn, TextIO
 
 from fastbfs.core.checks import BY_SIZE, move_limit
@@ -25,6 +25,7 @@ LONGEST_TEXT = 2**27  # characters in a line, a cell of CSV or a JSON array: the
 CHARACTERS_AT_ONCE = 2**22
 DELIMITERS, MOST_TITLE_LINES = ",;\t", 8
 ABSENT = object()
+REMARKS = ("```", "//", "# ")  # how a code fence or a comment begins, above a table or among JSON Lines
 
 Row = tuple[int, list[Any]]  # its length in characters, and its cells
 
@@ -89,7 +90,8 @@ def blocks_of_parquet(place: str, names: Sequence[str], optional: Sequence[str] 
 
 def has_answers(head: bytes) -> bool:
     """Whether text that begins so is a table with answers. In JSON Lines, they may come in later rows."""
-    text = b"".join(as_utf8([head])).decode(errors="replace")
+    lines = b"".join(as_utf8([head])).decode(errors="replace").splitlines(keepends=True)
+    text = "".join(dropwhile(_is_no_row, lines))
     if text.lstrip().startswith(("{", "[")):
         keys = set(re.findall(r'"(puzzle|answer|moves)"\s*:', text))
         return "puzzle" in keys and (
@@ -108,7 +110,7 @@ def blocks_of_text(
     if b"\0" in stream.buffer.peek(1):
         raise InputError("a NUL byte: this is a binary file, not a table")
     lines = iter(functools.partial(_line_of, stream), "")
-    first = next((line for line in lines if line.strip()), "")
+    first = next((line for line in lines if not _is_no_row(line)), "")
     if first.lstrip().startswith("["):
         rows = _json_rows(_json_array(first + stream.read(LONGEST_TEXT + 1 - len(first))), names, optional)
     elif first.lstrip().startswith("{"):
@@ -139,6 +141,10 @@ class _Chunks(io.RawIOBase):
         return size
 
 
+def _is_no_row(line: str) -> bool:
+    return not line.strip() or line.startswith(REMARKS)
+
+
 def _some(rows: Iterator[Row]) -> Iterator[list[Any]]:
     room = CHARACTERS_AT_ONCE
     while room > 0 and (row := next(rows, None)):
@@ -153,7 +159,7 @@ def _line_of(stream: TextIO) -> str:
 
 
 def _json_lines(lines: Iterable[str]) -> Iterator[tuple[int, object]]:
-    for number, line in enumerate(filter(str.strip, lines), 1):
+    for number, line in enumerate(filterfalse(_is_no_row, lines), 1):
         yield len(line), _loaded(line, f"row {number}: this is not one line of JSON")
 
 
