@@ -1,6 +1,8 @@
 """The errors that users meet."""
 
+import contextlib
 import re
+from collections.abc import Iterator
 
 
 def without_secrets(text: str) -> str:
@@ -39,3 +41,13 @@ class GpuError(FastbfsError, RuntimeError):
 
 class MixedSizesError(InputError):
     """An array was asked of a batch whose puzzles differ in size."""
+
+
+@contextlib.contextmanager
+def naming(file: str) -> Iterator[None]:
+    """Put the file's name on any InputError in the block that has none."""
+    try:
+        yield
+    except InputError as error:
+        error.file = error.file or file
+        raise

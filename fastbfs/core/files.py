@@ -170,3 +170,10 @@ def chunks_of(file: BinaryIO, first_size: int, later_size: int) -> Iterator[byte
             continue
         yield chunk
         size = later_size
+
+
+def version_of(file: BinaryIO) -> tuple[int, int] | None:
+    with contextlib.suppress(OSError):
+        status = os.fstat(file.fileno())
+        return (status.st_size, status.st_mtime_ns) if stat.S_ISREG(status.st_mode) else None
+    return None

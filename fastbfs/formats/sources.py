@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import contextlib
 import os
-import stat
 import sys
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import TYPE_CHECKING, BinaryIO
 
 from fastbfs.core import progress
-from fastbfs.core.errors import InputError, without_secrets
-from fastbfs.core.files import chunks_of, widen_pipe
+from fastbfs.core.errors import InputError, naming, without_secrets
+from fastbfs.core.files import chunks_of, version_of, widen_pipe
 from fastbfs.core.forks import no_fork
 from fastbfs.formats.encodings import as_utf8
 from fastbfs.formats.segments import Segment, Wanted, split
@@ -95,16 +94,6 @@ class Parquet(Source):
 
 
 @contextlib.contextmanager
-def naming(file: str) -> Iterator[None]:
-    """Put the file's name on any InputError in the block that has none."""
-    try:
-        yield
-    except InputError as error:
-        error.file = error.file or file
-        raise
-
-
-@contextlib.contextmanager
 def opened(path: str | None) -> Iterator[Source]:
     """The source at a path or URL, or standard input for None. Errors in the block are given its name."""
     place = None if path is None else places.place_of(path)
@@ -119,17 +108,10 @@ def opened(path: str | None) -> Iterator[Source]:
         if file.isatty():
             yield Terminal(name, iter(file.readline, b""), file)
             return
-        at_first, chunks = _version_of(file), chunks_of(file, HEAD_BYTES, WINDOW_BYTES)
+        at_first, chunks = version_of(file), chunks_of(file, HEAD_BYTES, WINDOW_BYTES)
         head = next(chunks, b"")
         if len(head) == HEAD_BYTES:  # more is likely to follow
             widen_pipe(file)
         yield Source(name, chain([head], chunks), file, head)
-        if _version_of(file) != at_first:
+        if version_of(file) != at_first:
             raise InputError("the file was changed while it was being read, so the results cannot be trusted")
-
-
-def _version_of(file: BinaryIO) -> tuple[int, int] | None:
-    with contextlib.suppress(OSError):
-        status = os.fstat(file.fileno())
-        return (status.st_size, status.st_mtime_ns) if stat.S_ISREG(status.st_mode) else None
-    return None

@@ -217,3 +217,14 @@ def test_a_puzzle_at_a_terminal_is_answered_at_its_last_row():
 def test_strings_within_strings():
     assert output_of("solve", stdin=json.dumps(json.dumps(json.dumps(ONE_MOVE)))) == "1\n"
     assert "no puzzle" in refusal("solve", stdin=json.dumps(["#"] * 100_000, indent=1))
+
+
+def test_the_next_header_is_never_taken_for_a_missing_row():
+    for below in (BOARD, "1 3 0\nS0H\n"):
+        cells = " 0" * (len(below.split("\n")[0].split()) - 2)
+        found = items(f"2 {2 + len(cells) // 2} 9\nS H{cells}\n{below}".encode(), fast=False)
+        assert found == ["error: line 1: the header promises 2 rows and 1 follow", below]
+
+
+def test_a_board_with_br_between_its_rows_gets_one_record():
+    assert len(items((GRID + BOARD.replace("\n", "<br>") + "\n" + GRID).encode(), fast=False)) == 3

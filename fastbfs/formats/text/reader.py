@@ -132,8 +132,11 @@ class Reader:
 
     def _is_row(self, style: Style) -> bool:
         """Where a row is due: whether one is next, though it may be damaged."""
-        if style.fits(text := self._peek().text):
-            return True
+        if style.fits(text := self._peek().text):  # but `5 7` above a board is its header, not two cells
+            below = self._peek(1).text if style.is_spaced else ""
+            return (
+                not below or style.fits(below) or bool(header_in(below)) or not self._header(needs_row=True)
+            )
         if text in ("", CUT_SHORT) or header_in(text):
             return False
         return resembles_row(text) or (style.fits(self._peek(1).text) and not wall_style(self._peek(1).text))

@@ -41,7 +41,8 @@ class Skipped:
             return []
         notes, self._notes, self._size = self._notes, [], 0
         text = "\n".join(note for _, note in notes).replace("_", " ")
-        found = _shown_in(text) or _shown_in(MARKUP.sub(lambda tag: " " * len(tag[0]), text))
+        bare = MARKUP.sub(lambda tag: " " * len(tag[0]), text)
+        found = _shown_in(bare) or (_shown_in(text) if bare != text else [])
         if not found and not goes_on:
             return []
         starts = list(accumulate((len(note) + 1 for _, note in notes), initial=0))

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fastbfs.core.errors import InputError
+from fastbfs.core.errors import InputError, naming
 from fastbfs.core.progress import Progress
 from fastbfs.core.tabular import aligned
-from fastbfs.formats.sources import naming, opened
+from fastbfs.formats.sources import opened
 from fastbfs.formats.tables.rows import Block, values_of
 from fastbfs.model.language.replies import extract
 from fastbfs.model.language.samples import samples_of_each
