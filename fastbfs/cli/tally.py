@@ -93,9 +93,9 @@ def _counting(args: Namespace) -> TallyRun:
 
 def _count(args: Namespace, counting: TallyRun) -> Sweep:
     from fastbfs.core.cluster import connected
-    from fastbfs.jit.brief import as_one_command
+    from fastbfs.jit.brief import BRIEF_JOB, as_one_command
 
-    with as_one_command(), connected(args.scheduler) as executor:
+    with as_one_command(args.count > BRIEF_JOB), connected(args.scheduler) as executor:
         return counting.run(args.threads, executor)
 
 

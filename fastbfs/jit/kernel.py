@@ -29,7 +29,7 @@ from fastbfs.core.forks import no_fork
 from fastbfs.core.threads import in_background
 from fastbfs.jit import cache, linker
 from fastbfs.jit.arrays import encoder, parameters_of, word_count
-from fastbfs.jit.brief import is_brief
+from fastbfs.jit.brief import before_compiling, is_brief
 from fastbfs.jit.sources import Sources
 
 P = ParamSpec("P")
@@ -138,6 +138,8 @@ class Kernel(Compiled, Generic[P]):
             for place, (name, kind) in enumerate(parameters.items())
             if "cancel" in (name, *getattr(kind, "__dataclass_fields__", ()))
         ]
+        if before_compiling and not in_background(self.is_cached):
+            before_compiling[-1](self)
         # LLVM's callbacks swallow Ctrl-C, so the thread that must hear it only waits. But a thread that
         # is inside numba holds numba's lock, and would wait for ever.
         return self._link() if _is_inside_numba() else in_background(self._link)

@@ -285,7 +285,7 @@ def test_a_terminal_is_told_of_compiling_and_of_progress(tmp_path):
 
 
 def test_a_first_solve_compiles_only_the_searches_that_it_runs(tmp_path):
-    env = {**os.environ, "NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+    env = {**os.environ, "NUMBA_NUM_THREADS": "1", "NUMBA_CACHE_DIR": str(tmp_path / "cache")}
     shut_in = ["S" + "X" * 39, *["X" * 40] * 38, "X" * 39 + "H"]
     (tmp_path / "grids").write_text("\n".join(["40 40 9", *shut_in, ""]) * 20)
     assert output_of("solve", str(tmp_path / "grids"), env=env) == "-1\n" * 20

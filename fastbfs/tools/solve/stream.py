@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, BinaryIO, NamedTuple, TypeAlias
@@ -22,7 +23,7 @@ from fastbfs.tools.solve.formats import Format
 if TYPE_CHECKING:
     from fastbfs.jit.arrays import Ints
 
-CELLS_PER_TASK = 2**19
+CELLS_PER_TASK, LONG_INPUT_BYTES = 2**19, 2**27
 # Only a small input is solved again with no limit. The seconds are an estimate of the reference's time.
 SMALL_INPUT_BYTES, SMALL_INPUT_SECONDS = 2**20, 200
 # A segment, the answers of its puzzles, and all its records.
@@ -50,7 +51,8 @@ class Solver:
         self._bytes_before = 0  # in the sources that are finished
 
     def solve_all(self, paths: Sequence[str | None]) -> None:
-        with as_one_command(), Progress(None, " puzzles") as progress:
+        size = sum(os.path.getsize(path) for path in paths if path and os.path.isfile(path))
+        with as_one_command(size > LONG_INPUT_BYTES), Progress(None, " puzzles") as progress:
             for path in paths:
                 with opened(path) as source:
                     self._solve_source(source, progress)
