@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from random import Random
 
     from fastbfs.jit.arrays import Ints
+    from fastbfs.jit.kernel import Kernel
     from fastbfs.model.batch import Batch
     from fastbfs.model.difficulty import StateCounter
     from fastbfs.model.generating.options import Options
@@ -32,6 +33,7 @@ class Solving(NamedTuple):
     solve_one: Callable[[Any, int, bool], tuple[int, str | None]]  # the last argument asks for the moves
     rules: Rules
     counter: StateCounter
+    first_kernels: tuple[Kernel[Any], ...]  # those that a batch starts in. They call the searches.
 
 
 class Judging(NamedTuple):

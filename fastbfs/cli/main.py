@@ -3,13 +3,10 @@
 A command is a module with `configure(parser)` and `run(args) -> exit code`. Its docstring is its help.
 """
 
-import contextlib
-import functools
 import gc
 import os
 import sys
-import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NoReturn
 
 import fastbfs
@@ -18,7 +15,7 @@ from fastbfs.core import progress
 from fastbfs.core.errors import FastbfsError
 from fastbfs.core.lazy import load
 from fastbfs.core.signals import INTERRUPTED, Listener, is_interrupt
-from fastbfs.jit.brief import before_compiling
+from fastbfs.jit import first_run
 
 COMMANDS = {
     "solve": "answer each puzzle in files or standard input",
@@ -68,7 +65,7 @@ def main(words: Sequence[str], listener: Listener | None = None) -> int:
         parser = Parser(f"fastbfs {name}", description, "examples:" + examples, failed)
         command.configure(parser)
         progress.enable()
-        with _compiling_on_all_cores():
+        with first_run.one_command(lambda: load("fastbfs.tools.compile").Helpers()):
             return command.run(parser.read(words[1:]))
     except SystemExit as leaving:  # from argparse
         return int(leaving.code or 0)
@@ -82,23 +79,6 @@ def main(words: Sequence[str], listener: Listener | None = None) -> int:
             raise
         complain(message or repr(error))
         return failed
-
-
-@contextlib.contextmanager
-def _compiling_on_all_cores() -> Iterator[None]:
-    process, helpers = os.getpid(), functools.cache(lambda: load("fastbfs.tools.compile").Helpers(stack))
-    lock = threading.Lock()
-
-    def tell(kernel: object) -> None:
-        if os.getpid() == process:  # not in a worker that was forked
-            with lock:
-                own = helpers()
-            own.before_compiling(kernel)
-
-    with contextlib.ExitStack() as stack:
-        before_compiling.append(tell)
-        stack.callback(before_compiling.remove, tell)
-        yield
 
 
 def _choose(words: Sequence[str]) -> str:

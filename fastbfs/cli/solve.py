@@ -16,7 +16,7 @@ from fastbfs.core.files import output, would_replace
 from fastbfs.problems import YES_NO
 from fastbfs.tools.engines import ENGINES
 from fastbfs.tools.solve.formats import FORMATS
-from fastbfs.tools.solve.stream import Solver, SolveSettings
+from fastbfs.tools.solve.stream import SolveSettings, StreamSolver
 
 
 def configure(parser: arguments.Parser) -> None:
@@ -40,7 +40,7 @@ def run(args: Namespace) -> int:
     replaces, solver = would_replace(args.output), None
     # A closed pipe is no failure, but a bad puzzle before it still is.
     with contextlib.suppress(BrokenPipeError), output(args.output) as out:
-        solver = Solver(out, settings, arguments.complain)
+        solver = StreamSolver(out, settings, arguments.complain)
         solver.solve_all(arguments.expanded(args.files) or [None])
         if solver.errors and replaces:
             raise InputError("not replaced, because some puzzles were bad", file=args.output)

@@ -18,6 +18,7 @@ from fastbfs.cli import arguments
 from fastbfs.core.errors import InputError
 from fastbfs.core.files import check_distinct, output
 from fastbfs.core.signals import is_interrupt
+from fastbfs.jit import first_run
 from fastbfs.tools.engines import engine_for
 
 if TYPE_CHECKING:
@@ -63,8 +64,8 @@ def run(args: Namespace) -> int:
                 _say_how_far(args, sweep)
             raise
         arguments.report(text)
-        for tally in sweep if out else ():
-            out.write(tally.hardest.puzzles.to_text().encode())
+        if out:
+            out.writelines(tally.hardest.puzzles.to_text().encode() for tally in sweep)
         if picture:
             picture.write(paint(sweep.draw))
     if args.hardest and (hardest := results.hardest_in_words(sweep)):
@@ -93,9 +94,9 @@ def _counting(args: Namespace) -> TallyRun:
 
 def _count(args: Namespace, counting: TallyRun) -> Sweep:
     from fastbfs.core.cluster import connected
-    from fastbfs.jit.brief import BRIEF_JOB, as_one_command
 
-    with as_one_command(args.count > BRIEF_JOB), connected(args.scheduler) as executor:
+    first_run.expect_searches(is_long=args.count > first_run.BRIEF_JOB)
+    with connected(args.scheduler) as executor:
         return counting.run(args.threads, executor)
 
 

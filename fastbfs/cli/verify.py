@@ -15,6 +15,7 @@ from argparse import Namespace
 from fastbfs.cli import arguments
 from fastbfs.core.cores import thread_count
 from fastbfs.core.errors import InputError
+from fastbfs.jit import first_run
 from fastbfs.storage.places import place_of
 
 
@@ -48,6 +49,7 @@ def run(args: Namespace) -> int:
     limit, choices = arguments.limit_of(args), "--limit none, or --limit 10 if that is meant"
     engine = engine_for(device=args.device)
     options = AuditOptions(args.problem, limit, thread_count(args.threads), not args.no_reference, engine)
+    first_run.expect_searches(is_long=True)  # it runs every search, however few the puzzles are
     with connected(args.scheduler) as executor, Audit(options, executor) as audit:
         try:
             for path in paths:

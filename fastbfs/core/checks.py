@@ -1,7 +1,7 @@
 """Checks of the arguments that users pass. A wrong type is a TypeError, a wrong value an InputError."""
 
 import re
-from typing import Literal
+from typing import Any, Literal
 
 from fastbfs.core.errors import InputError
 
@@ -55,11 +55,16 @@ def solving_limit(limit: Limit) -> int:
     return BY_SIZE if isinstance(limit, str) and limit == "auto" else move_limit(limit)
 
 
+def has_judges_limit(rows: Any, cols: Any) -> Any:
+    """Whether the judge could have set a board of this size. It takes numpy arrays too."""
+    return (rows <= JUDGE_SIDE) & (cols <= JUDGE_SIDE)
+
+
 def limit_for(size: tuple[int, int], limit: int) -> int:
     """The limit for one board."""
     if limit != BY_SIZE:
         return limit
-    return JUDGE_LIMIT if max(size) <= JUDGE_SIDE else NO_LIMIT
+    return JUDGE_LIMIT if has_judges_limit(*size) else NO_LIMIT
 
 
 def limit_in_words(limit: int) -> str:

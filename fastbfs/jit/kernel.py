@@ -27,9 +27,8 @@ from typing import Any, Generic, ParamSpec
 from fastbfs.core import progress
 from fastbfs.core.forks import no_fork
 from fastbfs.core.threads import in_background
-from fastbfs.jit import cache, linker
+from fastbfs.jit import cache, first_run, linker
 from fastbfs.jit.arrays import encoder, parameters_of, word_count
-from fastbfs.jit.brief import before_compiling, is_brief
 from fastbfs.jit.sources import Sources
 
 P = ParamSpec("P")
@@ -68,8 +67,7 @@ class Compiled(ABC):
         return found
 
     def is_cached(self) -> bool:
-        with no_fork(), _using_llvm:
-            return self._cached() is not None
+        return self._cached() is not None
 
     @no_fork()
     def compile(self) -> cache.ObjectFiles:
@@ -89,8 +87,9 @@ class Compiled(ABC):
     def _translate(self) -> cache.ObjectFiles: ...
 
     def _cached(self) -> cache.ObjectFiles | None:
-        linker.start()
-        return cache.load(self.name, self._sources)
+        with no_fork(), _using_llvm:
+            linker.start()
+            return cache.load(self.name, self._sources)
 
 
 class Kernel(Compiled, Generic[P]):
@@ -98,7 +97,6 @@ class Kernel(Compiled, Generic[P]):
         super().__init__(function)
         self._slot = (ctypes.c_void_p * 2)()  # its address, and that of a function that links it
         self._entry: Callable[[bytes], int] | None = None
-        self._puzzles_put_off = 0
 
     def __call__(self, *args: P.args, **keywords: P.kwargs) -> int:
         entry = self._entry or self.link()
@@ -121,11 +119,6 @@ class Kernel(Compiled, Generic[P]):
     def callees(self) -> "list[Kernel[Any]]":
         return list(dict.fromkeys(value for value in self.uses() if isinstance(value, Kernel)))
 
-    def is_put_off(self, puzzles: int) -> bool:
-        """Whether to take a slower way with these puzzles, because compiling would cost far more."""
-        self._puzzles_put_off += puzzles
-        return self._entry is None and is_brief(self._puzzles_put_off) and not self.is_cached()
-
     def link(self) -> Callable[[bytes], int]:
         """Make the kernel ready to call, from the cache or by the compiler."""
         if self._entry is not None:
@@ -138,8 +131,6 @@ class Kernel(Compiled, Generic[P]):
             for place, (name, kind) in enumerate(parameters.items())
             if "cancel" in (name, *getattr(kind, "__dataclass_fields__", ()))
         ]
-        if before_compiling and not in_background(self.is_cached):
-            before_compiling[-1](self)
         # LLVM's callbacks swallow Ctrl-C, so the thread that must hear it only waits. But a thread that
         # is inside numba holds numba's lock, and would wait for ever.
         return self._link() if _is_inside_numba() else in_background(self._link)
@@ -167,10 +158,11 @@ class Kernel(Compiled, Generic[P]):
         except BaseException as error:
             _in_kernel.error = error
 
-    @no_fork()
     def _link(self) -> Callable[[bytes], int]:
-        objects = self.compile()
-        with _using_llvm:
+        if (objects := self._objects or self._cached()) is None:
+            first_run.before_compiling(self)
+            objects = self.compile()
+        with no_fork(), _using_llvm:
             if self._entry is None:
                 self._declare_callees()
                 self._slot[0] = address = linker.link(objects)
@@ -178,9 +170,25 @@ class Kernel(Compiled, Generic[P]):
             return self._entry
 
 
+class Shortcut(Kernel[P]):
+    """A kernel that only saves time. Its caller has a slower way too."""
+
+    _puzzles_put_off = 0
+
+    def is_put_off(self, puzzles: int) -> bool:
+        """Whether to take the slower way with these puzzles, because compiling would cost far more."""
+        self._puzzles_put_off += puzzles
+        return self._entry is None and first_run.is_brief(self._puzzles_put_off) and not self.is_cached()
+
+
 def kernel(function: Callable[P, int]) -> Kernel[P]:
     """Run `function` as machine code."""
     return Kernel(function)
+
+
+def shortcut(function: Callable[P, int]) -> Shortcut[P]:
+    """As `kernel`, for one that a brief job can do without."""
+    return Shortcut(function)
 
 
 def _is_inside_numba() -> bool:

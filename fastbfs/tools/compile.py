@@ -12,8 +12,10 @@ from fastbfs.core import cluster, progress
 from fastbfs.core.cores import thread_count
 from fastbfs.core.errors import FastbfsError
 from fastbfs.core.lazy import load
+from fastbfs.core.threads import Threads, some_finished
 from fastbfs.jit import cache
-from fastbfs.jit.kernel import COMPILING, Compiled, Kernel
+from fastbfs.jit.kernel import COMPILING, Compiled, Kernel, Shortcut
+from fastbfs.problems import KINDS
 from fastbfs.tools.processes import process_pool
 
 MOST_PROCESSES = 6  # each takes a second to start, and 200 MB
@@ -37,33 +39,53 @@ def compile_all() -> int:
     return sum(isinstance(kernel, Kernel) for kernel in kernels)
 
 
-class Helpers:
-    """Idle cores compile what a missing kernel can call. Only a kernel that is called is waited for."""
+class Helpers(contextlib.ExitStack):
+    """Processes that compile what a command may soon call. They end with it, whatever they have left."""
 
-    def __init__(self, stack: contextlib.ExitStack) -> None:
-        self._stack, self._lock = stack, threading.Lock()
-        self._processes = min(thread_count(None) - 1, MOST_PROCESSES)
+    def __init__(self) -> None:
+        super().__init__()
+        self._processes, self._lock = min(thread_count(None) - 1, MOST_PROCESSES), threading.Lock()
         self._pool: Executor | None = None
-        self._promised: dict[Kernel[Any], Future[Any]] = {}
+        # A thread for each process, because a task that waits in a pool of processes cannot be taken back.
+        self._queue = Threads(self._processes)
+        self._promises: dict[Kernel[Any], Future[object]] = {}
 
-    def before_compiling(self, kernel: Kernel[Any]) -> None:
-        with contextlib.suppress(BrokenExecutor, OSError, RuntimeError):  # the caller then compiles it
-            with self._lock:
-                promise = self._promised.get(kernel)
-                if promise is None:
-                    self._start_on(_reached_from(kernel))
-                under_way = [one for one in self._promised.values() if not one.done()][: self._processes]
-            if promise and not promise.cancel() and promise in under_way:  # a pool marks one more as running
-                promise.result()
+    def before_compiling(self, kernel: Kernel[Any], will_search: bool) -> None:
+        """Returns when the kernel is in the cache, or is the caller's to compile."""
+        likely = _reached_from(kernel.callees())
+        if will_search and (kind := KINDS.get(kernel.name.split(".")[1])):
+            likely += _reached_from([one for one in kind.solving.first_kernels if not _is_put_off(one)])
+        with self._lock, contextlib.suppress(BrokenExecutor, OSError, RuntimeError):
+            self._hand_out([one for one in dict.fromkeys(likely) if one is not kernel])
+        promises = dict(self._promises)
+        if kernel not in promises or promises[kernel].cancel():
+            return
+        for other, promise in reversed(promises.items()):  # do not idle while a helper finishes it
+            if not promises[kernel].done() and not promise.cancelled() and promise.cancel():
+                other.compile()
+        some_finished([promises[kernel]])
 
-    def _start_on(self, kernels: list[Kernel[Any]]) -> None:
-        missing = [one for one in kernels if one not in self._promised and not one.is_cached()]
-        if len(missing) > 1 and self._processes and cache.is_writable():
-            progress.announce(COMPILING)
-            self._pool = self._pool or self._stack.enter_context(process_pool(self._processes))
-            for one in reversed(missing):  # this process begins at the other end
-                self._promised[one] = self._pool.submit(Compiled.compile, one)
+    def _hand_out(self, kernels: list[Kernel[Any]]) -> None:
+        missing = [one for one in kernels if one not in self._promises and not one.is_cached()]
+        if len(missing) < 2 or not self._processes or not cache.is_writable():
+            return
+        progress.announce(COMPILING)
+        if self._pool is None:
+            self._pool = self.enter_context(process_pool(self._processes))
+            self.callback(lambda: [promise.cancel() for promise in list(self._promises.values())])
+            self._pool.submit(int)  # start them now: a fork would have to wait for the caller's compiling
+        for one in reversed(missing):  # the caller begins at the other end
+            self._promises[one] = self._queue.submit(_compile_in, self._pool, one)
 
 
-def _reached_from(kernel: Kernel[Any]) -> list[Kernel[Any]]:
-    return list(dict.fromkeys(one for callee in kernel.callees() for one in (*_reached_from(callee), callee)))
+def _is_put_off(kernel: Kernel[Any]) -> bool:
+    return isinstance(kernel, Shortcut) and kernel.is_put_off(0)
+
+
+def _compile_in(pool: Executor, kernel: Kernel[Any]) -> object:
+    return pool.submit(Compiled.compile, kernel).result()
+
+
+def _reached_from(kernels: list[Kernel[Any]]) -> list[Kernel[Any]]:
+    """Each one after all that it can call."""
+    return [found for kernel in kernels for found in (*_reached_from(kernel.callees()), kernel)]

@@ -201,4 +201,5 @@ def search_text(text: Text, rows: int, cols: int, limit: int, tracing: int, spac
     return space.answer[0]
 
 
-SOLVING = Solving(Boards, routes.SEARCHES, answers, paths, solve_one, RULES, COUNTER)
+FIRST_KERNELS = routes.answer_small, search_small
+SOLVING = Solving(Boards, routes.SEARCHES, answers, paths, solve_one, RULES, COUNTER, FIRST_KERNELS)

@@ -5,16 +5,16 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from itertools import chain
 from typing import TYPE_CHECKING, BinaryIO, NamedTuple, TypeAlias
 
-from fastbfs.core.checks import BY_SIZE, JUDGE_SIDE, NO_LIMIT
+from fastbfs.core.checks import BY_SIZE, NO_LIMIT, has_judges_limit
 from fastbfs.core.cores import thread_count
 from fastbfs.core.errors import InputError
 from fastbfs.core.progress import Progress
 from fastbfs.formats.segments import Map, Puzzles, Segment, sound
 from fastbfs.formats.sources import Source, opened
-from fastbfs.jit.brief import as_one_command
-from fastbfs.model.puzzle import Puzzle
+from fastbfs.jit import first_run
 from fastbfs.problems import WITH_MOVES, YES_NO, Problem, kind_of
 from fastbfs.tools import reading
 from fastbfs.tools.engines import engine_for, reference_seconds
@@ -41,7 +41,7 @@ class SolveSettings(NamedTuple):
     keep_going: bool  # whether a bad puzzle gets an error record, or ends the run
 
 
-class Solver:
+class StreamSolver:
     def __init__(
         self, out: BinaryIO, settings: SolveSettings, on_error: Callable[[InputError], None]
     ) -> None:
@@ -52,7 +52,8 @@ class Solver:
 
     def solve_all(self, paths: Sequence[str | None]) -> None:
         size = sum(os.path.getsize(path) for path in paths if path and os.path.isfile(path))
-        with as_one_command(size > LONG_INPUT_BYTES), Progress(None, " puzzles") as progress:
+        first_run.expect_searches(is_long=size > LONG_INPUT_BYTES)
+        with Progress(None, " puzzles") as progress:
             for path in paths:
                 with opened(path) as source:
                     self._solve_source(source, progress)
@@ -63,13 +64,9 @@ class Solver:
         count = sum(len(segment.puzzles) for segment, _, _ in self._small_input)
         if 2 * sum(list(answers).count(-1) for _, answers, _ in self._small_input) <= count:
             return None
-        pairs = (
-            pair
-            for items, answers, _ in self._small_input
-            for pair in zip(items.puzzles, answers, strict=True)
-        )
-        puzzles = (one for one, answer in pairs if answer < 0 and isinstance(one, Puzzle))
-        unsolved = [one for one in puzzles if kind_of(one).has_limit and max(one.size) <= JUDGE_SIDE]
+        pairs = (zip(segment.puzzles, answers, strict=True) for segment, answers, _ in self._small_input)
+        puzzles = (one for one, answer in chain.from_iterable(pairs) if answer < 0)
+        unsolved = [one for one in puzzles if kind_of(one).has_limit and has_judges_limit(*one.size)]
         engine = engine_for("native" if self._settings.engine == "native" else "auto", puzzles=unsolved)
         if reference_seconds(unsolved) > SMALL_INPUT_SECONDS or (
             engine.uses_kernels and self._settings.engine == "reference"

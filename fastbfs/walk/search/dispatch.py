@@ -21,7 +21,7 @@ from fastbfs.walk.packed import RECORD_WORDS, SPARE_CELLS, extent_of
 from fastbfs.walk.play import play
 from fastbfs.walk.search import distances as spreading, routes
 from fastbfs.walk.search.box import cropped
-from fastbfs.walk.search.chain import KEPT_SLOTS, LARGE_CELLS, search_all
+from fastbfs.walk.search.chain import KEPT_SLOTS, LARGE_CELLS, run_searches, search_all
 from fastbfs.walk.search.counting import COUNTER
 from fastbfs.walk.search.plan import Plan, plans_for
 from fastbfs.walk.search.task import Task
@@ -113,4 +113,4 @@ def distances(grid: Grid) -> Ints:
     return space.steps.reshape(rows + 2, cols + 1)[1:-1, :-1].copy()
 
 
-SOLVING = Solving(Grids, routes.SEARCHES, answers, paths, solve_one, RULES, COUNTER)
+SOLVING = Solving(Grids, routes.SEARCHES, answers, paths, solve_one, RULES, COUNTER, (run_searches,))
