@@ -79,10 +79,9 @@ def run(args: Namespace) -> int:
         workload.check_fits(args.problem)
     if engine_for(device=args.device).start():
         fitting = [workload for workload in chosen if workload.is_for_a_gpu()]
-        if (args.names or args.input) and (
-            other := next((one for one in chosen if one not in fitting), None)
-        ):
-            raise InputError(f"a GPU solves only tilt boards up to 10x10, so it cannot run {other.name}")
+        others = [workload.name for workload in chosen if workload not in fitting]
+        if others and (args.names or args.input):
+            raise InputError(f"a GPU solves only tilt boards up to 10x10, so it cannot run {others[0]}")
         chosen = fitting
     if args.list:
         arguments.report("".join(f"{workload}\n" for workload in chosen))
@@ -110,11 +109,13 @@ def _race(args: Namespace, chosen: list[Workload], settings: RaceSettings) -> in
         output(args.output) if args.output else contextlib.nullcontext() as saved,
     ):
         with output(args.plot) if args.plot else contextlib.nullcontext() as picture:
-            arguments.report("" if args.json else results.HEADING)
+            if not args.json:
+                arguments.report(results.HEADING)
             try:
                 for workload in chosen:
                     found.append(measure.measure(workload, settings))
-                    arguments.report("" if args.json else results.as_rows(found[-1]))
+                    if not args.json:
+                        arguments.report(results.as_rows(found[-1]))
             except KeyboardInterrupt as error:
                 if not found:
                     raise
@@ -162,9 +163,10 @@ def _report(args: Namespace, found: list[Result], changes: list[Change] | None) 
 
     if args.json:
         objects = list(map(results.as_object, found))
-        for own in objects if changes else ():
-            compared = (change for change in changes or () if change.workload == own["name"])
-            own["compared"] = list(map(saved_runs.as_object, compared))
+        if changes:
+            for own in objects:
+                compared = (change for change in changes if change.workload == own["name"])
+                own["compared"] = list(map(saved_runs.as_object, compared))
         arguments.report(json.dumps(objects, indent=2) + "\n")
     elif changes:
         arguments.report(saved_runs.as_table(changes))

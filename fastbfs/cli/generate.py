@@ -45,7 +45,8 @@ def run(args: Namespace) -> int:
 
     kind, options = KINDS[args.puzzle], arguments.generate_options(args)
     problem = problem_for(kind, args.problem)
-    count = (SUITE_SIZE if args.suite else 1) if args.count is None else args.count
+    usual_count = SUITE_SIZE if args.suite else 1
+    count = usual_count if args.count is None else args.count
     if args.suite and options:
         flag = next(iter(options)).replace("_", "-")
         raise InputError(f"--suite chooses its own cases, which contradicts --{flag}")
@@ -60,9 +61,8 @@ def run(args: Namespace) -> int:
         return generate.blocks(request, finish)
 
     if args.cases is not None:
-        generate.write_cases(
-            made(lambda batch: batch), request.indices, problem, Path(local_path(args.cases))
-        )
+        folder = Path(local_path(args.cases))
+        generate.write_cases(made(lambda batch: batch), request.indices, problem, folder)
     else:
         with output(args.output) as out:
             generate.write_text(made(generate.as_text), count, out)

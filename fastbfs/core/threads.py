@@ -125,7 +125,8 @@ def bounded_map(
         while flying:
             yield next_result()
     finally:
-        call_off(flying if os.getpid() == process else ())  # the child of a fork has none of those threads
+        if os.getpid() == process:  # the child of a fork has none of those threads
+            call_off(flying)
     if failure:
         raise failure
 

@@ -65,7 +65,6 @@ class Arena:
         self.deal(ended)
         self.games.play(moves)
         moves.counts[ended] = 1
-        # Arithmetic stands in for `np.where`, which is slow on an irregular mask.
         has_moved = moves.made > 0
         # Products with masks, because `np.where` branches on each game, and these are as good as random.
         self._last_steps += has_moved * (directions - self._last_steps)

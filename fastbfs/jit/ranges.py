@@ -69,7 +69,9 @@ def run_ranges(work: Work, ranges: list[Range], threads: int | None, *, slow: bo
             cancel[0] = 1
             raise
 
-    count = (min(thread_count(threads), len(ranges)) if len(ranges) > 1 else len(ranges)) - (not slow)
+    count = min(thread_count(threads), len(ranges)) if len(ranges) > 1 else len(ranges)
+    if not slow:
+        count -= 1  # the calling thread is one of them
     if count <= 0:
         drain()
         return

@@ -138,9 +138,9 @@ def _explain(
         rows = [row.astype(np.uint8).tobytes().decode() for row in cells]
         PUZZLE_TYPES[syntax_of(batch_type)](rows, *extras)
     except InputError as error:
-        if are_planes:
-            return InputError(
-                f"planes[{index}]{f', row {error.line - 1}' if error.line else ''}: {error.cause}"
-            )
-        return InputError(f"cells[{index}{f', {error.line - 1}' if error.line else ''}]: {error.cause}")
+        if not error.line:
+            return InputError(f"{'planes' if are_planes else 'cells'}[{index}]: {error.cause}")
+        row = error.line - 1
+        place = f"planes[{index}], row {row}" if are_planes else f"cells[{index}, {row}]"
+        return InputError(f"{place}: {error.cause}")
     raise AssertionError(f"the kernel refused cells[{index}], which is valid")

@@ -58,7 +58,9 @@ def resuming(
 
 def _remove_drafts(folder: str) -> None:
     """Remove what killed processes were writing."""
-    for name in filter(is_draft, [] if places.is_url(folder) else os.listdir(folder)):
+    if places.is_url(folder):
+        return
+    for name in filter(is_draft, os.listdir(folder)):
         with contextlib.suppress(FileNotFoundError):
             os.unlink(os.path.join(folder, name))
 

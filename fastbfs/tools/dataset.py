@@ -62,10 +62,8 @@ def write_dataset(
     """
     require("pyarrow.parquet", "datasets")
     kind, threads, engine = kind_named(puzzle, limit), thread_count(threads), engine_for(device=device)
-    request, kept = (
-        kind.generator.request(check_count(count), **options),
-        None if keep is None else check_kept(keep),
-    )
+    request = kind.generator.request(check_count(count), **options)
+    kept = None if keep is None else check_kept(keep)
     if kept is None and device != "cpu":
         raise InputError("a GPU finds no moves, so a data set can use one only with keep: use the device cpu")
     engine.check(kind, request)

@@ -61,9 +61,8 @@ def blocks(request: Request, finish: Callable[[Batch[Puzzle]], T], threads: int 
 def distinct_cases(problem: Problem, seed: int) -> Iterator[Puzzle]:
     """Adversarial cases within the judge's limits, one from each family in turn. None comes twice."""
     seen: set[int] = set()
-    for family in cycle(
-        problem.kind.judging.adversarial_families(random.Random(seed), problem.sides, problem.limit)
-    ):
+    families = problem.kind.judging.adversarial_families(random.Random(seed), problem.sides, problem.limit)
+    for family in cycle(families):
         puzzle = next(family, None)
         if puzzle and hash(puzzle) not in seen and not problem.breach(puzzle.size, extras_of(puzzle)):
             seen.add(hash(puzzle))
@@ -71,9 +70,8 @@ def distinct_cases(problem: Problem, seed: int) -> Iterator[Puzzle]:
 
 
 def suite(problem: Problem, count: int, seed: int) -> Iterator[Batch[Puzzle]]:
-    return (
-        problem.kind.solving.batch_type([puzzle]) for puzzle in islice(distinct_cases(problem, seed), count)
-    )
+    cases = islice(distinct_cases(problem, seed), count)
+    return (problem.kind.solving.batch_type([puzzle]) for puzzle in cases)
 
 
 def as_text(batch: Batch[Puzzle]) -> tuple[int, memoryview]:
@@ -91,7 +89,8 @@ def write_text(texts: Iterable[tuple[int, memoryview]], count: int, out: BinaryI
 def write_cases(batches: Iterable[Batch[Puzzle]], numbers: range, problem: Problem, folder: Path) -> None:
     """A pair NUMBER.in and NUMBER.out for each puzzle. If a name is taken or a write fails, none is left."""
     digits = max(len(str(numbers.stop - 1)), 3)
-    for path in folder.iterdir() if folder.exists() else ():
+    present = folder.iterdir() if folder.exists() else ()
+    for path in present:
         is_ours = len(path.stem) == digits and path.stem.isdecimal() and int(path.stem) in numbers
         if is_ours and path.suffix in (".in", ".out"):
             cause = "this file exists, and no case is overwritten: choose another folder"

@@ -70,9 +70,10 @@ def pictures(grid: Grid, moves: str) -> list[Picture]:
 def animation(grid: Grid, moves: str) -> Iterator[Picture]:
     rows, cols = grid.size
     frames = min(len(moves), ANIMATION_FRAMES, max(ANIMATION_PIXELS // (rows * cols * _side(grid) ** 2), 1))
+    step_pause = 300 if len(moves) < 20 else 100
     for frame in range(frames + 1):
         steps = len(moves) * frame // max(frames, 1)
-        pause = LAST_PAUSE if frame == frames else 300 if len(moves) < 20 else 100
+        pause = LAST_PAUSE if frame == frames else step_pause
         yield _picture(grid, moves[:steps], f"K = {grid.k}, step {steps}")._replace(milliseconds=pause)
 
 

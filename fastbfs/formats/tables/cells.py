@@ -71,7 +71,8 @@ def segments_of(cells: Any, first_row: int, wanted: Wanted, file: str | None = N
     others = {place: _only_puzzle(values[place], first_row + place, wanted, file) for place in left}
     for syntax in syntaxes:
         own = {at: one for at, one in others.items() if isinstance(one, Puzzle) and syntax_of(one) is syntax}
-        parts += [(np.array(list(own)), batch_type(syntax)(own.values()))] if own else []
+        if own:
+            parts.append((np.array(list(own)), batch_type(syntax)(own.values())))
     start = 0
     for place, one in others.items():
         if isinstance(one, InputError):
@@ -132,7 +133,8 @@ def _clean(text: Text, offsets: Words, batch_type: type[Batch[Puzzle]]) -> tuple
     batches, is_sound, done = [], np.zeros(count, bool), 0
     while done < count:
         packed = inner_type(batch_type).scan(copied[starts[done] : starts[count] + len(TEXT_END)].data)[0]
-        batches += [wrap(batch_type, packed)] if len(packed) else []
+        if len(packed):
+            batches.append(wrap(batch_type, packed))
         is_sound[done : done + len(packed)] = True
         done += len(packed) + 1
     return (places[:count][is_sound], join(batch_type, batches)) if batches else None

@@ -23,7 +23,7 @@ from fastbfs.model.syntax import Syntax
 
 LOOK_AHEAD = 64  # the rows of the tallest board
 
-Row = tuple[int, str]  # its line and its cells
+NumberedRow = tuple[int, str]  # its line and its cells
 
 
 class Reader:
@@ -32,7 +32,7 @@ class Reader:
     def __init__(self, cursor: Cursor, syntaxes: Sequence[Syntax]) -> None:
         self._cursor, self._syntaxes, self.pieces = cursor, syntaxes, self.pieces_type(cursor)
         self._peek, self._skipped, self._last_prefix = self.pieces.peek, Skipped(), ""
-        self._rest: Iterator[Row] = iter(())  # of a puzzle that was refused before its end
+        self._rest: Iterator[NumberedRow] = iter(())  # of a puzzle that was refused before its end
 
     def skip_notes(self) -> Iterator[InputError]:
         """Go to the next puzzle, or to the end."""
@@ -97,7 +97,7 @@ class Reader:
     def _drop_rest(self) -> None:
         deque(self._rest, maxlen=0)
 
-    def _rows_under_header(self, style: Style, height: int) -> Iterator[Row]:
+    def _rows_under_header(self, style: Style, height: int) -> Iterator[NumberedRow]:
         first_gap, gap, cells = self._peek().gap, 0, ""
         for _ in range(height):
             piece = self._peek()
@@ -110,7 +110,7 @@ class Reader:
         while self._peek().gap <= gap and self._is_row_too_many(style._replace(width=len(cells))):
             yield self._take_row(style)
 
-    def _rows_between_walls(self, style: Style) -> Iterator[Row]:
+    def _rows_between_walls(self, style: Style) -> Iterator[NumberedRow]:
         yield self._take_row(style)
         gap, held, is_closed = self._peek().gap, set[str](), False
         while self._board_goes_on(style, gap, held) if is_closed else self._is_row(style):
@@ -183,7 +183,7 @@ class Reader:
             raise InputError(f"{name} needs the header '{syntax.header}'{missing}", line)
         return syntax
 
-    def _take_row(self, style: Style) -> Row:
+    def _take_row(self, style: Style) -> NumberedRow:
         piece = self._take()
         cells, remark = style.split(piece.text)
         if remark:
@@ -204,14 +204,14 @@ def _pieces_in(cells: str) -> set[str]:
     return set(filter(str.isalpha, cells))
 
 
-def _check_rows(syntax: Syntax, rows: list[Row], width: int) -> None:
+def _check_rows(syntax: Syntax, rows: list[NumberedRow], width: int) -> None:
     for line, cells in rows:
         if not cells:
             raise InputError("the row's prefix or spacing is not that of the first row", line)
         syntax.check_row(cells, width, line)
 
 
-def _puzzle_of(syntax: Syntax, rows: list[Row], extras: list[int], first_line: int) -> Puzzle:
+def _puzzle_of(syntax: Syntax, rows: list[NumberedRow], extras: list[int], first_line: int) -> Puzzle:
     lines, cells = zip(*rows, strict=True)
     syntax.check_whole(cells, lines, first_line)
     return trusted(syntax, cells, extras)

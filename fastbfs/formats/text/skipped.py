@@ -46,8 +46,9 @@ class Skipped:
         if not found and not goes_on:
             return []
         starts = list(accumulate((len(note) + 1 for _, note in notes), initial=0))
-        for note in [] if found else notes[bisect_right(starts, len(text) - CARRIED) - 1 :]:
-            self.add(*note)
+        if not found:
+            for note in notes[bisect_right(starts, len(text) - CARRIED) - 1 :]:
+                self.add(*note)
         return [InputError(cause, notes[bisect_right(starts, at) - 1][0]) for at, cause in found]
 
 

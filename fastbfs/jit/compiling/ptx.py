@@ -48,10 +48,8 @@ def _entry_point(
     module = compiled.target_context.create_module(ENTRY)
     entry = ir.Function(module, ir.FunctionType(ir.VoidType(), parameters), ENTRY)
     entry.calling_convention = "ptx_kernel"
-    code, words = (
-        Code(compiled.target_context, ir.IRBuilder(entry.append_basic_block()), ()),
-        iter(entry.args),
-    )
+    code = Code(compiled.target_context, ir.IRBuilder(entry.append_basic_block()), ())
+    words = iter(entry.args)
 
     def register(name: str) -> ir.Value:
         return code.zext(code.intrinsic(f"nvvm.read.ptx.sreg.{name}.x", I32), WORD)

@@ -71,8 +71,8 @@ def _forced_lines(tilts: int) -> Iterator[Board]:
     """
     cells = np.full((tilts // 2 + 3, (tilts + 1) // 2 + 3), "#")
     for step in range(tilts + 1):
-        cells[1 + step // 2, 1 + (step + 1) // 2] = "R" if step == 0 else "O" if step == tilts else "."
-    cells[-2, 1] = "B"
+        cells[1 + step // 2, 1 + (step + 1) // 2] = "."
+    cells[1, 1], cells[-2, 1], cells[-2, -2] = "R", "B", "O"
     return (Board(map("".join, np.rot90(side, turns))) for side in (cells, cells.T) for turns in range(4))
 
 
@@ -89,7 +89,7 @@ def _random(rng: Random, size: tuple[int, int] | None) -> Iterator[Board]:
 
 
 def _with_answer(rng: Random, side: int, answer: int) -> Iterator[Board]:
-    least = side if answer > 20 else 7 if answer > 7 else 6 if answer > 3 else 5
+    least = next((room for most, room in ((3, 5), (7, 6), (20, 7)) if answer <= most), side)
     while True:
         with suppress(InputError):  # the search for a deep one may give up
             yield _drawn(rng, 1, (rng.randint(least, side), rng.randint(least, side)), answer=answer)[0]

@@ -161,7 +161,8 @@ def _settled(
 
 
 def _compare(gpu: Gpu, indices: Words, claimed: np.ndarray, right: Ints) -> None:
-    for at in np.flatnonzero((claimed != right) & (claimed != UNANSWERED))[:1]:
+    if (is_wrong := (claimed != right) & (claimed != UNANSWERED)).any():
+        at = is_wrong.argmax()
         raise _faulty(gpu, f"it answers {claimed[at]} for board {indices[at]}, and the CPU {right[at]}")
 
 

@@ -9,7 +9,7 @@ import json
 from collections import Counter
 from concurrent.futures import Executor
 from contextlib import nullcontext
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
 
@@ -66,6 +66,14 @@ class Census(NamedTuple):
     hardest: Board
 
 
+class RangeResult(TypedDict):
+    """The result of one task. Its file has the job too."""
+
+    counts: list[tuple[int, int]]  # each answer, and its number of boards
+    tilts: int
+    hardest: list[str]
+
+
 def census(
     size: tuple[int, int], *, folder: PathLike | None = None, executor: Executor | None = None
 ) -> Census:
@@ -78,7 +86,7 @@ def census(
     counts: Counter[int] = Counter()
     hardest: tuple[int, list[str]] = (0, [])
 
-    def add(result: dict[str, Any]) -> None:
+    def add(result: RangeResult) -> None:
         nonlocal hardest
         counts.update(dict(result["counts"]))
         hardest = max(hardest, (result["tilts"], result["hardest"]))  # whatever order the results come in
@@ -112,7 +120,7 @@ def core_seconds(size: tuple[int, int]) -> float:
     return 2**cells * cells / 2 / (8 if rows == cols else 4) * (rows - 2) * SECONDS_PER_LAYOUT_AND_ROW
 
 
-def count_range(rows: int, cols: int, number: int) -> tuple[int, dict[str, Any]]:
+def count_range(rows: int, cols: int, number: int) -> tuple[int, RangeResult]:
     """One task, on one thread. Returns its number and its result."""
     _, per_task = _floors_and_task(rows, cols)
     counts, hardest = np.zeros(MOST_LEVELS, np.int64), np.zeros(3, np.int64)
@@ -120,7 +128,7 @@ def count_range(rows: int, cols: int, number: int) -> tuple[int, dict[str, Any]]
         for first in range(number * per_task, (number + 1) * per_task, FLOORS_PER_CALL):
             count_floors(rows, cols, word(first), min(FLOORS_PER_CALL, per_task), counts, hardest, space)
     return number, {
-        "counts": [[int(level) or UNSOLVABLE, int(counts[level])] for level in np.flatnonzero(counts)],
+        "counts": [(int(level) or UNSOLVABLE, int(counts[level])) for level in np.flatnonzero(counts)],
         "tilts": int(hardest[DEPTH]),
         "hardest": list(wrap(Boards, PackedBoards(hardest[None, :DEPTH]))[0].rows) if hardest[DEPTH] else [],
     }
@@ -189,7 +197,7 @@ def _name_of(number: int) -> str:
     return f"range-{number:05}.json"
 
 
-def _load(path: str) -> dict[str, Any]:
+def _load(path: str) -> Any:
     with places.reading(path) as file:
         try:
             stored = json.load(file)
@@ -198,7 +206,7 @@ def _load(path: str) -> dict[str, Any]:
             raise InputError("this is not a finished range of a census", file=path) from None
 
 
-def _check_range(path: str, stored: dict[str, Any], rows: int, cols: int, number: int) -> None:
+def _check_range(path: str, stored: RangeResult, rows: int, cols: int, number: int) -> None:
     per_task = _floors_and_task(rows, cols)[1]
     due = count_boards(rows, cols, word(number * per_task), per_task)
     try:

@@ -69,7 +69,8 @@ def _bars_of(result: Result, changes: Sequence[Change] | None) -> list[Bar]:
     before = {change.entry.label: change.before for change in changes or () if change.workload == result.name}
     names, bars = [_short_name(entry) for entry in entries], []
     for number, (name, entry) in enumerate(zip(names, entries, strict=True)):
-        name += f" ({names[: number + 1].count(name)})" if names.count(name) > 1 else ""
+        if names.count(name) > 1:
+            name += f" ({names[: number + 1].count(name)})"
         if samples := before.get(entry.label):
             earlier = entry._replace(samples=samples, is_steady=True)
             bars.append(Bar(f"{name}, before", earlier, is_before=True))

@@ -14,9 +14,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from fastbfs.core.checks import JUDGE_LIMIT, JUDGE_SIDE, NO_LIMIT
+from fastbfs.core.checks import JUDGE_LIMIT, NO_LIMIT, has_judges_limit
 from fastbfs.core.errors import GpuError
 from fastbfs.jit.arrays import Ints
 from fastbfs.model.batch import Batch, inner
@@ -149,9 +147,8 @@ class _Side:
 def measure(workload: Workload, settings: RaceSettings) -> Result:
     puzzles = workload.prepare()
     signature = checksum(workload.run(puzzles, None))  # any compiling is now done
-    if (gpu := engine_for(device=settings.device).start()) and signature != checksum(
-        workload.run(puzzles, None, settings.device)
-    ):
+    gpu = engine_for(device=settings.device).start()
+    if gpu and signature != checksum(workload.run(puzzles, None, settings.device)):
         raise GpuError(f"{gpu} is faulty: its answers to {workload.name} are not those of the CPU")
     against = [] if workload.every_start else list(settings.against)
     if any(rival.role == PROGRAM and not rival.function for rival in against):
@@ -206,19 +203,16 @@ def _race(
     gauged = {threads: statistics.geometric_mean(next(found)) for threads in settings.threads}
     entries = [entry._replace(machine_seconds=gauged[entry.threads]) for entry in entries]
     kernels, on_gpu = entries[: len(settings.threads)], entries[len(ours) - 1] if gpu else None
-    return Result(
-        workload.name, "", reference_seconds, kernels, entries[len(ours) :], textbook_search, on_gpu
-    )
+    others = entries[len(ours) :]
+    return Result(workload.name, "", reference_seconds, kernels, others, textbook_search, on_gpu)
 
 
 def _hard_cases(workload: Workload, puzzles: Batch[Puzzle]) -> Batch[Puzzle]:
     """Those of `stress` that are no larger than the workload's puzzles."""
     rows, cols = inner(puzzles).sizes()
-    fitting = (
-        one for one in core_cases(workload.problem) if one.size[0] <= rows.max() and one.size[1] <= cols.max()
-    )
-    cases = type(puzzles)(fitting)
-    if workload.kind.has_limit and np.maximum(rows, cols).min() > JUDGE_SIDE:
+    height, width, core = rows.max(), cols.max(), core_cases(workload.problem)
+    cases = type(puzzles)(one for one in core if one.size[0] <= height and one.size[1] <= width)
+    if workload.kind.has_limit and not has_judges_limit(rows, cols).any():
         # Nothing says which limit the solver must have on small boards.
         return cases[engine_for().answers(cases, NO_LIMIT, None) <= JUDGE_LIMIT]
     return cases

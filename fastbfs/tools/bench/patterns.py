@@ -11,8 +11,8 @@ from fastbfs.walk.batch import Grids
 WALL, CLEAR, START, HOME = b"X0SH"
 CLEARED_CORNER = 12  # so that a walk is not shut in from its first step
 
-Cells = np.ndarray[Any, np.dtype[np.uint8]]
-Pattern = Callable[[Cells], None]
+CellCodes = np.ndarray[Any, np.dtype[np.uint8]]
+Pattern = Callable[[CellCodes], None]
 
 
 def drawn(pattern: Pattern, count: int, size: tuple[int, int], k: int, walls: float = 0) -> Grids:
@@ -23,12 +23,12 @@ def drawn(pattern: Pattern, count: int, size: tuple[int, int], k: int, walls: fl
     return walk.from_array(cells, k=k)
 
 
-def corner_to_corner(cells: Cells) -> None:
+def corner_to_corner(cells: CellCodes) -> None:
     cells[:, :CLEARED_CORNER, :CLEARED_CORNER] = cells[:, -CLEARED_CORNER:, -CLEARED_CORNER:] = CLEAR
     cells[:, 0, 0], cells[:, -1, -1] = START, HOME
 
 
-def walled_in(cells: Cells, reach: int = 1) -> None:
+def walled_in(cells: CellCodes, reach: int = 1) -> None:
     """Home in the middle, inside a square of walls."""
     corner_to_corner(cells)
     row, col = cells.shape[1] // 2, cells.shape[2] // 2
@@ -37,32 +37,32 @@ def walled_in(cells: Cells, reach: int = 1) -> None:
     cells[:, -1, -1], cells[:, row, col] = CLEAR, HOME
 
 
-def baffles(cells: Cells, gap: int = 20) -> None:
+def baffles(cells: CellCodes, gap: int = 20) -> None:
     """A wall every `gap` rows, open at alternate ends."""
     corner_to_corner(cells)
     cells[:, gap : -1 : 2 * gap, :-gap] = cells[:, 2 * gap : -1 : 2 * gap, gap:] = WALL
 
 
-def columns(cells: Cells) -> None:
+def columns(cells: CellCodes) -> None:
     """One corridor that runs up and down."""
     cells[:, :-1, 1::4] = cells[:, 1:, 3::4] = WALL
     cells[:, 0, 0], cells[:, -1, -1] = START, HOME
 
 
-def halves(cells: Cells) -> None:
+def halves(cells: CellCodes) -> None:
     """A wall across the middle parts the start from home."""
     corner_to_corner(cells)
     cells[:, cells.shape[1] // 2] = WALL
 
 
-def combs(cells: Cells) -> None:
+def combs(cells: CellCodes) -> None:
     """Two combs back to back, joined at their far end."""
     middle = cells.shape[1] // 2
     cells[:, : middle - 1, 1::2] = cells[:, middle, :-1] = cells[:, middle + 2 :, 1::2] = WALL
     cells[:, middle - 1, 0], cells[:, middle + 1, 0] = START, HOME
 
 
-def spiral(cells: Cells) -> None:
+def spiral(cells: CellCodes) -> None:
     """One corridor that winds in to home."""
     rings = range(1, min(cells.shape[1:]) // 2 - 1, 2)
     for ring in rings:
@@ -71,7 +71,7 @@ def spiral(cells: Cells) -> None:
     cells[:, 0, 0], cells[:, rings[-1] + 1, rings[-1] + 1] = START, HOME
 
 
-def stairs(cells: Cells) -> None:
+def stairs(cells: CellCodes) -> None:
     """One corridor that turns at every step."""
     steps = np.arange(min(cells.shape[1:]) - 1)
     cells[:] = WALL

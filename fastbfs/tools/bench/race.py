@@ -48,14 +48,12 @@ class Race:
 
     def save(self, path: PathLike) -> None:
         """In pyperf's format, for `fastbfs bench --compare`."""
-        _write(path, saved_runs.as_pyperf(self._found, os.fsdecode(path)))
+        with output(name := local_path(path)) as file:
+            file.write(saved_runs.as_pyperf(self._found, name))
 
     def plot(self, path: PathLike) -> None:
         """As .png, .svg or .pdf."""
-        _write(
-            path,
-            charts.painter_for(os.fsdecode(path))(functools.partial(chart.draw_rates, results=self._found)),
-        )
+        charts.save(path, functools.partial(chart.draw_rates, results=self._found))
 
     def __repr__(self) -> str:
         return (results.HEADING + "".join(map(results.as_rows, self._found))).rstrip()
@@ -76,10 +74,8 @@ def bench(
         raise TypeError('against must give each solver a name, as in {"mine": solver}')
     if seconds is not None and not 0 < seconds < 1e9:
         raise InputError(f"seconds must be above 0, not {seconds}")
-    solved, others = (
-        None if problem is None else problem_numbered(problem),
-        rivals_named((against or {}).items(), batch),
-    )
+    solved = None if problem is None else problem_numbered(problem)
+    others = rivals_named((against or {}).items(), batch)
     chosen = workloads.chosen(names or default_names(others, solved))
     for one in chosen:
         one.check_fits(solved)
@@ -119,8 +115,3 @@ def _rival(name: str, solver: Solver, is_batch: bool) -> Rival:
         raise InputError(f"--against {solver!r} is not a command: {error}") from None
     check_command([rivals.textbook_program()] if solver == TEXTBOOK else words or [""])
     return Rival(TEXTBOOK if solver == TEXTBOOK else PROGRAM, name, tuple(words))
-
-
-def _write(path: PathLike, content: bytes) -> None:
-    with output(local_path(path)) as file:
-        file.write(content)

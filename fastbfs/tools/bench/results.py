@@ -40,9 +40,9 @@ def _notes_on(entry: Entry, result: Result) -> list[str]:
     speedup = result.speedup_over(entry)
     notes = [f"{result.ours().name} is {rounded(speedup, 2)}x as fast"] if speedup else []
     notes.append(f"checked {entry.checked:,} of {one.puzzles:,}")
-    return (
-        notes if entry.is_steady else [*notes, "not steady: it is faster in longer runs, so raise --seconds"]
-    )
+    if not entry.is_steady:
+        notes.append("not steady: it is faster in longer runs, so raise --seconds")
+    return notes
 
 
 def noisy(results: Sequence[Result]) -> list[str]:

@@ -153,8 +153,10 @@ class Runner(ABC):
 
     def check_the_rest(self, seconds_each: float) -> None:
         """If the program has not seen every puzzle, give it all, in as few runs as its time limit allows."""
+        if self.is_checked.all():
+            return
         runs = math.ceil(2 * seconds_each * len(self._puzzles) / self._time_limit) or 1
-        for first in range(0 if self.is_checked.all() else min(runs, len(self._puzzles))):
+        for first in range(min(runs, len(self._puzzles))):
             self.load(np.arange(first, len(self._puzzles), runs))
             self.run()
 
@@ -178,7 +180,8 @@ class Program(Runner):
 
     def _give(self, puzzles: Batch[Puzzle], copies: int) -> None:
         with self._path.open("wb") as file:
-            file.write(b"%d\n" % self.count if self._count_first else b"")
+            if self._count_first:
+                file.write(b"%d\n" % self.count)
             file.writelines([inner(puzzles).text()[0].data] * copies)
 
     def _solve(self) -> tuple[process.Run, Claims]:
@@ -208,9 +211,8 @@ class InProcess(Runner):
         results, seconds, error = self._function.call(self._given)
         if error:
             raise WrongAnswer(str(error) if isinstance(error, Unreadable) else f"it raised {error!r}")
-        return process.Run(process.EXITED, 0, b"", b"", seconds, seconds, 0), claims_in(
-            results, self._problem
-        )
+        run = process.Run(process.EXITED, 0, b"", b"", seconds, seconds, 0)
+        return run, claims_in(results, self._problem)
 
     def time_start_up(self) -> None:
         self.load(np.arange(1))

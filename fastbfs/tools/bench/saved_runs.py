@@ -153,7 +153,8 @@ def in_words(change: Change) -> str:
         return f"not compared: {change.obstacle}"
     size = max(change.ratio, 1 / change.ratio)
     words = f"{rounded(size)}x {'slower' if change.ratio > 1 else 'faster'}"
-    words += " relative to C" if change.is_relative else ""
+    if change.is_relative:
+        words += " relative to C"
     if change.uncertainty == math.inf:
         return f"{words}, by one round: not significant"
     doubt = ": not significant" if size <= change.uncertainty else ""

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fastbfs import tilt, walk
-from fastbfs.core.checks import BY_SIZE, JUDGE_LIMIT, NO_LIMIT, limit_in_words
+from fastbfs.core.checks import BY_SIZE, JUDGE_LIMIT, NO_LIMIT, has_judges_limit, limit_in_words
 from fastbfs.core.errors import InputError
 from fastbfs.core.files import replacing
 from fastbfs.formats import load
@@ -199,8 +199,9 @@ def from_file(path: str | None, limit: int | None) -> Workload:
     puzzles = load.batch_of(batch_types.pop(), parts)
     name = os.path.basename(source.name.rstrip("/"))
     limit = own_limits.pop() if limit is None else limit
-    if limit == BY_SIZE and len(kinds_of_size := set(is_small(*inner(puzzles).sizes()).tolist())) == 1:
-        limit = JUDGE_LIMIT if kinds_of_size.pop() else NO_LIMIT
+    is_limited = has_judges_limit(*inner(puzzles).sizes())
+    if limit == BY_SIZE and is_limited.all() == is_limited.any():
+        limit = JUDGE_LIMIT if is_limited.all() else NO_LIMIT
     return Workload(name, "a file", lambda: puzzles, limit, is_from_file=True)
 
 

@@ -51,9 +51,8 @@ class Cpu(Engine):
             if search.finds_moves:
                 yield Opinion(name, places, (paths := kind.solving.paths(*work)).answers, paths)
         everywhere, puzzles = np.arange(len(batch)), list(batch)
-        yield Opinion(
-            ALONE, everywhere, np.array([kind.solving.solve_one(one, limit, False)[0] for one in puzzles])
-        )
+        answers = [kind.solving.solve_one(one, limit, False)[0] for one in puzzles]
+        yield Opinion(ALONE, everywhere, np.array(answers))
         traced = [kind.solving.solve_one(one, limit, True) for one in puzzles]
         yield Opinion(ALONE, everywhere, np.array([one for one, _ in traced]), [moves for _, moves in traced])
 

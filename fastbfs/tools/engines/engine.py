@@ -52,9 +52,8 @@ class Engine(ABC):
         from fastbfs.model.generating.sifting import sift
 
         for part in request.parts(request.per_block):
-            yield sift(
-                part.indices, self.answers(KINDS[part.puzzle].generator.make(part, 1), limit, 1), wanted
-            )
+            puzzles = KINDS[part.puzzle].generator.make(part, 1)
+            yield sift(part.indices, self.answers(puzzles, limit, 1), wanted)
 
     def searches(self, batch: Batch[Puzzle], limit: int, threads: int | None) -> Iterator[Opinion]:
         """For `verify`: what each of its searches on the CPU says."""

@@ -23,13 +23,13 @@ MINUS = ord("-")
 FEWEST_BYTES_FOR_KERNEL, LONGEST_WORD, CLAIMS_AT_ONCE = 2**12, 2**29, 2**16
 
 
-Block = tuple[Words, list[str | None]]  # numbers, and their moves if there are any
+ClaimBlock = tuple[Words, list[str | None]]  # numbers, and their moves if there are any
 
 
 class Claims:
     """A solver's answers, in the format of `problem`. They end, with `fault` set, at one that is not."""
 
-    def __init__(self, problem: Problem, blocks: Iterable[Block]) -> None:
+    def __init__(self, problem: Problem, blocks: Iterable[ClaimBlock]) -> None:
         self.problem, self._blocks = problem, iter(blocks)
         self.fault: Unreadable | None = None
         self._numbers: Words = np.empty(0, np.int64)
@@ -49,7 +49,7 @@ class Printed(Claims):
         super().__init__(problem, self._read(_whole_words(as_utf8(chunks))))
         self._may_be_numbered, self._last_label = may_be_numbered, -1
 
-    def _read(self, texts: Iterator[bytes]) -> Iterator[Block]:
+    def _read(self, texts: Iterator[bytes]) -> Iterator[ClaimBlock]:
         for text in texts:
             numbers = np.empty(len(text) // 2 + 1, np.int64)
             is_plain = self.problem.output != WITH_MOVES and len(text) >= FEWEST_BYTES_FOR_KERNEL
@@ -59,7 +59,7 @@ class Printed(Claims):
                 yield from self._read_slowly(chain([text], texts))
                 return
 
-    def _read_slowly(self, texts: Iterator[bytes]) -> Iterator[Block]:
+    def _read_slowly(self, texts: Iterator[bytes]) -> Iterator[ClaimBlock]:
         words: Iterator[str] = chain.from_iterable(map(words_in, texts))
         words = self._without_labels(words) if self._may_be_numbered else words
         found: list[tuple[int, str | None]] = []
@@ -121,7 +121,7 @@ def are_wrong(
     return (expected != numbers) | (lengths != answers[: len(moves)])
 
 
-def _as_block(found: list[tuple[int, str | None]]) -> Block:
+def _as_block(found: list[tuple[int, str | None]]) -> ClaimBlock:
     return np.array([number for number, _ in found], np.int64), [moves for _, moves in found]
 
 

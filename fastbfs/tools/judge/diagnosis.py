@@ -47,9 +47,10 @@ def diagnose(problem: Problem, claimed: Iterable[tuple[Puzzle, int | None]]) -> 
     }
     limit = limit_for(cases[0].puzzle.size, problem.limit)
     telling = [case for case in dict.fromkeys(wrong + cases) if area(case.puzzle) <= LARGEST_CASE]
-    for name, solve in problem.kind.judging.mistaken_solvers(limit) if len(telling) > FEWEST_CASES else ():
-        if name not in names and all(as_printed(solve(case.puzzle)) == case.claim for case in telling):
-            names.add(name)
+    if len(telling) > FEWEST_CASES:
+        for name, solve in problem.kind.judging.mistaken_solvers(limit):
+            if name not in names and all(as_printed(solve(case.puzzle)) == case.claim for case in telling):
+                names.add(name)
     if 0 < len(names) <= MOST_NAMES and wrong[1] in telling:
         mistake, further = ", or that ".join(sorted(names)), len(telling) - 1
         return f"on this and {further} further cases, its output is what a program prints that {mistake}"

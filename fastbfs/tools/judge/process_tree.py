@@ -59,9 +59,9 @@ class ProcessTree:
 
     def measure(self, age: float) -> None:
         """Take a sample. A process that begins and ends between two is missed."""
-        for member in list(self._members) if age > ONLY_CHILD_SECONDS else ():
-            with contextlib.suppress(psutil.Error):
-                if member.pid == self.process.pid:
+        for member in list(self._members):
+            if member.pid == self.process.pid and age > ONLY_CHILD_SECONDS:
+                with contextlib.suppress(psutil.Error):
                     self._members.update(member.children(recursive=True))
         together = 0
         for member in self._members:

@@ -56,9 +56,8 @@ def describe_misuse(contestant: Contestant, failure: Trial, hint: str, folder: s
     """A failure that says nothing about any one puzzle."""
     if folder:
         _save(folder, contestant, failure)
-    return sections_under(
-        f"{failure.verdict}: {failure.detail}\n{hint}", _printed(failure) | _errors(failure)
-    )
+    heading = f"{failure.verdict}: {failure.detail}\n{hint}"
+    return sections_under(heading, _printed(failure) | _errors(failure))
 
 
 def describe(
@@ -123,11 +122,8 @@ def _printed(failure: Trial) -> dict[str, str]:
 
 
 def _errors(failure: Trial) -> dict[str, str]:
-    return {
-        "it raised" if failure.error else "the end of its standard error": failure.run.errors.decode(
-            errors="replace"
-        )
-    }
+    title = "it raised" if failure.error else "the end of its standard error"
+    return {title: failure.run.errors.decode(errors="replace")}
 
 
 def sections_under(heading: str, sections: dict[str, str]) -> str:

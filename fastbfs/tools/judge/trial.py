@@ -83,9 +83,9 @@ class Contestant(ABC):
 
     def _judged(self, puzzles: Batch[Puzzle], run: process.Run, claims: Claims) -> Trial:
         at, fault = first_fault(claims, puzzles, engine_for().answers(puzzles, self.problem.limit, None))
-        return (
-            Trial(puzzles[: at + 1], run, WRONG, str(fault), fault) if fault else Trial(puzzles, run, PASSED)
-        )
+        if fault:
+            return Trial(puzzles[: at + 1], run, WRONG, str(fault), fault)
+        return Trial(puzzles, run, PASSED)
 
 
 class FunctionContestant(Contestant):
@@ -100,8 +100,8 @@ class FunctionContestant(Contestant):
             return Trial(puzzles, process.Run(process.CALLED_OFF, 0, b"", b"", 0, 0, 0), NO_VERDICT)
         results, seconds, error = call = self._function.call(puzzles)
         returned = repr(results[0]) if len(results) == 1 else ""
-        texts = (text.encode(errors="replace") for text in (returned, call.traceback()))
-        run = process.Run(process.EXITED, 0, next(texts), next(texts), seconds, seconds, 0)
+        output, errors = (text.encode(errors="replace") for text in (returned, call.traceback()))
+        run = process.Run(process.EXITED, 0, output, errors, seconds, seconds, 0)
         if isinstance(error, Unreadable):
             return Trial(puzzles, run, WRONG, str(error), error)
         if error:

@@ -101,7 +101,7 @@ def where_wrong(puzzle: Puzzle, moves: str) -> tuple[int, str | None]:
     kind, best = kind_of(puzzle), shortest(puzzle, NO_LIMIT)
     if illegal := kind.judging.illegal_move(puzzle, moves):
         at, what, is_made = illegal
-        return at + is_made, f"move {at + 1} ({moves[at]}) {what}"
+        return at + 1 if is_made else at, f"move {at + 1} ({moves[at]}) {what}"
     wins = kind.is_solution(puzzle, moves)
     if best is None:
         return len(moves), "no moves can win here" if moves else None

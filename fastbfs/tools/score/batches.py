@@ -46,7 +46,7 @@ def reward(
     for puzzles in without_errors(segments_of_column(cells, wanted_for(None))):
         verdicts, answers, lengths, _ = score_batch(puzzles, moves[len(rewards) :][: len(puzzles)])
         shares = np.where(verdicts == Verdict.LONGER, answers / np.maximum(lengths, 1), 0.0)
-        rewards += (shares + (verdicts == Verdict.OPTIMAL)).tolist()
+        rewards += np.where(verdicts == Verdict.OPTIMAL, 1.0, shares).tolist()
     return [None if row in others else one for row, one in enumerate(rewards)]
 
 

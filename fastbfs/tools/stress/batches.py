@@ -60,6 +60,5 @@ class BatchStress:
             with contextlib.suppress(InputError):  # too small to hold the pieces
                 options = options_for(size, extras, rng.getrandbits(62)) | {"walls": walls}
                 parts.append(kind.generator.generate(share, **options))
-        return join(kind.solving.batch_type, parts)[
-            np.random.default_rng(rng.getrandbits(62)).permutation(count)
-        ]
+        order = np.random.default_rng(rng.getrandbits(62)).permutation(count)
+        return join(kind.solving.batch_type, parts)[order]

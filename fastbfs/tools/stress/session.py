@@ -56,13 +56,9 @@ def search(
     searcher = BatchStress(*job, count) if contestant.is_batch else Stress(*job)
     if (first := searcher.search()) is None:
         return None, searcher.summary()
-    if (
-        isinstance(contestant, ProgramContestant)
-        and isinstance(searcher, Stress)
-        and (hint := searcher.hint(first))
-    ):
+    can_be_misused = isinstance(contestant, ProgramContestant)
+    if can_be_misused and isinstance(searcher, Stress) and (hint := searcher.hint(first)):
         return first, describe_misuse(contestant, first, hint, folder)
     failure, is_minimal = shrink(contestant, first, seed)
-    return failure, describe(
-        contestant, failure, is_minimal, list(dict.fromkeys([first.puzzle, *core])), folder
-    )
+    further = list(dict.fromkeys([first.puzzle, *core]))
+    return failure, describe(contestant, failure, is_minimal, further, folder)

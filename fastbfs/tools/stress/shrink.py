@@ -107,8 +107,9 @@ def cuts(puzzle: Puzzle) -> Iterator[Edit]:
     length = 1 << max(puzzle.size).bit_length() - 1
     while length:
         for axis, side in enumerate(puzzle.size):
-            for start in range(0, side - length + 1, max(length // 2, 1)) if length < side else ():
-                yield functools.partial(_without, puzzle, axis, start, start + length)
+            if length < side:
+                for start in range(0, side - length + 1, max(length // 2, 1)):
+                    yield functools.partial(_without, puzzle, axis, start, start + length)
         length //= 2
 
 
@@ -148,13 +149,11 @@ def _smaller_cases(problem: Problem, puzzle: Puzzle, rng: random.Random) -> list
     answer = engine_for().answers(kind.solving.batch_type([puzzle]), NO_LIMIT, 1)[0]
     found: list[Puzzle] = []
     for size in rng.sample(sizes, min(len(sizes), SMALLER_SIZES)):
+        options = options_for(size, extras_of(puzzle), rng.getrandbits(62))
         try:
-            batch = kind.generator.generate(
-                SMALLER_DRAWS, **options_for(size, extras_of(puzzle), rng.getrandbits(62))
-            )
+            batch = kind.generator.generate(SMALLER_DRAWS, **options)
         except InputError:  # too small to hold the pieces
             continue
-        found += batch[
-            abs(engine_for().answers(batch, NO_LIMIT, 1) - answer).argsort(kind="stable")[:SMALLER_EACH]
-        ]
+        gaps = abs(engine_for().answers(batch, NO_LIMIT, 1) - answer)
+        found += batch[gaps.argsort(kind="stable")[:SMALLER_EACH]]
     return sorted(found, key=area)

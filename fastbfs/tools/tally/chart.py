@@ -71,10 +71,8 @@ def _draw_sweep(
         x, _, solvable, least, most, mean, _ = np.array(sorted(points)).T
         named = zip(others, orders, ranks, strict=True)
         label = ", ".join(f"{name} {spelled(order[rank])}" for name, order, rank in named)
-        colour, style = (
-            _colour(others[0], ranks[0], len(orders[0])) if others else "C0",
-            styles.index(ranks[1:]),
-        )
+        colour = _colour(others[0], ranks[0], len(orders[0])) if others else "C0"
+        style = styles.index(ranks[1:])
         if is_scale:
             look = {"color": colour, "marker": MARKERS[style % 5], "markersize": 4, "ls": DASHES[style % 4]}
             shares.plot(x, solvable, label=label, **look)
@@ -114,14 +112,14 @@ def _scale(name: str, requests: Sequence[Request]) -> tuple[str, dict[object, fl
             return request.walls if request.wall_count != BY_CHANCE else request.walls_used
         return request.extras[0] if name == "k" else 0
 
-    title = name if name != "size" else "size, by its side" if are_squares else "size, by its number of cells"
+    title = name
+    if name == "size":
+        title += ", by its side" if are_squares else ", by its number of cells"
     return title, {dict(request.options())[name]: place(request) for request in sorted(requests, key=place)}
 
 
 def _colour(name: str, rank: int, count: int) -> object:
     """From dark to light, for values that have an order."""
-    return (
-        f"C{rank}"
-        if name == "shape"
-        else load("matplotlib").colormaps["viridis"](0.85 * rank / max(count - 1, 1))
-    )
+    if name == "shape":
+        return f"C{rank}"
+    return load("matplotlib").colormaps["viridis"](0.85 * rank / max(count - 1, 1))

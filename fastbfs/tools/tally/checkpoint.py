@@ -81,9 +81,8 @@ class Checkpoint:
         # Options can be spelled in several ways, so it is the puzzles that are compared.
         generator = KINDS[theirs["puzzle"]].generator
         requests = [generator.request(0, seed=theirs["seed"], **options) for options in theirs["settings"]]
-        if [(one.key, one.indices.start) for one in requests] != [
-            (one.key, indices.start) for one in job.requests
-        ]:
+        stored_puzzles = [(one.key, one.indices.start) for one in requests]
+        if stored_puzzles != [(one.key, indices.start) for one in job.requests]:
             self._refuse("options", theirs["settings"])
         if job.keep > theirs["hardest"]:
             self._refuse("hardest", theirs["hardest"])

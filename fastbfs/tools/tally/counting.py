@@ -4,6 +4,7 @@ import contextlib
 import functools
 from collections.abc import Iterator
 from concurrent.futures import Executor
+from itertools import chain
 from typing import Unpack
 
 from fastbfs.core import cluster
@@ -76,10 +77,8 @@ def batches(
 
     A few blocks are made ahead, on threads. `options` are those of the puzzle's `generate`.
     """
-    request, most = (
-        kind_named(puzzle, limit).generator.request(check_count(count), **options),
-        move_limit(limit),
-    )
+    request = kind_named(puzzle, limit).generator.request(check_count(count), **options)
+    most = move_limit(limit)
     return blocks(request, lambda batch: (batch, engine_for().answers(batch, most, 1)), threads)
 
 
@@ -105,10 +104,8 @@ class TallyRun:
         requests = [kind.generator.request(check_count(count), **one) for one in settings_of(options, over)]
         for request in requests:
             self._engine.check(kind, request)
-        # The hardest one is always kept, so that it can be named.
-        self.job = TallyJob(
-            requests, None if limit is None else check_int("limit", limit), max(self._hardest, 1)
-        )
+        limit = None if limit is None else check_int("limit", limit)
+        self.job = TallyJob(requests, limit, max(self._hardest, 1))  # one is always kept, to be named
         self._found = [NOTHING] * len(requests)
         if self._checkpoint and (resumed := self._checkpoint.resumed(self.job)):
             self._found = resumed[1]
@@ -118,9 +115,8 @@ class TallyRun:
     def result(self) -> Sweep:
         """Of what has been counted so far."""
         each = zip(self.job.requests, self._found, strict=True)
-        return Sweep(
-            [Tally(request, self.job.limit, found, self._hardest) for request, found in each], self._swept
-        )
+        tallies = [Tally(request, self.job.limit, found, self._hardest) for request, found in each]
+        return Sweep(tallies, self._swept)
 
     def run(self, threads: int | None, executor: Executor | None) -> Sweep:
         cluster.check_executor(executor)
@@ -144,20 +140,16 @@ class TallyRun:
         (requests, limit, keep), found = self.job, self._found
         paces = [sifter.pace(request, len(request.indices)) for request in requests]
         missing = [one.missing(requests[0].indices) for one in found]
-        tasks = (
-            SiftTask(
-                number,
-                self._engine,
-                request.part(part),
-                move_limit(limit),
-                found[number].rivals(part.start, keep),
-            )
-            for number, request in enumerate(requests)
-            for gap in missing[number]
-            for part in paces[number].ranges(gap)
-        )
+
+        def tasks() -> Iterator[SiftTask]:
+            for number, request in enumerate(requests):
+                for part in chain.from_iterable(map(paces[number].ranges, missing[number])):
+                    wanted = found[number].rivals(part.start, keep)
+                    yield SiftTask(number, self._engine, request.part(part), move_limit(limit), wanted)
+
         count = sum(len(gap) for gaps in missing for gap in gaps)
-        for task, more in sifter.run(functools.partial(count_answers, keep), tasks, paces.__getitem__, count):
+        work = functools.partial(count_answers, keep)
+        for task, more in sifter.run(work, tasks(), paces.__getitem__, count):
             found[task.number] = found[task.number].joined(more, keep)
             if self._checkpoint:
                 self._checkpoint.save_if_due(self.job, found)

@@ -57,9 +57,8 @@ def verify(
 def _against_the_reference(puzzles: Mixed, limit: int, engine: Engine) -> Report:
     bad, limits = [], limits_to_check(limit)
     for places, batch in puzzles.parts:
-        bad += refute(
-            batch, places.tolist(), {one: engine.device_opinions(batch, one) for one in limits}, None
-        )
+        opinions = {one: engine.device_opinions(batch, one) for one in limits}
+        bad += refute(batch, places.tolist(), opinions, None)
     bad.sort(key=lambda one: one.place)
     numbers = np.array([(one.place, one.expected, one.claims[0].answer) for one in bad], np.int64)
     places, right, claimed = numbers.reshape(-1, 3).T
@@ -123,9 +122,8 @@ def _asked(function: Function, puzzles: Any) -> Any:
     if isinstance(error, Unreadable):
         return [error] * len(puzzles)
     if error and not function.is_batch:
-        error.add_note(
-            f"the solver raised this on puzzle {len(results)}:\n{str(puzzles[len(results)])[:5000]}"
-        )
+        text = str(puzzles[len(results)])[:5000]
+        error.add_note(f"the solver raised this on puzzle {len(results)}:\n{text}")
     if error:
         raise error
     return results

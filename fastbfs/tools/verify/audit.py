@@ -67,7 +67,8 @@ class Coverage:
 
     def add(self, part: Part) -> None:
         self.puzzles += len(part.puzzles)
-        self.stored_answers += len(part.stored.numbers) if part.stored else 0
+        if part.stored:
+            self.stored_answers += len(part.stored.numbers)
         if part.stored or part.limit != BY_SIZE:
             self.cut_off.add(part.puzzles, part.limit)
         elif any(kind_of(batch).has_limit for _, batch in by_kind(part.puzzles).parts):
@@ -93,7 +94,9 @@ class Audit(contextlib.ExitStack):
         cluster.check_executor(executor)
         self.coverage = Coverage(sys.maxsize if options.uses_reference else CUT_OFF_SECONDS)
         self._options, self._executor = options, executor
-        self._seconds_alone = 0.0 if executor else SECONDS_ALONE if options.threads > 1 else np.inf
+        self._seconds_alone = SECONDS_ALONE if options.threads > 1 else np.inf
+        if executor:
+            self._seconds_alone = 0
         self._case_files = CaseFiles()
         self.coverage.device = options.engine.start()
 
@@ -151,9 +154,8 @@ class Audit(contextlib.ExitStack):
                 for part in self._against_kernels(subject.name, parts(read, counts=read is first)):
                     progress.advance(len(part.puzzles))
         if self._options.uses_reference:
-            self._against_reference(
-                subject.name, parts(first, counts=False), self.coverage.puzzles - before, 0
-            )
+            total = self.coverage.puzzles - before
+            self._against_reference(subject.name, parts(first, counts=False), total, 0)
 
     def _against_kernels(self, where: str, parts: Iterator[Part]) -> Iterator[Part]:
         """The same parts. At their end it raises if any stored answer is wrong."""

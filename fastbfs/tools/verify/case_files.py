@@ -18,7 +18,8 @@ class CaseFiles:
     def answers_for(self, case: Path) -> list[Path]:
         """For `1.in`, `1.out` and `1.ans`; for `input1.txt`, `output1.txt`; for `01`, `01.a`; and so on."""
         names = [*_reworded(case.name), *(case.name + suffix for suffix in (".a", ".ans", ".out"))]
-        names += [case.stem + ".ans"] if case.suffix.lower() == ".txt" else []
+        if case.suffix.lower() == ".txt":
+            names.append(case.stem + ".ans")
         # Names match in either case, as on the systems that most of these files come from. But where `a.in`
         # lies beside `A.in`, the case is all that tells their answers apart.
         any_case = len(self._listing(case.parent).get(case.name.lower(), ())) < 2
@@ -40,7 +41,10 @@ class CaseFiles:
                 continue
             met.add(parent.resolve())
             for path in parent.iterdir():
-                (others if path.name.startswith(".") else pending if path.is_dir() else files).append(path)
+                if path.name.startswith("."):
+                    others.append(path)
+                else:
+                    (pending if path.is_dir() else files).append(path)
             pending.sort(key=Path.is_symlink, reverse=True)  # so that a folder is met by its own name first
         in_tables = {path for path in files if not is_hidden(path.name) and is_parquet(str(path))}
         # A folder such as `_old` is no part of the table round it. So it is a table of its own.
@@ -58,8 +62,9 @@ class CaseFiles:
         """Its names, by their lower case."""
         if folder not in self._listings:
             listing = self._listings[folder] = {}
-            for name in os.listdir(folder) if os.path.isdir(folder) and os.access(folder, os.R_OK) else []:
-                listing.setdefault(name.lower(), []).append(name)
+            if os.path.isdir(folder) and os.access(folder, os.R_OK):
+                for name in os.listdir(folder):
+                    listing.setdefault(name.lower(), []).append(name)
         return self._listings[folder]
 
     def _find(self, folder: Path, name: str, any_case: bool) -> Path | None:

@@ -83,10 +83,8 @@ def _claims(
         found: list[list[Claim]] = [[] for _ in range(start, stop)]
         own = engine_for().searches(batch[start:stop], limit, threads)
         for search, places, answers, moves in chain(own, (_between(one, start, stop) for one in others)):
-            each = zip(
-                places.tolist(), answers.tolist(), repeat(None) if moves is None else moves, strict=False
-            )
-            for place, answer, path in each:
+            paths = repeat(None) if moves is None else moves
+            for place, answer, path in zip(places.tolist(), answers.tolist(), paths, strict=False):
                 found[place].append(Claim(search, answer, path, moves is not None))
         yield from found
 

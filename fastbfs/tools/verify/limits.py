@@ -1,12 +1,15 @@
 """What the move limit does to a check: how much it cuts off, and whether another would explain a mismatch."""
 
+import math
+
 import numpy as np
 
-from fastbfs.core.checks import BY_SIZE, JUDGE_LIMIT, JUDGE_SIDE, NO_LIMIT, limit_in_words
+from fastbfs.core.checks import BY_SIZE, JUDGE_LIMIT, NO_LIMIT, has_judges_limit, limit_in_words
 from fastbfs.core.errors import InputError
 from fastbfs.formats.segments import Puzzles
 from fastbfs.jit.arrays import Words
-from fastbfs.model.batch import inner
+from fastbfs.model.batch import Batch, inner
+from fastbfs.model.puzzle import Puzzle
 from fastbfs.problems import kind_of
 from fastbfs.tools.engines import engine_for
 from fastbfs.tools.reading import by_kind
@@ -25,23 +28,33 @@ class CutOff:
 
     def add(self, puzzles: Puzzles, limit: int) -> None:
         for _, batch in by_kind(puzzles).parts:
-            looked_at, kind = len(batch), kind_of(batch)
-            if kind.has_limit and limit == BY_SIZE and inner(batch).has_pool():
-                is_small = np.maximum(*inner(batch).sizes()) <= JUDGE_SIDE
-                self.limits |= set() if is_small.all() else {NO_LIMIT}
-                batch = batch[is_small]
-            if kind.has_limit and len(batch):
-                self.limits.add(most := JUDGE_LIMIT if limit == BY_SIZE else limit)
-                self.is_exact &= most == NO_LIMIT or self._seconds_left > 0
-                if most == NO_LIMIT or not self.is_exact:
-                    continue
-                each = kind.reference_seconds(int(inner(batch).areas().max()))
-                sample = batch[: int(min(len(batch), self._seconds_left / each + 1))]
-                self._seconds_left -= each * len(sample)
-                self.is_exact, looked_at = len(sample) == len(batch), looked_at * len(sample) // len(batch)
-                self.count += (found := int((engine_for().answers(sample, NO_LIMIT, 1) > most).sum()))
-                self._by_default += found if limit == BY_SIZE else 0
-            self._looked_at += looked_at if limit == BY_SIZE else 0
+            if limit != BY_SIZE:
+                self._count_in(batch, limit)
+                continue
+            limited = batch
+            if kind_of(batch).has_limit and inner(batch).has_pool():
+                limited = batch[has_judges_limit(*inner(batch).sizes())]
+            if len(limited) < len(batch):
+                self.limits.add(NO_LIMIT)
+            found, share = self._count_in(limited, JUDGE_LIMIT)
+            self._by_default += found
+            self._looked_at += round(share * len(batch))
+
+    def _count_in(self, batch: Batch[Puzzle], limit: int) -> tuple[int, float]:
+        """Returns how many were cut off, and the share of the batch that there was time to look at."""
+        kind = kind_of(batch)
+        if not kind.has_limit or not len(batch):
+            return 0, 1
+        self.limits.add(limit)
+        if limit == NO_LIMIT:
+            return 0, 1
+        each = kind.reference_seconds(int(inner(batch).areas().max()))
+        sample = batch[: math.ceil(min(len(batch), max(self._seconds_left, 0) / each))]
+        self._seconds_left -= each * len(sample)
+        self.is_exact &= len(sample) == len(batch)
+        found = int((engine_for().answers(sample, NO_LIMIT, 1) > limit).sum())
+        self.count += found
+        return found, len(sample) / len(batch)
 
     def refuse_if_most(self, choices: str) -> None:
         """Comparing -1 with -1 would check next to nothing."""

@@ -47,13 +47,11 @@ def subject_at(place: str | None, answer_files: Sequence[str | None], problem: P
     """A text file, a table, or for None standard input. `answer_files` replace a table's own answers."""
     read = functools.partial(_parts, place, problem, () if answer_files else ("answer", "moves", "index"))
     readings: list[Reading] = [functools.partial(_answered, read, file, problem) for file in answer_files]
-    can_read_again = place is not None and (
-        places.is_url(place) or os.path.isfile(place) or os.path.isdir(place)
-    )
-    name = STANDARD_INPUT if place is None else without_secrets(place)
-    return Subject(
-        name, readings or [read], can_read_again, may_have_no_limit=can_read_again and not readings
-    )
+    if place is None:
+        return Subject(STANDARD_INPUT, readings or [read], can_read_again=False)
+    can_read_again = places.is_url(place) or os.path.isfile(place) or os.path.isdir(place)
+    name, is_bare = without_secrets(place), can_read_again and not readings
+    return Subject(name, readings or [read], can_read_again, may_have_no_limit=is_bare)
 
 
 def random_subject(count: int, seed: int, problem: Problem | None, engine: Engine) -> Subject:

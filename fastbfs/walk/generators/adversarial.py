@@ -83,7 +83,7 @@ def _shaped(
     rng: Random, shape: str, least: int, most: int, ks: range = range(1, WORST_SUM), answer: int | None = None
 ) -> Iterator[Grid]:
     while True:
-        size = rng.randint(least, most), rng.randint(least + (answer is not None), most)
+        size = rng.randint(least, most), rng.randint(least if answer is None else least + 1, most)
         yield _drawn(rng, 1, size, shape=shape, k=rng.choice(ks), answer=answer)[0]
 
 

@@ -62,22 +62,12 @@ def make_and_solve(request: Request, _limit: int) -> Ints | None:
     inputs = grids.records, grids.pool, np.full(size, EVERY_MOVE, np.int8), waits_for, False
     results = np.empty(size, np.int32), False, np.empty(0, np.int8), np.empty(0, np.int64)
     task, answers = Task(*inputs, *results, np.zeros(1, np.int8)), np.empty(count, np.int32)
-    drawing = (
-        request.key,
-        request.indices.start,
-        request.rows,
-        request.cols,
-        request.chance,
-        request.wall_count,
-    )
+    drawing = request.key, request.indices.start, request.rows, request.cols, request.chance
     crops = request.wall_count == BY_CHANCE and request.rows * request.cols >= routes.FEWEST_CELLS_TO_CROP
-    room = (
-        np.full(size, EMPTY, np.int64),
-        np.full(size, WHOLE, np.int64),
-        np.zeros(extent // 8 + 16, np.int64),
-    )
+    places, most = np.full(size, EMPTY, np.int64), np.full(size, WHOLE, np.int64)
+    slots = Slots(*drawing, request.wall_count, crops, places, most, np.zeros(extent // 8 + 16, np.int64))
     with chain.SPACES.borrow() as space:
-        return answers if answer_random(Slots(*drawing, crops, *room), task, space, answers) else None
+        return answers if answer_random(slots, task, space, answers) else None
 
 
 @kernel

@@ -14,20 +14,20 @@ ACROSS, UPRIGHT, LEFT_UP, LEFT_DOWN, RIGHT_UP, RIGHT_DOWN = range(6)
 NO_ARRIVAL = 64
 NEGATIVE = 128  # and above, in a byte
 
-Cells = tuple[Vector, Vector, Vector, Vector, Vector]  # hazards: here, left, right, up and down
+Cross = tuple[Vector, Vector, Vector, Vector, Vector]  # hazards: here, left, right, up and down
 Four = tuple[int, int, int, int]  # a word of cells for each direction
 Six = tuple[int, int, int, int, int, int]  # a word of cells for each join
 
 
 @inline
-def around(pool: Bytes, at: int, pitch: int, here: Vector) -> Cells:
+def around(pool: Bytes, at: int, pitch: int, here: Vector) -> Cross:
     """`here`, which is the cells from `pool[at]` on, and their neighbours."""
     left, right = load(pool, at - 1, here), load(pool, at + 1, here)
     return here, left, right, load(pool, at - pitch, here), load(pool, at + pitch, here)
 
 
 @inline
-def joins_of(cells: Cells, k: int) -> tuple[Mask, Mask, Mask, Mask, Mask, Mask]:
+def joins_of(cells: Cross, k: int) -> tuple[Mask, Mask, Mask, Mask, Mask, Mask]:
     """K + 1 is taken off each sum, so a safe one is negative. A byte's sign is the cheapest test."""
     here, left, right, up, down = cells
     over = here - (k + 1)
@@ -43,7 +43,7 @@ def joins_of(cells: Cells, k: int) -> tuple[Mask, Mask, Mask, Mask, Mask, Mask]:
 
 
 @inline
-def join_bits(cells: Cells, k: int) -> Six:
+def join_bits(cells: Cross, k: int) -> Six:
     a, b, c, d, e, f = joins_of(cells, k)
     return to_bits(a), to_bits(b), to_bits(c), to_bits(d), to_bits(e), to_bits(f)
 

@@ -27,7 +27,7 @@ from fastbfs.jit.vectors import (
     store,
 )
 from fastbfs.tilt.packed import METADATA, WALLS, pieces_of, size_of
-from fastbfs.tilt.search.waves.states import BLUE, BOTH, LANES, SEEN_BITS, VERTICAL, WAVE, Shape, Waves
+from fastbfs.tilt.search.waves.states import BLUE, BOTH, LANES, SEEN_BITS, VERTICAL, WAVE, Waves, WaveShape
 
 DROPS = 1
 SMALL_SHAPE = 3, 3
@@ -52,7 +52,7 @@ LINE_ROLLS = _rolls_of_every_line()
 
 
 @inline
-def set_up_small(records: Table, first: int, _pool: Words, space: Waves) -> tuple[int, Shape, bool]:
+def set_up_small(records: Table, first: int, _pool: Words, space: Waves) -> tuple[int, WaveShape, bool]:
     """Begin a wave. Returns its number of boards, its shape, and whether its lines are narrow."""
     boards = min(WAVE, len(records) - first)
     for board in range(boards):
@@ -74,7 +74,7 @@ def copy_rolls(rolls: Bytes, at: int, walls: int, hole_line: int, hole_place: in
 
 @inline
 def look_up_small(
-    space: Waves, board_axis: Vector, lines: Vector, places: Vector, _shape: Shape, _narrow: bool
+    space: Waves, board_axis: Vector, lines: Vector, places: Vector, _shape: WaveShape, _narrow: bool
 ) -> tuple[Vector, Vector]:
     cells = lines << 3 | places | board_axis << 6 | board_axis << 6 + BLUE
     both = reinterpret(gather(space.rolls, reinterpret(cells, 16)), 32)
@@ -82,7 +82,7 @@ def look_up_small(
 
 
 @inline
-def set_up_large(records: Table, first: int, pool: Words, space: Waves) -> tuple[int, Shape, bool]:
+def set_up_large(records: Table, first: int, pool: Words, space: Waves) -> tuple[int, WaveShape, bool]:
     """As `set_up_small`, with as many boards as `seen` has room for."""
     boards = height = width = 0
     while boards < min(WAVE, len(records) - first):
@@ -108,18 +108,18 @@ def set_up_large(records: Table, first: int, pool: Words, space: Waves) -> tuple
 
 
 @inline
-def shape_for(rows: int, cols: int) -> Shape:
+def shape_for(rows: int, cols: int) -> WaveShape:
     col_bits = bit_length(cols - 3)
     return max(bit_length(rows - 3), 6 - col_bits), col_bits
 
 
 @inline
-def line_bits(shape: Shape) -> int:
+def line_bits(shape: WaveShape) -> int:
     return max(shape[0], shape[1])
 
 
 @inline
-def inner_cell(cell: int, shape: Shape) -> int:
+def inner_cell(cell: int, shape: WaveShape) -> int:
     return (cell >> 6) - 1 << shape[1] | (cell & 63) - 1
 
 
@@ -160,7 +160,7 @@ def transpose(lines: Words, rows: int, cols: int, row_bits: int, col_bits: int) 
 
 @inline
 def look_up_large(
-    space: Waves, board_axis: Vector, lines: Vector, places: Vector, shape: Shape, narrow: bool
+    space: Waves, board_axis: Vector, lines: Vector, places: Vector, shape: WaveShape, narrow: bool
 ) -> tuple[Vector, Vector]:
     first, hole = board_axis << line_bits(shape), gather(space.holes, board_axis)
     red_back, red_forth = rolls_along(space.lines, first, lines & 63, places & 63, hole, narrow)
@@ -189,7 +189,7 @@ def floor_beside(walls: Vector, place: Vector, used_bits: int) -> tuple[Vector, 
 
 
 @inline
-def queue_start(space: Waves, board: int, red: int, blue: int, shape: Shape, first_axis: int) -> None:
+def queue_start(space: Waves, board: int, red: int, blue: int, shape: WaveShape, first_axis: int) -> None:
     """A start is queued once for each axis. Of equally short solutions, one along `first_axis` is found."""
     state = (board << shape[0] + shape[1] | blue) << BLUE | red
     space.queue[unsigned(2 * board)] = state | first_axis

@@ -31,15 +31,15 @@ from fastbfs.tilt.search.waves.states import (
     LANES,
     SPARE_LETTERS,
     VERTICAL,
-    Shape,
     Waves,
+    WaveShape,
     board_of,
 )
 
 LANE_NUMBERS = np.arange(LANES, dtype=np.int32)
 
-SetUp = Callable[[Table, int, Words, Waves], tuple[int, Shape, bool]]
-LookUp = Callable[[Waves, Vector, Vector, Vector, Shape, bool], tuple[Vector, Vector]]
+SetUp = Callable[[Table, int, Words, Waves], tuple[int, WaveShape, bool]]
+LookUp = Callable[[Waves, Vector, Vector, Vector, WaveShape, bool], tuple[Vector, Vector]]
 
 
 @kernel
@@ -93,7 +93,7 @@ def search(
 
 
 @inline
-def expand(space: Waves, head: int, tail: int, shape: Shape, narrow: bool, look_up: LookUp) -> int:
+def expand(space: Waves, head: int, tail: int, shape: WaveShape, narrow: bool, look_up: LookUp) -> int:
     """Fill `found` and `wins` from one level of the queue. Returns the number of wins."""
     lanes, wins = load(LANE_NUMBERS, 0, LANES), 0
     store(space.queue, tail, lanes & 0)
@@ -115,7 +115,7 @@ def expand(space: Waves, head: int, tail: int, shape: Shape, narrow: bool, look_
 
 
 @inline
-def tilt(state: Vector, rolls: Vector, stride: Vector, sign: int, shape: Shape) -> tuple[Vector, Mask]:
+def tilt(state: Vector, rolls: Vector, stride: Vector, sign: int, shape: WaveShape) -> tuple[Vector, Mask]:
     """The state after one tilt, or 0 if that ends the game or moves nothing; and whether it wins."""
     drops, distances = select(state == 0, BOTH, rolls & DROPS * BOTH), rolls >> 1 & 63 * BOTH
     alone = moved(state, distances << stride, sign)
@@ -132,7 +132,7 @@ def moved(state: Vector, cells: Vector, sign: int) -> Vector:
 
 
 @inline
-def note_wins(space: Waves, wins: int, shape: Shape, depth: int, answers: Ints) -> int:
+def note_wins(space: Waves, wins: int, shape: WaveShape, depth: int, answers: Ints) -> int:
     """Returns a bit for each board that was won. The earliest win is written last, and so stays."""
     won = 0
     for at in range(wins - 1, -1, -1):
@@ -144,7 +144,7 @@ def note_wins(space: Waves, wins: int, shape: Shape, depth: int, answers: Ints) 
 
 
 @inline
-def pick_undecided(space: Waves, head: int, tail: int, shape: Shape, decided: int, tracing: int) -> int:
+def pick_undecided(space: Waves, head: int, tail: int, shape: WaveShape, decided: int, tracing: int) -> int:
     picks = 0
     for at in range(0, 2 * (tail - head), LANES):
         state = load(space.found, at, LANES)

@@ -7,25 +7,25 @@ load and one store, and nothing has to be cleared. Larger boards get a bit, as b
 from fastbfs.jit.bits import has_bit, unsigned
 from fastbfs.jit.inline import inline
 from fastbfs.jit.vectors import Vector
-from fastbfs.tilt.search.waves.states import BLUE, MOST_STAMPED_BITS, Shape, Waves
+from fastbfs.tilt.search.waves.states import BLUE, MOST_STAMPED_BITS, Waves, WaveShape
 
 LAST_STAMP = 127
 STAMP, STAMPED_KEYS = range(2)  # the words of `clock`
 
 
 @inline
-def key_of(state: Vector, shape: Shape) -> Vector:
+def key_of(state: Vector, shape: WaveShape) -> Vector:
     cell_bits = shape[0] + shape[1]
     return state >> BLUE << cell_bits | state & (1 << cell_bits) - 1
 
 
 @inline
-def is_stamped(shape: Shape) -> bool:
+def is_stamped(shape: WaveShape) -> bool:
     return shape[0] + shape[1] <= MOST_STAMPED_BITS
 
 
 @inline
-def begin_set(space: Waves, boards: int, shape: Shape) -> int:
+def begin_set(space: Waves, boards: int, shape: WaveShape) -> int:
     """Add the start states to the set. Returns the mark that says "seen"."""
     if not is_stamped(shape):
         for board in range(boards):
@@ -44,7 +44,7 @@ def begin_set(space: Waves, boards: int, shape: Shape) -> int:
 
 
 @inline
-def mark_seen(space: Waves, picks: int, shape: Shape, stamp: int) -> None:
+def mark_seen(space: Waves, picks: int, shape: WaveShape, stamp: int) -> None:
     """Mark each picked state as seen, and keep what the set held for it before.
 
     A separate loop then queues the new states. One loop for both would run at half the speed, because each
@@ -61,7 +61,7 @@ def mark_seen(space: Waves, picks: int, shape: Shape, stamp: int) -> None:
 
 
 @inline
-def end_set(space: Waves, tail: int, shape: Shape) -> None:
+def end_set(space: Waves, tail: int, shape: WaveShape) -> None:
     """Leave the bits clear for the next wave."""
     for at in range(0 if is_stamped(shape) else tail):
         space.seen[unsigned(key_of(space.queue[at], shape) >> 6)] = 0

@@ -26,7 +26,7 @@ SEEN_BITS = 1 << 2 * MOST_CELL_BITS  # one board of the largest size, or a wave 
 FIRST_CAPACITY = 2**18  # enough for any wave of small boards
 SPARE_LETTERS = 2**20
 
-Shape = tuple[int, int]  # a wave's row bits and column bits
+WaveShape = tuple[int, int]  # a wave's row bits and column bits
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ def waves_for(capacity: int) -> Waves:
 
 
 @inline
-def board_of(state: Vector, shape: Shape) -> Vector:
+def board_of(state: Vector, shape: WaveShape) -> Vector:
     return state >> BLUE + shape[0] + shape[1]
 
 
