@@ -1,7 +1,8 @@
 """Making plain random grids and solving them in one kernel, for `tally`, which needs only their answers.
 
-A task's grids are *slots*, which are filled again and again. A slot gets the next grid, or only its box
-(search/box.py); or the whole of the same grid, if its box did not settle it.
+Those that a straight walk settles are never made (unmade.py). For the others, a task has *slots*, which are
+filled again and again. A slot gets the next grid, or only its box (search/box.py); or the whole of the same
+grid, if its box did not settle it.
 """
 
 from dataclasses import dataclass
@@ -18,7 +19,8 @@ from fastbfs.model.generating.rng import draw, state_at
 from fastbfs.model.moves import EVERY_MOVE
 from fastbfs.walk.generators.by_shape import blank_grids, draw_random, place
 from fastbfs.walk.generators.shapes import draw_ends, draw_frame, drawn_cells
-from fastbfs.walk.packed import COLS, OFFSET, ROWS, K, cell_at, extent_of, place_of
+from fastbfs.walk.generators.unmade import answer_straight
+from fastbfs.walk.packed import COLS, OFFSET, ROWS, WORST_SUM, K, cell_at, extent_of, place_of
 from fastbfs.walk.search import chain, routes
 from fastbfs.walk.search.box import span_of, surest
 from fastbfs.walk.search.chain import Searches, run_searches
@@ -30,6 +32,7 @@ from fastbfs.walk.search.routes import (
     SOLVED,
     first_search,
 )
+from fastbfs.walk.search.straight import LANES
 from fastbfs.walk.search.task import Task
 
 SLOT_CELLS = 2**18  # in all slots together, so that they stay in the cache
@@ -45,6 +48,7 @@ class Slots(Workspace):
     chance: int
     walls: int
     crops: int  # whether boxes are tried
+    left: Ints  # the places of the grids that must be made
     places: Words  # where the answer of each slot belongs, or EMPTY
     surest: Words  # the largest answer that settles its grid, or WHOLE
     states: Words  # of the random numbers, for each eight cells of a box
@@ -61,13 +65,20 @@ def make_and_solve(request: Request, _limit: int) -> Ints | None:
         return None
     inputs = grids.records, grids.pool, np.full(size, EVERY_MOVE, np.int8), waits_for, False
     results = np.empty(size, np.int32), False, np.empty(0, np.int8), np.empty(0, np.int64)
-    task, answers = Task(*inputs, *results, np.zeros(1, np.int8)), np.empty(count, np.int32)
+    task = Task(*inputs, *results, np.zeros(1, np.int8))
+    answers, left = np.empty((2, count + LANES), np.int32)
     drawing = request.key, request.indices.start, request.rows, request.cols, request.chance
+    if request.wall_count == BY_CHANCE and not answer_straight.is_put_off(count):
+        left = left[: answer_straight(*drawing, min(request.extras[0], WORST_SUM), answers, left)]
+    else:
+        left = np.arange(count, dtype=np.int32)
     crops = request.wall_count == BY_CHANCE and request.rows * request.cols >= routes.FEWEST_CELLS_TO_CROP
     places, most = np.full(size, EMPTY, np.int64), np.full(size, WHOLE, np.int64)
-    slots = Slots(*drawing, request.wall_count, crops, places, most, np.zeros(extent // 8 + 16, np.int64))
+    slots = Slots(
+        *drawing, request.wall_count, crops, left, places, most, np.zeros(extent // 8 + 16, np.int64)
+    )
     with chain.SPACES.borrow() as space:
-        return answers if answer_random(slots, task, space, answers) else None
+        return answers[:count] if answer_random(slots, task, space, answers) else None
 
 
 @kernel
@@ -84,12 +95,12 @@ def answer_random(slots: Slots, task: Task, space: Searches, answers: Ints) -> i
             else:
                 if slots.places[slot] != EMPTY:
                     answers[unsigned(slots.places[slot])] = answer
-                if made == len(answers):
+                if made == len(slots.left):
                     slots.places[slot], slots.surest[slot], task.waits_for[slot] = EMPTY, WHOLE, SOLVED
                     continue
                 credit = min(credit + COST_OF_A_BOX + 1, most_credit) if most != WHOLE else credit
                 crops = slots.crops != 0 and (credit >= COST_OF_A_BOX or made % GRIDS_BETWEEN_TRIALS == 0)
-                slots.places[slot], made = made, made + 1
+                slots.places[slot], made = slots.left[unsigned(made)], made + 1
             stream = draw(slots.key, wrapping_add(slots.first, slots.places[slot]))
             slots.surest[slot] = draw_box(slots, record, task.pool, stream) if crops else WHOLE
             if slots.surest[slot] == WHOLE:

@@ -6,6 +6,7 @@
     detours              open ground                          detours/             tiles, if it stops gaining
     tiles                many walks among many detours        both_ends/tiles.py   plain, if walks are few
     plain                mazes and corridors                  plain/
+    straight             in a tally, random grids             straight.py          any of those
     box                  in a tally, large random grids       box.py               any of those, twice
 
 No number here can change an answer. The comment on each ends with the workload of `fastbfs bench`, or the
@@ -26,6 +27,7 @@ SEARCHES = {
     "detours": ANY_SIZE,
     "tiles": ANY_SIZE,
     "plain": ANY_SIZE,
+    "straight": Search(ANY_SIZE.sides, finds_moves=False),
     "box": Search(ANY_SIZE.sides, finds_moves=False),
 }
 
@@ -68,6 +70,9 @@ BLOCKS_FOR_BOTH_ENDS = 512  # 1000x1000, parted by a wall
 MARGIN, STEPS_PER_MARGIN, FEWEST_CELLS_TO_CROP = 2, 10, 1500
 # A box that settles its grid earns its cost back, and one more. With no credit, few grids get a box.
 FIRST_BOX_CREDIT, COST_OF_A_BOX, GRIDS_BETWEEN_TRIALS = 12, 2, 128  # 100x100, K = 12 to 14; 8x500
+
+# If straight walks settle too few of a tally's grids, the next ones are all made: 10x10, K = 5 to 16.
+TRIAL_GRIDS, MOST_LEFT_OF_A_TRIAL, GRIDS_AFTER_A_FAILED_TRIAL = 128, 112, 4096
 
 CELLS_PER_TASK = 2**20, 2**25  # the fewest, and the most: walk-stairs, walk-10x10
 
