@@ -24,7 +24,7 @@ from fastbfs.model.syntax import Syntax
 
 HEADER = re.compile(rb"[ \t]*+(\d{1,5})[ \t,]++(\d{1,5})([^\r\n]*)")
 CLEAN_HEADER = re.compile(rb"(\d{1,5}) (\d{1,5})((?: \d{1,10})*)(\r?\n)")
-LIKELY_START = re.compile(rb"\n([ \t]*+\d++ \d)")
+LIKELY_START = re.compile(rb"[\r\n]([ \t]*+\d++ \d)")
 SHORTEST_PUZZLE, SHORTEST_PASSAGE = 8, 512  # bytes; a shorter passage is not worth a batch of its own
 # Messy text is copied before it is checked. So the first try is short, and each success lengthens the next.
 FIRST_REACH, GROWTH = 2**14, 16

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from fastbfs.jit.arrays import Bytes, Table, Words
-from fastbfs.jit.ascii import NEWLINE, RETURN, SPACE, TEXT_SLACK, read_next_number, read_number
+from fastbfs.jit.ascii import NEWLINE, RETURN, SPACE, TEXT_SLACK, line_end_size, read_next_number, read_number
 from fastbfs.jit.bits import lowest_bit, unsigned
 from fastbfs.jit.inline import inline
 from fastbfs.jit.kernel import kernel
@@ -83,20 +83,20 @@ def tidy(text: Bytes, stop: int, classes: Bytes, clean: Bytes, ends: Words, foun
 @inline
 def trimmed_line(text: Bytes, at: int) -> tuple[int, int, int]:
     """Where the line starts and ends without its blanks, and where the next starts; or -1 for that."""
-    end, newlines = at - LANES, 0
-    while not newlines:
-        end += LANES
-        if end + TEXT_SLACK > len(text) or end - at > LONGEST_LINE:
+    last, line_ends = at - LANES, 0
+    while not line_ends:
+        last += LANES
+        if last + TEXT_SLACK > len(text) or last - at > LONGEST_LINE:
             return 0, 0, -1
-        newlines = to_bits(load(text, end, LANES) == NEWLINE)
-    end += lowest_bit(newlines)
-    last = end - (end > at and text[unsigned(end - 1)] == RETURN)
-    last -= last > at and text[unsigned(last - 1)] == RETURN
+        line_ends = to_bits((load(text, last, LANES) == NEWLINE) | (load(text, last, LANES) == RETURN))
+    last += lowest_bit(line_ends)
+    is_doubled = text[last] == RETURN and line_end_size(text, last + 1) == 2  # as in the cursor's LINE_END
+    after = last + (3 if is_doubled else max(line_end_size(text, last), 1))
     while last > at and (text[unsigned(last - 1)] == SPACE or text[unsigned(last - 1)] == TAB):
         last -= 1
     while at < last and (text[unsigned(at)] == SPACE or text[unsigned(at)] == TAB):
         at += 1
-    return at, last, end + 1
+    return at, last, after
 
 
 @inline

@@ -19,6 +19,7 @@ HABITS = {
     "indents": lambda text: "".join(f"\t  {line}\n" for line in text.splitlines()),
     "blanks and lower case": lambda text: text.lower().replace("\n", "  \n"),
     "double spacing": lambda text: text.replace("\n", "\r\r\n\n"),
+    "CR line ends": lambda text: text.replace("\n", "\r"),
     "notes": lambda text: f"// case 12\n### Sample 2\n{text}\uc815\ub2f5: 4\n=> the path is unknown\n\n",
     "answers": lambda text: f"{text}7\nLDRRU\n-1\n",
     "empty lines": lambda text: text + "\n" * 3000,
