@@ -170,7 +170,7 @@ class Kernel(Compiled, Generic[P]):
             return self._entry
 
 
-class Shortcut(Kernel[P]):
+class OptionalKernel(Kernel[P]):
     """A kernel that only saves time. Its caller has a slower way too."""
 
     _puzzles_put_off = 0
@@ -186,9 +186,9 @@ def kernel(function: Callable[P, int]) -> Kernel[P]:
     return Kernel(function)
 
 
-def shortcut(function: Callable[P, int]) -> Shortcut[P]:
+def optional_kernel(function: Callable[P, int]) -> OptionalKernel[P]:
     """As `kernel`, for one that a brief job can do without."""
-    return Shortcut(function)
+    return OptionalKernel(function)
 
 
 def _is_inside_numba() -> bool:

@@ -14,7 +14,7 @@ from fastbfs.core.errors import FastbfsError
 from fastbfs.core.lazy import load
 from fastbfs.core.threads import Threads, some_finished
 from fastbfs.jit import cache
-from fastbfs.jit.kernel import COMPILING, Compiled, Kernel, Shortcut
+from fastbfs.jit.kernel import COMPILING, Compiled, Kernel, OptionalKernel
 from fastbfs.problems import KINDS
 from fastbfs.tools.processes import process_pool
 
@@ -79,7 +79,7 @@ class Helpers(contextlib.ExitStack):
 
 
 def _is_put_off(kernel: Kernel[Any]) -> bool:
-    return isinstance(kernel, Shortcut) and kernel.is_put_off(0)
+    return isinstance(kernel, OptionalKernel) and kernel.is_put_off(0)
 
 
 def _compile_in(pool: Executor, kernel: Kernel[Any]) -> object:

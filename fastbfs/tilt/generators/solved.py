@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from fastbfs.jit.arrays import Ints, Spares, Table, Words, scratch
-from fastbfs.jit.kernel import shortcut
+from fastbfs.jit.kernel import optional_kernel
 from fastbfs.model.generating.request import Request
 from fastbfs.tilt.generators.uniform import draw_small, inner_cells, is_plain_and_small
 from fastbfs.tilt.search.routes import ROUTED, SPACES, Searches, answer_small
@@ -27,7 +27,7 @@ def make_and_solve(request: Request, limit: int) -> Ints | None:
     return answers
 
 
-@shortcut
+@optional_kernel
 def answer_random(
     key: int,
     first: int,

@@ -9,7 +9,7 @@ import numpy as np
 from fastbfs.jit.arrays import Bytes, Ints, Words
 from fastbfs.jit.ascii import copy, write_number
 from fastbfs.jit.inline import inline
-from fastbfs.jit.kernel import shortcut
+from fastbfs.jit.kernel import optional_kernel
 from fastbfs.jit.ranges import even_ranges
 from fastbfs.model.moves import PackedPaths
 from fastbfs.tools.solve.formats import Format
@@ -43,7 +43,7 @@ def _fixed_text(form: Format) -> tuple[Bytes, Words]:
     return np.frombuffer(b"".join(pieces), np.int8), np.cumsum([0, *map(len, pieces)], dtype=np.int64)
 
 
-@shortcut
+@optional_kernel
 def write(
     first_index: int, answers: Ints, ends: Words, letters: Bytes, fixed: Bytes, cuts: Words, text: Bytes
 ) -> int:

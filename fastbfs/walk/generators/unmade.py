@@ -3,7 +3,7 @@
 from fastbfs.jit.arrays import Ints
 from fastbfs.jit.bits import low_bits, wrapping_multiply
 from fastbfs.jit.inline import inline
-from fastbfs.jit.kernel import shortcut
+from fastbfs.jit.kernel import optional_kernel
 from fastbfs.jit.lanes import append
 from fastbfs.jit.vectors import Vector, load, resize, select, store, to_bits
 from fastbfs.model.generating.rng import INCREMENT, LOW_HALF, draws, halves_of_draws
@@ -15,7 +15,7 @@ from fastbfs.walk.search.straight import LANE_NUMBERS, LANES, UNSETTLED, straigh
 RECIPROCAL_BITS = 40  # enough to divide exactly in any grid of a tally's slot
 
 
-@shortcut
+@optional_kernel
 def answer_straight(
     key: int, first: int, rows: int, cols: int, chance: int, k: int, answers: Ints, left: Ints
 ) -> int:
