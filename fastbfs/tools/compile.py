@@ -67,7 +67,7 @@ class Helpers(contextlib.ExitStack):
 
     def _hand_out(self, kernels: list[Kernel[Any]]) -> None:
         missing = [one for one in kernels if one not in self._promises and not one.is_cached()]
-        if len(missing) < 2 or not self._processes or not cache.is_writable():
+        if not missing or not self._processes or not cache.is_writable():
             return
         progress.announce(COMPILING)
         if self._pool is None:

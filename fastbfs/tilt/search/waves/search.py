@@ -167,9 +167,12 @@ def queue_fresh(space: Waves, picks: int, tail: int, seen_mark: int, tracing: in
     return tail
 
 
-@kernel
+@inline
 def write_moves(space: Waves, answers: Ints, length: int) -> int:
-    """Add to `space.letters[:length]`. Returns the new length."""
+    """Add to `space.letters[:length]`. Returns the new length.
+
+    As a kernel of its own it would compile sooner, but the call made large boards a sixth slower on AVX-512.
+    """
     for board in range(len(answers)):
         link, moves = space.last_links[board], max(answers[board], 0)
         length += moves
