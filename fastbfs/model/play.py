@@ -97,7 +97,7 @@ class Games:
             # A move that moves nothing needs no search: the best of the others must follow it.
             best = least(left, axis=0)
             left = np.where(is_idle & (best >= 0), best + 1, left)
-            costs[start:stop] = np.where(left >= 0, left + 1, -1).T
+            costs[start:stop] = (left + (left >= 0)).T  # `np.where` would make this a tenth slower
 
         run_ranges(work, self.puzzles.ranges(), threads)
         return costs

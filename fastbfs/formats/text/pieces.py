@@ -22,6 +22,7 @@ PLAINLY |= {"\u00d7": "x", "\u2212": "-", "\u2013": "-", "\u201c": '"', "\u201d"
 CHARACTER_ESCAPE = re.compile(r"(?<!\\)\\++(?:u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|t)")
 LINE_ESCAPE = re.compile(r"(?<!\\)\\++(?:R\\++N|[NR])")
 QUOTE = re.compile(r"""(?<!\\)\\*+["'`]""")
+SIGN_OF_CODE = re.compile(r"""["'`\\\[{]""")
 CELL_STRINGS = r"""(?:["'][^"' ]["'][ ,]*+)++"""
 LIST_OF_CELLS = re.compile(rf"[\[{{(] ?({CELL_STRINGS})[\]}})]")
 ROW_WITH_REMARK = re.compile(r"""[^\w#"'`]*+[#.RBOSXH0-9]{3,}+ (?![ ,]*+["'`]|#)[^\\]*""")
@@ -79,6 +80,8 @@ class Pieces:
             self._add("")
         elif not text:
             self._gap += 1 + self._cursor.skip_empty_lines()
+        elif not SIGN_OF_CODE.search(text) and not FILLER.fullmatch(text):
+            self._add(text)  # the usual case, without the cost of the patterns below
         elif self._is_cut_short(text):
             self._add(CUT_SHORT, is_quoted=True)
         elif QUOTE.search(text) and ROW_WITH_REMARK.fullmatch(text):

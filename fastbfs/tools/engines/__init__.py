@@ -1,5 +1,6 @@
 """An *engine* solves puzzles of any kind: the reference, the CPU's kernels, or a GPU. This file picks."""
 
+import functools
 from collections.abc import Sequence
 
 from fastbfs.core.checks import gpu_number
@@ -19,8 +20,13 @@ def engine_for(name: str = "native", *, device: str = "cpu", puzzles: Sequence[P
     """The name "auto" takes the reference if it would solve the `puzzles` before the kernels are loaded."""
     if name == "reference" or (name == "auto" and reference_seconds(puzzles) <= KERNEL_START_SECONDS):
         return Reference()
+    return _on_device(gpu_number(device))
+
+
+@functools.cache
+def _on_device(number: int | None) -> Engine:
     with no_fork():
-        if (number := gpu_number(device)) is None:
+        if number is None:
             from fastbfs.tools.engines.cpu import Cpu
 
             return Cpu()
