@@ -1,5 +1,7 @@
 """Solve two grid puzzles exactly, by the million: `fastbfs.tilt` and `fastbfs.walk`."""
 
+import os
+import sys
 from typing import TYPE_CHECKING
 
 from fastbfs import problems  # noqa: F401 (defines every puzzle, so that each one's reader knows the others)
@@ -37,4 +39,7 @@ __getattr__, __dir__, __all__ = lazy_exports(
 
 __version__ = VERSION
 
-load("fastbfs.core.threads")  # a program may fork from now on, and this makes that safe
+# A program may fork from now on, and loading the pool of threads makes that safe. It would add a fifth to the
+# time of our own command, which forks only after it has loaded the pool anyway.
+if os.path.basename(sys.argv[0] if sys.argv else "") not in ("fastbfs", "fastbfs.exe"):
+    load("fastbfs.core.threads")

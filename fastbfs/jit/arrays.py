@@ -49,9 +49,9 @@ class Workspace:
     """A kernel's working arrays under one name. A subclass is a frozen dataclass of arrays and integers."""
 
     def __post_init__(self) -> None:
-        """`words` are the fields as a kernel gets them. They are checked here, once."""
+        """`_words` are the fields as a kernel gets them. They are checked here, once."""
         words = [word for name, encode in self._encoders() for word in encode(getattr(self, name))]
-        vars(self)["words"] = array.array("q", words)
+        vars(self)["_words"] = array.array("q", words)
 
     @classmethod
     @functools.cache
@@ -59,7 +59,7 @@ class Workspace:
         return [(name, encoder(name, kind)) for name, kind in parameters_of(cls).items()]
 
     def __reduce__(self) -> tuple[object, ...]:
-        """A copy is built from the fields, because `words` holds the addresses of the original's arrays."""
+        """A copy is built from the fields, because `_words` holds the addresses of the original's arrays."""
         return type(self), tuple(getattr(self, name) for name, _ in self._encoders())
 
 
@@ -144,7 +144,7 @@ def encoder(name: str, kind: Parameter) -> Encoder:
     def encode(space: Workspace) -> Sequence[int]:
         if type(space) is not kind:
             raise TypeError(f"{name} must be a {kind.__name__}, not {type(space).__name__}")
-        return vars(space)["words"].buffer_info()[:1]
+        return vars(space)["_words"].buffer_info()[:1]
 
     return encode
 

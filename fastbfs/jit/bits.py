@@ -112,8 +112,11 @@ def nth_bit(bits: int, n: int) -> int:
 
 @inline
 def transposed(cells: int) -> int:
-    """A word seen as 8x8 bits, mirrored in its diagonal: blocks of one bit swap, then of 2x2, then of 4x4."""
+    """A word seen as 8x8 bits, mirrored in its diagonal: blocks of one bit swap, then of 2x2, then of 4x4.
+
+    It takes a vector of words too.
+    """
     for places, upper_right in ((7, 0x00AA00AA00AA00AA), (14, 0x0000CCCC0000CCCC), (28, 0x00000000F0F0F0F0)):
-        differing = (cells ^ shift_down(cells, places)) & upper_right
+        differing = (cells ^ cells >> places) & upper_right
         cells ^= differing | differing << places
     return cells

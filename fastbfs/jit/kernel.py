@@ -93,8 +93,9 @@ class Compiled(ABC):
 
 
 class Kernel(Compiled, Generic[P]):
-    def __init__(self, function: Callable[P, int]) -> None:
+    def __init__(self, function: Callable[P, int], suits_the_cpu: Callable[[], bool] = lambda: True) -> None:
         super().__init__(function)
+        self.suits_the_cpu = suits_the_cpu
         self._slot = (ctypes.c_void_p * 2)()  # its address, and that of a function that links it
         self._entry: Callable[[bytes], int] | None = None
 
@@ -102,9 +103,12 @@ class Kernel(Compiled, Generic[P]):
         entry = self._entry or self.link()
         if keywords or len(args) != len(self._encoders):
             raise TypeError(f"{self.name} takes {len(self._encoders)} arguments, all by position")
-        words: list[int] = []
+        words: list[Any] = []
         for encode, arg in zip(self._encoders, args):  # noqa: B905 (a keyword would slow every call)
-            words += encode(arg)
+            if encode:
+                words += encode(arg)
+            else:
+                words.append(arg)  # an integer: packing it checks it
         try:
             result = entry(self._pack(*words))
         except struct.error as error:
@@ -124,7 +128,10 @@ class Kernel(Compiled, Generic[P]):
         if self._entry is not None:
             return self._entry
         parameters = parameters_of(self.function)
-        self._encoders = [encoder(f"{self.name}: {name}", kind) for name, kind in parameters.items()]
+        self._encoders = [
+            None if kind is int else encoder(f"{self.name}: {name}", kind)
+            for name, kind in parameters.items()
+        ]
         self._pack = struct.Struct(f"{sum(map(word_count, parameters.values()))}q").pack
         self._cancel_flags: list[tuple[int, Callable[[Any], Any]]] = [
             (place, (lambda flag: flag) if name == "cancel" else attrgetter("cancel"))
@@ -184,6 +191,11 @@ class OptionalKernel(Kernel[P]):
 def kernel(function: Callable[P, int]) -> Kernel[P]:
     """Run `function` as machine code."""
     return Kernel(function)
+
+
+def kernel_if(suits_the_cpu: Callable[[], bool]) -> Callable[[Callable[P, int]], Kernel[P]]:
+    """As `kernel`, for one that only some CPUs choose. The others can run it, but do not compile it ahead."""
+    return lambda function: Kernel(function, suits_the_cpu)
 
 
 def optional_kernel(function: Callable[P, int]) -> OptionalKernel[P]:

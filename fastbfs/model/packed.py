@@ -5,6 +5,7 @@ word is then its index. Nothing here ever changes, so a selection shares its par
 subclass, and a module `packed` that says what the words mean.
 """
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from typing import Any, ClassVar, Self, TypeAlias
@@ -50,6 +51,10 @@ class Packed(ABC):
     @abstractmethod
     def write(self, text: Bytes, ends: Words) -> int:
         """Write the judge text and where each puzzle ends in it. Returns its length."""
+
+    @abstractmethod
+    def write_cells(self, cells: Bytes) -> int:
+        """Write the puzzles, up to one that differs in size from the first. Returns how many."""
 
     @staticmethod
     @abstractmethod
@@ -139,14 +144,11 @@ class Packed(ABC):
 
     def cells(self) -> Pixels:
         """As (count, rows, columns) ASCII codes."""
-        rows, cols = self.only_size()
-        cells, body, done = np.empty((len(self), rows, cols), np.uint8), rows * (cols + 1), 0
-        for portion in self.portions():
-            text, ends = portion.text()
-            bodies = np.lib.stride_tricks.sliding_window_view(text, body)[ends - body]
-            cells[done : done + len(portion)] = bodies.reshape(-1, rows, cols + 1)[:, :, :cols]
-            done += len(portion)
-        return cells
+        shape = len(self), *self[:1].only_size()
+        cells = np.empty(math.prod(shape) + TEXT_SLACK, np.int8)
+        if len(self) and self.write_cells(cells) < len(self):
+            self.only_size()  # raises, and names the puzzle
+        return cells[:-TEXT_SLACK].view(np.uint8).reshape(shape)
 
     def text(self) -> tuple[Bytes, Words]:
         """The judge text, and where each puzzle ends in it."""

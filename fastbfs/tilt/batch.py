@@ -42,6 +42,9 @@ class PackedBoards(Packed):
     def write(self, text: Bytes, ends: Words) -> int:
         return text_kernels.write(self.records, self.pool, text, ends)
 
+    def write_cells(self, cells: Bytes) -> int:
+        return text_kernels.write_cells(self.records, self.pool, cells)
+
     def write_fingerprints(self, with_starts: bool, found: Words) -> None:
         features.write_fingerprints(self.records, self.pool, with_starts, found, np.empty((2, 64), np.int64))
 

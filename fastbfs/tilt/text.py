@@ -41,7 +41,7 @@ NOT_A_BOARD = 0  # in place of metadata
 NEEDS_POOL = -1  # in place of a count
 ANYTHING = 0
 READ_AHEAD = 2048  # the CPU's own prefetching stops at the end of each page
-FLOORS = np.full(64, FLOOR, np.int8)
+FLOORS, ALL_WALLS = np.full(64, FLOOR, np.int8), np.full(64, WALL, np.int8)
 EIGHT_CELLS = (
     np.where(np.arange(256)[:, None] >> np.arange(8) & 1, WALL, FLOOR).astype(np.int8).view(np.int64).ravel()
 )
@@ -148,18 +148,39 @@ def write(records: Table, pool: Words, text: Bytes, ends: Words) -> int:
     for index in range(len(records)):
         walls, metadata = records[index, WALLS], records[index, METADATA]
         rows, cols = size_of(metadata)
-        body = at = write_field(text, write_field(text, at, rows, SPACE), cols, NEWLINE)
-        for row in range(rows):
-            if is_small(rows, cols):
-                byte = 255 if row == 0 or row == rows - 1 else walls >> 8 * (row - 1) & 255
-                store(text, at + 1, EIGHT_CELLS[unsigned(byte)])
-                text[unsigned(at)] = text[unsigned(at + cols - 1)] = WALL
-            else:
-                store(text, at, select(from_bits(pool[walls + row], 64), WALL, load(FLOORS, 0, 64)))
+        at = write_field(text, write_field(text, at, rows, SPACE), cols, NEWLINE)
+        write_rows(walls, metadata, pool, text, at, cols + 1)
+        for _ in range(rows):
             text[unsigned(at + cols)] = NEWLINE
             at += cols + 1
-        for piece in range(3):
-            row, col = place_of(pieces_of(metadata)[piece], is_small(rows, cols))
-            text[body + row * (cols + 1) + col] = (RED, BLUE, HOLE)[piece]
         ends[index] = at
     return at
+
+
+@kernel
+def write_cells(records: Table, pool: Words, cells: Bytes) -> int:
+    """Returns how many boards were written: it stops at one that differs in size from the first."""
+    rows, cols = size_of(records[0, METADATA])
+    for index in range(len(records)):
+        walls, metadata = records[index, WALLS], records[index, METADATA]
+        if size_of(metadata) != (rows, cols):
+            return index
+        write_rows(walls, metadata, pool, cells, index * rows * cols, cols)
+    return len(records)
+
+
+@inline
+def write_rows(walls: int, metadata: int, pool: Words, text: Bytes, at: int, pitch: int) -> None:
+    """A store may run past its row. What it spills there is wall, or is overwritten by the next row."""
+    rows, cols = size_of(metadata)
+    if is_small(rows, cols):
+        for half in range(0, TEXT_SLACK, 64):
+            store(text, at + half, load(ALL_WALLS, 0, 64))
+        for row in range(rows - 2):
+            store(text, at + (row + 1) * pitch + 1, EIGHT_CELLS[unsigned(walls >> 8 * row & 255)])
+    else:
+        for row in range(rows):
+            store(text, at + row * pitch, select(from_bits(pool[walls + row], 64), WALL, load(FLOORS, 0, 64)))
+    for piece in range(3):
+        row, col = place_of(pieces_of(metadata)[piece], is_small(rows, cols))
+        text[unsigned(at + row * pitch + col)] = (RED, BLUE, HOLE)[piece]

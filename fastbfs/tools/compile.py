@@ -88,4 +88,5 @@ def _compile_in(pool: Executor, kernel: Kernel[Any]) -> object:
 
 def _reached_from(kernels: list[Kernel[Any]]) -> list[Kernel[Any]]:
     """Each one after all that it can call."""
-    return [found for kernel in kernels for found in (*_reached_from(kernel.callees()), kernel)]
+    likely = [kernel for kernel in kernels if kernel.suits_the_cpu()]
+    return [found for kernel in likely for found in (*_reached_from(kernel.callees()), kernel)]

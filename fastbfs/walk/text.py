@@ -18,12 +18,24 @@ from fastbfs.jit.ascii import (
     skip_empty_lines,
     write_field,
 )
-from fastbfs.jit.bits import count_bits, low_bits, lowest_bit
+from fastbfs.jit.bits import count_bits, low_bits, lowest_bit, unsigned
 from fastbfs.jit.inline import inline
 from fastbfs.jit.kernel import kernel
-from fastbfs.jit.vectors import load, select, store, to_bits
+from fastbfs.jit.vectors import Vector, load, select, store, to_bits
 from fastbfs.walk.grid import SYNTAX
-from fastbfs.walk.packed import COLS, HOME, OFFSET, ROWS, START, WALL, WORST_HAZARD, K, cell_at, extent_of
+from fastbfs.walk.packed import (
+    COLS,
+    HOME,
+    OFFSET,
+    ROWS,
+    START,
+    WALL,
+    WORST_HAZARD,
+    K,
+    cell_at,
+    extent_of,
+    place_of,
+)
 
 WALL_LETTER, START_LETTER, HOME_LETTER = b"XSH"
 LONGEST_SIDE, LARGEST_K = SYNTAX.sides[-1], SYNTAX.extras["K"]
@@ -107,13 +119,37 @@ def write(records: Table, pool: Bytes, text: Bytes, ends: Words) -> int:
         at = write_field(text, at, record[K], NEWLINE)
         origin = at - pitch
         for cell in range(pitch, pitch + rows * pitch, 64):
-            hazards = load(pool, record[OFFSET] + cell, 64)
-            store(text, origin + cell, select(hazards == WALL, WALL_LETTER, hazards + ZERO))
+            store(text, origin + cell, letters_of(load(pool, record[OFFSET] + cell, 64)))
         for row in range(rows):
             text[origin + cell_at(row, cols, pitch)] = NEWLINE
         text[origin + record[START]], text[origin + record[HOME]] = START_LETTER, HOME_LETTER
         at = ends[index] = at + rows * pitch
     return at
+
+
+@kernel
+def write_cells(records: Table, pool: Bytes, cells: Bytes) -> int:
+    """Returns how many grids were written: it stops at one that differs in size from the first."""
+    rows, cols, at = records[0, ROWS], records[0, COLS], 0
+    for index in range(len(records)):
+        record = records[index]
+        if record[ROWS] != rows or record[COLS] != cols:
+            return index
+        for row in range(rows):
+            source, target = record[OFFSET] + cell_at(row, 0, cols + 1), at + row * cols
+            store(cells, target, letters_of(load(pool, source, 16)))  # all of a short row, with no loop
+            for col in range(16, cols, 64):
+                store(cells, target + col, letters_of(load(pool, source + col, 64)))
+        for cell, letter in ((record[START], START_LETTER), (record[HOME], HOME_LETTER)):
+            row, col = place_of(cell, cols + 1)
+            cells[unsigned(at + row * cols + col)] = letter
+        at += rows * cols
+    return len(records)
+
+
+@inline
+def letters_of(hazards: Vector) -> Vector:
+    return select(hazards == WALL, WALL_LETTER, hazards + ZERO)
 
 
 @kernel

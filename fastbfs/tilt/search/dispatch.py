@@ -26,7 +26,7 @@ from fastbfs.tilt.search.counting import COUNTER
 from fastbfs.tilt.search.retrograde.large import backward_for, search_backward
 from fastbfs.tilt.search.retrograde.small import ANALYSES, write_distances
 from fastbfs.tilt.search.routes import WEIGHT_PER_TASK
-from fastbfs.tilt.search.runs import MOST_TILTS
+from fastbfs.tilt.search.runs.rules import MOST_TILTS
 from fastbfs.tilt.search.step import play, tilt_text
 from fastbfs.tilt.search.waves.search import search_large, search_small
 from fastbfs.tilt.search.waves.states import FIRST_CAPACITY, WAVE_SPACES, Waves, waves_for

@@ -5,17 +5,14 @@ Collect the cells where each marble could rest, as if the other were in all of i
 passes the hole from none of its cells, the board is *hopeless*.
 """
 
-import numpy as np
-
 from fastbfs.jit.bits import has_bit
 from fastbfs.jit.inline import inline
 from fastbfs.jit.kernel import kernel
-from fastbfs.jit.vectors import Mask, Vector, gather, load, to_bits
-from fastbfs.tilt.packed import FIRST_COLUMN, FIRST_ROW, LAST_COLUMN, LAST_ROW, METADATA, WALLS, pieces_of
-from fastbfs.tilt.search.undecided import Undecided, move_up
+from fastbfs.jit.vectors import Mask, Vector, concatenate, to_bits
+from fastbfs.tilt.packed import FIRST_COLUMN, FIRST_ROW, LAST_COLUMN, LAST_ROW, pieces_of
+from fastbfs.tilt.search.undecided import Undecided, eight_boards, move_up
 
-LANES = 8
-RECORD_STARTS = 2 * np.arange(LANES, dtype=np.int64)
+LANES = 16
 
 
 @kernel
@@ -23,8 +20,8 @@ def drop_hopeless(left: Undecided, count: int) -> int:
     """Returns how many of the first `count` boards are still `left`. They keep their order."""
     kept = 0
     for first in range(0, count, LANES):
-        records = load(RECORD_STARTS, 0, LANES) + 2 * first
-        walls, metadata = gather(left.records, records + WALLS), gather(left.records, records + METADATA)
+        low, high = eight_boards(left, first), eight_boards(left, first + 8)
+        walls, metadata = concatenate(low[0], high[0]), concatenate(low[1], high[1])
         red, blue, hole = pieces_of(metadata)
         hopeful = to_bits(may_fall(walls, 1 << (red & 63), 1 << (blue & 63), 1 << (hole & 63)))
         for at in range(first, min(first + LANES, count)):

@@ -17,12 +17,12 @@ from fastbfs.jit.bits import low_bits, lowest_bit, unsigned, without_lowest
 from fastbfs.jit.inline import inline
 from fastbfs.jit.kernel import kernel
 from fastbfs.jit.vectors import (
+    Mask,
     Vector,
     concatenate,
+    every_other,
     load,
     load_widest,
-    reinterpret,
-    resize,
     select,
     store,
     to_bits,
@@ -33,7 +33,8 @@ from fastbfs.tilt.search.undecided import Undecided, hand_on
 
 MOST_LANES, MOST_TILTS = 64, 5
 # The vectors of `boards`: eight rows of walls and eight columns, then a row and a column for each piece.
-ROWS, COLUMNS, RED, BLUE, HOLE, ANSWERS, PATHS = 0, 8, 16, 18, 20, 22, 23
+ROWS, COLUMNS, RED, BLUE, HOLE = 0, 8, 16, 18, 20
+FALLS, ANSWERS, PATHS = 22, 26, 27  # FALLS: for each axis and side, the places that roll into the hole
 RECORD_BYTES, RED_BYTE = 16, 10  # in a record (tilt/packed.py); blue and the hole are two bytes on each
 NOT_WON = 255  # -1
 VERTICAL = 6  # a bit of a path. Those below it are the number of the winning state.
@@ -60,6 +61,7 @@ def search_tree(
     for first in range(0, len(records), widest()):
         used = min(widest(), len(records) - first)
         write_lanes(records, first, used, boards, space.states)
+        write_falls(boards)
         least = vector_at(boards, ANSWERS) | NOT_WON
         for axis in range(1, -1, -1):
             least = explore(space, axis, depth, tracing, least)
@@ -103,9 +105,19 @@ def write_lanes(records: Table, first: int, used: int, boards: Bytes, spare: Byt
 @inline
 def part_bytes(source: Bytes, target: Bytes) -> None:
     for number in range(RECORD_BYTES // 2):
-        pairs = reinterpret(concatenate(vector_at(source, 2 * number), vector_at(source, 2 * number + 1)), 16)
-        put(target, number, resize(pairs, 8))
-        put(target, RECORD_BYTES // 2 + number, resize(pairs >> 8, 8))
+        pairs = concatenate(vector_at(source, 2 * number), vector_at(source, 2 * number + 1))
+        put(target, number, every_other(pairs, 0))
+        put(target, RECORD_BYTES // 2 + number, every_other(pairs, 1))
+
+
+@inline
+def write_falls(boards: Bytes) -> None:
+    """The hole's own place is among them. Taking one bit from a higher one sets those between."""
+    for axis in range(2):
+        line, place = piece_at(boards, HOLE, axis)
+        first, last = stops_round(walls_of(boards, COLUMNS * axis, line), place, place & 0)
+        put(boards, FALLS + 2 * axis, (last << 1) - place)
+        put(boards, FALLS + 2 * axis + 1, (place << 1) - first)
 
 
 @inline
@@ -118,41 +130,57 @@ def explore(space: Tree, axis: int, depth: int, tracing: int, least: Vector) -> 
         hole, won, path = piece_at(boards, HOLE, axis), least != least, least
         for state in range((1 << tilts) - 1, (1 << tilts - 1) - 1, -1):  # the least winner is noted last
             red, blue = piece_at(states, 4 * state, 0), piece_at(states, 4 * state + 2, 0)
-            red_back, red_forth, red_hole = roll(boards, COLUMNS * axis, red, hole)
-            blue_back, blue_forth, blue_hole = roll(boards, COLUMNS * axis, blue, hole)
-            wins_back = (red_back == red_hole) & (blue_back != blue_hole)
-            wins_forth = (red_forth == red_hole) & (blue_forth != blue_hole)
+            wins_back = falls(boards, axis, 0, red, hole) & ~falls(boards, axis, 0, blue, hole)
+            wins_forth = falls(boards, axis, 1, red, hole) & ~falls(boards, axis, 1, blue, hole)
             won |= wins_back | wins_forth
             if tracing:
                 path = select(
                     wins_back, vertical | 2 * state, select(wins_forth, vertical | 2 * state + 1, path)
                 )
             if tilts < depth:
-                # Marbles that would end on one cell share a run, and the one behind stops a cell short.
-                share_line, red_is_first = red[0] == blue[0], red[1] < blue[1]
-                meet = share_line & (red_back == blue_back) & (blue_back != blue_hole)
-                red_back = select(meet & ~red_is_first, red_back << 1, red_back)
-                blue_back = select(meet & red_is_first, blue_back << 1, blue_back)
-                meet = share_line & (red_forth == blue_forth) & (blue_forth != blue_hole)
-                red_forth = select(meet & red_is_first, red_forth >> 1, red_forth)
-                blue_forth = select(meet & ~red_is_first, blue_forth >> 1, blue_forth)
-                store_state(states, 2 * state, (red_back, red[0]), (blue_back, blue[0]))
-                store_state(states, 2 * state + 1, (red_forth, red[0]), (blue_forth, blue[0]))
+                tilt_both_ways(space, axis, state, red, blue, hole)
         put(boards, PATHS, select(won & (least > tilts), path, vector_at(boards, PATHS)))
         least, axis = select(won & (least > tilts), tilts, least), 1 - axis
     return least
 
 
 @inline
+def falls(boards: Bytes, axis: int, side: int, marble: Marble, hole: Marble) -> Mask:
+    return (marble[0] == hole[0]) & (marble[1] & vector_at(boards, FALLS + 2 * axis + side) != 0)
+
+
+@inline
+def tilt_both_ways(space: Tree, axis: int, state: int, red: Marble, blue: Marble, hole: Marble) -> None:
+    """Marbles that would end on one cell share a run, and the one behind stops a cell short."""
+    red_back, red_forth, _ = roll(space.boards, COLUMNS * axis, red, hole)
+    blue_back, blue_forth, blue_hole = roll(space.boards, COLUMNS * axis, blue, hole)
+    share_line, red_is_first = red[0] == blue[0], red[1] < blue[1]
+    meet = share_line & (red_back == blue_back) & (blue_back != blue_hole)
+    red_back = select(meet & ~red_is_first, red_back << 1, red_back)
+    blue_back = select(meet & red_is_first, blue_back << 1, blue_back)
+    meet = share_line & (red_forth == blue_forth) & (blue_forth != blue_hole)
+    red_forth = select(meet & red_is_first, red_forth >> 1, red_forth)
+    blue_forth = select(meet & ~red_is_first, blue_forth >> 1, blue_forth)
+    store_state(space.states, 2 * state, (red_back, red[0]), (blue_back, blue[0]))
+    store_state(space.states, 2 * state + 1, (red_forth, red[0]), (blue_forth, blue[0]))
+
+
+@inline
 def roll(boards: Bytes, first_line: int, marble: Marble, hole: Marble) -> tuple[Vector, Vector, Vector]:
     """The places where a marble alone would end, back and forth; and the hole's, or 0 if it is elsewhere."""
     line, place = marble
-    walls, own_hole = walls_of(boards, first_line, line), select(line == hole[0], hole[1], 0)
-    behind = (walls << 1 | 1 | own_hole) & (place << 1) - 1
-    ahead = (walls >> 1 | 128 | own_hole) & 0 - place
+    own_hole = select(line == hole[0], hole[1], 0)
+    back, forth = stops_round(walls_of(boards, first_line, line), place, own_hole)
+    return back, forth, own_hole
+
+
+@inline
+def stops_round(walls: Vector, place: Vector, hole: Vector) -> tuple[Vector, Vector]:
+    behind = (walls << 1 | 1 | hole) & (place << 1) - 1
+    ahead = (walls >> 1 | 128 | hole) & 0 - place
     for reach in (1, 2, 4):
         behind |= behind >> reach
-    return behind ^ behind >> 1, ahead & 0 - ahead, own_hole
+    return behind ^ behind >> 1, ahead & 0 - ahead
 
 
 @inline

@@ -7,7 +7,8 @@ import numpy as np
 from fastbfs.jit.arrays import Ints, Table, Workspace, scratch
 from fastbfs.jit.bits import unsigned
 from fastbfs.jit.inline import inline
-from fastbfs.jit.vectors import load, store
+from fastbfs.jit.vectors import Vector, every_other, load, store
+from fastbfs.tilt.packed import METADATA, WALLS
 
 MOST_BOARDS = 2**12  # at a time, so that they stay in the cache
 
@@ -21,6 +22,13 @@ class Undecided(Workspace):
 
 def undecided_space() -> Undecided:
     return Undecided(scratch((MOST_BOARDS, 2), np.int64, zeroed=True), *scratch((2, MOST_BOARDS), np.int32))
+
+
+@inline
+def eight_boards(left: Undecided, first: int) -> tuple[Vector, Vector]:
+    """Their walls, and their metadata. `first` is a multiple of eight."""
+    words = load(left.records, 2 * first, 16)
+    return every_other(words, WALLS), every_other(words, METADATA)
 
 
 @inline

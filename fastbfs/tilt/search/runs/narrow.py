@@ -1,47 +1,42 @@
-"""Up to ten tilts of a small board, on the numbers of its runs, with no set of seen states.
+"""The search on runs, for CPUs that look up 16 bytes at a time (AVX2, SSSE3 and NEON).
 
-A *run* is a stretch of floor along one axis, which ends at a wall or at the hole. Before a tilt, all that
-matters about a marble is its run along that axis; and if both marbles share it, which of them is first.
-The runs of each axis are numbered from 1 in reading order, and 0 is the hole:
-
-    along rows   1 1 # 2      along columns   1 2 # 4
-                 3 3 0 4                      1 2 0 4
-                 # 5 5 5                      # 2 3 4
-
-An axis has about 17 runs. So "in which run across does a marble end" is a *table* of 32 bytes, and one
-`look_up` tilts 32 marbles. Tilts alternate between the axes (waves/search.py says why), so the move sequences
-form two binary trees. The lower half of every vector is for the tree that begins along the rows, and the
-upper half for the other. Each half has its own tables, and the halves swap tables after each tilt.
-
-Wins are seen two tilts early, so only the even levels up to 8 are tested. The *outlook* of a run says which
-ways of making one or two tilts would drop a lone marble from it. Marbles in different runs do not touch in
-the next tilt, and a winning tilt begins with them in different runs. So the wins are the ways that drop red
-and not blue. Two more bits say whether marbles that share the run can win in two tilts.
+Each half of a vector has its own tables, with the runs of one axis numbered from 1. The halves swap tables
+after each tilt. Within a half, the four bits of a lane's number are the sides of the first four tilts.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
 
+from fastbfs.jit import cpu
 from fastbfs.jit.arrays import Bytes, Ints, Table, Words, Workspace, scratch
-from fastbfs.jit.bits import (
-    count_bits,
-    lowest_bit,
-    shift_down,
-    transposed,
-    unsigned,
-    without_lowest,
-    wrapping_multiply,
-)
+from fastbfs.jit.bits import count_bits, lowest_bit, shift_down, transposed, unsigned, wrapping_multiply
 from fastbfs.jit.inline import inline
-from fastbfs.jit.kernel import kernel
+from fastbfs.jit.kernel import kernel, kernel_if
 from fastbfs.jit.vectors import Vector, load, look_up, permute, reinterpret, select, store, to_bits
-from fastbfs.tilt.packed import FIRST_COLUMN, LAST_COLUMN, METADATA, WALLS, pieces_of
+from fastbfs.tilt.packed import FIRST_COLUMN, METADATA, WALLS, pieces_of
+from fastbfs.tilt.search.runs.rules import (
+    GROUP,
+    MOST_RUNS,
+    MOST_TILTS,
+    Ends,
+    States,
+    across,
+    after_tilt,
+    answer_at,
+    firsts_of,
+    keep_for_the_waves,
+    lanes_that_have_won,
+    lanes_that_win,
+    lasts_of,
+    outlook_of,
+    red_follows,
+    winning_ways,
+)
 from fastbfs.tilt.search.spelling import spelled
-from fastbfs.tilt.search.undecided import Undecided, move_up
+from fastbfs.tilt.search.undecided import Undecided
 
-LANES, MOST_RUNS, MOST_TILTS = 32, 31, 10
-GROUP = 32  # boards that take turns, so that their work overlaps in the CPU
+LANES = 32
 
 # The vectors of one board. In FIRSTS, LASTS and BEFORE, each half has a byte for each row, or each column.
 FIRSTS, LASTS, BEFORE = range(3)  # the first and the last cell of each run, and the runs in earlier lines
@@ -50,16 +45,10 @@ END, SHORT_OF_END = 0, 2  # tables of two vectors each, for one side: where a ma
 SIDE, AXIS = 4, 8  # from the tables for left or up to the others, and from even levels to odd ones
 MOVES, OUTLOOK, STATES, VECTORS = 3, 19, 21, 36  # five sets of states: one for level 4, and four for level 6
 
-# The bits of an outlook.
-ONE_TILT, TWO_TILTS, RED_FIRST, BLUE_FIRST = 0x03, 0x3C, 0x40, 0x80
-
 LANE_NUMBERS = np.tile(np.arange(16, dtype=np.int8), 2)
 BIT_COUNTS = np.bitwise_count(LANE_NUMBERS).astype(np.int8)
 BITS_UP_TO = ((2 << LANE_NUMBERS.astype(int)) - 1).astype(np.int8)
 OTHER_HALF = np.array([2, 3, 0, 1], np.int64)
-
-# The runs of red and of blue, and a byte whose top bit is set where red comes first in a run that they share.
-States = tuple[Vector, Vector, Vector]
 
 
 @dataclass(frozen=True)
@@ -72,7 +61,7 @@ def runs_space() -> Runs:
     return Runs(scratch(GROUP * VECTORS * LANES, np.int8, zeroed=True), scratch(GROUP, np.int64))
 
 
-@kernel
+@kernel_if(cpu.may_be_narrow)
 def search_runs(
     left: Undecided,
     count: int,
@@ -106,20 +95,15 @@ def search_runs(
                         boards += 1
                         continue
                 ways = ways_at(vectors, board * VECTORS, level)
-                is_won = to_bits(ways != 0) != 0
-                answer = level + 2 - (to_bits(ways & ONE_TILT != 0) != 0)
-                place = left.places[unsigned(first + board)]
-                answers[unsigned(place)] = (is_won & (answer <= limit)) * (answer + 1) - 1
-                if tracing and is_won and answer <= limit:
-                    lanes = to_bits(ways & ways_for(answer) != 0)
-                    answers[unsigned(place)] = trace(vectors, board * VECTORS, answer, lanes)
+                answer, place = answer_at(level, ways, limit), unsigned(left.places[unsigned(first + board)])
+                answers[place] = answer
+                if tracing and answer > 0:
+                    answers[place] = trace(vectors, board * VECTORS, answer, lanes_that_win(ways, answer))
                 playing[unsigned(boards)] = board
-                boards += not is_won
+                boards += answer < 0
         for turn in range(boards if limit > MOST_TILTS else 0):
             for_the_waves |= 1 << playing[unsigned(turn)]
-        while for_the_waves:
-            move_up(left, first + lowest_bit(for_the_waves), kept)
-            kept, for_the_waves = kept + 1, without_lowest(for_the_waves)
+        kept = keep_for_the_waves(left, first, for_the_waves, kept)
     return kept
 
 
@@ -136,18 +120,13 @@ def trace(vectors: Bytes, at: int, answer: int, lanes: int) -> int:
     if level > 4:
         for made in range(0, level - 4, 2):
             states = two_tilts(vectors, at, made, states)
-        lane = lowest_bit(to_bits(ways_to_win(vectors, at, states) & ways_for(answer) != 0) >> half)
+        lane = lowest_bit(lanes_that_win(ways_to_win(vectors, at, states), answer) >> half)
         states, sides = in_all_lanes(states, lane), sides << level - 4 | lane >> 8 - level
     if answer & 1:
         goes_back = to_bits(ways_to_win(vectors, at, states) & 1 != 0) >> half & 1
         return spelled(answer, vertical, sides << 1 | 1 - goes_back)
-    red, blue, _ = two_tilts(vectors, at, 0, states)
-    return spelled(answer, vertical, sides << 2 | lowest_bit(to_bits((red == 0) & (blue != 0)) >> half) >> 2)
-
-
-@inline
-def ways_for(answer: int) -> int:
-    return ONE_TILT if answer & 1 else 255 - ONE_TILT
+    wins = lanes_that_have_won(two_tilts(vectors, at, 0, states))
+    return spelled(answer, vertical, sides << 2 | lowest_bit(wins >> half) >> 2)
 
 
 @inline
@@ -198,23 +177,15 @@ def ways_at(vectors: Bytes, at: int, level: int) -> Vector:
 
 @inline
 def tilted(vectors: Bytes, at: int, axis: int, side: int, states: States) -> States:
-    """Marbles that end in one run are in the order of the runs that they left, as runs are numbered."""
-    (red, blue, order), tables = states, at + MOVES + axis * AXIS + side * SIDE
-    red_follows = order >= 128 if side else order < 128
-    behind = entries(vectors, tables + SHORT_OF_END, red)
-    return (
-        select((red == blue) & red_follows, behind, entries(vectors, tables + END, red)),
-        select((red == blue) & ~red_follows, behind, entries(vectors, tables + END, blue)),
-        red - blue,
-    )
+    tables, (red, blue, _) = at + MOVES + axis * AXIS + side * SIDE, states
+    red_ends = entries(vectors, tables + END, red), entries(vectors, tables + SHORT_OF_END, red)
+    return after_tilt(states, red_follows(states, side), red_ends, entries(vectors, tables + END, blue))
 
 
 @inline
 def ways_to_win(vectors: Bytes, at: int, states: States) -> Vector:
-    red, blue, order = states
-    if_shared = select(order >= 128, RED_FIRST, order & 0 | BLUE_FIRST)
-    if_apart = ~entries(vectors, at + OUTLOOK, blue) & (ONE_TILT | TWO_TILTS)
-    return entries(vectors, at + OUTLOOK, red) & select(red == blue, if_shared, if_apart)
+    red, blue, _ = states
+    return winning_ways(states, entries(vectors, at + OUTLOOK, red), entries(vectors, at + OUTLOOK, blue))
 
 
 @inline
@@ -230,7 +201,7 @@ def number_runs(records: Table, index: int, vectors: Bytes, at: int) -> tuple[in
 
 @inline
 def number_axis(floor: int, red: int, blue: int, hole: int, vectors: Bytes, at: int) -> int:
-    firsts = floor & ~(floor << 1 & ~FIRST_COLUMN)
+    firsts = firsts_of(floor)
     counts = (firsts | shift_down(firsts, 1)) & 0x5555555555555555  # no two firsts touch
     counts = (counts & 0x3333333333333333) + (counts >> 2 & 0x3333333333333333)
     so_far = wrapping_multiply(counts + (counts >> 4) & 0x0F0F0F0F0F0F0F0F, FIRST_COLUMN)
@@ -241,7 +212,7 @@ def number_axis(floor: int, red: int, blue: int, hole: int, vectors: Bytes, at: 
         at + FIRSTS * LANES + RED_BYTE,
         (red - blue) << 24 | hole >> 3 << 16 | blue_run << 8 | red_run,
     )
-    store(vectors, at + LASTS * LANES, floor & ~(shift_down(floor, 1) & ~LAST_COLUMN))
+    store(vectors, at + LASTS * LANES, lasts_of(floor))
     store(vectors, at + BEFORE * LANES, so_far << 8)
     return so_far >> 56
 
@@ -276,15 +247,16 @@ def write_outlook(vectors: Bytes, at: int) -> None:
     """Add the ways of two tilts to the outlook, which has those of one tilt already."""
     low, high = swapped(vector_at(vectors, at + OUTLOOK)), swapped(vector_at(vectors, at + OUTLOOK + 1))
     for part in range(2):
-        tables = at + MOVES + part
-        back = look_up(vector_at(vectors, tables + END), low, high)
-        back_short = look_up(vector_at(vectors, tables + SHORT_OF_END), low, high)
-        forth = look_up(vector_at(vectors, tables + SIDE + END), low, high)
-        forth_short = look_up(vector_at(vectors, tables + SIDE + SHORT_OF_END), low, high)
-        outlook = vector_at(vectors, at + OUTLOOK + part) | back << 2 | forth << 4
-        outlook |= select(back & ~back_short | forth_short & ~forth == 0, 0, back & 0 | RED_FIRST)
-        outlook |= select(back_short & ~back | forth & ~forth_short == 0, 0, back & 0 | BLUE_FIRST)
+        back = ways_after(vectors, at + MOVES + part, low, high)
+        forth = ways_after(vectors, at + MOVES + part + SIDE, low, high)
+        outlook = outlook_of(vector_at(vectors, at + OUTLOOK + part), back, forth)
         store(vectors, (at + OUTLOOK + part) * LANES, outlook)
+
+
+@inline
+def ways_after(vectors: Bytes, tables: int, low: Vector, high: Vector) -> Ends:
+    end, short_of_end = vector_at(vectors, tables + END), vector_at(vectors, tables + SHORT_OF_END)
+    return look_up(end, low, high), look_up(short_of_end, low, high)
 
 
 @inline
@@ -307,11 +279,6 @@ def run_across(firsts: Vector, before: Vector, line: Vector, place: Vector) -> V
 def bit_counts(cells: Vector) -> Vector:
     counts = load(BIT_COUNTS, 0, LANES)
     return look_up(cells & 15, counts) + look_up(cells >> 4, counts)
-
-
-@inline
-def across(cell: int) -> int:
-    return cell >> 3 | (cell & 7) << 3
 
 
 @inline
