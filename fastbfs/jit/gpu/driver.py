@@ -1,7 +1,8 @@
 """A GPU, through NVIDIA's own bindings of its driver.
 
 Other libraries in the process, such as PyTorch, use the same GPU and the same context. So work is done in
-*turns*. A turn pushes the context, takes the memory that it needs, and at its end gives back both.
+*turns*. A turn pushes the context, takes the memory that it needs, and at its end gives back both. The
+context itself stays until the process ends.
 """
 
 from __future__ import annotations
@@ -26,10 +27,22 @@ from fastbfs.jit.gpu.kernel import BLOCK, OLDEST_GPU, GpuKernel
 
 ADVICE = "or use the device cpu"
 AFTER_A_FORK = "CUDA does not work after a fork: start the process with 'spawn'"
+# By the names of the driver's statuses. The last four are faults of the installation.
 CAUSES = {
-    "CUDA_ERROR_NO_DEVICE": f"there is no GPU: check nvidia-smi and CUDA_VISIBLE_DEVICES, {ADVICE}",
-    "CUDA_ERROR_NOT_INITIALIZED": AFTER_A_FORK,
-    "CUDA_ERROR_OUT_OF_MEMORY": f"it has too little free memory: free some, {ADVICE}",
+    "NO_DEVICE": "there is no GPU: check nvidia-smi and CUDA_VISIBLE_DEVICES",
+    "OUT_OF_MEMORY": "it has too little free memory: free some",
+    "STUB_LIBRARY": (
+        "the CUDA toolkit's stub was loaded in place of the driver: "
+        "install NVIDIA's driver, and take the folder `stubs` out of the library path"
+    ),
+    "SYSTEM_NOT_READY": "a service that the driver needs is not running: check nvidia-fabricmanager",
+    "SYSTEM_DRIVER_MISMATCH": (
+        "the driver's library and its kernel module have different versions: "
+        "reboot if the driver was just updated, and otherwise install it again"
+    ),
+    "COMPAT_NOT_SUPPORTED_ON_DEVICE": (
+        "this GPU cannot use the package cuda-compat: take it out of the library path and update the driver"
+    ),
 }
 # Blocks for each one that the GPU can hold at once, so that it has others to start when some end early.
 ROUNDS_OF_BLOCKS = 2
@@ -170,10 +183,22 @@ class Gpu:
         except RuntimeError as error:  # the bindings have not found the driver, or this function in it
             needed = "NVIDIA's driver is missing or too old for cuda-bindings"
             raise GpuError(f"{self.name}: {needed}: install the current one, {ADVICE}") from error
+        except ValueError as error:  # the driver is newer than the bindings
+            if "CUresult" not in str(error):
+                raise
+            unknown = f"{function} failed with a status that cuda-bindings does not know ({error})"
+            raise GpuError(f"{self.name}: {unknown}: update cuda-bindings, {ADVICE}") from error
         if status.name != "CUDA_SUCCESS":
-            cause = CAUSES.get(status.name, f"{function} failed with {status.name}: start again, {ADVICE}")
-            raise (OutOfGpuMemory if "OUT_OF_MEMORY" in status.name else GpuError)(f"{self.name}: {cause}")
+            raise self._failure(function, status.name)
         return values[0] if values else None
+
+    def _failure(self, function: str, status: str) -> GpuError:
+        name = status.removeprefix("CUDA_ERROR_")
+        if name == "NOT_INITIALIZED":
+            return GpuError(f"{self.name}: {AFTER_A_FORK}")
+        cause = CAUSES.get(name, f"{function} failed with {status}: start again")
+        error_type = OutOfGpuMemory if name == "OUT_OF_MEMORY" else GpuError
+        return error_type(f"{self.name}: {cause}, {ADVICE}")
 
 
 _opened = functools.cache(Gpu)

@@ -4,7 +4,7 @@ Of every launch, the CPU solves a sample again, and each board that is picked ou
 checksums guard what is copied.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +21,7 @@ from fastbfs.model.batch import Batch, inner, wrap
 from fastbfs.model.generating.options import Answers
 from fastbfs.model.generating.request import Request
 from fastbfs.model.generating.sifting import Sifted
+from fastbfs.model.packed import Packed
 from fastbfs.model.puzzle import Puzzle
 from fastbfs.tilt.batch import Boards
 from fastbfs.tilt.generators.generator import GENERATOR
@@ -52,23 +53,32 @@ class Launch(NamedTuple):
 
 
 def answers(number: int, boards: Batch[Puzzle], limit: int, threads: int | None) -> Ints:
+    """Small boards are passed as plain slices, because numpy's indexing would take longer than the GPU."""
     gpu, found = in_background(lambda: gpu_numbered(number)), np.empty(len(boards), np.int32)
+    unanswered = [np.empty(0, np.int64)]
+
+    def ask(small: Packed, indices: Sequence[int] | Words, claimed: Ints, cancel: Bytes) -> None:
+        for first, results in _results(gpu, small.records, limit, cancel):
+            np.subtract(results, 1, out=claimed[first : first + len(results)])
+            sample = slice(first, first + len(results), _stride(len(results)))
+            right = dispatch.answers(wrap(Boards, small[sample]), limit, 1)
+            _compare(gpu, indices[sample], claimed[sample], right)
 
     def work(start: int, stop: int, cancel: Bytes) -> None:
-        part = inner(boards)[start:stop]
-        small = np.flatnonzero(is_small(*part.sizes())) if part.has_pool() else slice(None)
-        claimed, places = found[start:stop], np.arange(len(part))[small]
-        claimed[:] = UNANSWERED
-        for first, results in _results(gpu, part[small].records, limit, cancel):
-            launched = places[first : first + len(results)]
-            claimed[launched] = results - 1
-            sample = launched[:: _stride(len(launched))]
-            right = dispatch.answers(wrap(Boards, part[sample]), limit, 1)
-            _compare(gpu, start + sample, claimed[sample], right)
+        part, claimed = inner(boards)[start:stop], found[start:stop]
+        if part.has_pool():
+            small = np.flatnonzero(is_small(*part.sizes()))
+            of_small = np.empty(len(small), np.int32)
+            ask(part[small], start + small, of_small, cancel)
+            claimed[:] = UNANSWERED
+            claimed[small] = of_small
+        else:
+            ask(part, range(start, stop), claimed, cancel)
+        unanswered.append(start + np.flatnonzero(claimed == UNANSWERED))
 
     at_once = min(thread_count(threads), TASKS_AT_ONCE)
     run_ranges(work, even_ranges(len(boards), COPIED_AT_ONCE), at_once, slow=True)
-    left = np.flatnonzero(found == UNANSWERED)
+    left = np.concatenate(unanswered)
     found[left] = dispatch.answers(wrap(Boards, inner(boards)[left]), limit, threads)
     return found
 
@@ -160,9 +170,9 @@ def _settled(
     return Sifted(tried, total, indices[is_kept], right[is_kept])
 
 
-def _compare(gpu: Gpu, indices: Words, claimed: np.ndarray, right: Ints) -> None:
+def _compare(gpu: Gpu, indices: Sequence[int] | Words, claimed: np.ndarray, right: Ints) -> None:
     if (is_wrong := (claimed != right) & (claimed != UNANSWERED)).any():
-        at = is_wrong.argmax()
+        at = int(is_wrong.argmax())
         raise _faulty(gpu, f"it answers {claimed[at]} for board {indices[at]}, and the CPU {right[at]}")
 
 
