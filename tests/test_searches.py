@@ -12,6 +12,7 @@ from fastbfs.model.batch import inner
 from fastbfs.problems import KINDS
 from fastbfs.tilt.search import routes
 from fastbfs.tilt.search.hopeless import drop_hopeless
+from fastbfs.tilt.search.runs.wide import search_wide_runs, wide_runs_space
 from fastbfs.tilt.search.undecided import undecided_space
 from fastbfs.walk.search.dispatch import search as search_walks
 
@@ -78,7 +79,7 @@ def test_a_forced_search_agrees_with_the_reference(name, search):
             assert all(kind.is_solution(one, path) for one, path in zip(batch, paths, strict=True) if path)
 
 
-@pytest.mark.parametrize("search", ["runs", "tree"])
+@pytest.mark.parametrize("search", ["runs", "wide-runs", "tree"])
 def test_a_search_of_the_first_tilts_on_more_boards_than_one_call_takes(search):
     for boards in (every_board(5, 5), tilt.generate(20_000), tilt.generate(3000, walls=0.05)):
         for limit in (10, NO_LIMIT):
@@ -101,7 +102,8 @@ def runs_in(cells):
     return (floor[:, :, 1:] & ~floor[:, :, :-1]).sum(axis=(1, 2))
 
 
-def test_chequered_boards_with_about_as_many_runs_as_fit_a_table():
+@pytest.mark.parametrize("search", ["runs", "wide-runs"])
+def test_chequered_boards_with_about_as_many_runs_as_fit_a_table(search):
     """Each row has four runs, and the gaps in the pattern let the marbles move."""
     rng, cells = np.random.default_rng(0), tilt.generate(6000, walls=0).to_array()
     rows, cols = np.indices((10, 10))
@@ -115,9 +117,41 @@ def test_chequered_boards_with_about_as_many_runs_as_fit_a_table():
     boards = tilt.from_array(np.concatenate([cells, cells.transpose(0, 2, 1)]))
     answers = np.array([tilt.reference.solve(board, limit=None) for board in boards])
     assert answers.max() > 5
-    for limit in range(12):
-        expected = np.where(answers <= limit, answers, -1)
-        assert np.array_equal(KINDS["tilt"].solving.answers(boards, limit, 1, "runs"), expected)
+    check_every_limit(boards, answers, search)
+
+
+def check_every_limit(boards, answers, search):
+    solving = KINDS["tilt"].solving
+    for limit in (*range(14), NO_LIMIT):
+        assert np.array_equal(
+            solving.answers(boards, limit, 1, search), np.where(answers <= limit, answers, -1)
+        )
+        assert list(solving.paths(boards, limit, 1, search)) == list(solving.paths(boards, limit, 1, "waves"))
+
+
+@pytest.mark.parametrize("search", ["tree", "runs", "wide-runs"])
+def test_a_hole_in_every_cell_of_the_edge(search):
+    cells = tilt.generate(4000, walls=0.15, seed=3).to_array()
+    edge = [place for place in np.ndindex(9, 9) if min(place) >= 1 and {1, 8} & set(place)]
+    boards = tilt.from_array(
+        np.concatenate([cells[cells[:, row, col] == ord("O")][:12] for row, col in edge])
+    )
+    assert len(boards) == 12 * 28
+    answers = np.array([tilt.reference.solve(board, limit=None) for board in boards])
+    assert answers.max() > 10
+    check_every_limit(boards, answers, search)
+
+
+def test_the_backward_sweep_alone_answers_every_board():
+    """It is told that ten tilts have been tried, so it also gets the boards that fewer would win."""
+    batch, answers = cases("tilt")
+    is_small = inner(batch).extents() == 0
+    records, answers = inner(batch).records[is_small], answers[is_small]
+    for limit in (11, 12, 29, 30, NO_LIMIT):
+        left, found = undecided_space(), np.full(len(records), 99, np.int32)
+        left.records[: len(records)], left.places[: len(records)] = records, range(len(records))
+        assert search_wide_runs(left, len(records), 10, limit, 0, 0, found, wide_runs_space()) == 0
+        assert np.array_equal(found, np.where(answers <= limit, answers, -1))
 
 
 def hopeful_among(boards):
@@ -142,14 +176,15 @@ def test_red_may_stop_one_cell_short_but_not_two():
 
 
 def test_the_waves_take_over_from_a_trial_that_decides_little():
-    records = inner(tilt.generate(40_000, answer="-1,12,13,2")).records
+    """The runs hand on a board with so few of them, on any CPU."""
+    records = inner(tilt.generate(40_000, size=(6, 6), walls=0.1, answer="-1,6,7,2")).records
     for count, last_handed_on in ((3000, slice(routes.TRIAL_BOARDS)), (40_000, slice(20_000, None))):
         answers = np.zeros(count, np.int32)
         with routes.SPACES.borrow() as space:
             routes.answer_small(records[:count], NO_LIMIT, routes.ROUTED, 0, answers, space)
             assert (records[last_handed_on] == space.left.records[0]).all(axis=1).any()
             assert space.left.places[0] < routes.TRIAL_BOARDS
-        assert answers.tolist() == [-1, 12, 13, 2] * (count // 4)
+        assert answers.tolist() == [-1, 6, 7, 2] * (count // 4)
 
 
 @pytest.mark.parametrize(
@@ -216,6 +251,7 @@ def test_walks_from_both_ends_meet_wherever_home_is(search, size, starts):
 def test_every_search_of_tilt_finds_the_same_moves(size, limit):
     boards = tilt.concatenate(tilt.generate(4000, size=size, walls=walls) for walls in (0.05, 0.2, 0.35))
     routed, *forced = (
-        list(KINDS["tilt"].solving.paths(boards, limit, 1, one)) for one in (None, "tree", "runs", "waves")
+        list(KINDS["tilt"].solving.paths(boards, limit, 1, one))
+        for one in (None, "tree", "runs", "wide-runs", "waves")
     )
-    assert forced == [routed] * 3
+    assert forced == [routed] * 4

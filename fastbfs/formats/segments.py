@@ -47,6 +47,7 @@ class Wanted(NamedTuple):
     batch_type: Callable[[Syntax], type[Batch[Puzzle]]] | None = None  # with None, no kernel is used
     strict: bool = False
     scan_map: Map | None = None  # its threads read and scan ahead
+    threads: int | None = None  # how many it has; None for all cores
 
 
 def split(windows: Iterable[Window], wanted: Wanted) -> Iterator[Segment]:
@@ -82,7 +83,7 @@ def without_errors(segments: Iterable[Segment]) -> Iterator[Puzzles]:
 
 
 def _items(cursor: Cursor, wanted: Wanted) -> Iterator[Batch[Puzzle] | Mixed | Puzzle | InputError]:
-    syntaxes, batch_type, strict, scan_map = wanted
+    syntaxes, batch_type, strict, scan_map, _ = wanted
     reader = StrictReader(cursor, syntaxes) if strict else Reader(cursor, syntaxes)
     scanner, error = None, None
     pause = wait = 0  # in text that they cannot read, the kernels are tried less and less often

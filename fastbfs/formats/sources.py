@@ -10,6 +10,7 @@ from itertools import chain
 from typing import TYPE_CHECKING, BinaryIO
 
 from fastbfs.core import progress
+from fastbfs.core.cores import thread_count
 from fastbfs.core.errors import InputError, naming, without_secrets
 from fastbfs.core.files import chunks_of, version_of, widen_pipe
 from fastbfs.core.forks import no_fork
@@ -45,7 +46,9 @@ class Source:
         chunks = self.chunks if wanted.strict else as_utf8(self.chunks)
         windows = windows_of(chunks)
         if wanted.batch_type and wanted.scan_map:
-            windows = (self._file and windows_in(self._file, self._head)) or overlapping_windows(chunks)
+            windows = (
+                self._file and windows_in(self._file, self._head, thread_count(wanted.threads))
+            ) or overlapping_windows(chunks)
         yield from split(map(self._passed, windows), wanted)
 
     def _passed(self, window: Window) -> Window:

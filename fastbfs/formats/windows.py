@@ -19,7 +19,8 @@ if TYPE_CHECKING:
 WINDOW_BYTES, OVERLAP = 4 * 2**20, 2**17
 LARGE_PUZZLE = OVERLAP  # a puzzle of so many cells is read on its own, from all windows that it spans
 # The Python that runs for each window holds the GIL, so a large file gets wider windows.
-WIDEST_WINDOW, FEWEST_WIDE_WINDOWS = 16 * 2**20, 16
+WIDEST_WINDOW, WINDOWS_PER_THREAD = 48 * 2**20, 6
+END_WINDOW = 2 * OVERLAP  # the first and the last are narrow, because the Python reader always loads them
 
 
 class Passage(NamedTuple):
@@ -83,7 +84,7 @@ def overlapping_windows(chunks: Iterable[bytes]) -> Iterator[Window]:
         yield Window(window.offset, window.stop, functools.partial(joined, window, following))
 
 
-def windows_in(file: BinaryIO, head: bytes) -> Iterator[Window] | None:
+def windows_in(file: BinaryIO, head: bytes, threads: int) -> Iterator[Window] | None:
     """Windows that each thread reads for itself, or None if that cannot be. `head` has been read already."""
     try:
         status = os.fstat(descriptor := file.fileno())
@@ -94,8 +95,9 @@ def windows_in(file: BinaryIO, head: bytes) -> Iterator[Window] | None:
         return None
     base = file.tell() - len(head)
     size = file.seek(0, os.SEEK_END) - base
-    width = max(WINDOW_BYTES, min(size // FEWEST_WIDE_WINDOWS, WIDEST_WINDOW))
+    width = max(WINDOW_BYTES, min(size // (WINDOWS_PER_THREAD * threads), WIDEST_WINDOW))
+    starts = [0, *range(END_WINDOW, size - END_WINDOW, width), size - END_WINDOW, size]
     return (
-        FileWindow(descriptor, base, at, min(at + width, size), min(width + OVERLAP, size - at))
-        for at in range(0, size, width)
+        FileWindow(descriptor, base, start, stop, min(stop + OVERLAP, size) - start)
+        for start, stop in pairwise(starts)
     )

@@ -112,7 +112,7 @@ def scratch(
     if int(size) in KEPT_BY_MALLOC:
         return np.frombuffer(mmap.mmap(-1, size, access=mmap.ACCESS_COPY), dtype).reshape(shape)
     raw = (np.zeros if zeroed else np.empty)(size + CACHE_LINE, np.int8)
-    skip = -_address(raw) % CACHE_LINE
+    skip = -raw.ctypes.data % CACHE_LINE
     return raw[skip : skip + size].view(dtype).reshape(shape)
 
 
@@ -160,11 +160,6 @@ def _array_encoder(name: str, kind: ArrayType) -> Encoder:
         if data.dtype != dtype or data.ndim != dimensions or not data.flags.c_contiguous:
             found = f"{data.dtype} with the shape {data.shape} and the strides {data.strides}"
             raise TypeError(f"{name} must be contiguous {dtype} in {dimensions} dimensions, not {found}")
-        return _address(data), *data.shape
+        return _word_at(id(data) + ARRAY_HEADER).value, *data.shape  # `data.ctypes.data` is ten times slower
 
     return encode
-
-
-def _address(data: np.ndarray) -> int:
-    """`data.ctypes.data`, in a tenth of the time."""
-    return _word_at(id(data) + ARRAY_HEADER).value

@@ -52,6 +52,9 @@ def run_ranges(work: Work, ranges: list[Range], threads: int | None, *, slow: bo
     """
     check_threads(threads)
     cancel, remaining = np.zeros(1, np.int8), deque(ranges)
+    if len(ranges) == 1 and not slow:  # the usual case within a task, without the cost of what follows
+        work(*ranges[0], cancel)
+        return
 
     def next_range() -> Range | None:
         try:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, overload
 
 import numpy as np
 
 from fastbfs.core.errors import InputError
-from fastbfs.jit.arrays import Bytes, Ints, Words
+from fastbfs.jit.arrays import Bytes, Ints, Words, scratch
 from fastbfs.jit.ascii import copy
 from fastbfs.jit.kernel import kernel
 from fastbfs.jit.ranges import Range, run_ranges
@@ -32,9 +33,13 @@ class PackedPaths:
 
     def __init__(self, answers: Ints, letters: Bytes) -> None:
         self.answers, self.letters = answers, letters
-        # A cast within `cumsum` would hold the GIL.
-        self.ends: Words = np.maximum(answers, 0).astype(np.int64)
-        np.add.accumulate(self.ends, out=self.ends)
+
+    @functools.cached_property
+    def ends(self) -> Words:
+        """numpy's `cumsum` would hold the GIL."""
+        ends = np.empty(len(self.answers), np.int64)
+        add_up_lengths(np.ascontiguousarray(self.answers, np.int32), ends)
+        return ends
 
     def __getitem__(self, chosen: slice | np.ndarray) -> PackedPaths:
         answers, ends = np.ascontiguousarray(self.answers[chosen]), np.ascontiguousarray(self.ends[chosen])
@@ -91,7 +96,13 @@ def letters_from(
 
     run_ranges(keep, ranges, threads, slow=slow)
     pieces = [piece for start, _ in ranges for piece in found[start]] or [LETTERS[:0]]
-    return pieces[0] if len(pieces) == 1 else np.concatenate(pieces)
+    return pieces[0] if len(pieces) == 1 else joined_letters(pieces)
+
+
+def joined_letters(pieces: list[Bytes]) -> Bytes:
+    """A copy of them all. Unlike a large array of numpy's own, it is freed without the GIL."""
+    letters: Bytes = scratch(sum(map(len, pieces)), np.int8)
+    return np.concatenate(pieces, out=letters)
 
 
 def letters_in_order(answers: Ints, ends: Words, letters: Bytes) -> Bytes:
@@ -99,6 +110,15 @@ def letters_in_order(answers: Ints, ends: Words, letters: Bytes) -> Bytes:
     ordered = np.empty(np.maximum(answers, 0).sum(), np.int8)
     copy_paths(answers, ends, letters, ordered)
     return ordered
+
+
+@kernel
+def add_up_lengths(answers: Ints, ends: Words) -> int:
+    end = 0
+    for index in range(len(answers)):
+        end += max(answers[index], 0)
+        ends[index] = end
+    return end
 
 
 @kernel

@@ -13,7 +13,7 @@ from fastbfs.tilt.board import SYNTAX, Board
 from fastbfs.tilt.packed import METADATA, SPARE_ROWS, is_small, size_of
 
 # Room for the boards of any window of text. Allocating so much for each one would hold the GIL for long.
-SCANNED: Spares[Any] = Spares(lambda: scratch((2**20, 2), np.int64))
+SCANNED: Spares[Any] = Spares(lambda: scratch((2**22, 2), np.int64))
 
 
 class PackedBoards(Packed):

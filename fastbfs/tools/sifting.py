@@ -12,6 +12,7 @@ from fastbfs.core.progress import Progress
 from fastbfs.model.generating.options import Answers
 from fastbfs.model.generating.request import Request
 from fastbfs.model.generating.sifting import Sifted
+from fastbfs.problems import KINDS
 from fastbfs.tools.engines.engine import Engine
 from fastbfs.tools.pace import Pace, timed
 
@@ -21,7 +22,9 @@ T = TypeVar("T")
 # too much to send.
 SECONDS_ON_A_THREAD, SECONDS_ELSEWHERE = 0.1, 0.5
 LARGEST_TASK, TASKS_PER_THREAD = 2**30, 4
-FIRST_CELLS = 2**21  # in the first task. Only plain random puzzles are sure to take little time.
+# The first task would take the reference this long, and kernels about a second at most. Only plain random
+# puzzles are sure to take so little.
+FIRST_REFERENCE_SECONDS = 5000
 
 
 class SiftTask(NamedTuple):
@@ -51,7 +54,8 @@ class Sifter:
             largest = min(count // (TASKS_PER_THREAD * self._threads) + 1, largest)
         # The class is looked up only if needed: Python cannot import it once the main thread has ended.
         is_local = self._executor is None or isinstance(self._executor, concurrent.futures.ThreadPoolExecutor)
-        first = FIRST_CELLS // (request.rows * request.cols) if request.is_plain else 0
+        reference_seconds = KINDS[request.puzzle].reference_seconds(request.rows * request.cols)
+        first = int(FIRST_REFERENCE_SECONDS / reference_seconds) if request.is_plain else 0
         return Pace(largest, SECONDS_ON_A_THREAD if is_local else SECONDS_ELSEWHERE, first)
 
     def run(

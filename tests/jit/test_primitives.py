@@ -100,7 +100,14 @@ def on_vectors(text: Bytes, ints: Ints, words: Words, at: int, out: Table) -> in
     store(out[23], 0, vectors.load_widest(text, at))
     store(out[24], 0, vectors.concatenate(a * b, a))
     store(out[25], 0, words[at])
-    return vectors.widest() | vectors.has_quick_look_up()
+    store(out[26], 0, vectors.look_up_wide(row, load(text, at + 64, 64)))
+    store(out[27], 0, vectors.look_up_wide(row, load(text, at + 64, 64), load(text, at + 128, 64)))
+    store(out[28], 0, vectors.compress(row, words[at]))
+    store(out[29], 0, vectors.turn_bits(wide))
+    store(out[30], 0, vectors.count_lane_bits(row))
+    store(out[31], 0, vectors.count_lane_bits(wide))
+    store(out[32], 0, vectors.concatenate(vectors.every_other(row, 0), vectors.every_other(row, 1)))
+    return vectors.widest() | vectors.has_quick_look_up() | vectors.has_wide_look_up()
 
 
 def as_word(mask):
@@ -116,7 +123,7 @@ def test_vector_primitives(at):
     words = np.array(WORDS, np.int64)
     text, ints = words.view(np.uint8), words.astype(np.uint32)
     ints[at + 10] = ints[at + 2]
-    out = np.zeros((26, 8), np.int64)
+    out = np.zeros((33, 8), np.int64)
     widest = on_vectors(text.view(np.int8), ints.view(np.int32), words, at, out) & ~1
     assert widest in (32, 64)
     halves = np.arange(32) & 16
@@ -154,5 +161,12 @@ def test_vector_primitives(at):
         row[:widest],
         np.concatenate([a * b, a]),
         words[at],
+        text[at + 64 :][row & 63],
+        text[at + 64 :][row & 127],
+        row[[lane for lane in range(64) if WORDS[at] >> lane & 1]],
+        np.packbits(np.unpackbits(wide.view(np.uint8), bitorder="little").reshape(8, 8, 8).swapaxes(1, 2)),
+        np.bitwise_count(row),
+        np.bitwise_count(wide).astype(np.uint64),
+        np.concatenate([row[::2], row[1::2]]),
     ]
     assert [got.tobytes() for got in out] == [want.tobytes().ljust(64, b"\0") for want in expected]

@@ -190,7 +190,7 @@ def test_a_wave_that_outgrows_its_queue_writes_nothing_past_it(capacity, monkeyp
 
 def test_more_moves_than_one_call_has_room_for():
     (one,) = tilt.generate(1, answer=30)
-    paths = tilt.paths(tilt.Boards([one])[[0] * 50_000], limit=None, threads=1)
+    paths = tilt.paths(tilt.Boards([one])[[0] * 150_000], limit=None, threads=1)
     assert set(paths) == {tilt.paths(one, limit=None)}
 
 

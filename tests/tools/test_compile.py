@@ -7,7 +7,7 @@ import pytest
 
 from fastbfs.core.threads import Threads
 from fastbfs.jit import first_run
-from fastbfs.tilt.search.routes import answer_small, search_small, search_tree
+from fastbfs.tilt.search.routes import answer_small, search_runs, search_small, search_tree, search_wide_runs
 from fastbfs.tilt.text import scan
 from fastbfs.tools import compile as compiling
 
@@ -20,6 +20,9 @@ class Missing:
     def __init__(self, *callees):
         self.callees, self.compiled_by = lambda: list(callees), []
         self.has_begun, self.may_end = threading.Event(), threading.Event()
+
+    def suits_the_cpu(self):
+        return True
 
     def is_cached(self):
         return bool(self.compiled_by)
@@ -79,3 +82,14 @@ def test_only_a_command_that_searches_starts_on_the_searches(is_long, expected, 
         first_run.before_compiling(scan)
     assert [one for one in (search_small, search_tree) if one in handed_out] == expected
     assert not first_run.is_brief(0)
+
+
+@pytest.mark.parametrize(
+    ("features", "expected"), [("+avx2", search_runs), ("+avx512vbmi,+avx512vbmi2,+gfni", search_wide_runs)]
+)
+def test_only_the_search_that_the_cpu_uses_is_compiled_ahead(features, expected, monkeypatch):
+    handed_out = []
+    monkeypatch.setattr(compiling.Helpers, "_hand_out", lambda _, kernels: handed_out.extend(kernels))
+    monkeypatch.setenv("NUMBA_CPU_FEATURES", features)
+    compiling.Helpers().before_compiling(answer_small, False)
+    assert [one for one in (search_runs, search_wide_runs) if one in handed_out] == [expected]

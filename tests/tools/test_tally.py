@@ -257,7 +257,7 @@ def test_a_count_goes_on_after_tasks_that_ended_out_of_order(tmp_path, monkeypat
     words = [*SWEEP, "--hardest", 3, "--format", "json"]
     with monkeypatch.context() as patch:
         patch.setattr(cluster, "run_tasks", some_in_any_order)
-        patch.setattr("fastbfs.tools.sifting.FIRST_CELLS", 0)  # so that the tasks are many
+        patch.setattr("fastbfs.tools.sifting.FIRST_REFERENCE_SECONDS", 0)  # so that the tasks are many
         assert "cover 800 of 1,800" in cli(*words, "--checkpoint", tmp_path / "a").stderr
     assert output_of(*words, "--checkpoint", tmp_path / "a") == output_of(*words)
 

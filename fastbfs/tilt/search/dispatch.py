@@ -12,7 +12,7 @@ from fastbfs.jit.ascii import TEXT_SLACK
 from fastbfs.jit.kernel import kernel
 from fastbfs.jit.ranges import run_one, shares
 from fastbfs.model.batch import inner, wrap
-from fastbfs.model.moves import LETTERS, PackedPaths, letters_from
+from fastbfs.model.moves import PackedPaths, joined_letters, letters_from
 from fastbfs.model.packed import Packed
 from fastbfs.model.play import Games, Rules, one_each
 from fastbfs.model.puzzle import trusted
@@ -26,7 +26,6 @@ from fastbfs.tilt.search.counting import COUNTER
 from fastbfs.tilt.search.retrograde.large import backward_for, search_backward
 from fastbfs.tilt.search.retrograde.small import ANALYSES, write_distances
 from fastbfs.tilt.search.routes import WEIGHT_PER_TASK
-from fastbfs.tilt.search.runs.rules import MOST_TILTS
 from fastbfs.tilt.search.step import play, tilt_text
 from fastbfs.tilt.search.waves.search import search_large, search_small
 from fastbfs.tilt.search.waves.states import FIRST_CAPACITY, WAVE_SPACES, Waves, waves_for
@@ -68,7 +67,7 @@ def _search(
             return _in_waves(search_small, records, NO_POOL, small_limit, tracing, answers)
         with routes.SPACES.borrow() as space:
             routes.answer_small(records, small_limit, first, tracing, answers, space)
-        return [_letters_of(records, small_limit, answers)] if tracing else []
+            return _letters_of(records, small_limit, answers, space) if tracing else []
 
     def work(start: int, stop: int, _: Bytes) -> list[Bytes]:
         if large_in[start, stop] in (0, stop - start):
@@ -86,13 +85,14 @@ def _search(
     return found, letters_from(work, list(large_in), threads)
 
 
-def _letters_of(records: Table, limit: int, answers: Ints) -> Bytes:
+def _letters_of(records: Table, limit: int, answers: Ints, space: routes.Searches) -> list[Bytes]:
     """Finish answers that are `spelled`."""
-    left = records.take(np.flatnonzero(answers == spelling.FOR_THE_WAVES), axis=0)
-    found = np.empty(len(left), np.int32)
-    theirs = np.concatenate([LETTERS[:0], *_in_waves(search_small, left, NO_POOL, limit, True, found)])
-    letters = np.empty(len(theirs) + MOST_TILTS * len(answers) + spelling.SPARE_LETTERS, np.int8)
-    return letters[: spelling.write_letters(answers, found, theirs, letters)]
+    letters, spelt = [], space.spelling
+    while len(records):
+        done = spelling.write_letters(records, limit, answers, space.left, space.waves, spelt)
+        letters.append(joined_letters([spelt.letters[: spelt.letters_used[0]]]))
+        records, answers = records[done:], answers[done:]
+    return letters
 
 
 def _in_waves(

@@ -91,7 +91,7 @@ class StreamSolver:
 
             spread = map_on(thread_count(threads))
         wanted = reading.wanted_for(problem, by_kernels=engine == "native")
-        wanted = wanted._replace(strict=strict, scan_map=spread)
+        wanted = wanted._replace(strict=strict, scan_map=spread, threads=threads)
         segments = reading.segments_in(source, wanted)
         if not keep_going:
             segments = sound(segments)
