@@ -70,7 +70,8 @@ class Backward(Workspace):
 
 def backward_space() -> Backward:
     vectors = scratch(GROUP * VECTORS * LANES, np.int8)
-    return Backward(vectors, *scratch((3, GROUP), np.int64), starts=scratch(2 * GROUP, np.int64))
+    playing, boards, lengths = scratch((3, GROUP), np.int64)
+    return Backward(vectors, playing, boards, lengths, scratch(2 * GROUP, np.int64))
 
 
 @kernel
