@@ -11,7 +11,7 @@ from readers import EAGER, check_agreement
 
 from fastbfs import InputError, tilt, walk
 from fastbfs.formats import cursor, encodings, segments
-from fastbfs.formats.text import pieces, reader, skipped, spelling, strict
+from fastbfs.formats.text import ahead, pieces, reader, signs, skipped, spelling, strict
 
 LOWER_CASE = b"3 5\n#####\n#orb#\n#####\n"
 
@@ -39,7 +39,7 @@ def test_one_input(data):
 
 
 if __name__ == "__main__":
-    for module in (cursor, encodings, pieces, reader, segments, skipped, spelling, strict):
+    for module in (ahead, cursor, encodings, pieces, reader, segments, signs, skipped, spelling, strict):
         instrument(module)
     atheris.Setup(sys.argv, test_one_input)
     atheris.Fuzz()

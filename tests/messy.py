@@ -20,6 +20,7 @@ WORDS = [
     *re.findall(
         r"\S+", "o LDR rem REM e m a case Bob Sample // -- => <- : , ; ( ) [ ] { * \" ' ` ``` don't \\n \\"
     ),
+    *re.findall(r"\S+", "#1 Case % %n %nH <b> <s> S s12 1h _ Ob &lt;"),
     *"\uc608\ub2f5\ud55c\u00e9\u00d7\u0416\uff03\u200b\u2026\x1a",
 ]
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from fastbfs.core.files import PathLike
 from fastbfs.formats.segments import Puzzles, Wanted, without_errors
-from fastbfs.formats.sources import Source, opened
+from fastbfs.formats.sources import in_memory, opened
 from fastbfs.formats.tables.cells import segments_of_column
 from fastbfs.model.batch import Batch, Mixed, join
 from fastbfs.model.puzzle import Puzzle, syntax_of
@@ -20,7 +20,7 @@ def parse(batch_type: type[B], text: str | bytes | Iterable[Any], strict: bool) 
     wanted = Wanted([syntax_of(batch_type)], lambda _: batch_type, strict)
     if isinstance(text, str | bytes | bytearray | memoryview):
         data = text.encode(errors="replace") if isinstance(text, str) else bytes(text)
-        return batch_of(batch_type, without_errors(Source("", iter([data])).segments(wanted)))
+        return batch_of(batch_type, without_errors(in_memory(data).segments(wanted)))
     return batch_of(batch_type, without_errors(segments_of_column(text, wanted)))
 
 

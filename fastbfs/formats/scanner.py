@@ -24,7 +24,7 @@ from fastbfs.model.syntax import Syntax
 
 HEADER = re.compile(rb"[ \t]*+(\d{1,5})[ \t,]++(\d{1,5})([^\r\n]*)")
 CLEAN_HEADER = re.compile(rb"(\d{1,5}) (\d{1,5})((?: \d{1,10})*)(\r?\n)")
-LIKELY_START = re.compile(rb"[\r\n]([ \t]*+\d++ \d)")
+LIKELY_START = re.compile(rb"[\r\n](?=[ \t]*+\d++ \d)|\n\r?\n(?=###)")  # before a header, or a top wall
 SHORTEST_PUZZLE, SHORTEST_PASSAGE = 8, 512  # bytes; a shorter passage is not worth a batch of its own
 # Messy text is copied before it is checked. So the first try is short, and each success lengthens the next.
 FIRST_REACH, GROWTH = 2**14, 16
@@ -60,7 +60,7 @@ class Scanner:
         with ROOMS.borrow() as room:
             text = window.glance(room.data.cast("B"))
             if found := LIKELY_START.search(text, 0, OVERLAP):
-                at = found.start(1)
+                at = found.end()
                 for passage in self.passages(text[at:], window.stop - window.offset - at):
                     window.passages[window.offset + at] = passage
                     at += passage.size
@@ -114,7 +114,7 @@ class Scanner:
         return None
 
     def _messy(self, text: memoryview, stop: int) -> Passage | None:
-        room = len(text) + len(TEXT_END)
+        room = 2 * len(text) + len(TEXT_END)  # a board with no header gets one
         clean, ends = np.empty(2 * room, np.int8), np.array([0, room])
         found = np.empty((len(text) // SHORTEST_PUZZLE + 1, 3), np.int64)
         count = tidy(np.frombuffer(text, np.int8), stop, classes_for(tuple(PUZZLE_TYPES)), clean, ends, found)

@@ -16,6 +16,7 @@ from fastbfs.core.files import chunks_of, version_of, widen_pipe
 from fastbfs.core.forks import no_fork
 from fastbfs.formats.encodings import as_utf8
 from fastbfs.formats.segments import Segment, Wanted, split
+from fastbfs.formats.tables import telling
 from fastbfs.formats.terminal import typed
 from fastbfs.formats.windows import WINDOW_BYTES, Window, overlapping_windows, windows_in, windows_of
 from fastbfs.storage import places
@@ -42,7 +43,16 @@ class Source:
         return self._file is not None and len(self._head) <= SHORT_BYTES
 
     def segments(self, wanted: Wanted) -> Iterator[Segment]:
-        """Puzzles and errors, in order."""
+        """Puzzles and errors, in order. Strict reading takes only judge text, and so no table of text."""
+        if self.is_parquet or (not wanted.strict and self.is_table()):
+            return self._segments_of_rows(wanted)
+        return self._segments_of_text(wanted)
+
+    def _segments_of_rows(self, wanted: Wanted) -> Iterator[Segment]:
+        for block in self.blocks([telling.PUZZLE]):
+            yield from block.segments(telling.PUZZLE, wanted)
+
+    def _segments_of_text(self, wanted: Wanted) -> Iterator[Segment]:
         chunks = self.chunks if wanted.strict else as_utf8(self.chunks)
         windows = windows_of(chunks)
         if wanted.batch_type and wanted.scan_map:
@@ -56,14 +66,13 @@ class Source:
         return window
 
     def is_table(self) -> bool:
-        """Whether it is Parquet, or JSON or CSV with columns of puzzles and of their answers or moves."""
-        from fastbfs.formats.tables.rows import has_answers
-
-        return self.is_parquet or has_answers(self._head)
+        """Whether it is Parquet, or JSON or CSV with a column of puzzles."""
+        return self.is_parquet or telling.is_table(_text_of(self._head))
 
     def blocks(self, names: Sequence[str], optional: Sequence[str] = ()) -> Iterator[Block]:
         """The source as a table. The puzzles are in the first column."""
-        from fastbfs.formats.tables.rows import blocks_of_text
+        with no_fork():
+            from fastbfs.formats.tables.rows import blocks_of_text
 
         return blocks_of_text(self.name, self.chunks, names, optional)
 
@@ -84,16 +93,20 @@ class Parquet(Source):
         super().__init__(without_secrets(place), iter(()))
         self._place = place
 
-    def segments(self, wanted: Wanted) -> Iterator[Segment]:
-        for block in self.blocks(["puzzle"]):
-            self.position += block.columns["puzzle"].nbytes
-            yield from block.segments("puzzle", wanted)
-
     def blocks(self, names: Sequence[str], optional: Sequence[str] = ()) -> Iterator[Block]:
         with no_fork():
             from fastbfs.formats.tables.rows import blocks_of_parquet
 
         return blocks_of_parquet(self._place, names, optional)
+
+
+def in_memory(data: bytes) -> Source:
+    may_be_a_table = telling.may_be_a_table(_text_of(data[:HEAD_BYTES]))
+    return Source("", iter([data]), head=data[: WINDOW_BYTES if may_be_a_table else HEAD_BYTES])
+
+
+def _text_of(head: bytes) -> str:
+    return b"".join(as_utf8([head])).decode(errors="replace")
 
 
 @contextlib.contextmanager
@@ -115,6 +128,8 @@ def opened(path: str | None) -> Iterator[Source]:
         head = next(chunks, b"")
         if len(head) == HEAD_BYTES:  # more is likely to follow
             widen_pipe(file)
+            if telling.may_be_a_table(_text_of(head)):
+                head += next(chunks, b"")
         yield Source(name, chain([head], chunks), file, head)
         if version_of(file) != at_first:
             raise InputError("the file was changed while it was being read, so the results cannot be trusted")

@@ -1,28 +1,38 @@
 """Puzzles that are typed or pasted. Each is passed on at its last row, not at the end of the input."""
 
 from collections.abc import Iterator
-from itertools import chain
 
 from fastbfs.formats.segments import NO_PUZZLE, Segment, Wanted, split
 from fastbfs.formats.text.pieces import plain
-from fastbfs.formats.text.spelling import header_in
+from fastbfs.formats.text.spelling import header_in, in_capitals
 from fastbfs.formats.windows import windows_of
 
 
 def typed(typed_lines: Iterator[bytes], wanted: Wanted) -> Iterator[Segment]:
-    done, lines, owed, has_header = 0, [], 0, False
-    for line in chain(typed_lines, [b""]):
+    lines: list[bytes] = []  # since the last puzzle
+    lines_before = rows_owed = 0
+    has_header = False
+    for line in typed_lines:
         lines.append(line)
-        if line:
-            if not (text := plain(line)):
-                continue
-            header = None if owed else header_in(text)
-            owed, has_header = header.numbers[0] if header else max(owed - 1, 0), has_header or bool(header)
-            if owed:
-                continue
-        window = windows_of([b"\n" * done + b"".join(lines)])  # the empty lines keep the line numbers right
-        found = [one for one in split(window, wanted) if not one.error or one.error.cause != NO_PUZZLE]
+        text = in_capitals(plain(line))
+        if not text:
+            continue
+        if rows_owed:
+            rows_owed -= 1
+        elif header := header_in(text):
+            rows_owed, has_header = header.height, True
+        if rows_owed:
+            continue
+        found = _segments_in(lines, lines_before, wanted)
         # A board with no header is an error until its last row is typed.
-        if found and (not line or has_header or not found[-1].error):
+        if found and (has_header or not found[-1].error):
             yield from found
-            done, lines, has_header = done + len(lines), [], False
+            lines_before += len(lines)
+            lines, has_header = [], False
+    yield from _segments_in(lines, lines_before, wanted)
+
+
+def _segments_in(lines: list[bytes], lines_before: int, wanted: Wanted) -> list[Segment]:
+    text = b"\n" * lines_before + b"".join(lines)  # the empty lines keep the line numbers right
+    segments = split(windows_of([text]), wanted)
+    return [one for one in segments if not one.error or one.error.cause != NO_PUZZLE]

@@ -21,6 +21,8 @@ HABITS = {
     "double spacing": lambda text: text.replace("\n", "\r\r\n\n"),
     "CR line ends": lambda text: text.replace("\n", "\r"),
     "notes": lambda text: f"// case 12\n### Sample 2\n{text}\uc815\ub2f5: 4\n=> the path is unknown\n\n",
+    "cases": lambda text: f"Case #12:\n{text}took 1h 30m, or 5%\n",
+    "banners": lambda text: f"{text}{'#' * 20}\n<h2>Next</h2>\n1000000\n",
     "answers": lambda text: f"{text}7\nLDRRU\n-1\n",
     "empty lines": lambda text: text + "\n" * 3000,
 }
@@ -40,9 +42,31 @@ def test_ordinary_mess_is_read_by_kernels(habit, texts, slow_reads):
     assert len(slow_reads) < 100
 
 
-@pytest.mark.parametrize("gap", ["", "\n", "answer: 7\n"])
-def test_many_boards_with_no_header(gap):
-    assert tilt.parse(("\n".join(ROWS) + "\n" + gap) * 500).to_text() == BOARD * 500
+@pytest.mark.parametrize("gap", ["", "\n", "answer: 7\n", "### Sample\n"])
+@pytest.mark.parametrize("rows", [ROWS, ["#####", "#####", "#R.B#", "#####", "#.O.#", "#####"]])
+def test_many_boards_with_no_header(gap, rows, slow_reads):
+    assert list(tilt.parse(("\n".join(rows) + "\n" + gap) * 2000)) == [tilt.Board(rows)] * 2000
+    assert len(slow_reads) < 100
+
+
+@pytest.mark.reader_seeds
+@pytest.mark.parametrize("seed", range(40))
+def test_the_two_readers_agree_on_where_boards_with_no_header_end(seed, eager):
+    rng = random.Random(seed)
+    parts = ["#####\n#ORB#\n#####\n", HOPELESS, "####\n#OR#\n#B.#\n####\n", "\n", GRID] * 4
+    parts += [
+        "#####\n",
+        "#...#\n#####\n",
+        "#.R.#\n",
+        "########\n",
+        "# Title\n",
+        "s\n",
+        "h, a\n",
+        "r b, a\n",
+        "1 3 4\n",
+    ]
+    for _ in range(10):
+        check_agreement("".join(rng.choices(parts, k=60)).encode(), rng.randint(50, 900))
 
 
 @pytest.mark.reader_seeds

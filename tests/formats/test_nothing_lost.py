@@ -3,15 +3,18 @@
 import json
 import os
 import random
+import re
 import select
 import subprocess
+import sysconfig
+from pathlib import Path
 
 import pytest
 from readers import items
 from support import BOARD, DATA, FASTBFS, GRID, ONE_MOVE, cli, output_of, refusal, started
 
 from fastbfs import InputError, tilt, walk
-from fastbfs.formats.text import reader, skipped
+from fastbfs.formats.text import ahead, signs, skipped
 
 
 @pytest.mark.parametrize("engine", ["native", "reference"])
@@ -25,10 +28,71 @@ def test_whatever_looks_like_a_puzzle_gets_a_record(path, engine):
 
 @pytest.mark.parametrize("engine", ["native", "reference"])
 @pytest.mark.parametrize("path", sorted((DATA / "never-silent").glob("*.in")), ids=lambda path: path.stem)
-def test_a_grid_in_an_unknown_form_is_refused_at_its_own_lines(path, engine):
-    done = cli("solve", path, "--engine", engine)
-    assert (done.returncode, done.stdout) == (2, "5\n")
-    assert any(f"line {line}: this looks like part of a grid" in done.stderr for line in (6, 7, 8))
+def test_a_puzzle_in_an_unknown_form_is_refused_at_its_own_lines(path, engine):
+    done, lines = cli("solve", path, "--engine", engine), path.read_text().split("\n")
+    line = int(re.search(r"line (\d+): this looks like part of a (grid|board)", done.stderr)[1])
+    assert (done.returncode, done.stdout.count("\n")) == (2, 1)
+    assert 5 <= line <= len(lines) - 5
+    assert cli("solve", path, "--engine", engine, "--keep-going").stdout.split()[1::2] == ["error"]
+
+
+@pytest.mark.parametrize(
+    ("note", "quote"),
+    [
+        ("see #R.B# here", "'see #R.B# here'"),
+        ("x" * 99 + " S12 13H " + "y" * 99, "x S12 13H y"),
+        ("\n1XX1", "'1XX1'"),
+    ],
+)
+def test_an_error_quotes_its_cause(note, quote):
+    assert quote in refusal("solve", stdin=f"{GRID}{note}\n")
+
+
+@pytest.mark.parametrize(
+    "note",
+    [
+        "#" * 30,
+        "#####\n#####",
+        "#######\n# R\n# B\n#######",
+        "# R, B, O\n#",
+        "1234567",
+        "XXX",
+        "0x1F",
+        "h = 1; s = 2",
+    ],
+)
+@pytest.mark.parametrize("puzzle", [BOARD, BOARD[4:], GRID], ids=["board", "no header", "grid"])
+def test_banners_comments_and_numbers_are_notes(note, puzzle):
+    whole = BOARD if puzzle.startswith("#") else puzzle
+    assert items(f"{note}\n\n{puzzle}\n{note}\n\n{puzzle}\n{note}".encode(), fast=False) == [whole, whole]
+
+
+def refused_among_library_files():
+    """The share of a sample of Python's own files that are refused, each with a board at its end."""
+    library = Path(sysconfig.get_path("stdlib"))
+    files = sorted(path for pattern in ("*.py", "[!t]*/*.py") for path in library.glob(pattern))
+    files = [path for path in files if "site-packages" not in path.parts and path.stat().st_size < 40_000]
+    sample = random.Random(0).sample(files, 200)
+    found = [items(path.read_bytes() + b"\n" + BOARD.encode(), fast=False) for path in sample]
+    return sum(one != [BOARD] for one in found) / len(sample)
+
+
+def test_ordinary_source_files_are_read():
+    assert refused_among_library_files() <= 1 / 50
+
+
+def test_that_property_finds_a_guard_that_asks_only_for_a_home(monkeypatch):
+    def homes_in(text, _syntax):
+        return [found.start() for found in re.finditer(r"\b[Hh]\d*\b", text)]
+
+    monkeypatch.setattr(signs, "puzzles_in", homes_in)
+    assert refused_among_library_files() > 1 / 50
+
+
+def test_many_headers_do_not_search_the_same_text_again_and_again():
+    """Each of them has room for all of the text. Counting its cells for each would take hours."""
+    text = "x = [" + "99999, 99999, 7,\n" * 60_000 + "] s or h\n"
+    assert signs.puzzles_in(text, walk.Grid._syntax) == []
 
 
 def test_notes_are_skipped_without_a_word():
@@ -65,6 +129,7 @@ SEPARATORS = [
     "&nbsp;",
     "</td><td class='c'>",
     '","',
+    "\x1b[0m",
 ]
 WRAPPINGS = [
     "{}",
@@ -78,8 +143,9 @@ WRAPPINGS = [
     "add({})",
     "{} \\\\",
     "<{}>",
+    "\x1b[1;32m{}\x1b[0m",
 ]
-JOINTS = ["\n", "\n", "\n\n", " ", "<br>", "\\n", "/", ", ", "\r", " ; "]
+JOINTS = ["\n", "\n", "\n\n", " ", "<br>", "\\n", "/", ", ", "\r", " ; ", "%n", "`n"]
 BLOCKS = ["{}", "{}", "<pre>{}</pre>", "```\n{}\n```", 'x = "{}"', "[{}]", "Solve this: {} Thanks."]
 SIZES = {tilt: [(3, 5), (5, 3), (4, 4), (6, 7)], walk: [(1, 2), (2, 1), (1, 3), (4, 1), (2, 2), (3, 4)]}
 
@@ -93,7 +159,9 @@ def written_somehow(rng):
         prefix = "% "
     has_header = kind is walk or rng.random() < 0.7
     lines = [header.replace(" ", rng.choice([" ", " ", ", ", "x"]))] if has_header else []
-    lines += map(separator.join, rows)
+    is_wrapped = len(rows[0]) > 2 and separator in (", ", " ") and rng.random() < 0.3
+    cell_form = "np.str_('{}')" if is_wrapped else "{}"
+    lines += [separator.join(map(cell_form.format, row)) for row in rows]
     lines = [prefix.format(n=n) + wrapping.format(line) for n, line in enumerate(lines)]
     return puzzle, rng.choice([str, str.lower])(rng.choice(BLOCKS).format(rng.choice(JOINTS).join(lines)))
 
@@ -110,18 +178,13 @@ def lost_among(seed, count):
 
 
 @pytest.mark.parametrize("seed", range(8))
-def test_a_puzzle_in_any_form_is_read_or_refused(seed):
+def test_a_disguised_puzzle_is_read_or_refused(seed):
     assert lost_among(seed, 500) == []
 
 
-@pytest.mark.parametrize("blind_to", ["tilt", "walk", "one column", "markup"])
+@pytest.mark.parametrize("blind_to", ["_boards_in", "_grids_under_headers", "DECORATION", "NAME"])
 def test_that_property_finds_a_planted_loss(blind_to, monkeypatch):
-    if name := {"one column": "ONE_WIDE", "markup": "MARKUP"}.get(blind_to):
-        monkeypatch.setattr(skipped, name, skipped.re.compile("$^x"))
-    right = skipped._puzzles_in
-    monkeypatch.setattr(
-        skipped, "_puzzles_in", lambda text, one: [] if one.name == blind_to else right(text, one)
-    )
+    monkeypatch.setattr(signs, blind_to, re.compile("$^x") if blind_to.isupper() else lambda *_: [])
     assert lost_among(0, 500)
 
 
@@ -132,7 +195,9 @@ def test_a_puzzle_shows_wherever_long_notes_are_parted(monkeypatch):
         found = items(
             (GRID + "note\n" * notes + "in: 3 1 5\nin: S\nin: 1\nin: H\n" + GRID).encode(), fast=False
         )
-        assert [one[:15] for one in found] == [GRID[:15], f"error: line {notes + 8}: t"[:15], GRID[:15]]
+        assert [one[:15] for one in found] == [GRID[:15], f"error: line {notes + 6}: t"[:15], GRID[:15]]
+    far_apart = "in: S1\n" + "in: 11\n" * 200 + "in: 1H\n"
+    assert items((GRID + far_apart).encode(), fast=False)[1].startswith("error: line 5: this looks")
 
 
 CUT_FORMS = {
@@ -159,8 +224,7 @@ def cuts_not_refused(form, puzzle):
 def test_a_file_that_is_cut_inside_a_puzzle_is_refused(form, puzzle, monkeypatch):
     assert cuts_not_refused(form, puzzle) == []
     if form == "plain":  # a planted loss: a header with no row is taken for a note
-        right = reader.Reader._header
-        monkeypatch.setattr(reader.Reader, "_header", lambda self, needs_row=True: right(self, True))
+        monkeypatch.setattr(ahead.Ahead, "is_header", ahead.Ahead.is_header_with_a_row)
         assert cuts_not_refused(form, puzzle)
 
 

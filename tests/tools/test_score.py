@@ -71,7 +71,7 @@ def lines(*puzzles):
         (lines(BOARD, None), "row 2: its puzzle is None"),
         (json.dumps({"puzzle": BOARD, "move": "U"}), "row 1: there is no column 'moves'"),
         (lines(BOARD) + json.dumps({"moves": "U"}), "row 2: there is no column 'puzzle'"),
-        (lines(BOARD) + "{oops\n", "row 2: this is not one line of JSON"),
+        (lines(BOARD) + "{oops\n", "line 2: this line of JSON was cut short, or is not one whole record"),
         ("board,moves\nx,U\n", "no column 'puzzle'"),
         (f'puzzle,moves\n"{BOARD}",U,D,L\n', "row 1: it has 4 cells"),
         (f'puzzle,moves\n"{BOARD}', "row 1: this is not CSV"),

@@ -219,3 +219,74 @@ def test_a_kept_column_of_json_gets_the_type_of_all_its_rows(tmp_path, monkeypat
     assert kept(None, 1, 2.5).returncode == 0
     assert pq.read_table(tmp_path / "out.parquet")["x"].to_pylist() == [None, 1, 2.5]
     assert "no one type" in kept("one", 2).stderr
+
+
+def as_csv(records, **options):
+    return pd.DataFrame(records).to_csv(index=False, **options)
+
+
+TEXT_TABLES = {
+    "JSON Lines": lambda records: "".join(json.dumps(record) + "\n" for record in records),
+    "an array": json.dumps,
+    "an indented array": lambda records: json.dumps(records, indent=2),
+    "CSV": as_csv,
+    "CSV of a spreadsheet": lambda records: "My boards\r\n" + as_csv(records, sep=";", lineterminator="\r\n"),
+}
+
+
+@pytest.mark.parametrize("form", TEXT_TABLES)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("padding", [0, 100_000])
+def test_a_table_of_text_is_read_by_its_rows(form, encoding, padding, tmp_path):
+    """Each prompt holds its puzzle too. A long one hides the column from the start of the file."""
+    records = [{"prompt": f"{'x' * padding} Solve:\n{text}", "puzzle": text} for text in (BOARD, ONE_MOVE)]
+    data = TEXT_TABLES[form](records).encode(encoding)
+    (tmp_path / "a").write_bytes(data)
+    assert output_of("solve", tmp_path / "a") == output_of("solve", stdin=data) == "7\n1\n"
+    assert tilt.read(tmp_path / "a").to_text() == tilt.parse(data).to_text() == BOARD + ONE_MOVE
+    assert output_of("show", stdin=data) == output_of("show", stdin=BOARD + ONE_MOVE)
+
+
+def test_the_tables_that_were_misread_as_text():
+    assert output_of("solve", TABLES / "puzzle-and-prompt.jsonl") == "2\n"
+    assert "row 2: this is not CSV, or it was cut short" in refusal("solve", TABLES / "cut-in-a-cell.csv")
+
+
+@pytest.mark.parametrize("form", TEXT_TABLES)
+def test_a_table_that_is_cut_inside_its_last_row_is_refused(form):
+    text = TEXT_TABLES[form]([{"id": number, "puzzle": GRID} for number in (8, 9)]).rstrip()
+    for cut in range(text.rindex("3 4 12") - 2, len(text)):
+        with pytest.raises(InputError):
+            walk.parse(text[:cut])
+
+
+@pytest.mark.parametrize("engine", ["native", "reference"])
+def test_each_bad_row_of_text_gets_a_record(engine):
+    good, words = json.dumps({"puzzle": BOARD}), ["solve", "--keep-going", "--engine", engine]
+    lines = [good, good[:-9], "[1]", '{"id": 1}', '{"puzzle": null}', good]
+    assert cli(*words, stdin="\n".join(lines)).stdout.split() == ["7", *["error"] * 4, "7"]
+    assert (
+        cli(*words, stdin=f'id,puzzle\n1,"{BOARD}"\n2\n3,"a"b\n4,"{BOARD}"').stdout == "7\nerror\nerror\n7\n"
+    )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Puzzle\n" + BOARD,
+        "puzzle, as posted\n" + BOARD,
+        json.dumps({"input": BOARD, "about": {"puzzle": "tilt"}}),
+        json.dumps({"puzzle": "tilt", "input": BOARD}, indent=1),
+        json.dumps({"note": 'a "puzzle": this', "input": BOARD}),
+    ],
+)
+def test_other_text_stays_text(text):
+    assert output_of("solve", stdin=text) == "7\n"
+
+
+@pytest.mark.parametrize("form", ["JSON Lines", "CSV"])
+@pytest.mark.parametrize("prefix", ["", "// "])
+def test_a_puzzle_above_a_table_is_not_taken_for_its_title(form, prefix):
+    above = "".join(f"{prefix}{line}\n" for line in ONE_MOVE.splitlines())
+    done = cli("solve", stdin=above + TEXT_TABLES[form]([{"puzzle": BOARD}]))
+    assert done.stdout == "1\n7\n"

@@ -83,6 +83,8 @@ def segments_of(cells: Any, first_row: int, wanted: Wanted, file: str | None = N
 
 
 def _only_puzzle(cell: object, row: int, wanted: Wanted, file: str | None) -> Puzzle | InputError:
+    if isinstance(cell, InputError):  # the row itself could not be read
+        return InputError(cell.cause, cell.line, file)
     if (text := _text_of(cell)) is None:
         return InputError(f"row {row + 1}: its puzzle is {str(cell)[:40]}, not text", file=file)
     windows = windows_of([text] if wanted.strict else as_utf8([text]))

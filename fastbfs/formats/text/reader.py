@@ -1,19 +1,20 @@
-"""Which pieces make a puzzle. Its rows are found before they are checked, so a bad one gives one error."""
+"""Making puzzles of pieces. The rows are found before they are checked, so a bad puzzle gives one error."""
 
-import math
-from collections import deque
 from collections.abc import Iterator, Sequence
-from itertools import islice, takewhile
+from itertools import islice
+from typing import NamedTuple
 
 from fastbfs.core.errors import InputError
 from fastbfs.formats.cursor import Cursor
-from fastbfs.formats.text.pieces import CUT_SHORT, Piece, Pieces
+from fastbfs.formats.text.ahead import TALLEST_BOARD, Ahead
+from fastbfs.formats.text.pieces import CUT_SHORT, Note, Piece, Pieces
 from fastbfs.formats.text.skipped import Skipped
 from fastbfs.formats.text.spelling import (
     Header,
     Style,
     header_in,
-    is_row,
+    is_all_wall,
+    pieces_in,
     resembles_row,
     style_of,
     wall_style,
@@ -21,159 +22,137 @@ from fastbfs.formats.text.spelling import (
 from fastbfs.model.puzzle import PUZZLE_TYPES, Puzzle, trusted
 from fastbfs.model.syntax import Syntax
 
-LOOK_AHEAD = 64  # the rows of the tallest board
 
-NumberedRow = tuple[int, str]  # its line and its cells
+class Row(NamedTuple):
+    line: int
+    cells: str
 
 
 class Reader:
     pieces_type = Pieces
 
     def __init__(self, cursor: Cursor, syntaxes: Sequence[Syntax]) -> None:
-        self._cursor, self._syntaxes, self.pieces = cursor, syntaxes, self.pieces_type(cursor)
-        self._peek, self._skipped, self._last_prefix = self.pieces.peek, Skipped(), ""
-        self._rest: Iterator[NumberedRow] = iter(())  # of a puzzle that was refused before its end
+        self.pieces = self.pieces_type(cursor)
+        self._cursor = cursor
+        self._syntaxes = syntaxes
+        self._peek = self.pieces.peek
+        self._ahead = Ahead(self.pieces)
+        self._skipped = Skipped()
+        self._rows: Iterator[Row] = iter(())  # of the puzzle that is being read
 
     def skip_notes(self) -> Iterator[InputError]:
         """Go to the next puzzle, or to the end."""
-        self._drop_rest()
-        while (piece := self._peek()).text and not self._starts_puzzle():
-            self._take()
-            self._skipped.add(piece.line, f'"{piece.text}"' if piece.is_quoted else piece.text)
+        self._drop_unread_rows()
+        while self.has_more() and not self._ahead.starts_puzzle():
+            piece = self._take()
+            text = ('"' if piece.is_quoted else " ") + piece.as_written
+            self._skipped.add(Note(piece.line, text))
             if self._skipped.is_full():
                 yield from self._skipped.errors(goes_on=True)
-        self._skip_code(piece)
+        self._skip_code_before(self._peek())
         yield from self._skipped.errors()
 
     def has_more(self) -> bool:
         return bool(self._peek().text)
 
     def give_back(self, least_cells: int) -> bool:
-        """If the plain header of a puzzle so large is next, move the cursor there for kernels."""
-        header = header_in(self._peek().text)
-        if not header or header.prefix or header.numbers[0] * header.numbers[1] < least_cells:
+        """If a plainly written puzzle of so many cells is next, move the cursor there for the kernels."""
+        text = self._peek().text
+        if header := header_in(text):
+            suits_kernels = not header.prefix and header.height * header.width >= least_cells
+        else:
+            suits_kernels = is_all_wall(text) and least_cells == 0
+        if not suits_kernels:
             return False
-        self._last_prefix = ""
+        self._ahead.last_prefix = ""
         return self.pieces.give_back()
 
     def read(self) -> Puzzle:
-        if self._peek().text == CUT_SHORT:
-            cause = "this line of JSON was cut short: it ends inside a puzzle or its record"
-            raise InputError(cause, self._take().line)
-        if header := header_in(self._peek().text):
+        """The puzzle that `skip_notes` has stopped at."""
+        text = self._peek().text
+        if header := header_in(text):
             return self._with_header(header, self._take().line)
-        return self._without_header(self._peek())
+        if style := wall_style(text):
+            return self._without_header(style, self._peek().line)
+        cause = "this line of JSON was cut short: it ends inside a puzzle or its record"
+        assert text == CUT_SHORT
+        raise InputError(cause, self._take().line)
 
     def _with_header(self, header: Header, line: int) -> Puzzle:
-        self._last_prefix, (height, width, *extras) = header.prefix, header.numbers
-        self._rest = self._rows_under_header(style := self._style_of(header), height)
-        syntax = self._syntax_of(style, len(extras), line)
-        syntax.check_header(*header.numbers, line=line)
-        rows = list(islice(self._rest, max(height, width) + 1))
-        if height != width == len(rows) and all(len(cells) == height for _, cells in rows):
+        height, width = header.height, header.width
+        style = self._style_under(header)
+        self._ahead.last_prefix = header.prefix
+        self._rows = self._rows_under_header(style, height)
+        syntax = self._syntax_of(style, len(header.extras), line)
+        syntax.check_header(height, width, *header.extras, line=line)
+        rows = list(islice(self._rows, max(height, width) + 1))
+        would_fit_if_swapped = len(rows) == width and all(len(row.cells) == height for row in rows)
+        if height != width and would_fit_if_swapped:
             raise InputError(f"rows and columns look swapped: {width} rows of {height} cells follow", line)
         _check_rows(syntax, rows[:height], width)
         if len(rows) < height:
-            cause = f"the header promises {height} rows and {len(rows)} follow"
-            raise (not self.has_more() and self._cursor.fault) or InputError(cause, line)
+            if not self.has_more() and self._cursor.fault:  # that is why the rows end
+                raise self._cursor.fault
+            raise InputError(f"the header promises {height} rows and {len(rows)} follow", line)
         if len(rows) > height:
             promise = f"the header on line {line} promises only {height}"
-            raise InputError(f"a row that belongs to no {syntax.noun}: {promise}", rows[height][0])
-        return _puzzle_of(syntax, rows, extras, line)
+            raise InputError(f"a row that belongs to no {syntax.noun}: {promise}", rows[height].line)
+        return _puzzle_of(syntax, rows, header.extras, line)
 
-    def _without_header(self, top: Piece) -> Puzzle:
-        style = wall_style(top.text)
-        assert style
-        self._rest = self._rows_between_walls(style)
-        syntax = self._syntax_of(style, 0, top.line)
-        rows = list(islice(self._rest, LOOK_AHEAD + 1))
-        syntax.check_header(len(rows), style.width, line=top.line)
+    def _without_header(self, style: Style, line: int) -> Puzzle:
+        self._ahead.last_prefix = style.prefix
+        self._rows = self._rows_between_walls(style)
+        syntax = self._syntax_of(style, 0, line)
+        rows = list(islice(self._rows, TALLEST_BOARD + 1))
+        syntax.check_header(len(rows), style.width, line=line)
         _check_rows(syntax, rows, style.width)
-        return _puzzle_of(syntax, rows, [], top.line)
+        return _puzzle_of(syntax, rows, [], line)
 
-    def _style_of(self, header: Header) -> Style:
-        return style_of(self._peek().text, header.prefix, header.numbers[1])
+    def _style_under(self, header: Header) -> Style:
+        return style_of(self._peek().text, header)
 
-    def _drop_rest(self) -> None:
-        deque(self._rest, maxlen=0)
-
-    def _rows_under_header(self, style: Style, height: int) -> Iterator[NumberedRow]:
-        first_gap, gap, cells = self._peek().gap, 0, ""
+    def _rows_under_header(self, style: Style, height: int) -> Iterator[Row]:
+        """The rows that are due, and then any that are too many."""
+        first_gap = self._peek().gap
+        last_gap, last_row = 0, ""
         for _ in range(height):
             piece = self._peek()
-            # Further off in source code, digits are a field such as the answer, and a second wall is a top.
-            is_foreign = piece.text.isdigit() or set(piece.text + cells) == {"#"}
-            if (is_foreign and piece.is_quoted and piece.gap > first_gap) or not self._is_row(style):
+            is_further_off = piece.is_quoted and piece.gap > first_gap
+            if is_further_off and _is_another_field(piece, last_row):
                 return
-            (line, cells), gap = self._take_row(style), piece.gap
-            yield line, cells
-        while self._peek().gap <= gap and self._is_row_too_many(style._replace(width=len(cells))):
+            if not self._ahead.is_row(style):
+                return
+            row = self._take_row(style)
+            last_gap, last_row = piece.gap, row.cells
+            yield row
+        as_the_last_row = style._replace(width=len(last_row))
+        while self._peek().gap <= last_gap and self._ahead.is_row_too_many(as_the_last_row, last_row):
             yield self._take_row(style)
 
-    def _rows_between_walls(self, style: Style) -> Iterator[NumberedRow]:
+    def _rows_between_walls(self, style: Style) -> Iterator[Row]:
         yield self._take_row(style)
-        gap, held, is_closed = self._peek().gap, set[str](), False
-        while self._board_goes_on(style, gap, held) if is_closed else self._is_row(style):
-            line, cells = self._take_row(style)
-            held, is_closed = held | _pieces_in(cells), set(cells) == {"#"}
-            yield line, cells
+        gap = self._peek().gap
+        pieces_so_far: set[str] = set()
+        goes_on = self._ahead.is_row(style)
+        while goes_on:
+            row = self._take_row(style)
+            yield row
+            pieces_so_far |= pieces_in(row.cells)
+            if is_all_wall(row.cells):
+                goes_on = self._ahead.board_goes_on(style, gap, pieces_so_far)
+            else:
+                goes_on = self._ahead.is_row(style)
 
-    def _board_goes_on(self, style: Style, gap: int, held: set[str]) -> bool:
-        """After a row of walls: whether another row touches it, and is not the top of the next board."""
-        rows = list(self._rows_ahead(style, gap))
-        pieces = next(filter(None, map(_pieces_in, rows)), set())
-        return bool(rows) and not (pieces & held and set(rows[0]) == {"#"})
-
-    def _rows_ahead(self, style: Style, gap: float = math.inf) -> Iterator[str]:
-        """The cells of the rows that are next, damaged ones too."""
-        pieces = takewhile(lambda piece: piece.gap <= gap, map(self._peek, range(LOOK_AHEAD)))
-        rows = (style.split(piece.text)[0] for piece in pieces)
-        return takewhile(lambda cells: len(cells) == style.width and cells[0] == cells[-1] == "#", rows)
-
-    def _is_row(self, style: Style) -> bool:
-        """Where a row is due: whether one is next, though it may be damaged."""
-        if style.fits(text := self._peek().text):  # but `5 7` above a board is its header, not two cells
-            below = self._peek(1).text if style.is_spaced else ""
-            return (
-                not below or style.fits(below) or bool(header_in(below)) or not self._header(needs_row=True)
-            )
-        if text in ("", CUT_SHORT) or header_in(text):
-            return False
-        return resembles_row(text) or (style.fits(self._peek(1).text) and not wall_style(self._peek(1).text))
-
-    def _is_row_too_many(self, style: Style) -> bool:
-        cells, remark = style.split(text := self._peek().text)
-        if not style.fits(text) or (remark and "#" not in cells) or self._header(needs_row=True):
-            return False
-        return set(cells) != {"#"} or not any(map(_pieces_in, self._rows_ahead(style)))
-
-    def _header(self, needs_row: bool = False) -> bool:
-        """Whether a header is next. Numbers as in `#1 7` or `x = "1 2";` are a note if no row follows."""
-        if not (header := header_in((piece := self._peek()).text)):
-            return False
-        is_usual = header.is_bare and header.prefix in ("", self._last_prefix) and not needs_row
-        if is_usual and not piece.is_quoted:
-            return True
-        row = (following := self._peek(1)).text
-        if style_of(row, header.prefix, header.numbers[1]).fits(row):
-            return len(header.numbers) > 2 or not header_in(row)
-        is_closed = any(code.strip("#") for _, code in following.code)
-        is_cut_short = is_usual and not is_closed and (not row or following.line == piece.line)
-        return is_cut_short or (not needs_row and not header_in(row) and len(row) > 2 and is_row(row))
-
-    def _starts_puzzle(self) -> bool:
-        if not (style := wall_style(self._peek().text)):
-            return self._peek().text == CUT_SHORT or self._header()
-        row = self._peek(1).text
-        return style.fits(row) or (not self._peek().is_quoted and "#" in row and resembles_row(row))
+    def _drop_unread_rows(self) -> None:
+        """A puzzle may have been refused before its end."""
+        for _ in self._rows:
+            pass
 
     def _syntax_of(self, style: Style, extras: int, line: int) -> Syntax:
-        """The kind that the header says. The first row that is not all wall must agree, or settle a doubt."""
-        texts = (style.split(self._peek(ahead).text)[0] for ahead in range(LOOK_AHEAD))
-        row = next((cells for cells in texts if set(cells) != {"#"}), "")
-        row = row if resembles_row(row) and not header_in(self._peek().text) else ""
-        bad = {one: one.invalid_cells(row) for one in PUZZLE_TYPES}
-        syntax = min(bad, key=lambda one: (2 * bad[one] > len(row), len(one.extras) != extras, bad[one]))
+        """The kind of the puzzle whose rows are next. Its header has that many numbers after the size."""
+        _, row = self._ahead.first_inner_row(style)
+        has_rows = resembles_row(row) and not header_in(self._peek().text)
+        syntax = _likeliest_syntax(row if has_rows else "", extras)
         name = f"a {syntax.name} {syntax.noun}"
         if syntax not in self._syntaxes:
             wanted = " or ".join(f"a {one.name} {one.noun}" for one in self._syntaxes)
@@ -183,35 +162,50 @@ class Reader:
             raise InputError(f"{name} needs the header '{syntax.header}'{missing}", line)
         return syntax
 
-    def _take_row(self, style: Style) -> NumberedRow:
+    def _take_row(self, style: Style) -> Row:
         piece = self._take()
         cells, remark = style.split(piece.text)
         if remark:
-            self._skipped.add(piece.line, remark)
-        return piece.line, cells
+            remark_as_written = piece.as_written[piece.text.rindex(remark) :]
+            self._skipped.add(Note(piece.line, f" {remark_as_written}"))
+        return Row(piece.line, cells)
 
     def _take(self) -> Piece:
-        self._skip_code(piece := self.pieces.take())
+        piece = self.pieces.take()
+        self._skip_code_before(piece)
         return piece
 
-    def _skip_code(self, piece: Piece) -> None:
-        for line, text in piece.code:
-            self._skipped.add(line, f'"{text}')
+    def _skip_code_before(self, piece: Piece) -> None:
+        for code in piece.code:
+            self._skipped.add(code)
         piece.code.clear()
 
 
-def _pieces_in(cells: str) -> set[str]:
-    return set(filter(str.isalpha, cells))
+def _is_another_field(piece: Piece, last_row: str) -> bool:
+    """In source code or JSON: whether this string is an answer, or the top wall of the next board."""
+    return piece.text.isdigit() or is_all_wall(piece.text + last_row)
 
 
-def _check_rows(syntax: Syntax, rows: list[NumberedRow], width: int) -> None:
+def _likeliest_syntax(row: str, extras: int) -> Syntax:
+    """The header decides, unless most cells of the row speak against it."""
+
+    def objections(syntax: Syntax) -> tuple[bool, bool, int]:
+        invalid_cells = syntax.invalid_cells(row)
+        is_mostly_invalid = 2 * invalid_cells > len(row)
+        has_another_header = len(syntax.extras) != extras
+        return is_mostly_invalid, has_another_header, invalid_cells
+
+    return min(PUZZLE_TYPES, key=objections)
+
+
+def _check_rows(syntax: Syntax, rows: list[Row], width: int) -> None:
     for line, cells in rows:
         if not cells:
             raise InputError("the row's prefix or spacing is not that of the first row", line)
         syntax.check_row(cells, width, line)
 
 
-def _puzzle_of(syntax: Syntax, rows: list[NumberedRow], extras: list[int], first_line: int) -> Puzzle:
+def _puzzle_of(syntax: Syntax, rows: list[Row], extras: list[int], first_line: int) -> Puzzle:
     lines, cells = zip(*rows, strict=True)
     syntax.check_whole(cells, lines, first_line)
     return trusted(syntax, cells, extras)

@@ -1,95 +1,99 @@
-"""The rule that makes reading safe: text that is skipped must not show a puzzle.
+"""The rule that makes reading safe: text that is skipped must not show a puzzle."""
 
-Every board has a marble between two walls, and every grid has its home beside another cell, or under a header
-that says it has one column. That is so whatever stands before the rows, round them or between their cells.
-"""
-
-import functools
-import re
 from bisect import bisect_right
-from collections.abc import Iterator
-from itertools import accumulate
+from itertools import accumulate, groupby
+from operator import attrgetter
 
 from fastbfs.core.errors import InputError
+from fastbfs.formats.text import signs
+from fastbfs.formats.text.pieces import Note
 from fastbfs.model.puzzle import PUZZLE_TYPES
 from fastbfs.model.syntax import Syntax
 
-# Long text is looked at in parts. What is carried over is longer than any one puzzle's telling part.
-MOST_HELD, CARRIED = 2**22, 2**20
-MARKUP = re.compile(r"</?[A-Z]{2,}+(?: [^<>]*+)?>|&#?\w++;")
-ONE_WIDE = re.compile(r"(?<!\d)(?:1(?:\W++|X)\d++|\d++(?:\W++|X)1)(?:\W++|X)\d")
-CAUSE = "this looks like part of a {}, in an unknown form: give a header, then a row on each line"
+MOST_HELD, CARRIED = 2**22, 2**20  # long text is looked at in parts, and the end of each is carried over
+QUOTED_BEFORE, QUOTED_AFTER = 25, 35  # characters round the place of an error
+UNKNOWN_FORM = (
+    "this looks like part of a {noun}, in an unknown form: {quote}; give a header, then a row on each line"
+)
+LONE_ROW = "a row that belongs to no {noun}: {quote}; is the header '{header}' missing or wrong?"
 
 
 class Skipped:
     """All that has been skipped since the last puzzle began."""
 
     def __init__(self) -> None:
-        self._notes: list[tuple[int, str]] = []
+        self._notes: list[Note] = []
         self._size = 0
 
-    def add(self, line: int, text: str) -> None:
-        self._notes.append((line, text))
-        self._size += len(text) + 1
+    def add(self, note: Note) -> None:
+        self._notes.append(note)
+        self._size += len(note.text) + 1
 
     def is_full(self) -> bool:
         return self._size > MOST_HELD
 
     def errors(self, goes_on: bool = False) -> list[InputError]:
-        """One for each puzzle that it shows. Then it is forgotten."""
+        """One for each puzzle that it shows. Then it is forgotten, except what is carried if it `goes_on`."""
         if not self._notes:
             return []
-        notes, self._notes, self._size = self._notes, [], 0
-        text = "\n".join(note for _, note in notes).replace("_", " ")
-        bare = MARKUP.sub(lambda tag: " " * len(tag[0]), text)
-        found = _shown_in(bare) or (_shown_in(text) if bare != text else [])
-        if not found and not goes_on:
-            return []
-        starts = list(accumulate((len(note) + 1 for _, note in notes), initial=0))
-        if not found:
-            for note in notes[bisect_right(starts, len(text) - CARRIED) - 1 :]:
-                self.add(*note)
-        return [InputError(cause, notes[bisect_right(starts, at) - 1][0]) for at, cause in found]
+        lines = _whole_lines(self._notes)
+        self._notes, self._size = [], 0
+        as_written = Page(lines, [line.text for line in lines])
+        undecorated = Page(lines, [signs.undecorated(line.text) for line in lines])
+        errors = undecorated.puzzles()
+        if not errors and undecorated.text != as_written.text:
+            errors = as_written.puzzles()  # what looks like a tag may be a row, as `<S1H>` is
+        errors = errors or as_written.lone_rows()
+        if goes_on and not errors:
+            for note in undecorated.carried_over():
+                self.add(note)
+        return errors
 
 
-def _shown_in(text: str) -> list[tuple[int, str]]:
-    """Where each puzzle shows, and the error for it; or else the same for a row that stands alone."""
-    puzzles = [(at, CAUSE.format(one.noun)) for one in PUZZLE_TYPES for at in _puzzles_in(text, one)]
-    rows = (
-        (row.start(), f"a row that belongs to no {one.noun}: is the header '{one.header}' missing or wrong?")
-        for one in PUZZLE_TYPES
-        if not puzzles and (row := _patterns(one)[1].search(text))
-    )
-    return sorted(puzzles or rows)
+class Page:
+    """Some lines as one text. `texts` is what is looked at of each."""
+
+    def __init__(self, lines: list[Note], texts: list[str]) -> None:
+        self._lines = lines
+        self.text = "\n".join(texts).replace("_", " ")  # it is a sign, and no letter
+        self._starts = list(accumulate((len(text) + 1 for text in texts), initial=0))
+
+    def puzzles(self) -> list[InputError]:
+        found = [(place, syntax) for syntax in PUZZLE_TYPES for place in signs.puzzles_in(self.text, syntax)]
+        found.sort(key=lambda one: one[0])
+        return [self._error(UNKNOWN_FORM, place, syntax) for place, syntax in found]
+
+    def lone_rows(self) -> list[InputError]:
+        """The first of each kind."""
+        places = {syntax: signs.lone_row_in(self.text, syntax) for syntax in PUZZLE_TYPES}
+        errors = [self._error(LONE_ROW, at, syntax) for syntax, at in places.items() if at is not None]
+        return sorted(errors, key=attrgetter("line"))
+
+    def carried_over(self) -> list[Note]:
+        """A large grid may have its two ends far apart."""
+        first_carried = self._number_at(max(len(self.text) - CARRIED, 0))
+        last_ends = {}
+        for syntax in PUZZLE_TYPES:
+            for ends in () if syntax.border else signs.ends_in_capitals(self.text, syntax):
+                last_ends |= ends.places
+        numbers = set(map(self._number_at, last_ends.values()))
+        earlier = sorted(number for number in numbers if number < first_carried)
+        return [self._lines[number] for number in earlier] + self._lines[first_carried:]
+
+    def _number_at(self, place: int) -> int:
+        return bisect_right(self._starts, place) - 1
+
+    def _error(self, cause: str, place: int, syntax: Syntax) -> InputError:
+        number = self._number_at(place)
+        line, start, stop = self._lines[number], self._starts[number], self._starts[number + 1]
+        column = (
+            (place - start) * (len(line.text) + 1) // (stop - start)
+        )  # roughly, if decorations were taken out
+        quote = line.text[max(column - QUOTED_BEFORE, 0) : column + QUOTED_AFTER].strip()
+        return InputError(cause.format(noun=syntax.noun, header=syntax.header, quote=repr(quote)), line.line)
 
 
-def _puzzles_in(text: str, syntax: Syntax) -> Iterator[int]:
-    mark, met = list(syntax.pieces)[-1], set(syntax.pieces)
-    if syntax.border:
-        for found in _patterns(syntax)[0].finditer(text):
-            pieces = set(found[0]) & set(syntax.pieces)
-            if "\n" in found[0] and max(map(found[0].count, pieces)) > 1:
-                continue  # a comment such as `# Bob`, above another
-            if pieces & met:  # a piece for the second time
-                met = set()
-                yield found.start(1)
-            met |= pieces
-    elif mark in text:
-        header = ONE_WIDE.search(text)
-        for found in _patterns(syntax)[0].finditer(text):
-            if mark in found[0] and (len(found[0]) > 1 or (header and header.start() < found.start())):
-                yield text.index(mark, found.start())
-
-
-@functools.cache
-def _patterns(syntax: Syntax) -> tuple[re.Pattern[str], re.Pattern[str]]:
-    """For cells with any signs between them, and for a line that is one row."""
-    cell = f"[{re.escape(syntax.cells)}]"
-    if syntax.border:
-        wall, pieces = re.escape(syntax.border), "".join(syntax.pieces)
-        run = rf"{wall}[^\w{wall}]*+([{pieces}])(?:[^\w{wall}]|[{pieces}])*+(?={wall})"
-        row = rf"[^\w\n\"{wall}]*+(?:{wall} )?(?=[^\n{wall}]*+{wall}){cell}{{3,}}+"
-    else:
-        run = rf"(?<![A-Z]\.)\b{cell}++\b(?:\W++{cell}++\b)*+"  # not the end of a name such as `stdio.h`
-        row = rf"[^\w\n\"]*+(?!\d++$){cell}{{3,}}+"  # not a number
-    return re.compile(run), re.compile(f"^{row}$", re.MULTILINE)
+def _whole_lines(notes: list[Note]) -> list[Note]:
+    """A line with strings comes in several notes."""
+    by_line = groupby(notes, key=attrgetter("line"))
+    return [Note(line, "".join(note.text for note in own).strip()) for line, own in by_line]

@@ -4,18 +4,22 @@ import re
 from collections.abc import Iterator
 
 from fastbfs.core.errors import InputError
-from fastbfs.formats.text.pieces import Pieces
+from fastbfs.formats.text.pieces import Piece, Pieces
 from fastbfs.formats.text.reader import Reader
 from fastbfs.formats.text.spelling import Header, Style
 
-LINE_END, HEADER = re.compile(rb"\r?\n"), re.compile(r"[0-9]++(?: [0-9]++){1,2}")
+LINE_END = re.compile(rb"\r?\n")
+HEADER = re.compile(r"[0-9]++(?: [0-9]++){1,2}")
 
 
 class Lines(Pieces):
     def _read_line(self) -> None:
         self._line, self._offset = self._cursor.line, self._cursor.offset
-        if (raw := self._cursor.next_line(LINE_END)) != b"":
-            self._add((raw or b"").decode(errors="replace"))
+        raw = self._cursor.next_line(LINE_END)
+        if raw == b"":
+            return
+        text = "" if raw is None else raw.decode(errors="replace")
+        self._ahead.append(Piece(text, text, self._line, self._offset, is_quoted=False, gap=0, code=[]))
 
 
 class Verbatim(Style):
@@ -27,14 +31,18 @@ class StrictReader(Reader):
     pieces_type = Lines
 
     def skip_notes(self) -> Iterator[InputError]:
-        self._drop_rest()
+        self._drop_unread_rows()
         is_reported = False
         while self.has_more() and not HEADER.fullmatch(self._peek().text):
-            text, line, *_ = self._take()
+            piece = self._take()
             if not is_reported:
-                headers = " or ".join(f"'{syntax.header}'" for syntax in self._syntaxes)
-                yield InputError(f"strict reading expects the header {headers} here, not {text[:40]!a}", line)
+                yield self._no_header(piece)
             is_reported = True
 
-    def _style_of(self, header: Header) -> Style:
-        return Verbatim("", False, header.numbers[1])
+    def _no_header(self, piece: Piece) -> InputError:
+        headers = " or ".join(f"'{syntax.header}'" for syntax in self._syntaxes)
+        cause = f"strict reading expects the header {headers} here, not {piece.text[:40]!a}"
+        return InputError(cause, piece.line)
+
+    def _style_under(self, header: Header) -> Style:
+        return Verbatim("", False, header.width)
