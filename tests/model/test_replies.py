@@ -127,7 +127,14 @@ def test_replies_as_models_write_them_and_tools_log_them(path):
 
 @pytest.mark.parametrize(
     "reply",
-    [7, {"response": "R"}, [{"from": "gpt", "value": "R"}], [["R", 0.5]], {"content": [{"type": "new"}]}],
+    [
+        7,
+        {"response": "R"},
+        [{"from": "gpt", "value": "R"}],
+        [["R", 0.5]],
+        {"content": [{"type": "new"}]},
+        [{"type": "new", "content": "R"}],
+    ],
 )
 def test_a_shape_that_is_not_known_is_an_error_and_no_verdict(reply):
     rows = "\n".join(json.dumps({"puzzle": ONE_MOVE, "moves": one}) for one in ("R", reply))
@@ -163,11 +170,72 @@ def test_whole_responses_in_a_list_are_samples():
 
 @pytest.mark.parametrize(
     "failure",
-    [{"status": "failed", "output": []}, {"object": "error", "message": "R"}, {"error": {"message": "busy"}}],
+    [{"type": "error", "content": "R"}, {"object": "error", "message": "R"}, {"error": {"message": "busy"}}],
 )
 def test_a_servers_failure_is_an_error_and_no_verdict(failure):
     with pytest.raises(fastbfs.InputError, match="row 2: the server failed"):
         fastbfs.reward(["R", failure], [ONE_MOVE] * 2)
+
+
+def ending_with(word):
+    """A right reply in each place where a server or a log keeps the reason."""
+    message = {"role": "assistant", "content": "R"}
+    return [
+        {"choices": [{"message": message, "finish_reason": word, "stop_reason": 128009}]},
+        {"choices": [{"text": "R", "finish_reason": word, "stop_reason": "length"}]},
+        message | {"stop_reason": word, "finish_reason": None},
+        {"message": message, "done_reason": word},
+        {"status": word, "output": [message]},
+        {"status": "completed", "output": [message | {"status": word}]},
+        {"text": "R", "meta_info": {"finish_reason": {"type": word, "matched": 2}}},
+        {"type": "ai", "content": "R", "response_metadata": {"finish_reason": word}},
+        [{"type": "human", "content": "L"}, message | {"response_metadata": {"stop_reason": word}}],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("word", "reward"),
+    [
+        *((word, 1) for word in ("stop", "STOP", "end_turn", "stop_sequence", "completed")),
+        *((word, 1) for word in ("tool_calls", "tool_use", "function_call", "eos_token")),
+        *((word, 0) for word in ("length", "MAX_TOKENS", "repetition", "pause_turn", "refusal")),
+    ],
+)
+def test_only_a_finished_reply_earns_a_reward(word, reward):
+    replies = ending_with(word)
+    assert fastbfs.reward(replies, [ONE_MOVE] * len(replies)) == [reward] * len(replies)
+
+
+@pytest.mark.parametrize("word", ["queued", "insufficient_system_resource", "failed", "abort", "brand_new"])
+def test_any_other_ending_is_an_error_that_names_it(word):
+    for reply in ending_with(word):
+        with pytest.raises(fastbfs.InputError, match=f"row 2: its \\w+ is '{word}'"):
+            fastbfs.reward(["R", reply], [ONE_MOVE] * 2)
+
+
+@pytest.mark.parametrize(
+    "tools",
+    [
+        {"type": "mcp_call", "output": "L", "status": "failed", "error": "no such tool"},
+        {"type": "mcp_list_tools", "tools": []},
+        {"type": "function_call_output", "output": [{"type": "text", "text": "L"}]},
+        {"type": "code_interpreter_call", "status": "interpreting"},
+        {"type": "web_search_tool_result", "content": [{"type": "text", "text": "L"}]},
+        {"type": "tool", "content": "L", "status": "error"},
+    ],
+    ids=lambda item: item["type"],
+)
+def test_nothing_that_belongs_to_a_tool_is_read(tools):
+    part = {"type": "text", "text": "R"}
+    message = {"type": "message", "role": "assistant", "content": [tools, part, tools]}
+    replies = [
+        {"output": [tools, message, tools]},
+        [message, tools],
+        message,
+        [part, tools],
+        {"output": [tools]},
+    ]
+    assert samples_of_each(replies) == [["R"]] * 4 + [[""]]
 
 
 @pytest.mark.parametrize("form", ["list", "array", "chunks"])
