@@ -1,7 +1,7 @@
 """Processes, for work that holds the GIL."""
 
 import contextlib
-import multiprocessing
+import multiprocessing.context
 import os
 import signal
 import sys
@@ -13,6 +13,20 @@ from fastbfs.core import progress
 from fastbfs.core.errors import FastbfsError
 from fastbfs.core.threads import Threads
 
+CAN_FORK = sys.platform == "linux"  # elsewhere a fork is not safe
+MOST_SPAWNED = 61  # Windows can wait for no more
+
+
+class _Worker(multiprocessing.context.SpawnProcess):
+    def start(self) -> None:
+        """Until a new Python reaches `_serve`, Ctrl-C would make it print a traceback."""
+        with _ctrl_c_held_back():
+            super().start()
+
+
+class _Spawning(multiprocessing.context.SpawnContext):
+    Process = _Worker
+
 
 @contextlib.contextmanager
 def process_pool(processes: int) -> Iterator[Executor]:
@@ -20,10 +34,11 @@ def process_pool(processes: int) -> Iterator[Executor]:
 
     Where the system can have no such pool, one thread of this process does the work.
     """
-    # Elsewhere a fork is not safe. Windows can wait for 61 processes at most.
-    method, most = ("fork", processes) if sys.platform == "linux" else ("spawn", 61)
     try:
-        pool = ProcessPoolExecutor(min(processes, most), multiprocessing.get_context(method), _serve)
+        if CAN_FORK:
+            pool = ProcessPoolExecutor(processes, multiprocessing.get_context("fork"), _serve)
+        else:
+            pool = ProcessPoolExecutor(min(processes, MOST_SPAWNED), _Spawning(), _serve)
     except (OSError, NotImplementedError, ImportError):  # no semaphores, as where there is no /dev/shm
         yield Threads(1)
         return
@@ -36,6 +51,25 @@ def process_pool(processes: int) -> Iterator[Executor]:
         for worker in set(multiprocessing.active_children()) - others:
             worker.kill()
         pool.shutdown(cancel_futures=True)
+
+
+@contextlib.contextmanager
+def _ctrl_c_held_back() -> Iterator[None]:
+    """A process that is started in the block inherits that."""
+    if sys.platform == "win32":
+        import ctypes
+
+        ctypes.windll.kernel32.SetConsoleCtrlHandler(None, True)
+        try:
+            yield
+        finally:
+            ctypes.windll.kernel32.SetConsoleCtrlHandler(None, False)
+    else:
+        blocked_before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        try:
+            yield
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, blocked_before)
 
 
 def _serve() -> None:

@@ -99,3 +99,25 @@ def test_a_tally_that_is_ended_as_timeout_does_it_keeps_its_counts(gap, tmp_path
 
 def has_worked(run):
     return sum(psutil.Process(run.pid).cpu_times()[:2]) > 1.5
+
+
+SPAWNS = """
+import os, signal, time
+from fastbfs.tools import processes
+
+processes.CAN_FORK = False
+signal.signal(signal.SIGINT, lambda *_: None)
+with processes.process_pool(2) as pool:
+    replies = [pool.submit(os.getpid) for _ in range(2)]
+    while not all(reply.done() for reply in replies):
+        os.killpg(0, signal.SIGINT)
+        time.sleep(0.002)
+    print(all(reply.result() != os.getpid() for reply in replies))
+"""
+
+
+def test_a_spawned_worker_hears_no_ctrl_c_from_its_start():
+    done = subprocess.run(
+        [PYTHON, "-c", SPAWNS], capture_output=True, text=True, timeout=120, start_new_session=True
+    )
+    assert (done.stdout, done.stderr) == ("True\n", "")
