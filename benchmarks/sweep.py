@@ -5,16 +5,15 @@
 """
 
 import argparse
+import contextlib
 import functools
-import tempfile
 from itertools import product
-from pathlib import Path
 
 from fastbfs import tilt, walk
 from fastbfs.core.checks import NO_LIMIT
 from fastbfs.model.batch import inner
 from fastbfs.problems import KINDS, kind_of
-from fastbfs.tools.bench import patterns, rivals
+from fastbfs.tools.bench import measure, patterns, workloads
 from fastbfs.tools.bench.timing import race
 from fastbfs.tools.pace import timed
 
@@ -77,16 +76,15 @@ def cases():
 def times_of(puzzles, limit, search):
     """The baseline's time and ours, in seconds for one puzzle."""
 
-    def ours():
-        kind_of(puzzles).solving.answers(
-            puzzles, limit, 1, search
-        )  # the baseline too starts with its puzzles in the cache
-        return timed(kind_of(puzzles).solving.answers, puzzles, limit, 1, search)[1] / len(puzzles)
+    answers = functools.partial(kind_of(puzzles).solving.answers, puzzles, limit, 1, search)
 
-    with tempfile.TemporaryDirectory() as folder:
-        return [
-            one.median for one in race(rivals.textbook(puzzles, limit, Path(folder)), ours, rounds=ROUNDS)
-        ]
+    def ours():
+        answers()  # the baseline too starts with its puzzles in the cache
+        return timed(answers)[1] / len(puzzles)
+
+    with contextlib.ExitStack() as stack:
+        theirs = measure.textbook_timer(workloads.from_batch("", puzzles, limit), stack)
+        return [one.median for one in race(theirs, ours, rounds=ROUNDS)]
 
 
 def ratios(words=(), search=None):

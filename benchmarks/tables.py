@@ -23,10 +23,11 @@ from fastbfs.cli import main as cli
 from fastbfs.core.cores import thread_count
 from fastbfs.tools.bench import rivals
 from fastbfs.tools.bench.chart import draw_rates
-from fastbfs.tools.bench.measure import TEXTBOOK, RaceSettings, Rival, measure
+from fastbfs.tools.bench.measure import RaceSettings, measure
+from fastbfs.tools.bench.rivals import TEXTBOOK, Rival
 from fastbfs.tools.bench.timing import race, rounded
 from fastbfs.tools.bench.workloads import WORKLOADS
-from fastbfs.tools.charts import painter_for
+from fastbfs.tools.charts import plot
 from fastbfs.tools.pace import timed
 
 ROOT = Path(__file__).parent.parent
@@ -216,9 +217,7 @@ def main():
         for puzzle, names in HEADLINES.items()
         for name in names
     ]
-    (ROOT / "docs" / "speed.png").write_bytes(
-        painter_for("speed.png")(lambda figure: draw_rates(figure, drawn))
-    )
+    plot(lambda figure: draw_rates(figure, drawn), ROOT / "docs" / "speed.png")
     rewrite(page, "workloads", table(heading, rows.values()))
     rewrite(ROOT / "README.md", "headline", table([*heading[:3], heading[4]], headline_rows(rows, swept)))
     heading = ["Puzzle", "Time for one puzzle in C", "Cases", "Slower than C", "Worst", "Median", "Best"]

@@ -1,5 +1,6 @@
 """Run with `TEST_PROCESSES=0 scripts/test benchmarks`."""
 
+import contextlib
 import itertools
 import shutil
 
@@ -10,7 +11,7 @@ import pytest
 
 import fastbfs
 from fastbfs import tilt, walk
-from fastbfs.tools.bench import rivals
+from fastbfs.tools.bench import measure, rivals
 from fastbfs.tools.bench.workloads import WORKLOADS
 
 
@@ -27,14 +28,15 @@ def test_kernels(benchmark, case, threads):
     assert np.array_equal(benchmark(workload.run, puzzles, threads), answers)
 
 
-def test_textbook_c(benchmark, case, tmp_path):
+def test_textbook_c(benchmark, case):
     """The time is the whole process's, text included; that of its search alone is in `extra_info`."""
     workload, puzzles, _ = case
     if workload.every_start or not any(map(shutil.which, rivals.COMPILERS)):
         pytest.skip("there is no C compiler, or the baseline cannot do this workload")
     benchmark.group = workload.name
-    run = rivals.textbook(puzzles, workload.limit, tmp_path)  # it raises if any answer differs
-    benchmark.extra_info["search_seconds"] = benchmark.pedantic(run, rounds=3) * len(puzzles)
+    with contextlib.ExitStack() as stack:
+        run = measure.textbook_timer(workload, stack)  # it raises if any answer differs
+        benchmark.extra_info["search_seconds"] = benchmark.pedantic(run, rounds=3) * len(puzzles)
     assert benchmark.extra_info["search_seconds"] > 0
 
 

@@ -45,6 +45,7 @@ class Judging(NamedTuple):
     # The first move that loses or is forbidden: its index, what it does, and whether it can be made.
     illegal_move: Callable[[Any, str], tuple[int, str, bool] | None]
     simpler_cells: dict[str, str]  # for shrinking: what each cell may become, the best first
+    wall: str  # the cell with which a puzzle can be filled up to a larger size
 
 
 class Drawing(NamedTuple):

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from fastbfs.core.checks import JUDGE_LIMIT, NO_LIMIT, limit_for
+from fastbfs.core.checks import JUDGE_LIMIT, NO_LIMIT
 from fastbfs.core.errors import InputError
 from fastbfs.kind import Kind
-from fastbfs.model.puzzle import HasSyntax, syntax_of
+from fastbfs.model.puzzle import HasSyntax, limit_for, syntax_of
 from fastbfs.tilt import board, reference as tilt_reference
 from fastbfs.walk import grid, reference as walk_reference
 
@@ -15,7 +15,7 @@ TILT = Kind(
     board.SYNTAX,
     moves_name="tilts",
     has_limit=True,
-    reference_path=lambda one, limit: tilt_reference.path(one, limit=limit_for(one.size, limit)),
+    reference_path=lambda one, limit: tilt_reference.path(one, limit=limit_for(one, limit)),
     reference_seconds=lambda area: 1e-7 * area**2,
     is_solution=tilt_reference.is_solution,
 )

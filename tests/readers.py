@@ -26,7 +26,7 @@ def items(data, *, fast, chunk=None, ahead=False, syntaxes=SYNTAXES, strict=Fals
     )
     found = segments.split(stream, segments.Wanted(syntaxes, batch_type if fast else None, strict, scan_map))
     texts = []
-    for puzzles, error, _ in found:
+    for puzzles, error in found:
         texts += [*map(str, puzzles), f"error: {error}"] if error else map(str, puzzles)
     return texts
 

@@ -138,10 +138,11 @@ def replace_the_waves(monkeypatch, search):
 def call_in_place_of_running(monkeypatch, program):
     """`stress` calls `program(input)` for its lines. Starting Python takes far longer than most answers."""
 
-    def run(_command, text, _limits):
+    def run(_command, given, _limits):
+        given.seek(0)
         printed, code = [], 0
         try:
-            printed.extend(program(text.decode()))
+            printed.extend(program(given.read().decode()))
         except IndexError:
             code = 1
         return process.Run(process.EXITED, code, "\n".join([*printed, ""]).encode(), b"", 0.01, 0.01, 1)

@@ -1,17 +1,22 @@
 """The manual's examples: `console` blocks run in a shell, and then `pycon` blocks as doctests."""
 
+import ast
 import doctest
+import inspect
 import os
+import pkgutil
 import re
 import shlex
 import subprocess
 import sys
 
 import pytest
-from support import FASTBFS, ROOT, cli, output_of
+from support import FASTBFS, ROOT, cli, output_of, python
 
-from fastbfs import tilt
+import fastbfs
+from fastbfs import tilt, walk
 from fastbfs.cli.main import COMMANDS
+from fastbfs.tools.bench.race import Race
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -78,3 +83,44 @@ def test_the_newcomers_solver_has_the_bug_that_its_page_says():
     done = cli(*words, program)
     assert (done.returncode, "further cases" in done.stdout) == (1, True)
     output_of(*words, program.replace("range(1, 10)", "range(1, 11)"))
+
+
+def test_the_numba_solver_is_right_and_gets_a_time():
+    (program,) = (one for one in blocks(ROOT / "docs" / "your-solver.md", "python") if "njit" in one)
+    assert re.search(r"mine +[0-9,]+ +[0-9,]+ ", python(program))
+
+
+def signatures_in_the_manual():
+    """Each call that a table or a sentence of api.md shows, with the functions that it stands for."""
+    text = re.sub(r"```.*?```", "", (ROOT / "docs" / "api.md").read_text(), flags=re.DOTALL)
+    boards, grids = tilt.generate(1), walk.generate(1)
+    owners = {"The reference": [tilt.reference, walk.reference], "Puzzles and batches": [boards, grids]}
+    owners["Large batches"] = [fastbfs.tally("tilt", 1), fastbfs.sweep("tilt", 1, over={})]
+    owners["Checking and timing a solver"] = [Race([]), fastbfs.verify(boards)]
+    for section in text.split("\n## ")[1:]:
+        heading = section.partition("\n")[0]
+        for name, arguments in re.findall(r"`\.?([\w.]+)\(([^`()]*)\)`", section):
+            if "." in name:
+                found = [pkgutil.resolve_name(f"fastbfs:{name.removeprefix('fastbfs.')}")]
+            else:
+                homes = [*owners.get(heading, []), *([] if heading == "The reference" else [tilt, walk])]
+                found = [getattr(home, name) for home in homes if hasattr(home, name)]
+            if name not in ("str", "exit"):
+                yield pytest.param(arguments, found, id=f"{name}({arguments})")
+
+
+@pytest.mark.parametrize(("arguments", "functions"), signatures_in_the_manual())
+def test_a_signature_in_the_manual_is_that_of_the_code(arguments, functions):
+    """What it shows with no value must be taken by position, and each value must be the default."""
+    shown = ast.parse(f"def f({arguments.removesuffix(', ...')}): pass").body[0].args
+    names = [argument.arg for argument in [*shown.args, *shown.kwonlyargs]]
+    values = dict(zip(reversed(names), reversed([*shown.defaults, *shown.kw_defaults]), strict=False))
+    by_position = [name for name in names if name not in values]
+    assert functions
+    for function in functions:
+        signature = inspect.signature(function)
+        signature.bind_partial(*by_position, **values)
+        for name, value in values.items():
+            assert value is None or signature.parameters[name].default == ast.literal_eval(value), name
+        if not arguments.endswith("...") and function is not walk.from_array:
+            signature.bind(*by_position, **values)

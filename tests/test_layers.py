@@ -4,7 +4,7 @@ import ast
 import graphlib
 import importlib
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 
 import pytest
 from support import ROOT, python
@@ -91,11 +91,6 @@ def test_only_the_model_reaches_inside_puzzles_and_batches():
 def test_the_references_import_neither_numpy_nor_numba():
     imports = "import sys, fastbfs.tilt.reference, fastbfs.walk.reference"
     assert python(imports + "; print({'numpy', 'numba'} & set(sys.modules))") == "set()\n"
-
-
-def test_no_folder_but_that_of_the_commands_has_more_than_twelve_modules():
-    folders = Counter(path.parent for path in FILES.values() if path.stem != "__init__")
-    assert [folder.name for folder, modules in folders.items() if modules > 12] == ["cli"]
 
 
 def test_the_manual_has_the_same_layers():

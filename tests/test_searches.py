@@ -73,10 +73,9 @@ def test_a_forced_search_agrees_with_the_reference(name, search):
     for limit in (NO_LIMIT, *(range(13) if kind.has_limit else ())):
         expected = np.where(answers <= limit, answers, -1).tolist()
         assert kind.solving.answers(batch, limit, 1, search).tolist() == expected
-        if kind.solving.searches[search].finds_moves:
-            paths = list(kind.solving.paths(batch, limit, 1, search))
-            assert [len(path) if path else -1 for path in paths] == expected
-            assert all(kind.is_solution(one, path) for one, path in zip(batch, paths, strict=True) if path)
+        paths = list(kind.solving.paths(batch, limit, 1, search))
+        assert [len(path) if path else -1 for path in paths] == expected
+        assert all(kind.is_solution(one, path) for one, path in zip(batch, paths, strict=True) if path)
 
 
 @pytest.mark.parametrize("search", ["runs", "wide-runs", "tree"])
@@ -201,10 +200,7 @@ def test_no_search_is_forced_on_a_puzzle_that_it_has_no_room_for(name, size, sea
 def test_every_search_of_walk_agrees_on_many_grids(size, k):
     grids, kind = walk.generate(600, size=size, k=k, walls=0.07), KINDS["walk"]
     expected = kind.solving.answers(grids, NO_LIMIT, 1, "plain")
-    for search in [
-        None,
-        *(name for name, one in kind.solving.searches.items() if max(size) in one.sides and one.finds_moves),
-    ]:
+    for search in [None, *(name for name, one in kind.solving.searches.items() if max(size) in one.sides)]:
         paths = kind.solving.paths(grids, NO_LIMIT, 1, search)
         assert np.array_equal(paths.answers, expected), search
         assert not walk.score(grids, list(paths)).verdicts.any(), search
@@ -217,10 +213,7 @@ def test_every_search_of_walk_keeps_to_the_first_moves_that_it_is_given(size):
     allowed = np.random.default_rng(0).integers(0, 16, len(grids), np.int8)
     expected, _ = search_walks(inner(grids), allowed, False, 1, "plain")
     assert 0 < np.mean(expected == walk.solve(grids)) < 1
-    for search in [
-        None,
-        *(name for name, one in kind.solving.searches.items() if max(size) in one.sides and one.finds_moves),
-    ]:
+    for search in [None, *(name for name, one in kind.solving.searches.items() if max(size) in one.sides)]:
         assert np.array_equal(search_walks(inner(grids), allowed, False, 1, search)[0], expected), search
 
 

@@ -16,7 +16,7 @@ from __future__ import annotations
 import contextlib
 import functools
 from argparse import ArgumentTypeError, Namespace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 from fastbfs.cli import arguments
 from fastbfs.core.cores import thread_count
@@ -25,7 +25,8 @@ from fastbfs.core.files import check_distinct, local_path, output, would_replace
 from fastbfs.core.lazy import require
 
 if TYPE_CHECKING:
-    from fastbfs.tools.bench.measure import RaceSettings, Result, Rival
+    from fastbfs.tools.bench.measure import RaceSettings, Result
+    from fastbfs.tools.bench.rivals import Rival
     from fastbfs.tools.bench.saved_runs import Change
     from fastbfs.tools.bench.workloads import Workload
 
@@ -48,7 +49,11 @@ def configure(parser: arguments.Parser) -> None:
     add("--json", "print a JSON list with an object for each workload")
     add("-o --output RUN.json", "save the run in pyperf's format")
     add("--compare RUN.json", "compare this run with a saved one")
-    add("--fail-if-slower PERCENT", "with --compare: exit 1 if it is surely that much slower", percent)
+    add(
+        "--fail-if-slower PERCENT",
+        "with --compare: exit 1 if it is that much slower, or 2 if unsure",
+        percent,
+    )
     add("--plot PICTURE", "draw the rates, or with --threads the scaling: .png, .svg or .pdf")
 
 
@@ -95,49 +100,34 @@ def run(args: Namespace) -> int:
 
 def _race(args: Namespace, chosen: list[Workload], settings: RaceSettings) -> int:
     from fastbfs.tools import charts
-    from fastbfs.tools.bench import chart, measure, results, saved_runs
+    from fastbfs.tools.bench import race, saved_runs
 
-    paint = args.plot and charts.painter_for(args.plot)
-    # The saved run is read first, so that a bad file wastes no time, and so that -o may replace it.
-    before = saved_runs.read(local_path(args.compare)) if args.compare else None
+    if args.plot:
+        charts.check_name(args.plot)
+    before = race.read_baseline(args.compare) if args.compare else None
     if before and (warning := saved_runs.other_cpu(before)):
         arguments.complain(warning)
-    found: list[Result] = []
-    interrupt, code, replaces = None, arguments.MISMATCH, would_replace(args.output)
-    with (
-        contextlib.suppress(_NotSavedError),
-        output(args.output) if args.output else contextlib.nullcontext() as saved,
-    ):
-        with output(args.plot) if args.plot else contextlib.nullcontext() as picture:
-            if not args.json:
-                arguments.report(results.HEADING)
-            try:
-                for workload in chosen:
-                    found.append(measure.measure(workload, settings))
-                    if not args.json:
-                        arguments.report(results.as_rows(found[-1]))
-            except KeyboardInterrupt as error:
-                if not found:
-                    raise
-                interrupt = error
+    replaces = would_replace(args.output)
+    with contextlib.suppress(_NotSavedError), _opened(args.output) as saved:
+        with _opened(args.plot) as picture:
+            found, is_whole = _measured(args, chosen, settings)
+            percent = args.fail_if_slower if is_whole else None
+            found, findings = race.through_the_gate(found, chosen, settings, before, percent)
             changes = saved_runs.changes(before, found) if before else None
             _report(args, found, changes)
-            if picture and len(args.threads or ()) > 1 and not args.against and before is None:
-                picture.write(paint(functools.partial(chart.draw_scaling, results=found)))
-            elif picture:
-                picture.write(paint(functools.partial(chart.draw_rates, results=found, changes=changes)))
-        if not interrupt and not any(entry.fault for result in found for entry in result.others):
-            code = 0 if args.fail_if_slower is None else _gate(changes or [], settings, args.fail_if_slower)
-        if code and replaces:
-            arguments.complain(
-                f"{args.output}: not replaced, because this run is not whole or has not passed"
-            )
+            if picture:
+                picture.write(charts.as_picture(_chart(args, found, changes), args.plot))
+        for finding in findings:
+            arguments.complain(finding.message)
+        code = race.exit_code(found, findings)
+        if replaces and (code or not is_whole):
+            arguments.complain(f"{args.output}: {race.NOT_REPLACED}")
             raise _NotSavedError
         if saved:
             saved.write(saved_runs.as_pyperf(found, args.output))
-    if interrupt:
+    if not is_whole:
         arguments.complain(f"interrupted: these results cover {len(found)} of {len(chosen)} workloads")
-        raise interrupt
+        raise KeyboardInterrupt
     return code
 
 
@@ -145,15 +135,38 @@ class _NotSavedError(Exception):
     """Leaves the block of an output, so that the old file stays."""
 
 
-def _gate(changes: list[Change], settings: RaceSettings, percent: float) -> int:
-    from fastbfs.tools.bench import measure, saved_runs
+def _opened(path: str | None) -> contextlib.AbstractContextManager[BinaryIO | None]:
+    """It is opened before the race, so that a bad name wastes no time."""
+    return output(path) if path else contextlib.nullcontext()
 
-    judged = saved_runs.gated(changes, any(rival.role == measure.PROGRAM for rival in settings.against))
-    slower = [change for change in judged if change.is_surely_slower(percent)]
-    for change in (one for one in judged if one.ratio > 1 + percent / 100):
-        verdict = "too slow" if change in slower else "perhaps too slow, but that may be noise"
-        arguments.complain(f"{verdict}: {change.name} is {saved_runs.in_words(change)}")
-    return arguments.MISMATCH if slower else 0
+
+def _measured(args: Namespace, chosen: list[Workload], settings: RaceSettings) -> tuple[list[Result], bool]:
+    """The results, each printed when it is finished; and whether that is all, or Ctrl-C came first."""
+    from fastbfs.tools.bench import measure, results
+
+    found: list[Result] = []
+    if not args.json:
+        arguments.report(results.HEADING)
+    try:
+        for workload in chosen:
+            found.append(measure.measure(workload, settings))
+            if not args.json:
+                arguments.report(results.as_rows(found[-1]))
+    except KeyboardInterrupt:
+        if not found:
+            raise
+        return found, False
+    return found, True
+
+
+def _chart(args: Namespace, found: list[Result], changes: list[Change] | None) -> Any:
+    from fastbfs.tools import charts
+    from fastbfs.tools.bench import chart
+
+    is_about_threads = len(args.threads or ()) > 1 and not args.against and changes is None
+    if is_about_threads:
+        return charts.plot(functools.partial(chart.draw_scaling, results=found))
+    return charts.plot(functools.partial(chart.draw_rates, results=found, changes=changes))
 
 
 def _report(args: Namespace, found: list[Result], changes: list[Change] | None) -> None:
@@ -182,8 +195,8 @@ def _settings(args: Namespace, against: list[Rival], workloads: int) -> RaceSett
 
     if args.fail_if_slower is not None and not args.compare:
         raise InputError("--fail-if-slower needs --compare")
-    if args.output or args.compare:
-        require("scipy" if args.compare else "pyperf", "bench")
+    if args.output:
+        require("pyperf", "bench")
     threads, rounds = args.threads or sorted({1, thread_count(None)}), args.rounds or ROUNDS
     seconds = args.seconds or default_seconds(against, workloads, rounds)
     rules = args.count_first, args.time_limit or TIME_LIMIT
@@ -192,8 +205,7 @@ def _settings(args: Namespace, against: list[Rival], workloads: int) -> RaceSett
 
 def _rivals(against: list[str], names: list[str]) -> list[Rival]:
     """The rival `c` has a name already. So there may be a name for every rival, or only for each COMMAND."""
-    from fastbfs.tools.bench.measure import TEXTBOOK
-    from fastbfs.tools.bench.race import rivals_named
+    from fastbfs.tools.bench.rivals import TEXTBOOK, rivals_named
 
     named = [at for at, given in enumerate(against) if given != TEXTBOOK or len(names) == len(against)]
     if names and len(names) != len(named):

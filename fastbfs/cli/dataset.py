@@ -12,6 +12,8 @@ from argparse import Namespace
 
 from fastbfs.cli import arguments
 
+MOST_REPEATED = 0.01  # the share of rows that may repeat others, without a remark
+
 
 def configure(parser: arguments.Parser) -> None:
     add = parser.add
@@ -35,7 +37,7 @@ def run(args: Namespace) -> int:
     from fastbfs.formats.tables.parquet import files_in
     from fastbfs.model.generating.options import check_kept
     from fastbfs.storage.places import place_of
-    from fastbfs.tools.dataset import write_dataset
+    from fastbfs.tools.dataset import distinct_in_a_sample, write_dataset
 
     request, keep = arguments.request_of(args, args.count, args.seed), args.keep
     if keep is not None:
@@ -45,7 +47,15 @@ def run(args: Namespace) -> int:
         job = {"limit": args.limit, "keep": keep, "shard_size": args.shard_size, "device": args.device}
         write_dataset(args.output, args.puzzle, args.count, executor=executor, **job, **options)
     arguments.say_what_is_used(args, [request])
+    closing = []
     if keep is not None:
         rows = sum(file.rows for file in files_in(place_of(args.output)))
-        arguments.report(f"kept {rows:,} of {args.count:,} puzzles\n")
+        closing.append(f"kept {rows:,} of {args.count:,} puzzles")
+    distinct, sampled = distinct_in_a_sample(args.output)
+    if sampled - distinct > MOST_REPEATED * sampled:
+        closing.append(
+            f"{distinct:,} of the first {sampled:,} puzzles are distinct, and the others repeat them"
+        )
+    if closing:
+        arguments.report("; ".join(closing) + "\n")
     return 0

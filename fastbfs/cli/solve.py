@@ -10,7 +10,6 @@ import contextlib
 from argparse import Namespace
 
 from fastbfs.cli import arguments
-from fastbfs.core.checks import JUDGE_LIMIT
 from fastbfs.core.errors import InputError
 from fastbfs.core.files import output, would_replace
 from fastbfs.problems import YES_NO
@@ -44,7 +43,4 @@ def run(args: Namespace) -> int:
         solver.solve_all(arguments.expanded(args.files) or [None])
         if solver.errors and replaces:
             raise InputError("not replaced, because some puzzles were bad", file=args.output)
-        if cut_off := solver.mostly_cut_off():
-            share = f"{cut_off[0]:,} of {cut_off[1]:,} puzzles that can be won"
-            arguments.complain(f"the default limit of {JUDGE_LIMIT} gave -1 to {share}: try --limit none")
     return arguments.FAILED if solver and solver.errors else 0

@@ -40,7 +40,7 @@ def configure(parser: arguments.Parser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from fastbfs.tools.judge.process import check_command, large_stacks
+    from fastbfs.tools.judge.process import check_command
     from fastbfs.tools.judge.trial import ProgramContestant
     from fastbfs.tools.stress.session import BATCH_COUNT, search
 
@@ -53,11 +53,8 @@ def run(args: Namespace) -> int:
     progress.insist()
     rules = args.time_limit, args.memory_limit, args.batch, args.count_first
     seconds = args.seconds or (DEFAULT_SECONDS if args.count is None else math.inf)
-    count, stack = BATCH_COUNT if args.count is None else args.count, args.memory_limit or args.problem.stack
-    with (
-        large_stacks(stack),
-        contextlib.closing(ProgramContestant(args.problem, args.command, *rules)) as own,
-    ):
+    count = BATCH_COUNT if args.count is None else args.count
+    with contextlib.closing(ProgramContestant(args.problem, args.command, *rules)) as own:
         failure, text = search(own, seed, seconds, count, args.output)
     arguments.report(f"{text}\nto repeat this run:\n{_command_line(args, seed)}\n" if failure else text)
     return arguments.MISMATCH if failure else 0

@@ -50,7 +50,9 @@ def run(args: Namespace) -> int:
     if (args.output and not args.hardest) or (args.hardest and not args.output and args.format != "json"):
         raise InputError("--hardest N and -o FILE go together; with --format json, -o may be left out")
     check_distinct({"-o": args.output, "--plot": args.plot, "--checkpoint": args.checkpoint})
-    paint, counting = args.plot and charts.painter_for(args.plot), _counting(args)
+    if args.plot:
+        charts.check_name(args.plot)
+    counting = _counting(args)
     as_text = {"text": results.as_text, "csv": results.as_csv, "json": results.as_json}[args.format]
     with contextlib.ExitStack() as stack:
         out, picture = (path and stack.enter_context(output(path)) for path in (args.output, args.plot))
@@ -67,7 +69,7 @@ def run(args: Namespace) -> int:
         if out:
             out.writelines(tally.hardest.puzzles.to_text().encode() for tally in sweep)
         if picture:
-            picture.write(paint(sweep.draw))
+            picture.write(charts.as_picture(sweep.plot(), args.plot))
     if args.hardest and (hardest := results.hardest_in_words(sweep)):
         arguments.complain(f"the hardest is {hardest}")
     return 0

@@ -37,7 +37,7 @@ def run(args: Namespace) -> int:
     from fastbfs.tools.engines import engine_for
     from fastbfs.tools.verify.audit import Audit, AuditOptions
     from fastbfs.tools.verify.stored_answers import Disagreement
-    from fastbfs.tools.verify.subjects import random_subject, subject_at
+    from fastbfs.tools.verify.subjects import random_subject, subject_at, tally_requests
 
     if args.seed is not None and not args.random:
         raise InputError("--seed needs --random")
@@ -46,7 +46,7 @@ def run(args: Namespace) -> int:
     paths = arguments.expanded(args.paths) or ([] if args.random else [None])
     if args.answers is not None and (len(paths) != 1 or (paths[0], args.answers) == (None, "-")):
         raise InputError("--answers needs exactly one PATH, and only one of the two can be standard input")
-    limit, choices = arguments.limit_of(args), "--limit none, or --limit 10 if that is meant"
+    limit = arguments.limit_of(args)
     engine = engine_for(device=args.device)
     options = AuditOptions(args.problem, limit, thread_count(args.threads), not args.no_reference, engine)
     first_run.expect_searches(is_long=True)  # it runs every search, however few the puzzles are
@@ -59,13 +59,16 @@ def run(args: Namespace) -> int:
                     answers = [arguments.source(args.answers)]
                     audit.check(subject_at(path and place_of(path), answers, args.problem))
             if args.random:
-                audit.check(random_subject(args.random, arguments.seed_of(args), args.problem, engine))
+                seed = arguments.seed_of(args)
+                audit.check(random_subject(args.random, seed, args.problem, engine))
+                audit.check_tallies(tally_requests(args.random, seed, args.problem))
         except Disagreement as difference:
-            (cut_off := audit.coverage.cut_off).refuse_if_most(choices)
+            audit.coverage.first_boards.check()
+            cut_off = audit.coverage.cut_off
             limits = f"{cut_off.limits_in_words()}\n" if cut_off.limits else ""
             arguments.report(f"mismatch: {difference}{difference.summary}{limits}")
             return arguments.MISMATCH
-    audit.coverage.cut_off.refuse_if_most(choices)
+    audit.coverage.first_boards.check()
     if args.no_reference and audit.coverage.puzzles and not audit.coverage.stored_answers:
         raise InputError("there are no stored answers, so --no-reference leaves nothing to check")
     if audit.coverage.device and not args.no_reference and not audit.coverage.on_device:

@@ -7,7 +7,9 @@ from fastbfs.core.errors import InputError
 
 NO_LIMIT = 2**31 - 1  # more moves than any puzzle has states
 JUDGE_LIMIT, JUDGE_SIDE = 10, 10  # the judge allows ten tilts, on boards of up to 10x10
-BY_SIZE = -1  # in place of a limit: the judge's where the judge could have set the board, and else none
+# In place of a limit, for "auto". Given to a search, it means the limit that the boards carry. Carried by a
+# board, it means the judge's limit if the judge could have set that board, and else none.
+BY_SIZE = -1
 
 Limit = int | Literal["auto"] | None
 
@@ -51,7 +53,7 @@ def move_limit(limit: int | None) -> int:
 
 
 def solving_limit(limit: Limit) -> int:
-    """As `move_limit`, where the default depends on each board's size."""
+    """As `move_limit`, where "auto" is allowed too."""
     return BY_SIZE if isinstance(limit, str) and limit == "auto" else move_limit(limit)
 
 
@@ -60,11 +62,11 @@ def has_judges_limit(rows: Any, cols: Any) -> Any:
     return (rows <= JUDGE_SIDE) & (cols <= JUDGE_SIDE)
 
 
-def limit_for(size: tuple[int, int], limit: int) -> int:
-    """The limit for one board."""
-    if limit != BY_SIZE:
-        return limit
-    return JUDGE_LIMIT if has_judges_limit(*size) else NO_LIMIT
+def limit_as_named(limit: int) -> Limit:
+    """As a user would give it."""
+    if limit == BY_SIZE:
+        return "auto"
+    return None if limit == NO_LIMIT else limit
 
 
 def limit_in_words(limit: int) -> str:

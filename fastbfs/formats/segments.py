@@ -11,7 +11,6 @@ from functools import partial
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
-from fastbfs.core.checks import BY_SIZE
 from fastbfs.core.errors import InputError
 from fastbfs.core.forks import no_fork
 from fastbfs.formats.cursor import Cursor
@@ -37,7 +36,6 @@ class Segment(NamedTuple):
 
     puzzles: Puzzles
     error: InputError | None = None
-    limit: int = BY_SIZE  # unless the user names one: a data set has its own
 
 
 class Wanted(NamedTuple):

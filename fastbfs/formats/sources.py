@@ -18,7 +18,7 @@ from fastbfs.formats.encodings import as_utf8
 from fastbfs.formats.segments import Segment, Wanted, split
 from fastbfs.formats.tables import telling
 from fastbfs.formats.terminal import typed
-from fastbfs.formats.windows import WINDOW_BYTES, Window, overlapping_windows, windows_in, windows_of
+from fastbfs.formats.windows import WINDOW_BYTES, overlapping_windows, windows_in, windows_of
 from fastbfs.storage import places
 
 if TYPE_CHECKING:
@@ -37,7 +37,6 @@ class Source:
         self, name: str, chunks: Iterator[bytes], file: BinaryIO | None = None, head: bytes = b""
     ) -> None:
         self.name, self.chunks, self._file, self._head = name, chunks, file, head
-        self.position = 0  # the bytes read so far
 
     def is_short(self) -> bool:
         return self._file is not None and len(self._head) <= SHORT_BYTES
@@ -59,11 +58,7 @@ class Source:
             windows = (
                 self._file and windows_in(self._file, self._head, thread_count(wanted.threads))
             ) or overlapping_windows(chunks)
-        yield from split(map(self._passed, windows), wanted)
-
-    def _passed(self, window: Window) -> Window:
-        self.position = window.stop
-        return window
+        yield from split(windows, wanted)
 
     def is_table(self) -> bool:
         """Whether it is Parquet, or JSON or CSV with a column of puzzles."""

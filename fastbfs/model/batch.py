@@ -8,10 +8,11 @@ from typing import Any, ClassVar, Generic, Self, TypeVar, overload
 
 import numpy as np
 
+from fastbfs.core.checks import BY_SIZE
 from fastbfs.core.errors import InputError
 from fastbfs.core.lazy import require
 from fastbfs.jit.arrays import Integers, Ints, Table, Words
-from fastbfs.model.packed import TEXT_END, Packed, Pixels
+from fastbfs.model.packed import TEXT_END, Packed, Pixels, loosest_limit
 from fastbfs.model.puzzle import PUZZLE_TYPES, Puzzle, check_type, trusted
 from fastbfs.model.syntax import Syntax
 
@@ -28,20 +29,28 @@ class Batch(Generic[P]):
 
     def __init__(self, puzzles: Iterable[P] = ()) -> None:
         """A batch of single puzzles."""
-        texts, wanted = [], PUZZLE_TYPES[self._syntax]
+        texts, limits, wanted = [], [], PUZZLE_TYPES[self._syntax]
         for puzzle in puzzles:
             check_type(puzzle, wanted)
             texts.append(str(puzzle).encode())
+            limits.append(puzzle._limit)
         count, text = len(texts), b"".join([*texts, TEXT_END])
         del texts
         self._inner = self._inner_type.scan(text)[0]
         if len(self) != count:
             raise InputError(f"{self._syntax.noun} {len(self)} is not valid")
+        if set(limits) - {BY_SIZE}:
+            parts = [self._inner[np.equal(limits, limit)].under_limit(limit) for limit in set(limits)]
+            self._inner.limit = loosest_limit(parts)
+
+    @property
+    def _limit(self) -> int:
+        return self._inner.limit
 
     @classmethod
-    def _of(cls, records: Table, pool: Integers) -> Self:
+    def _of(cls, records: Table, pool: Integers, limit: int) -> Self:
         """Pickles call this."""
-        return wrap(cls, cls._inner_type(records, pool))
+        return wrap(cls, cls._inner_type(records, pool, limit))
 
     def to_text(self) -> str:
         """The judge text of every puzzle."""
@@ -80,7 +89,7 @@ class Batch(Generic[P]):
             at = 0
             for _ in range(len(portion)):
                 rows, _, *extras = map(int, lines[at].split())
-                yield trusted(self._syntax, lines[at + 1 : at + 1 + rows], extras)
+                yield trusted(self._syntax, lines[at + 1 : at + 1 + rows], extras, self._inner.limit)
                 at += 1 + rows
 
     @overload
@@ -104,7 +113,7 @@ class Batch(Generic[P]):
         if not -len(self) <= index < len(self):
             raise IndexError(f"there is no index {index} in a batch of {len(self)}")
         header, *rows = self._inner.text_of(index).splitlines()
-        return trusted(self._syntax, rows, map(int, header.split()[2:]))
+        return trusted(self._syntax, rows, map(int, header.split()[2:]), self._inner.limit)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, type(self)) and len(self) == len(other) and self.to_text() == other.to_text()
@@ -113,7 +122,7 @@ class Batch(Generic[P]):
 
     def __reduce__(self) -> tuple[object, ...]:
         compact = self._inner.join([self._inner])
-        return self._of, (compact.records, compact.pool)
+        return self._of, (compact.records, compact.pool, compact.limit)
 
     def __repr__(self) -> str:
         return f"<{self._syntax.name}.{type(self).__name__} of {len(self):,}>"
@@ -171,6 +180,11 @@ def wrap(batch_type: type[B], packed: Packed) -> B:
     batch = object.__new__(batch_type)
     batch._inner = packed
     return batch
+
+
+def with_limit(batch: B, limit: int) -> B:
+    """The same puzzles, carrying that limit."""
+    return wrap(type(batch), batch._inner.under_limit(limit))
 
 
 def join(batch_type: type[B], batches: Iterable[B]) -> B:

@@ -12,6 +12,7 @@ from typing import Any, ClassVar, Self, TypeAlias
 
 import numpy as np
 
+from fastbfs.core.checks import BY_SIZE, JUDGE_LIMIT, NO_LIMIT, has_judges_limit
 from fastbfs.core.errors import MixedSizesError
 from fastbfs.jit.arrays import Bytes, Integers, Table, Words
 from fastbfs.jit.ascii import LAST_START, LINES_BEFORE_LAST, LONGEST_HEADER, POOL_USED, TEXT_SLACK
@@ -31,7 +32,8 @@ class Packed(ABC):
     PLANES: ClassVar[int]
     POOL_SLACK: ClassVar[int]  # elements after the last puzzle that kernels may read
 
-    def __init__(self, records: Table, pool: Integers | None = None) -> None:
+    def __init__(self, records: Table, pool: Integers | None = None, limit: int = BY_SIZE) -> None:
+        self.limit = limit  # the move limit that the puzzles were made under
         self.records = np.ascontiguousarray(records)
         self.pool: np.ndarray = np.zeros(self.POOL_SLACK, self.POOL_TYPE) if pool is None else pool
 
@@ -73,8 +75,13 @@ class Packed(ABC):
 
     def __getitem__(self, selection: Selection) -> Self:
         if isinstance(selection, np.ndarray) and selection.dtype == np.intp:
-            return type(self)(self.records.take(selection, axis=0), self.pool)  # several times quicker
-        return type(self)(self.records[selection], self.pool)
+            return type(self)(
+                self.records.take(selection, axis=0), self.pool, self.limit
+            )  # several times quicker
+        return type(self)(self.records[selection], self.pool, self.limit)
+
+    def under_limit(self, limit: int) -> Self:
+        return type(self)(self.records, self.pool, limit)
 
     @classmethod
     def scan(cls, text: bytes | memoryview, stop: int | None = None) -> tuple[Self, int, int]:
@@ -105,7 +112,8 @@ class Packed(ABC):
                 pieces += [part.pool[start:stop] for start, stop in runs]
                 used += int(extents.sum())
             first += len(part)
-        return cls(records, np.concatenate([*pieces, np.zeros(cls.POOL_SLACK, cls.POOL_TYPE)]))
+        pool = np.concatenate([*pieces, np.zeros(cls.POOL_SLACK, cls.POOL_TYPE)])
+        return cls(records, pool, loosest_limit(parts))
 
     def has_pool(self) -> bool:
         return len(self.pool) > self.POOL_SLACK
@@ -163,3 +171,14 @@ class Packed(ABC):
         text = np.empty(2 * self.area_of(record.tolist()) + LONGEST_HEADER + TEXT_SLACK, np.int8)
         size = type(self)(record[None], self.pool).write(text, np.empty(1, np.int64))
         return str(text.data[:size], "ascii")
+
+
+def loosest_limit(parts: Sequence[Packed]) -> int:
+    """The least limit that allows each puzzle as many moves as its own does. An empty part has no say."""
+    parts = [part for part in parts if len(part)] or parts
+    largest = max((part.limit for part in parts), default=BY_SIZE)
+    by_size = [part for part in parts if part.limit == BY_SIZE]
+    if by_size and largest <= JUDGE_LIMIT:
+        return BY_SIZE
+    is_any_unlimited = any(not has_judges_limit(*part.sizes()).all() for part in by_size)
+    return NO_LIMIT if is_any_unlimited else largest

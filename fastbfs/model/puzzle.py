@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any, ClassVar, Protocol
 
-from fastbfs.core.checks import check_int
+from fastbfs.core.checks import BY_SIZE, JUDGE_LIMIT, NO_LIMIT, check_int, has_judges_limit
 from fastbfs.core.lazy import load
 from fastbfs.model.syntax import Syntax
 
 # Every puzzle that has been defined. A reader knows them all, so that it never skips a row of another.
 PUZZLE_TYPES: dict[Syntax, type[Puzzle]] = {}
+
+State = tuple[tuple[str, ...], tuple[int, ...], int]  # the rows, the extras and the limit
 
 
 class HasSyntax(Protocol):
@@ -18,12 +20,18 @@ class HasSyntax(Protocol):
     def _syntax(self) -> Syntax: ...
 
 
+class HasLimit(Protocol):
+    @property
+    def _limit(self) -> int: ...
+
+
 class Puzzle:
     """One valid puzzle: immutable and hashable. `str()` is its judge text."""
 
-    __slots__ = ("_extras", "rows")
+    __slots__ = ("_extras", "_limit", "rows")
     rows: tuple[str, ...]
     _extras: tuple[int, ...]
+    _limit: int  # the move limit that it was made under. It is no part of what the puzzle is.
     _syntax: ClassVar[Syntax]
 
     def __init_subclass__(cls) -> None:
@@ -40,7 +48,7 @@ class Puzzle:
         for line, row in enumerate(rows, 1):
             syntax.check_row(row, len(rows[0]), line)
         syntax.check_whole(rows, range(1, len(rows) + 1), None)
-        self.__setstate__((rows, extras))
+        self.__setstate__((rows, extras, BY_SIZE))
 
     @property
     def size(self) -> tuple[int, int]:
@@ -51,12 +59,13 @@ class Puzzle:
         """The cells as (rows, columns) ASCII codes, in a numpy array of uint8."""
         return load("numpy").frombuffer(bytearray("".join(self.rows), "ascii"), "uint8").reshape(self.size)
 
-    def __getstate__(self) -> tuple[tuple[str, ...], tuple[int, ...]]:
-        return self.rows, self._extras
+    def __getstate__(self) -> State:
+        return self.rows, self._extras, self._limit
 
-    def __setstate__(self, state: tuple[tuple[str, ...], tuple[int, ...]]) -> None:
+    def __setstate__(self, state: State) -> None:
         object.__setattr__(self, "rows", state[0])
         object.__setattr__(self, "_extras", state[1])
+        object.__setattr__(self, "_limit", state[2])
 
     def __setattr__(self, name: str, *_: object) -> None:
         raise AttributeError(f"a {type(self).__name__} is immutable")
@@ -64,10 +73,10 @@ class Puzzle:
     __delattr__ = __setattr__
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Puzzle) and self.__getstate__() == other.__getstate__()
+        return isinstance(other, Puzzle) and self.rows == other.rows and self._extras == other._extras
 
     def __hash__(self) -> int:
-        return hash(self.__getstate__())
+        return hash((self.rows, self._extras))
 
     def __str__(self) -> str:
         return "\n".join([" ".join(map(str, self.size + self._extras)), *self.rows, ""])
@@ -109,8 +118,27 @@ def named_extras(puzzle: Puzzle) -> dict[str, int]:
     return dict(zip(puzzle._syntax.extras, puzzle._extras, strict=True))
 
 
-def trusted(syntax: Syntax, rows: Iterable[str], extras: Iterable[int] = ()) -> Any:
+def limit_of(puzzles: HasLimit) -> int:
+    """The limit that a puzzle or a batch carries."""
+    return puzzles._limit
+
+
+def limit_for(puzzle: Puzzle, limit: int) -> int:
+    """The most moves for one puzzle, if a search is given `limit`."""
+    if limit == BY_SIZE:
+        limit = puzzle._limit
+    if limit != BY_SIZE:
+        return limit
+    return JUDGE_LIMIT if has_judges_limit(*puzzle.size) else NO_LIMIT
+
+
+def under_limit(puzzle: Puzzle, limit: int) -> Puzzle:
+    """The same puzzle, carrying that limit."""
+    return trusted(puzzle._syntax, puzzle.rows, puzzle._extras, limit)
+
+
+def trusted(syntax: Syntax, rows: Iterable[str], extras: Iterable[int] = (), limit: int = BY_SIZE) -> Any:
     """A puzzle of that syntax, from rows that have been checked already."""
     puzzle = object.__new__(PUZZLE_TYPES[syntax])
-    puzzle.__setstate__((tuple(rows), tuple(extras)))
+    puzzle.__setstate__((tuple(rows), tuple(extras), limit))
     return puzzle

@@ -10,14 +10,13 @@ from fastbfs.model.packed import Packed
 
 class Search(NamedTuple):
     sides: range  # it accepts a puzzle whose longer side is one of these
-    finds_moves: bool = True
 
     def accepts(self, puzzles: Packed) -> np.ndarray:
         longest = np.maximum(*puzzles.sizes())
         return (self.sides.start <= longest) & (longest < self.sides.stop)
 
 
-def check_forced(searches: Mapping[str, Search], name: str, puzzles: Packed, tracing: bool) -> None:
+def check_forced(searches: Mapping[str, Search], name: str, puzzles: Packed) -> None:
     """Kernels have no bounds checks, so a search must never get a puzzle that it has no room for."""
-    if not searches[name].accepts(puzzles).all() or (tracing and not searches[name].finds_moves):
+    if not searches[name].accepts(puzzles).all():
         raise ValueError(f"the search {name!r} cannot take this work")

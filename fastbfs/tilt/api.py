@@ -100,7 +100,8 @@ def solve(
 ) -> int | Ints:
     """The least number of tilts for each board, or -1 where there is no win within `limit`.
 
-    By default that is the judge's 10 for a board of up to 10x10, and none for a larger one. None is no limit.
+    None is no limit. "auto" is the boards' own `limit`. Unless fastbfs made them under another, that is the
+    judge's 10 for a board of up to 10x10, and none for a larger one.
     `device` is "cpu", "cuda" or "cuda:N".
     """
     if device == "cpu" or (number := gpu_number(device)) is None:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from fastbfs.core.checks import Limit, limit_as_named
 from fastbfs.jit.arrays import Bytes, Spares, Table, Words, scratch
 from fastbfs.model.batch import Batch
 from fastbfs.model.packed import Packed
@@ -61,3 +62,12 @@ class Boards(Batch[Board]):
 
     _syntax = SYNTAX
     _inner_type = PackedBoards
+
+    @property
+    def limit(self) -> Limit:
+        """The most tilts when none is named: a number, None for no limit, or "auto" for the judge's rule."""
+        return limit_as_named(self._limit)
+
+    def __repr__(self) -> str:
+        limit = "" if self.limit == "auto" else f", limit={self.limit}"
+        return f"<tilt.Boards of {len(self):,}{limit}>"

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from fastbfs.core.checks import Limit, limit_as_named, solving_limit
 from fastbfs.core.lazy import load
 from fastbfs.model.puzzle import Puzzle
 from fastbfs.model.syntax import Syntax
@@ -24,8 +25,18 @@ class Board(Puzzle):
     __slots__ = ()
     _syntax = SYNTAX
 
-    def __init__(self, rows: Iterable[str]) -> None:
+    def __init__(self, rows: Iterable[str], *, limit: Limit = "auto") -> None:
         super().__init__(rows)
+        self.__setstate__((self.rows, (), solving_limit(limit)))
+
+    @property
+    def limit(self) -> Limit:
+        """The most tilts when none is named: a number, None for no limit, or "auto" for the judge's rule."""
+        return limit_as_named(self._limit)
+
+    def __repr__(self) -> str:
+        limit = "" if self.limit == "auto" else f", limit={self.limit}"
+        return f"Board({list(self.rows)}{limit})"
 
     def _repr_svg_(self) -> str:
         return load("fastbfs.render.svg").for_a_notebook(load("fastbfs.tilt.drawing").pictures(self, ""))

@@ -8,8 +8,8 @@ moves    a string of U, D, L and R
 
 from collections import deque
 
-from fastbfs.core.checks import Limit, limit_for, solving_limit
-from fastbfs.model.puzzle import check_type, find
+from fastbfs.core.checks import Limit, solving_limit
+from fastbfs.model.puzzle import check_type, find, limit_for
 from fastbfs.tilt.board import Board
 
 Cell = tuple[int, int]
@@ -48,7 +48,7 @@ def tilt(board: Board, state: State, move: str) -> State:
 def path(board: Board, *, limit: Limit = "auto") -> str | None:
     """A shortest winning sequence of at most `limit` moves, or None."""
     start = start_of(board)
-    most = limit_for(board.size, solving_limit(limit))
+    most = limit_for(board, solving_limit(limit))
     queue, seen = deque([(start, "")]), {start}
     while queue and len(queue[0][1]) < most:
         state, moves = queue.popleft()

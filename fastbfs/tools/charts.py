@@ -7,40 +7,36 @@ from typing import Any
 
 from fastbfs.core.errors import InputError
 from fastbfs.core.files import PathLike, local_path, output
-from fastbfs.core.lazy import require
+from fastbfs.core.lazy import load, require
 
 SUFFIXES = (".png", ".svg", ".pdf")
-STYLE = {
-    "svg.fonttype": "none",
-    "text.parse_math": False,  # a name with two dollar signs is no formula
-    "text.usetex": False,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.axisbelow": True,
-    "grid.color": "0.9",
-    "legend.frameon": False,
-}
 
 
-def painter_for(path: str) -> Callable[[Callable[[Any], object]], bytes]:
-    """A function that turns a drawing function into a picture. A bad name is refused before any work."""
-    if (suffix := os.path.splitext(path)[1].lower()) not in SUFFIXES:
-        raise InputError(f"a chart's name must end in one of {', '.join(SUFFIXES)}", file=path)
-    matplotlib, figures = require("matplotlib", "bench"), require("matplotlib.figure", "bench")
-
-    def paint(draw: Callable[[Any], object]) -> bytes:
-        with matplotlib.rc_context(STYLE):
-            draw(figure := figures.Figure(layout="constrained"))
-            figure.savefig(picture := io.BytesIO(), format=suffix[1:], dpi=120)
-        return picture.getvalue()
-
-    return paint
+def check_name(path: PathLike) -> str:
+    """The format that a chart's name asks for. A bad name, or a missing extra, is refused before any work."""
+    name = local_path(path)
+    suffix = os.path.splitext(name)[1].lower()
+    if suffix not in SUFFIXES:
+        raise InputError(f"a chart's name must end in one of {', '.join(SUFFIXES)}", file=name)
+    require("matplotlib", "bench")
+    return suffix.removeprefix(".")
 
 
-def save(path: PathLike, draw: Callable[[Any], object]) -> None:
-    picture = painter_for(name := local_path(path))(draw)
-    with output(name) as file:
-        file.write(picture)
+def plot(draw: Callable[[Any], object], path: PathLike | None = None) -> Any:
+    """A Figure with that drawing. With a `path`, it is saved too."""
+    require("matplotlib.figure", "bench")
+    figure = load("fastbfs.tools.figure").drawn(draw)
+    if path is not None:
+        picture = as_picture(figure, path)
+        with output(local_path(path)) as file:
+            file.write(picture)
+    return figure
+
+
+def as_picture(figure: Any, path: PathLike) -> bytes:
+    picture = io.BytesIO()
+    figure.savefig(picture, format=check_name(path), dpi=120)
+    return picture.getvalue()
 
 
 def label_logarithms(axis: Any) -> None:

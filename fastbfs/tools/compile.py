@@ -19,15 +19,15 @@ from fastbfs.problems import KINDS
 from fastbfs.tools.processes import process_pool
 
 MOST_PROCESSES = 6  # each takes a second to start, and 200 MB
-NO_KERNELS = ("__main__", "cli", "envs", "jit")  # and importing some of these needs an extra, or numba itself
+# Importing some of these needs an extra, or numba itself.
+NO_KERNELS = ("fastbfs.__main__", "fastbfs.cli", "fastbfs.envs", "fastbfs.jit", "fastbfs.tools.figure")
 
 
 def compile_all() -> int:
     """Returns how many kernels there are for the CPU."""
     names = [module.name for module in pkgutil.walk_packages(fastbfs.__path__, "fastbfs.")]
-    values = (
-        one for name in names if name.split(".")[1] not in NO_KERNELS for one in vars(load(name)).values()
-    )
+    modules = [load(name) for name in names if not name.startswith(NO_KERNELS)]
+    values = (value for module in modules for value in vars(module).values())
     wanted = Compiled if importlib.util.find_spec("cuda") else Kernel  # the extra
     kernels = list(dict.fromkeys(value for value in values if isinstance(value, wanted)))
     if (missing := [kernel for kernel in kernels if not kernel.is_cached()]) and cache.is_writable():

@@ -5,6 +5,7 @@ import json
 import os
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor
+from itertools import islice
 from typing import NamedTuple, Unpack
 
 import numpy as np
@@ -16,6 +17,7 @@ from fastbfs.core.errors import FastbfsError, InputError
 from fastbfs.core.files import PathLike
 from fastbfs.core.lazy import require
 from fastbfs.core.progress import Progress
+from fastbfs.formats.sources import opened
 from fastbfs.formats.tables import parquet, shards
 from fastbfs.formats.tables.shards import Job
 from fastbfs.jit.arrays import Words
@@ -33,6 +35,7 @@ from fastbfs.tools.sifting import Sifter, SiftTask
 
 SHARD_CELLS, MOST_SHARD_ROWS = 25_000_000, 250_000
 ROW_GROUP_CELLS = 6_400_000
+SAMPLE_ROWS, SAMPLE_CELLS = 10_000, 2**25
 RARE_SHARDS = 64  # where few puzzles are kept. A kill then loses this part of the work at most.
 
 
@@ -90,6 +93,20 @@ def write_dataset(
                     raise _not_shared(folder)
                 if kept is None:  # the sieve has a bar of its own
                     progress.advance(len(shards.tried(job, number)))
+
+
+def distinct_in_a_sample(folder: str) -> tuple[int, int]:
+    """How many of the first rows hold different puzzles, and how many rows that is."""
+    distinct, rows, cells = set[int](), 0, 0
+    with opened(folder) as source:
+        puzzles = (text for block in source.blocks(["puzzle"]) for text in block.values("puzzle"))
+        for text in islice(puzzles, SAMPLE_ROWS):
+            distinct.add(hash(text))
+            rows += 1
+            cells += len(text)
+            if cells > SAMPLE_CELLS:
+                break
+    return len(distinct), rows
 
 
 def write_shard(folder: str, job: Job, request: Request, _run: bytes, shard: Shard) -> int:

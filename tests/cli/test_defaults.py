@@ -12,7 +12,7 @@ from support import BOARD, HOPELESS, ONE_MOVE, cli, output_of, refusal
 import fastbfs
 from fastbfs import InputError, tilt
 
-SMALL, LARGE = (tilt.generate(12, size=size, answer=12) for size in ("10x10", "11x10"))
+SMALL, LARGE = (tilt.parse(tilt.generate(12, size=size, answer=12).to_text()) for size in ("10x10", "11x10"))
 BOTH = tilt.concatenate([SMALL[:2], LARGE[:1], SMALL[:1]])
 ANSWERS = [-1, -1, 12, -1]
 
@@ -56,12 +56,14 @@ def test_show_has_no_limit():
 
 
 def test_verify_refuses_to_compare_mostly_cut_off_boards(tmp_path):
-    with pytest.raises(InputError, match="12 of 12"):
+    with pytest.raises(InputError, match="12 of the first 12"):
         fastbfs.verify(SMALL, lambda _: -1)
     assert fastbfs.verify(SMALL, lambda _: -1, limit=10).ok and not fastbfs.verify(LARGE, lambda _: -1).ok
     (tmp_path / "a.in").write_text(SMALL.to_text())
     for answer in (-1, 12):
-        assert "12 of 12" in refusal("verify", tmp_path / "a.in", "--answers", "-", stdin=f"{answer}\n" * 12)
+        assert "12 of the first 12" in refusal(
+            "verify", tmp_path / "a.in", "--answers", "-", stdin=f"{answer}\n" * 12
+        )
 
 
 def test_a_mismatch_names_the_limit_that_would_explain_it(tmp_path):

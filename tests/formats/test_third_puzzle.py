@@ -30,6 +30,7 @@ def hop(monkeypatch):
     PUZZLE_TYPES[syntax]._syntax = syntax
     plugin = types.SimpleNamespace(
         syntax=syntax,
+        has_limit=False,
         reference_path=lambda pond, limit: "R" * (find(pond, "L")[1] - find(pond, "F")[1]),
         reference_seconds=lambda pond: 0,
     )

@@ -167,7 +167,7 @@ def test_a_wrong_type_never_reaches_a_kernel(call):
 
 
 def test_verify_checks_a_users_function():
-    boards = tilt.generate(6, answer=(9, 11))
+    boards = tilt.parse(tilt.generate(6, answer=(9, 11)).to_text())
     assert fastbfs.verify(boards, tilt.reference.solve).ok
     report = fastbfs.verify(boards, solver=lambda board: tilt.reference.solve(board, limit=9))
     assert not report.ok
@@ -182,7 +182,7 @@ def test_verify_checks_a_users_function():
 def test_verify_catches_a_wrong_search(monkeypatch):
     right = dispatch.search_small
     replace_the_waves(monkeypatch, lambda records, pool, limit, *rest: right(records, pool, limit - 1, *rest))
-    report = fastbfs.verify(tilt.generate(3, answer=(9, 11)))
+    report = fastbfs.verify(tilt.generate(3, answer=(9, 11)), limit=10)
     assert (report.indices.tolist(), report.expected.tolist(), report.got.tolist()) == ([1], [10], [-1])
 
 

@@ -15,10 +15,12 @@ from support import DATA, ROOT, cli, output_of, refusal
 
 import fastbfs
 from fastbfs import tilt, walk
-from fastbfs.tools.bench import measure, rivals, saved_runs
-from fastbfs.tools.bench.measure import KERNELS, PROGRAM, Entry, Result
-from fastbfs.tools.bench.timing import Samples, even_sample
+from fastbfs.tools.bench import measure, saved_runs, sides, supply, workloads
+from fastbfs.tools.bench.measure import Entry, Result
+from fastbfs.tools.bench.rivals import KERNELS, PROGRAM
+from fastbfs.tools.bench.timing import Samples
 from fastbfs.tools.judge.process import Run
+from fastbfs.tools.judge.trial import ProgramContestant
 
 SOLVER = [sys.executable, "-S", "-E", str(ROOT / "tests" / "programs" / "batch_solver.py"), "13460"]
 QUICK = ["--threads", 1, "--seconds", 0.1]
@@ -27,7 +29,7 @@ needs_c = pytest.mark.skipif(not shutil.which("cc"), reason="needs a C compiler"
 
 @pytest.fixture(autouse=True)
 def short_inputs(monkeypatch):
-    monkeypatch.setattr(rivals, "MOST_INPUT_BYTES", 2**17)
+    monkeypatch.setattr(sides, "MOST_INPUT_BYTES", 2**17)
     monkeypatch.setattr(measure, "REFERENCE_SECONDS", 0.01)
 
 
@@ -60,7 +62,7 @@ def test_a_race_has_one_footing_and_gives_a_failed_program_no_time(boards, tmp_p
         tmp_path / "a.svg",
     )
     entries = {entry["name"]: entry for entry in json.loads(done.stdout)[0]["against"]}
-    assert (done.returncode, entries["wrong"].keys()) == (1, {"name", "error"})
+    assert (done.returncode, entries["wrong"].keys()) == (1, {"name", "error", "explanation"})
     assert "time limit" in entries["stuck"]["error"]
     for name in ("c", "right"):
         assert (entries[name]["start_up_seconds"] > 0, entries[name]["checked"]) == (True, 300)
@@ -109,7 +111,7 @@ def result_of(program, textbook=None):
         ([2.0, 2.1, 1.9, 2.0, 2.0, 2.1], [1.0] * 6, 1),
         ([2.0, 2.1, 1.9], [2.0, 2.0, 2.0], 0),  # a slower machine
         ([1.0, 1.1, 0.9], [0.5, 0.5, 0.5], 1),  # a faster one
-        ([0.8, 3.0, 1.5], None, 0),  # half as slow again, but not surely
+        ([0.3, 9.0, 1.5], None, 2),  # half as slow again, but not surely
         ([2.0], None, 2),
     ],
 )
@@ -129,20 +131,23 @@ def test_more_rounds_alone_make_no_difference_significant(tmp_path):
 
 
 @pytest.mark.parametrize(("warm_up", "is_steady"), [(0, True), (0.1, True), (20, False)])
-def test_an_input_grows_until_the_rate_is_steady(warm_up, is_steady, monkeypatch, tmp_path):
+def test_an_input_grows_until_the_rate_is_steady(warm_up, is_steady, monkeypatch):
     """The clock is made up: a puzzle takes 0.1 ms, and more while the program warms up."""
-    monkeypatch.setattr(rivals, "MOST_INPUT_BYTES", 2**24)
-    program = rivals.Program([], tmp_path / "in")
-    program.prepare(tilt.generate(300, size=(5, 5)), 10)
-    seconds = lambda: 1e-4 * program.count + warm_up * math.tanh(program.count / 1000) ** 0.5 / 10  # noqa: E731
-    monkeypatch.setattr(program, "run", lambda: Run(0, 0, b"", b"", seconds(), 0, 0))
-    assert 2.2 < program.grow(3) < 4
-    assert (program.is_steady([program.seconds_each(program.run())]), program.count % 300) == (is_steady, 0)
+    monkeypatch.setattr(sides, "MOST_INPUT_BYTES", 2**24)
+    own = workloads.from_batch("", tilt.generate(300, size=(5, 5)), 10)
+    contestant = ProgramContestant(own.problem, ["never run"])
+    with sides.Side(contestant, supply.for_programs(own, own.make()), math.inf) as side:
+        seconds = lambda: 1e-4 * side.count + warm_up * math.tanh(side.count / 1000) ** 0.5 / 10  # noqa: E731
+        monkeypatch.setattr(side, "run", lambda: Run(0, seconds=seconds()))
+        assert 2.2 < side.grow(3, rounds=5) < 4
+        assert side.is_steady([side.seconds_each(side.run())]) == is_steady
 
 
-def test_a_sample_is_even_and_follows_no_pattern():
-    sample = even_sample(10_000, 1000)
-    assert np.array_equal(sample // 10, np.arange(1000)) and len(set(sample % 10)) == 10
+def test_a_supply_is_even_and_gives_each_puzzle_once_before_any_twice():
+    own = workloads.from_batch("", tilt.generate(10_000, size=(5, 5)), 10)
+    places = supply.for_programs(own, own.make()).places(0, 10_000)
+    assert sorted(places) == list(range(10_000))
+    assert np.diff(np.sort(places[:1000])).max() <= 30 and len(set(places[:1000] % 10)) == 10
 
 
 def test_ctrl_c_saves_the_workloads_that_are_finished(monkeypatch, tmp_path):
@@ -252,3 +257,30 @@ def test_a_solver_that_is_right_only_on_the_workload_gets_no_time():
         "walk-open", against={"wrong": no_hazards, "right": walk.solve}, batch=True, seconds=0.2
     )
     assert "hard case" in str(race) and {"right", "wrong"} & race.per_second["walk-open"].keys() == {"right"}
+
+
+def gate_code(saved, runs, monkeypatch, tmp_path):
+    """The exit code, and how many of the `runs` it took."""
+    (tmp_path / "run").write_bytes(saved_runs.as_pyperf([saved], "run"))
+    left = list(runs)
+    monkeypatch.setattr(measure, "measure", lambda *_: left.pop(0))
+    words = ["--against", shlex.join(SOLVER), "--compare", tmp_path / "run", "--fail-if-slower", 30]
+    return cli("bench", *words).returncode, len(runs) - len(left)
+
+
+@pytest.mark.parametrize(("later", "expected"), [(1.9, (1, 2)), (0.9, (0, 2)), (None, (2, 3))])
+def test_a_gate_that_is_not_sure_takes_more_rounds(later, expected, monkeypatch, tmp_path):
+    noisy = result_of([0.9, 3.0, 1.7])
+    more = noisy if later is None else result_of([later] * 20)
+    assert gate_code(result_of([1.0, 1.05, 0.95]), [noisy, more, more], monkeypatch, tmp_path) == expected
+
+
+@pytest.mark.parametrize(
+    ("before", "now", "code"), [(0.002, 0.7, 1), (0.002, 0.05, 0), (0.7, 0.8, 0), (0.7, 0.002, 0)]
+)
+def test_the_gate_judges_the_start_up_too(before, now, code, monkeypatch, tmp_path):
+    def starting_in(seconds):
+        result = result_of([1.0, 1.05, 0.95])
+        return result._replace(others=[result.others[0]._replace(start_up=seconds)])
+
+    assert gate_code(starting_in(before), [starting_in(now)] * 3, monkeypatch, tmp_path)[0] == code

@@ -303,3 +303,13 @@ def test_a_task_checks_the_version_where_it_runs(tmp_path, monkeypatch):
     ):
         fastbfs.write_dataset(tmp_path, "tilt", 9, executor=late)
     assert not any(tmp_path.iterdir())
+
+
+def test_the_closing_line_says_when_rows_repeat(tmp_path):
+    words = ["dataset", "tilt", "-n", 500, "--size", "6x6"]
+    assert "24 of the first 500 puzzles are distinct" in output_of(
+        *words, "--answer", 15, "-o", tmp_path / "a"
+    )
+    assert output_of(*words, "-o", tmp_path / "b") == ""
+    kept = output_of("dataset", "tilt", "-n", 5000, "--size", "4x5", "--keep", 3, "-o", tmp_path / "c")
+    assert "kept " in kept and "; 12 of the first " in kept and kept.count("\n") == 1

@@ -7,7 +7,7 @@ from programs.wrong_solvers import TILT, TILT_SLIPS, WALK, WALK_SLIPS, solver_fr
 import fastbfs
 from fastbfs import tilt, walk
 from fastbfs.tools.stress import session
-from fastbfs.tools.stress.one_by_one import core_cases
+from fastbfs.tools.stress.core import core_cases
 
 SLIPS = [(13460, TILT, *slip) for slip in TILT_SLIPS] + [(27453, WALK, *slip) for slip in WALK_SLIPS]
 
@@ -31,7 +31,7 @@ def test_a_slip_is_found_and_named(problem, source, old, new, words):
         (solver_from(TILT), 13460, False),
         (solver_from(WALK), 27453, False),
         (tilt.reference.path, 13460, False),
-        (tilt.solve, 15644, True),
+        (tilt.paths, 15644, True),
         (tilt.paths, 13459, True),
         (lambda board: tilt.solve(board) > 0, 13459, False),
         (lambda boards: tilt.solve(tilt.from_array(boards.to_array()), limit=None), 15653, True),

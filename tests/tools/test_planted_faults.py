@@ -16,7 +16,7 @@ from fastbfs import tilt, walk
 from fastbfs.cli.main import main
 from fastbfs.problems import KINDS
 from fastbfs.tilt.search.tree import search_tree
-from fastbfs.tools.bench import measure, rivals
+from fastbfs.tools.bench import measure, rivals, sides
 from fastbfs.tools.judge import report
 from fastbfs.tools.stress import one_by_one, session, shrink
 
@@ -26,7 +26,7 @@ FAULTS = ["none", *PLACES, "too few", "too many", "limit", "moves"]
 
 
 def boards():
-    return tilt.generate(7, answer="3,4,17,5,-1,6,7")
+    return tilt.parse(tilt.generate(7, answer="3,4,17,5,-1,6,7").to_text())
 
 
 def claims(fault):
@@ -134,7 +134,7 @@ def bench(_, fault, folder):
     (folder / "a.in").write_text(boards().to_text())
     command = shlex.join(replayer([(answer, None) for answer, _ in claims(fault)], folder))
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(rivals.Program, "grow", lambda self, *_: self.load(np.array([1, 5])))
+        patch.setattr(sides.Side, "grow", lambda self, *_: self.load(np.array([1, 5])))
         patch.setattr(
             rivals,
             "solve_command",

@@ -22,7 +22,7 @@ from fastbfs.tools.generate import distinct_cases
 from fastbfs.tools.judge.diagnosis import diagnose
 from fastbfs.tools.judge.verdict import WrongAnswer, judge
 from fastbfs.tools.stress import shrink
-from fastbfs.tools.stress.one_by_one import CORE_SIZE, core_cases
+from fastbfs.tools.stress.core import CORE_SIZE, core_cases
 
 PYTHON = [sys.executable, "-S", "-E"]
 RIGHT = shlex.join([*PYTHON, tilt_solver.__file__, "13460"])

@@ -343,8 +343,22 @@ def test_many_hardest_are_those_of_a_sort(keep):
 
 
 def drawn(puzzle, **options):
-    fastbfs.sweep(puzzle, 50, **options).draw(figure := Figure())
-    return figure.axes[0]
+    return fastbfs.sweep(puzzle, 50, **options).plot().axes[0]
+
+
+@pytest.mark.parametrize("maker", ["tally", "sweep", "bench"])
+def test_every_plot_returns_its_figure_and_a_pdf_has_truetype_fonts(maker, tmp_path):
+    if maker == "bench":
+        found = fastbfs.bench(tilt.generate(50), seconds=0.05)
+    else:
+        found = getattr(fastbfs, maker)("tilt", 50, **({"over": {"size": "5,6"}} if maker == "sweep" else {}))
+    figure = found.plot(tmp_path / "first.pdf")
+    assert isinstance(figure, Figure) and isinstance(found.plot(), Figure)
+    figure.suptitle("My own title")
+    figure.savefig(tmp_path / "again.pdf")
+    for name in ("first.pdf", "again.pdf"):
+        content = (tmp_path / name).read_bytes()
+        assert b"/FontFile2" in content and b"/Type3" not in content
 
 
 def test_a_chart_has_true_axes_bars_for_shapes_and_ordered_colours():

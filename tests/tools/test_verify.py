@@ -165,14 +165,3 @@ def test_the_summary_says_what_the_limit_cut_off(tmp_path, monkeypatch):
     assert "at least 8;" in output_of(
         "verify", path, "--limit", 10, "--answers", "-", "--no-reference", stdin="-1\n" * 30
     )
-
-
-@pytest.mark.parametrize("engine", ["auto", "native"])
-def test_solve_says_when_its_default_limit_cuts_off_most(engine):
-    def hint(answers, *flags):
-        return cli(
-            "solve", "--engine", engine, *flags, stdin=tilt.generate(30, answer=answers).to_text()
-        ).stderr
-
-    assert "20 of 30 puzzles that can be won: try --limit none" in hint("-1,11,12")
-    assert hint("-1,11,10") == hint("11", "--limit", 10) == hint("11", "--problem", 13460) == ""

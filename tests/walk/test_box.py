@@ -5,10 +5,10 @@ import pytest
 from support import orientations
 
 from fastbfs import walk
+from fastbfs.model.puzzle import find
 from fastbfs.walk.generators import solved
 from fastbfs.walk.generators.generator import GENERATOR
-from fastbfs.walk.search import dispatch
-from fastbfs.walk.search.box import cropped
+from fastbfs.walk.search.box import span_of, surest
 
 pytestmark = pytest.mark.kernels
 
@@ -18,15 +18,27 @@ ONLY_OUTSIDE = ["000", "SXH"]
 AS_LONG_INSIDE = ["00000", "S0X00", "X000H"]
 
 
-@pytest.mark.parametrize("rows", [ONE_CELL_OUT, ONLY_OUTSIDE, AS_LONG_INSIDE])
-def test_a_walk_that_must_leave_the_box_by_one_cell(rows):
-    grids = walk.Grids(walk.Grid(turned, 0) for turned in orientations(rows))
-    assert dispatch.answers(grids, 0, 1, "box").tolist() == list(map(walk.reference.solve, grids))
+def cropped(grid, margin):
+    """The box of a grid, and the largest answer that it settles."""
+    start, home = find(grid, "S"), find(grid, "H")
+    rows, cols = (span_of(start[axis], home[axis], margin, grid.size[axis]) for axis in range(2))
+    box = walk.Grid((row[slice(*cols)] for row in grid.rows[slice(*rows)]), grid.k)
+    return box, surest(start, home, rows, cols, grid.size)
+
+
+@pytest.mark.parametrize(
+    ("rows", "is_settled"), [(ONE_CELL_OUT, False), (ONLY_OUTSIDE, False), (AS_LONG_INSIDE, True)]
+)
+def test_a_walk_that_must_leave_the_box_by_one_cell(rows, is_settled):
+    for grid in (walk.Grid(turned, 0) for turned in orientations(rows)):
+        box, most = cropped(grid, 0)
+        inside = walk.reference.solve(box)
+        assert (0 < inside <= most) == (inside == walk.reference.solve(grid)) == is_settled
 
 
 def test_the_box_settles_no_answer_that_a_walk_outside_could_beat():
-    box, surest = cropped(grid := walk.Grid(ONE_CELL_OUT, 0), 0)
-    assert (walk.reference.solve(box), walk.reference.solve(grid), surest) == (12, 10, 10)
+    box, most = cropped(grid := walk.Grid(ONE_CELL_OUT, 0), 0)
+    assert (walk.reference.solve(box), walk.reference.solve(grid), most) == (12, 10, 10)
 
 
 @pytest.mark.parametrize("size", [(40, 40), (100, 100), (45, 71), (300, 7), (5, 400), (200, 17), (1, 2000)])

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from fastbfs.core.checks import BY_SIZE
 from fastbfs.core.errors import InputError
 from fastbfs.core.lazy import load
 from fastbfs.formats.encodings import as_utf8
@@ -16,9 +17,9 @@ from fastbfs.formats.windows import windows_of
 from fastbfs.jit.arrays import Bytes, Text, Words
 from fastbfs.jit.ascii import NEWLINE, RETURN, copy, line_end_size, read_next_number, read_number
 from fastbfs.jit.kernel import kernel
-from fastbfs.model.batch import Batch, Mixed, inner_type, join, wrap
+from fastbfs.model.batch import Batch, Mixed, inner_type, join, with_limit, wrap
 from fastbfs.model.packed import TEXT_END
-from fastbfs.model.puzzle import Puzzle, syntax_of
+from fastbfs.model.puzzle import Puzzle, syntax_of, under_limit
 
 CELLS_AT_ONCE = 2**15
 LARGEST_SIDE = 2**20  # so that a header's product cannot overflow
@@ -52,13 +53,15 @@ def _blocks_of(column: Any) -> Iterator[Any]:
     return (part[at : at + CELLS_AT_ONCE] for part in parts for at in range(0, len(part), CELLS_AT_ONCE))
 
 
-def segments_of(cells: Any, first_row: int, wanted: Wanted, file: str | None = None) -> Iterator[Segment]:
-    """A puzzle or an error for each cell, in order. `cells` is a list or an Arrow array."""
+def segments_of(
+    cells: Any, first_row: int, wanted: Wanted, file: str | None = None, limit: int = BY_SIZE
+) -> Iterator[Segment]:
+    """A puzzle or an error for each cell of a list or an Arrow array. The puzzles were made under `limit`."""
     parts: list[tuple[Words, Batch[Puzzle]]] = []
     if not wanted.batch_type:
         for row, cell in enumerate(cells if isinstance(cells, list) else cells.to_pylist(), first_row):
             one = _only_puzzle(cell, row, wanted, file)
-            yield Segment([one]) if isinstance(one, Puzzle) else Segment([], one)
+            yield Segment([under_limit(one, limit)]) if isinstance(one, Puzzle) else Segment([], one)
         return
     syntaxes, batch_type, is_read = wanted.syntaxes, wanted.batch_type, np.zeros(len(cells), bool)
     text, offsets = _joined(cells)
@@ -73,6 +76,7 @@ def segments_of(cells: Any, first_row: int, wanted: Wanted, file: str | None = N
         own = {at: one for at, one in others.items() if isinstance(one, Puzzle) and syntax_of(one) is syntax}
         if own:
             parts.append((np.array(list(own)), batch_type(syntax)(own.values())))
+    parts = [(places, with_limit(batch, limit)) for places, batch in parts]
     start = 0
     for place, one in others.items():
         if isinstance(one, InputError):

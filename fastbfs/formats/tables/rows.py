@@ -50,8 +50,7 @@ class Block(NamedTuple):
 
     def segments(self, name: str, wanted: Wanted) -> Iterator[Segment]:
         """The puzzles in a column."""
-        found = segments_of(self.columns[name], self.first_row, wanted, self.file)
-        return (segment._replace(limit=self.limit) for segment in found)
+        return segments_of(self.columns[name], self.first_row, wanted, self.file, self.limit)
 
     def taken(self, name: str, rows: list[int]) -> Any:
         """Those `rows` of a column. They hold every row at least once, in order. Arrow's types are kept."""

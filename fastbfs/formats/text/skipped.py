@@ -72,7 +72,7 @@ class Page:
     def carried_over(self) -> list[Note]:
         """A large grid may have its two ends far apart."""
         first_carried = self._number_at(max(len(self.text) - CARRIED, 0))
-        last_ends = {}
+        last_ends: dict[str, int] = {}
         for syntax in PUZZLE_TYPES:
             for ends in () if syntax.border else signs.ends_in_capitals(self.text, syntax):
                 last_ends |= ends.places

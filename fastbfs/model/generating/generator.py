@@ -7,6 +7,7 @@ from typing import Generic, Unpack, cast
 
 import numpy as np
 
+from fastbfs.core.checks import JUDGE_LIMIT, NO_LIMIT
 from fastbfs.core.errors import InputError
 from fastbfs.jit.arrays import Ints, Words
 from fastbfs.model.batch import B, wrap
@@ -55,7 +56,8 @@ class Generator(Generic[B]):
         else:
             for places in np.split(np.arange(len(indices)), [max(SCOUTS, len(request.answers))]):
                 self._fill_in_split(request, SPLITS[request.split], indices, puzzles, places, threads)
-        return wrap(self.batch_type, puzzles)
+        is_past_the_default = request.answers.largest() > JUDGE_LIMIT
+        return wrap(self.batch_type, puzzles.under_limit(NO_LIMIT) if is_past_the_default else puzzles)
 
     def _fill_in_split(
         self,

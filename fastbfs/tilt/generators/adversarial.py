@@ -130,5 +130,10 @@ def _exposing(rng: Random, side: int, limit: int, mistake: str) -> Iterator[Boar
 
 SIMPLER_CELLS = {"#": "."}
 JUDGING = Judging(
-    adversarial_families, varied_options, mistakes.mistaken_solvers, mistakes.illegal_move, SIMPLER_CELLS
+    adversarial_families,
+    varied_options,
+    mistakes.mistaken_solvers,
+    mistakes.illegal_move,
+    SIMPLER_CELLS,
+    wall="#",
 )

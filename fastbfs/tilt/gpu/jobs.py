@@ -55,6 +55,7 @@ class Launch(NamedTuple):
 def answers(number: int, boards: Batch[Puzzle], limit: int, threads: int | None) -> Ints:
     """Small boards are passed as plain slices, because numpy's indexing would take longer than the GPU."""
     gpu, found = in_background(lambda: gpu_numbered(number)), np.empty(len(boards), np.int32)
+    limit = inner(boards).limit if limit == BY_SIZE else limit
     unanswered = [np.empty(0, np.int64)]
 
     def ask(small: Packed, indices: Sequence[int] | Words, claimed: Ints, cancel: Bytes) -> None:

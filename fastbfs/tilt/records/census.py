@@ -110,7 +110,7 @@ def census(
                         file.write(json.dumps({"job": job, **result}).encode())
                 add(result)
                 progress.advance(per_task)
-    return Census(dict(sorted(counts.items())), Board(hardest[1]))
+    return Census(dict(sorted(counts.items())), Board(hardest[1], limit=None))
 
 
 def core_seconds(size: tuple[int, int]) -> float:

@@ -15,7 +15,7 @@ from fastbfs.model.batch import inner, wrap
 from fastbfs.model.moves import PackedPaths, joined_letters, letters_from
 from fastbfs.model.packed import Packed
 from fastbfs.model.play import Games, Rules, one_each
-from fastbfs.model.puzzle import trusted
+from fastbfs.model.puzzle import limit_of, trusted
 from fastbfs.model.searches import check_forced
 from fastbfs.parts import Solving
 from fastbfs.tilt.batch import Boards
@@ -49,8 +49,9 @@ def _search(
 ) -> tuple[Ints, Bytes]:
     """The answers, and the letters of the moves if `tracing`."""
     if forced:
-        check_forced(routes.SEARCHES, forced, boards, tracing)
+        check_forced(routes.SEARCHES, forced, boards)
     found = np.empty(len(boards), np.int32)
+    limit = boards.limit if limit == BY_SIZE else limit
     small_limit, large_limit = (JUDGE_LIMIT, NO_LIMIT) if limit == BY_SIZE else (limit, limit)
     if not boards.has_pool():
         large_in = dict.fromkeys(shares(len(boards), threads, *routes.BOARDS_PER_TASK), 0)
@@ -116,7 +117,8 @@ def solve_one(board: Board, limit: int, tracing: bool) -> tuple[int, str | None]
     if rows > SMALL_SIDE or cols > SMALL_SIDE:
         found, letters = _search(inner(Boards([board])), limit, tracing, 1)
         return int(found[0]), letters.tobytes().decode() or None
-    limit = JUDGE_LIMIT if limit == BY_SIZE else limit
+    if limit == BY_SIZE:  # as `limit_for` does, in less time
+        limit = JUDGE_LIMIT if (own := limit_of(board)) == BY_SIZE else own
     with SINGLES.borrow() as space:
         answer = search_text(_text_of(board), rows, cols, limit, tracing, space)
         return answer, space.waves.letters[:answer].tobytes().decode() if tracing and answer > 0 else None
@@ -150,7 +152,7 @@ def step_one(board: Board, direction: int) -> tuple[Board, int]:
         return after[0], int(outcomes[0])
     text = np.frombuffer(bytearray(_text_of(board)), np.int8)
     outcome = tilt_text(text, rows, cols, direction, NO_POOL)
-    return trusted(SYNTAX, text.tobytes().decode().split()), outcome
+    return trusted(SYNTAX, text.tobytes().decode().split(), limit=limit_of(board)), outcome
 
 
 def distances(board: Board) -> Ints:

@@ -5,7 +5,8 @@ import os
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from fastbfs.tools.bench.measure import GPU, KERNELS, PROGRAM, SOLVE, TEXTBOOK, Entry, Result
+from fastbfs.tools.bench.measure import Entry, Result
+from fastbfs.tools.bench.rivals import GPU, KERNELS, PROGRAM, SOLVE, TEXTBOOK
 from fastbfs.tools.bench.saved_runs import Change, machine
 from fastbfs.tools.bench.timing import Samples
 from fastbfs.tools.charts import abbreviated, label_logarithms
@@ -72,7 +73,7 @@ def _bars_of(result: Result, changes: Sequence[Change] | None) -> list[Bar]:
         if names.count(name) > 1:
             name += f" ({names[: number + 1].count(name)})"
         if samples := before.get(entry.label):
-            earlier = entry._replace(samples=samples, is_steady=True)
+            earlier = entry._replace(samples=samples, is_steady=True, is_repeated=False)
             bars.append(Bar(f"{name}, before", earlier, is_before=True))
         bars.append(Bar(f"{name}, now" if samples else name, entry))
     return bars
@@ -98,4 +99,5 @@ def _draw_bar(axes: Any, bar: Bar, place: float, left: float) -> None:
     if fastest > slowest:
         reach = [[rate - slowest], [fastest - rate]]
         axes.errorbar(rate, place, xerr=reach, color="black", lw=0.9, capsize=2)
-    axes.annotate(abbreviated(rate) + ("" if entry.is_steady else " and rising"), (fastest, place), **beside)
+    remarks = ("" if entry.is_steady else " and rising") + (", repeated" if entry.is_repeated else "")
+    axes.annotate(abbreviated(rate) + remarks, (fastest, place), **beside)

@@ -4,47 +4,38 @@ All sides of a race are timed in the same way. Functions, and the search of the 
 our kernels. If any other program takes part, every side is timed as a whole process, less its start-up.
 """
 
+import contextlib
 import functools
 import math
 import statistics
-import tempfile
 import time
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from pathlib import Path
 from typing import Any, NamedTuple
 
-from fastbfs.core.checks import JUDGE_LIMIT, NO_LIMIT, has_judges_limit
+import numpy as np
+
 from fastbfs.core.errors import GpuError
 from fastbfs.jit.arrays import Ints
-from fastbfs.model.batch import Batch, inner
-from fastbfs.model.puzzle import Puzzle
-from fastbfs.problems import PLAIN_COUNTS, Problem, kind_of
-from fastbfs.tools.bench import rivals
+from fastbfs.model.batch import Batch, inner, with_limit
+from fastbfs.model.puzzle import Puzzle, extras_of
+from fastbfs.problems import Problem, kind_of
+from fastbfs.tools.bench import rivals, supply
+from fastbfs.tools.bench.rivals import GPU, KERNELS, PROGRAM, SOLVE, TEXTBOOK, Rival
+from fastbfs.tools.bench.sides import Failed, FunctionSide, Side
 from fastbfs.tools.bench.timing import ROUNDS, SHORTEST_ROUND, Samples, alternate, fixed_work, timer
 from fastbfs.tools.bench.workloads import Workload
 from fastbfs.tools.engines import engine_for
-from fastbfs.tools.judge.functions import Function
-from fastbfs.tools.judge.process import Run, large_stacks
-from fastbfs.tools.judge.verdict import WrongAnswer
+from fastbfs.tools.judge.process import Run
+from fastbfs.tools.judge.trial import FunctionContestant, ProgramContestant
 from fastbfs.tools.pace import timed
-from fastbfs.tools.stress.one_by_one import core_cases
+from fastbfs.tools.stress.core import core_cases
 
-REFERENCE_SECONDS, GOLDEN_RATIO = 0.2, (1 + 5**0.5) / 2
+REFERENCE_SECONDS = 0.2
 TIME_LIMIT = 30
-# The roles in a race: our kernels, a whole `fastbfs solve`, the textbook C, and a user's program.
-KERNELS, SOLVE, TEXTBOOK, PROGRAM = "fastbfs", "fastbfs as a process", "c", "program"
-GPU = "gpu"  # timed as our kernels are, with the copying and the CPU's checks
 # A user's program may need long runs to warm up, so it gets more of the time than the other processes.
 WEIGHTS = {SOLVE: 1, TEXTBOOK: 2, PROGRAM: 4}
 RUNS_TO_GROW = 1.5  # finding an input's length takes as long as this many runs of that input
-
-
-class Rival(NamedTuple):
-    role: str
-    name: str
-    command: Sequence[str] = ()
-    function: Function | None = None  # in place of a command
 
 
 class RaceSettings(NamedTuple):
@@ -70,6 +61,8 @@ class Entry(NamedTuple):
     checked: int = 0  # how many different puzzles
     is_steady: bool = True
     fault: str | None = None
+    explanation: str = ""  # of the fault: the puzzle, and the cause if that is known
+    is_repeated: bool = False  # whether it was timed on puzzles that it had seen
     skipped: str | None = None
     machine_seconds: float | None = None  # how long a fixed piece of work took meanwhile, on as many threads
 
@@ -106,42 +99,35 @@ class Result(NamedTuple):
         return [entry for entry in self.entries() if entry.samples.values]
 
 
-class _Side:
+class _Timed:
     """A rival while it is timed. After a fault it does nothing more."""
 
-    def __init__(self, rival: Rival, limit: int, settings: RaceSettings, path: Path) -> None:
-        self.rival, problem = rival, settings.problem or PLAIN_COUNTS
-        self.fault: str | None = None
-        self.program: rivals.Runner
-        if rival.function:
-            self.program = rivals.InProcess(rival.function, problem)
-        elif rival.role == PROGRAM:
-            self.program = rivals.Program(
-                rival.command, path, problem, settings.count_first, settings.time_limit
-            )
-        else:
-            command = rivals.solve_command(limit) if rival.role == SOLVE else rivals.textbook_command(limit)
-            self.program = rivals.Program(command, path)
+    def __init__(self, rival: Rival, side: Side) -> None:
+        self.rival, self.side = rival, side
+        self.failure: Failed | None = None
 
     def attempt(self, work: Callable[..., Any], *args: Any) -> Any:
         try:
-            return None if self.fault else work(*args)
-        except WrongAnswer as fault:
-            self.fault = str(fault)
+            return None if self.failure else work(*args)
+        except Failed as failure:
+            self.failure = failure
 
     def entry(self, runs: list[Run], as_process: bool, checks_all: bool) -> Entry:
-        (role, name, *_), program, count = self.rival, self.program, self.program.count
-        if not self.fault:
+        role, name, side = self.rival.role, self.rival.name, self.side
+        entry = Entry(role, name, puzzles=side.count)
+        if not self.failure:
             is_whole_run = as_process or role == PROGRAM
-            values = list(map(program.seconds_each, runs)) if is_whole_run else _search_seconds(runs, count)
+            values = list(map(side.seconds_each, runs)) if is_whole_run else _search_seconds(runs, side.count)
+            entry = entry._replace(samples=Samples(values))
+            if as_process and not self.rival.function:
+                entry = entry._replace(start_up=side.start_up)
+            if role == PROGRAM:
+                entry = entry._replace(is_steady=side.is_steady(values), is_repeated=side.has_repeated())
             if checks_all:
-                self.attempt(program.check_the_rest, max(values))
-        if self.fault:
-            return Entry(role, name, fault=self.fault)
-        start_up = program.start_up if as_process and not self.rival.function else None
-        checked = int(program.is_checked.sum())
-        is_steady = role != PROGRAM or program.is_steady(values)
-        return Entry(role, name, Samples(values), count, 1, start_up, checked, is_steady)
+                self.attempt(side.check_the_rest, max(values))
+        if self.failure:
+            return Entry(role, name, fault=str(self.failure), explanation=self.failure.explanation)
+        return entry._replace(checked=side.checked())
 
 
 def measure(workload: Workload, settings: RaceSettings) -> Result:
@@ -151,16 +137,16 @@ def measure(workload: Workload, settings: RaceSettings) -> Result:
     if gpu and signature != checksum(workload.run(puzzles, None, settings.device)):
         raise GpuError(f"{gpu} is faulty: its answers to {workload.name} are not those of the CPU")
     against = [] if workload.every_start else list(settings.against)
-    if any(rival.role == PROGRAM and not rival.function for rival in against):
+    if any(rival.is_users_program for rival in against):
         against.insert(0, Rival(SOLVE, SOLVE))
-    with tempfile.TemporaryDirectory(prefix="fastbfs-") as folder, large_stacks(workload.problem.stack):
+    with contextlib.ExitStack() as stack:
         sides = [
-            _Side(one, workload.limit, settings, Path(folder, f"{at}.in")) for at, one in enumerate(against)
+            _Timed(one, stack.enter_context(_side_of(one, workload, puzzles, settings))) for one in against
         ]
-        for side in sides:
-            if side.rival.role == PROGRAM and len(cases := _hard_cases(workload, puzzles)):
-                side.attempt(side.program.check_hard_cases, cases, workload.limit)
-            side.program.prepare(puzzles, workload.limit)
+        users = [one for one in sides if one.rival.role == PROGRAM]
+        if users and len(cases := _hard_cases(workload, puzzles)):
+            for one in users:
+                one.attempt(one.side.check_hard_cases, cases)
         result = _race(workload, puzzles, sides, settings, gpu)._replace(checksum=signature)
     if workload.every_start:
         cause = "a program answers one start, and this workload asks for all"
@@ -168,8 +154,30 @@ def measure(workload: Workload, settings: RaceSettings) -> Result:
     return result
 
 
+def textbook_timer(workload: Workload, stack: contextlib.ExitStack) -> Callable[[], float]:
+    """A function that runs the textbook C on all puzzles, and returns the mean time of its search for one."""
+    puzzles = workload.make()
+    side = stack.enter_context(_side_of(Rival(TEXTBOOK, TEXTBOOK), workload, puzzles, RaceSettings([1])))
+    side.load(np.arange(len(puzzles)))
+    return lambda: _search_seconds([side.run()], len(puzzles))[0]
+
+
+def _side_of(rival: Rival, workload: Workload, puzzles: Batch[Puzzle], settings: RaceSettings) -> Side:
+    if rival.function:
+        contestant = FunctionContestant(workload.judged_as(settings.problem), rival.function)
+        return FunctionSide(contestant, supply.for_functions(workload, puzzles))
+    # A race bounds each run by the clock, so the judge's own limit on CPU time is lifted.
+    if rival.role == PROGRAM:
+        problem = workload.judged_as(settings.problem)
+        theirs = ProgramContestant(problem, rival.command, math.inf, count_first=settings.count_first)
+        return Side(theirs, supply.for_programs(workload, puzzles), settings.time_limit)
+    command_for = rivals.solve_command if rival.role == SOLVE else rivals.textbook_command
+    ours = ProgramContestant(workload.judged_as(None), command_for(workload.limit), math.inf)
+    return Side(ours, supply.copies_of(workload, puzzles), math.inf)
+
+
 def _race(
-    workload: Workload, puzzles: Any, sides: list[_Side], settings: RaceSettings, gpu: str | None
+    workload: Workload, puzzles: Any, sides: list[_Timed], settings: RaceSettings, gpu: str | None
 ) -> Result:
     deadline, rounds = time.monotonic() + (settings.seconds or math.inf), settings.rounds
     as_processes = any(side.rival.role == SOLVE for side in sides)
@@ -181,13 +189,14 @@ def _race(
     if gpu:
         entries.append(Entry(GPU, f"{KERNELS}, {gpu}", puzzles=len(puzzles)))
         ours.append(timer(workload.run, puzzles, None, settings.device, seconds=seconds))
-    for side in sides:
-        side.attempt(side.program.time_start_up)
+    for one in sides:
+        one.attempt(one.side.time_start_up)
         if not as_processes:
-            side.attempt(side.program.grow, slot, 1)
+            one.side.most_copies = 1  # C times its own search, so its input need not outweigh its start-up
+            one.attempt(one.side.grow, slot, rounds)
     if as_processes:
         _share_out(sides, deadline, rounds, timed(workload.run, puzzles, 1)[1] / len(puzzles))
-    theirs = [functools.partial(side.attempt, side.program.run) for side in sides]
+    theirs = [functools.partial(one.attempt, one.side.run) for one in sides]
     gauges = [
         timer(fixed_work, threads, seconds=min(seconds, SHORTEST_ROUND)) for threads in settings.threads
     ]
@@ -196,10 +205,10 @@ def _race(
         one._replace(samples=Samples([took / len(puzzles) for took in next(found)])) for one in entries
     ]
     textbook_search = None
-    for side, runs in zip(sides, found, strict=False):
-        if side.rival.role == TEXTBOOK and not side.fault:
-            textbook_search = Samples(_search_seconds(runs, side.program.count))
-        entries.append(side.entry(runs, as_processes, workload.is_from_file))
+    for one, runs in zip(sides, found, strict=False):
+        if one.rival.role == TEXTBOOK and not one.failure:
+            textbook_search = Samples(_search_seconds(runs, one.side.count))
+        entries.append(one.entry(runs, as_processes, workload.is_users_own))
     gauged = {threads: statistics.geometric_mean(next(found)) for threads in settings.threads}
     entries = [entry._replace(machine_seconds=gauged[entry.threads]) for entry in entries]
     kernels, on_gpu = entries[: len(settings.threads)], entries[len(ours) - 1] if gpu else None
@@ -208,23 +217,30 @@ def _race(
 
 
 def _hard_cases(workload: Workload, puzzles: Batch[Puzzle]) -> Batch[Puzzle]:
-    """Those of `stress` that are no larger than the workload's puzzles."""
-    rows, cols = inner(puzzles).sizes()
-    height, width, core = rows.max(), cols.max(), core_cases(workload.problem)
-    cases = type(puzzles)(one for one in core if one.size[0] <= height and one.size[1] <= width)
-    if workload.kind.has_limit and not has_judges_limit(rows, cols).any():
-        # Nothing says which limit the solver must have on small boards.
-        return cases[engine_for().answers(cases, NO_LIMIT, None) <= JUDGE_LIMIT]
-    return cases
+    """Those of `stress` that fit in a size that the workload has, each filled up to it with walls.
+
+    A solver may be written for those sizes alone.
+    """
+    sizes = np.unique(np.stack(inner(puzzles).sizes(), axis=1), axis=0).tolist()
+    sizes.sort(key=math.prod)
+    wall, cases = workload.kind.judging.wall, []
+    for case in core_cases(workload.problem):
+        height, width = case.size
+        fitting = [(rows, cols) for rows, cols in sizes if rows >= height and cols >= width]
+        for rows, cols in fitting[:1]:
+            filled = [row.ljust(cols, wall) for row in case.rows] + [wall * cols] * (rows - height)
+            cases.append(type(case)(filled, *extras_of(case)))
+    return with_limit(type(puzzles)(cases), workload.limit)
 
 
-def _share_out(sides: list[_Side], deadline: float, rounds: int, kernel_seconds: float) -> None:
+def _share_out(sides: list[_Timed], deadline: float, rounds: int, kernel_seconds: float) -> None:
     """Choose the length of each input so that all rounds end at about the deadline."""
-    for number, side in enumerate(sides):
-        weights = sum(WEIGHTS[later.rival.role] for later in sides[number:] if not later.fault) or 1
-        seconds = (deadline - time.monotonic()) * WEIGHTS[side.rival.role] / weights / (rounds + RUNS_TO_GROW)
-        guess = 2 * kernel_seconds if side.rival.role == SOLVE else math.inf  # text about doubles its time
-        deadline -= rounds * (side.attempt(side.program.grow, seconds, math.inf, guess) or 0)
+    for number, one in enumerate(sides):
+        weights = sum(WEIGHTS[later.rival.role] for later in sides[number:] if not later.failure) or 1
+        share = (deadline - time.monotonic()) * WEIGHTS[one.rival.role] / weights
+        guess = 2 * kernel_seconds if one.rival.role == SOLVE else math.inf  # text about doubles its time
+        run_seconds = one.attempt(one.side.grow, share / (rounds + RUNS_TO_GROW), rounds, guess)
+        deadline -= rounds * (run_seconds or 0)
 
 
 def checksum(answers: Ints) -> str:
@@ -241,7 +257,7 @@ def _reference_seconds(workload: Workload, puzzles: Any) -> float:
     spent, scaled, count = 0.0, 0.0, 0
     while spent < REFERENCE_SECONDS and count < 2 * len(puzzles):
         count += 1
-        puzzle = puzzles[int(count * GOLDEN_RATIO % 1 * len(puzzles))]
+        puzzle = puzzles[int(count * supply.GOLDEN_RATIO % 1 * len(puzzles))]
         took = timed(kind_of(puzzle).reference_path, puzzle, workload.limit)[1]
         spent, scaled = spent + took, scaled + took * workload.searches_in(puzzle)
     return scaled / count

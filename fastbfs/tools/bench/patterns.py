@@ -15,9 +15,11 @@ CellCodes = np.ndarray[Any, np.dtype[np.uint8]]
 Pattern = Callable[[CellCodes], None]
 
 
-def drawn(pattern: Pattern, count: int, size: tuple[int, int], k: int, walls: float = 0) -> Grids:
+def drawn(
+    pattern: Pattern, count: int, size: tuple[int, int], k: int, walls: float = 0, seed: int = 0
+) -> Grids:
     """Random grids, with a pattern on top."""
-    cells = walk.generate(count, size=size, k=k, walls=walls).to_array()
+    cells = walk.generate(count, size=size, k=k, walls=walls, seed=seed).to_array()
     cells[(cells == START) | (cells == HOME)] = CLEAR
     pattern(cells)
     return walk.from_array(cells, k=k)

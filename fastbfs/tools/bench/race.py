@@ -1,95 +1,128 @@
-"""`fastbfs.bench`, and what it shares with the command: naming the rivals, and the finished race."""
+"""`fastbfs.bench`, and the finished race, which the command shares."""
 
 import functools
-import os
-import shlex
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from fastbfs.core.cores import thread_count
 from fastbfs.core.errors import InputError
-from fastbfs.core.files import PathLike, local_path, output
-from fastbfs.problems import Problem, problem_numbered
+from fastbfs.core.files import PathLike, local_path, output, would_replace
+from fastbfs.core.lazy import require
+from fastbfs.model.batch import Batch
+from fastbfs.model.puzzle import Puzzle, syntax_of
+from fastbfs.problems import Problem, kind_of, problem_numbered
 from fastbfs.tools import charts
-from fastbfs.tools.bench import chart, results, rivals, saved_runs, workloads
-from fastbfs.tools.bench.measure import (
-    KERNELS,
-    PROGRAM,
-    SOLVE,
-    TEXTBOOK,
-    RaceSettings,
-    Result,
-    Rival,
-    measure,
-)
+from fastbfs.tools.bench import chart, gate, measure, results, saved_runs, workloads
+from fastbfs.tools.bench.measure import RaceSettings, Result
+from fastbfs.tools.bench.rivals import PROGRAM, Rival, Solver, rivals_named
+from fastbfs.tools.bench.saved_runs import Saved
 from fastbfs.tools.bench.timing import ROUNDS
-from fastbfs.tools.judge.functions import Function
-from fastbfs.tools.judge.process import check_command
+from fastbfs.tools.bench.workloads import Workload
 
 RACE_SECONDS, FEWEST_SECONDS = 30, 10  # with a COMMAND: for all workloads together, and for each at least
 FUNCTION_SECONDS = 5  # for each workload
-
-Solver = Callable[[Any], Any] | str
+NOT_REPLACED = "not replaced, because this run is not whole or has not passed"
 
 
 class Race:
-    """The results of `bench`. It prints as the command's table."""
+    """The results of `bench`. It prints as the command's table, and is true if it has passed."""
 
-    def __init__(self, found: Sequence[Result]) -> None:
+    def __init__(
+        self,
+        found: Sequence[Result],
+        saved: dict[str, Saved] | None = None,
+        findings: Sequence[gate.Finding] = (),
+    ) -> None:
         self._found = found
+        self._changes = saved_runs.changes(saved, found) if saved else None
+        self._messages = [finding.message for finding in findings]
+        self.ok = exit_code(found, findings) == gate.PASSES
         # By workload and solver. "fastbfs" is one thread. A solver that failed has no entry.
-        self.per_second = {
-            one.name: {
-                own.label if own.threads > 1 else own.name: 1 / own.samples.median for own in one.timed()
-            }
-            for one in found
-        }
-        self.ok = not any(entry.fault for one in found for entry in one.others)
+        self.per_second = {one.name: _rates_of(one) for one in found}
+
+    def __bool__(self) -> bool:
+        return self.ok
 
     def save(self, path: PathLike) -> None:
-        """In pyperf's format, for `fastbfs bench --compare`."""
-        with output(name := local_path(path)) as file:
+        """In pyperf's format, for `compare`. A race that has not passed never takes the place of a file."""
+        name = local_path(path)
+        if not self.ok and would_replace(name):
+            raise InputError(NOT_REPLACED, file=name)
+        with output(name) as file:
             file.write(saved_runs.as_pyperf(self._found, name))
 
-    def plot(self, path: PathLike) -> None:
-        """As .png, .svg or .pdf."""
-        charts.save(path, functools.partial(chart.draw_rates, results=self._found))
+    def plot(self, path: PathLike | None = None) -> Any:
+        """The chart, as a matplotlib Figure. With a `path`, it is saved too: as .png, .svg or .pdf."""
+        return charts.plot(
+            functools.partial(chart.draw_rates, results=self._found, changes=self._changes), path
+        )
 
     def __repr__(self) -> str:
-        return (results.HEADING + "".join(map(results.as_rows, self._found))).rstrip()
+        table = results.HEADING + "".join(map(results.as_rows, self._found))
+        comparison = saved_runs.as_table(self._changes) if self._changes else ""
+        return "\n".join([(table + comparison).rstrip(), *self._messages])
 
 
 def bench(
-    *names: str,
+    *names: str | Batch[Puzzle] | Iterable[Puzzle],
     against: Mapping[str, Solver] | None = None,
     batch: bool = False,
+    arrays: bool = False,
     seconds: float | None = None,
     problem: int | None = None,
+    compare: PathLike | None = None,
+    fail_if_slower: float | None = None,
 ) -> Race:
-    """Race fastbfs on these workloads, for about that many seconds each, and check every answer.
+    """Race fastbfs on these workloads or batches, for about that many seconds each, and check every answer.
 
     `against` has a name for each solver: a function as for `stress`, "c" for the textbook C, or a command.
+    `compare` is a saved race. With `fail_if_slower`, a solver may be slower than there by that percentage.
     """
     if against is not None and not isinstance(against, Mapping):
         raise TypeError('against must give each solver a name, as in {"mine": solver}')
     if seconds is not None and not 0 < seconds < 1e9:
         raise InputError(f"seconds must be above 0, not {seconds}")
+    if fail_if_slower is not None and not 0 <= fail_if_slower < 1e9:
+        raise InputError(f"fail_if_slower must be a percentage of 0 or more, not {fail_if_slower}")
+    if fail_if_slower is not None and compare is None:
+        raise InputError("fail_if_slower needs compare")
     solved = None if problem is None else problem_numbered(problem)
-    others = rivals_named((against or {}).items(), batch)
-    chosen = workloads.chosen(names or default_names(others, solved))
+    others = rivals_named((against or {}).items(), batch, arrays)
+    chosen = _workloads_of(names, solved) if names else workloads.chosen(default_names(others, solved))
     for one in chosen:
         one.check_fits(solved)
+    saved = None if compare is None else read_baseline(compare)
     seconds = seconds or default_seconds(others, len(chosen), ROUNDS)
     settings = RaceSettings(sorted({1, thread_count(None)}), ROUNDS, others, seconds, problem=solved)
-    return Race([measure(one, settings) for one in chosen])
+    found = [measure.measure(one, settings) for one in chosen]
+    found, findings = through_the_gate(found, chosen, settings, saved, fail_if_slower)
+    return Race(found, saved, findings)
 
 
-def rivals_named(solvers: Iterable[tuple[str, Solver]], is_batch: bool = False) -> list[Rival]:
-    found = list(dict.fromkeys(_rival(name, solver, is_batch) for name, solver in solvers))
-    taken = [KERNELS, SOLVE, "textbook C", "fastbfs, 1 thread", "", *(rival.name.strip() for rival in found)]
-    if clash := [name for name in taken if taken.count(name) > 1]:
-        raise InputError(f"each solver needs a name of its own, and {clash[0]!r} is none")
-    return found
+def read_baseline(path: PathLike) -> dict[str, Saved]:
+    """It is read before the race, so that a bad file wastes no time, and so that the race may replace it."""
+    require("scipy", "bench")
+    return saved_runs.read(local_path(path))
+
+
+def through_the_gate(
+    found: list[Result],
+    chosen: Sequence[Workload],
+    settings: RaceSettings,
+    saved: dict[str, Saved] | None,
+    percent: float | None,
+) -> tuple[list[Result], list[gate.Finding]]:
+    """The results, with more rounds where the gate was in doubt, and what it has found."""
+    if saved is None or percent is None or _has_fault(found):
+        return found, []
+    own = gate.Gate(saved, percent, has_rivals=any(rival.role == PROGRAM for rival in settings.against))
+    by_name = {result.name: workload for result, workload in zip(found, chosen, strict=True)}
+    found = own.settled(found, lambda name: measure.measure(by_name[name], settings))
+    return found, own.findings(found)
+
+
+def exit_code(found: Sequence[Result], findings: Sequence[gate.Finding]) -> int:
+    return gate.FAILS if _has_fault(found) else gate.verdict_of(findings)
 
 
 def default_names(against: Sequence[Rival], problem: Problem | None) -> list[str]:
@@ -101,17 +134,35 @@ def default_names(against: Sequence[Rival], problem: Problem | None) -> list[str
 
 def default_seconds(against: Sequence[Rival], count: int, rounds: int) -> float | None:
     """For each of `count` workloads."""
-    if any(rival.role == PROGRAM and not rival.function for rival in against):
+    if any(rival.is_users_program for rival in against):
         return max(RACE_SECONDS / count, FEWEST_SECONDS) * (rounds + 2) / (ROUNDS + 2)
     return FUNCTION_SECONDS if any(rival.function for rival in against) else None
 
 
-def _rival(name: str, solver: Solver, is_batch: bool) -> Rival:
-    if not isinstance(solver, str):
-        return Rival(PROGRAM, name, function=Function(solver, is_batch))
-    try:  # Windows has backslashes in its paths, so there they escape nothing
-        words = shlex.split(solver.replace("\\", "\\\\") if os.name == "nt" else solver)
-    except ValueError as error:
-        raise InputError(f"--against {solver!r} is not a command: {error}") from None
-    check_command([rivals.textbook_program()] if solver == TEXTBOOK else words or [""])
-    return Rival(TEXTBOOK if solver == TEXTBOOK else PROGRAM, name, tuple(words))
+def _workloads_of(given: Sequence[object], problem: Problem | None) -> list[Workload]:
+    """The named ones come first. A batch is called `boards` or `grids`, and a further one `boards 2`."""
+    names = [one for one in given if isinstance(one, str)]
+    chosen = workloads.chosen(names) if names else []
+    for puzzles in (_as_batch(one) for one in given if not isinstance(one, str)):
+        noun = f"{syntax_of(puzzles).noun}s"
+        earlier = sum(one.name.startswith(noun) for one in chosen)
+        name = f"{noun} {earlier + 1}" if earlier else noun
+        chosen.append(workloads.from_batch(name, puzzles, problem.limit if problem else None))
+    return chosen
+
+
+def _as_batch(given: object) -> Batch[Puzzle]:
+    if isinstance(given, Batch):
+        return given
+    listed = list(given) if isinstance(given, Iterable) else []
+    if not listed or not isinstance(listed[0], Puzzle):
+        raise TypeError(f"expected a workload's name or a batch of puzzles, not {type(given).__name__}")
+    return kind_of(listed[0]).solving.batch_type(listed)
+
+
+def _has_fault(found: Sequence[Result]) -> bool:
+    return any(entry.fault for result in found for entry in result.others)
+
+
+def _rates_of(result: Result) -> dict[str, float]:
+    return {one.label if one.threads > 1 else one.name: 1 / one.samples.median for one in result.timed()}

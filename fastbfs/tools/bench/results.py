@@ -1,10 +1,12 @@
 """The results of `bench` as a table, and as JSON."""
 
+import textwrap
 from collections.abc import Sequence
 from typing import Any
 
 from fastbfs.core.tabular import aligned
-from fastbfs.tools.bench.measure import GPU, KERNELS, Entry, Result
+from fastbfs.tools.bench.measure import Entry, Result
+from fastbfs.tools.bench.rivals import GPU, KERNELS
 from fastbfs.tools.bench.timing import NOISY, rounded
 
 LAYOUT = "<13", "<22", ">9", ">11", ">6", ">8", "<"
@@ -24,6 +26,8 @@ def as_rows(result: Result) -> str:
         lines.append(
             aligned([["" if lines else result.name, entry.label, *figures, "; ".join(notes)]], LAYOUT)
         )
+        if entry.explanation:
+            lines.append(textwrap.indent(entry.explanation, " " * 4) + "\n")
     return "".join(lines)
 
 
@@ -39,7 +43,9 @@ def _notes_on(entry: Entry, result: Result) -> list[str]:
         return [f"{rounded(most.samples.median / seconds, 2)}x {most.label}", "with the copying"]
     speedup = result.speedup_over(entry)
     notes = [f"{result.ours().name} is {rounded(speedup, 2)}x as fast"] if speedup else []
-    notes.append(f"checked {entry.checked:,} of {one.puzzles:,}")
+    notes.append(f"checked {entry.checked:,} of {max(one.puzzles, entry.checked):,}")
+    if entry.is_repeated:
+        notes.append("repeated: it got puzzles that it had seen, so a cache would make it look faster")
     if not entry.is_steady:
         notes.append("not steady: it is faster in longer runs, so raise --seconds")
     return notes
@@ -52,7 +58,11 @@ def noisy(results: Sequence[Result]) -> list[str]:
 def as_object(result: Result) -> dict[str, Any]:
     def described(entry: Entry) -> dict[str, Any]:
         if not entry.samples.values:
-            cause = {"error": entry.fault} if entry.fault else {"skipped": entry.skipped}
+            cause = (
+                {"error": entry.fault, "explanation": entry.explanation}
+                if entry.fault
+                else {"skipped": entry.skipped}
+            )
             return {"name": entry.name, **cause}
         return {
             "name": entry.name,
@@ -63,6 +73,7 @@ def as_object(result: Result) -> dict[str, Any]:
             "speedup": result.speedup_over(entry),
             "checked": entry.checked,
             "steady": entry.is_steady,
+            "repeated": entry.is_repeated,
         }
 
     one, most, on_gpu = result.kernels[0], result.kernels[-1], result.on_gpu

@@ -13,7 +13,8 @@ from fastbfs.core.errors import InputError
 from fastbfs.core.lazy import require
 from fastbfs.core.tabular import aligned
 from fastbfs.core.version import VERSION
-from fastbfs.tools.bench.measure import KERNELS, PROGRAM, TEXTBOOK, Entry, Result
+from fastbfs.tools.bench.measure import Entry, Result
+from fastbfs.tools.bench.rivals import TEXTBOOK
 from fastbfs.tools.bench.timing import Samples, rounded
 
 VECTOR_BITS = {"avx512f": 512, "avx2": 256}
@@ -30,6 +31,7 @@ class Saved(NamedTuple):
     samples: Samples
     machine_seconds: float | None
     cpu: str | None
+    start_up: float | None
 
 
 class Change(NamedTuple):
@@ -42,6 +44,8 @@ class Change(NamedTuple):
     uncertainty: float = math.inf
     is_relative: bool = False  # to the textbook C
     obstacle: str | None = None  # why there is no comparison
+    machine_ratio: float = 1  # how much longer a fixed piece of work takes than before
+    start_up_before: float | None = None
 
     @property
     def name(self) -> str:
@@ -74,6 +78,7 @@ def as_pyperf(results: Sequence[Result], path: str) -> bytes:
             metadata = machine() | {"name": name, "checksum": result.checksum, "unit": "second"}
             metadata |= {"threads": entry.threads, "loops": entry.puzzles}
             metadata |= {"machine_seconds": entry.machine_seconds} if entry.machine_seconds else {}
+            metadata |= {"start_up_seconds": entry.start_up} if entry.start_up else {}
             runs = [pyperf.Run([one], metadata=metadata, collect_metadata=False) for one in values]
             benchmarks[name] = pyperf.Benchmark(runs)
     pyperf.BenchmarkSuite(list(benchmarks.values())).dump(text := io.StringIO())
@@ -88,7 +93,8 @@ def read(path: str) -> dict[str, Saved]:
         text = (gzip.decompress(data) if data.startswith(GZIP_MARK) else data).decode()
         saved = {}
         for one in require("pyperf", "bench").BenchmarkSuite.loads(text):
-            checksum, *others = map(one.get_metadata().get, ("checksum", "machine_seconds", "cpu_model_name"))
+            keys = "checksum", "machine_seconds", "cpu_model_name", "start_up_seconds"
+            checksum, *others = map(one.get_metadata().get, keys)
             saved[one.get_name()] = Saved(checksum, Samples(list(one.get_values())), *others)
         return saved
     except (ValueError, LookupError, TypeError, AttributeError, OSError, EOFError, zlib.error):
@@ -120,24 +126,13 @@ def _change(saved: dict[str, Saved], result: Result, entry: Entry, rows: int) ->
     old = _logarithms(before.samples, textbook.samples if textbook and is_relative else None)
     new = _logarithms(entry.samples, result.textbook_search if is_relative else None)
     change, margin = statistics.mean(new) - statistics.mean(old), _margin(old, new, rows)
+    drift = 0.0
     if before.machine_seconds and entry.machine_seconds:
         drift = math.log(entry.machine_seconds / before.machine_seconds)
-        if not is_relative or entry.threads > 1:  # C has one thread, so it says nothing of the other cores
-            margin += max(drift if change > 0 else -drift, 0)
-    return Change(result.name, entry, before.samples, math.exp(change), math.exp(margin), is_relative)
-
-
-def gated(found: Sequence[Change], has_programs: bool) -> list[Change]:
-    """The changes that --fail-if-slower judges. One that cannot be judged is an error, and never a pass."""
-    role = PROGRAM if has_programs else KERNELS
-    judged = [one for one in found if one.entry.role == role and one.entry.threads == 1]
-    if not judged:
-        raise InputError("--fail-if-slower has nothing to judge: no program could take these workloads")
-    for change in judged:
-        if change.uncertainty == math.inf:
-            cause = change.obstacle or "each run needs two rounds or more"
-            raise InputError(f"--fail-if-slower cannot judge {change.name}: {cause}")
-    return judged
+    if not is_relative or entry.threads > 1:  # C has one thread, so it says nothing of the other cores
+        margin += max(drift if change > 0 else -drift, 0)
+    compared = Change(result.name, entry, before.samples, math.exp(change), math.exp(margin), is_relative)
+    return compared._replace(machine_ratio=math.exp(drift), start_up_before=before.start_up)
 
 
 def as_table(found: Sequence[Change]) -> str:

@@ -7,9 +7,6 @@ import zlib
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
-import numpy as np
-
-from fastbfs.jit.arrays import Words
 from fastbfs.jit.ranges import even_ranges, run_ranges
 from fastbfs.tools.pace import timed
 
@@ -41,12 +38,6 @@ class Samples(NamedTuple):
 def rounded(number: float, digits: int = 3) -> str:
     places = digits - 1 - math.floor(math.log10(number)) if number > 0 else 0
     return f"{round(number, places):,.{max(places, 0)}f}"
-
-
-def even_sample(total: int, count: int) -> Words:
-    """Rising indices, one from each of `count` equal stretches. Even steps could match a file's pattern."""
-    bounds = np.arange(count + 1) * total // count
-    return np.random.default_rng(0).integers(bounds[:-1], bounds[1:])
 
 
 def fixed_work(threads: int) -> None:

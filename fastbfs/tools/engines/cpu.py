@@ -48,8 +48,8 @@ class Cpu(Engine):
             places = np.flatnonzero(search.accepts(inner(batch)))
             work = batch[places], limit, threads, None if name == ROUTED else name
             yield Opinion(name, places, kind.solving.answers(*work))
-            if search.finds_moves:
-                yield Opinion(name, places, (paths := kind.solving.paths(*work)).answers, paths)
+            paths = kind.solving.paths(*work)
+            yield Opinion(name, places, paths.answers, paths)
         everywhere, puzzles = np.arange(len(batch)), list(batch)
         answers = [kind.solving.solve_one(one, limit, False)[0] for one in puzzles]
         yield Opinion(ALONE, everywhere, np.array(answers))

@@ -4,6 +4,7 @@ import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,6 +21,7 @@ from fastbfs.tools.score.batches import lengths_of_wins
 
 LABEL = re.compile(r"#([0-9]{1,18}):?")
 MINUS = ord("-")
+NO_ANSWER = -(2**63)  # in place of a number that is missing, or cannot be read
 FEWEST_BYTES_FOR_KERNEL, LONGEST_WORD, CLAIMS_AT_ONCE = 2**12, 2**29, 2**16
 
 
@@ -32,16 +34,20 @@ class Claims:
     def __init__(self, problem: Problem, blocks: Iterable[ClaimBlock]) -> None:
         self.problem, self._blocks = problem, iter(blocks)
         self.fault: Unreadable | None = None
+        self.have_moves = problem.output == WITH_MOVES
         self._numbers: Words = np.empty(0, np.int64)
         self._moves: list[str | None] = []
 
     def take(self, count: int) -> tuple[Words, list[str | None] | None]:
-        """The next numbers, or as many as there are; and their moves, if the problem asks for those."""
+        """The next numbers, or as many as there are; and their moves, if they have any."""
         while len(self._numbers) < count and (block := next(self._blocks, None)):
             self._numbers, self._moves = np.concatenate([self._numbers, block[0]]), self._moves + block[1]
         numbers, self._numbers = self._numbers[:count], self._numbers[count:]
         moves, self._moves = self._moves[:count], self._moves[count:]
-        return numbers, moves if self.problem.output == WITH_MOVES else None
+        return numbers, moves if self.have_moves else None
+
+    def check_readable(self, place: int) -> None:
+        """Raise Unreadable for a claim that has been taken as NO_ANSWER."""
 
 
 class Printed(Claims):
@@ -86,39 +92,54 @@ class Printed(Claims):
                 yield word
 
 
-def first_fault(claims: Claims, puzzles: Batch[Puzzle], answers: Ints) -> tuple[int, WrongAnswer | None]:
-    """The place of the first claim that is not right, and what is wrong with it; or None for that.
+class Comparison(NamedTuple):
+    place: int  # of the first claim that is not right, or else of the last
+    fault: WrongAnswer | None
+    numbers: Words  # all that were claimed
+    wrong: Words  # the places of the wrong ones among those
 
-    There is a true answer for each claim that is due. If the puzzles are fewer, they were given repeatedly.
-    """
-    numbers, moves = claims.take(due := len(answers))
-    if moves and len(puzzles) < due:
-        puzzles = puzzles[np.arange(due) % len(puzzles)]
-    is_wrong = are_wrong(claims.problem, puzzles, answers, numbers, moves)
-    at = int(is_wrong.argmax()) if is_wrong.any() else len(numbers)
-    if at < len(numbers):
-        puzzle, own_moves = puzzles[at % len(puzzles)], moves[at] if moves else None
+
+def compare(claims: Claims, puzzles: Batch[Puzzle], answers: Ints) -> Comparison:
+    """`answers` are the true ones. The claims must be exactly as many."""
+    due = len(answers)
+    numbers, moves = claims.take(due)
+    wrong = np.flatnonzero(are_wrong(claims.problem, puzzles, answers, numbers, moves))
+    for place in wrong[:1].tolist():
+        own_moves = moves[place] if moves else None
         try:
-            judge_claim(claims.problem, puzzle, int(answers[at]), int(numbers[at]), own_moves)
+            claims.check_readable(place)
+            judge_claim(claims.problem, puzzles[place], int(answers[place]), int(numbers[place]), own_moves)
         except WrongAnswer as fault:
-            return at, fault
-    if at < due:
-        progress = f": the answers end early, after {at} of {due}" if due > 1 else ""
-        return at, claims.fault or Unreadable(f"expected a number, found nothing{progress}")
-    if len(extra := claims.take(1)[0]):
-        return due - 1, left_over(str(extra[0]))
-    return due - 1, claims.fault and left_over(claims.fault.word)
+            return Comparison(place, fault, numbers, wrong)
+        raise AssertionError(
+            f"the kernels and the reference differ on the moves {own_moves} of\n{puzzles[place]}"
+        )
+    if len(numbers) < due:
+        progress = f": the answers end early, after {len(numbers)} of {due}" if due > 1 else ""
+        missing = claims.fault or Unreadable(f"expected a number, found nothing{progress}")
+        return Comparison(len(numbers), missing, numbers, wrong)
+    return Comparison(due - 1, _left_over_in(claims), numbers, wrong)
+
+
+def _left_over_in(claims: Claims) -> Unreadable | None:
+    extra, _ = claims.take(1)
+    if len(extra):
+        return left_over(str(extra[0]))
+    return left_over(claims.fault.word) if claims.fault else None
 
 
 def are_wrong(
     problem: Problem, puzzles: Puzzles, answers: Ints, numbers: Words, moves: Sequence[str | None] | None
 ) -> np.ndarray:
     """Whether each claim is wrong. They may be fewer than the puzzles. Moves are replayed, not compared."""
-    expected = (answers >= 0 if problem.output == YES_NO else answers)[: len(numbers)]
-    if moves is None:
-        return expected != numbers
-    lengths = lengths_of_wins(puzzles, [*moves, *[None] * (len(puzzles) - len(moves))])[: len(moves)]
-    return (expected != numbers) | (lengths != answers[: len(moves)])
+    expected = answers >= 0 if problem.output == YES_NO else answers
+    is_wrong = expected[: len(numbers)] != numbers
+    if moves is not None:
+        unclaimed = [None] * (len(puzzles) - len(moves))
+        lengths = lengths_of_wins(puzzles, [*moves, *unclaimed])[: len(moves)]
+        has_moves = np.array([one is not None for one in moves], bool)
+        is_wrong |= has_moves & (lengths != answers[: len(moves)])
+    return is_wrong
 
 
 def _as_block(found: list[tuple[int, str | None]]) -> ClaimBlock:

@@ -4,8 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from fastbfs.core.checks import limit_for
-from fastbfs.model.puzzle import Puzzle, area
+from fastbfs.model.puzzle import Puzzle, area, limit_for
 from fastbfs.problems import YES_NO, Problem
 from fastbfs.tools.engines import engine_for
 
@@ -45,7 +44,7 @@ def diagnose(problem: Problem, claimed: Iterable[tuple[Puzzle, int | None]]) -> 
         for name, slip in SLIPS.items()
         if all(as_printed(slip(one.answer)) == one.claim for one in cases)
     }
-    limit = limit_for(cases[0].puzzle.size, problem.limit)
+    limit = limit_for(cases[0].puzzle, problem.limit)
     telling = [case for case in dict.fromkeys(wrong + cases) if area(case.puzzle) <= LARGEST_CASE]
     if len(telling) > FEWEST_CASES:
         for name, solve in problem.kind.judging.mistaken_solvers(limit):

@@ -1,17 +1,19 @@
 """Running someone's program on one input, and ending it whatever it does."""
 
-import contextlib
+import functools
 import os
 import shutil
+import signal
+import subprocess
 import sys
-import tempfile
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import IO, NamedTuple
 
 import psutil
 
+from fastbfs.core import progress
 from fastbfs.core.errors import InputError
 from fastbfs.tools.judge.process_tree import ProcessTree
 
@@ -36,12 +38,12 @@ class Limits(NamedTuple):
 
 class Run(NamedTuple):
     ending: int
-    code: int  # the exit code, or minus the signal
-    output: bytes
-    errors: bytes  # the end of standard error
-    seconds: float
-    cpu_seconds: float
-    megabytes: float
+    code: int = 0  # the exit code, or minus the signal
+    output: bytes = b""
+    errors: bytes = b""  # the end of standard error
+    seconds: float = 0
+    cpu_seconds: float = 0
+    megabytes: float = 0
     has_read: bool = True  # if not, it may still have opened /dev/stdin for itself
 
 
@@ -65,38 +67,55 @@ def check_command(command: Sequence[str]) -> None:
     raise InputError(f"No such file or program{hint}", file=name)
 
 
-@contextlib.contextmanager
-def large_stacks(megabytes: int) -> Iterator[None]:
-    """Programs that start in the block may use that much stack, as on a judge, if the system allows it.
-
-    Each of their threads reserves as much, so it is only a share of the memory. On Windows, the linker
-    decides.
-    """
-    with contextlib.ExitStack() as stack:
-        if sys.platform != "win32":
-            import resource
-
-            soft, hard = resource.getrlimit(resource.RLIMIT_STACK)
-            space = resource.getrlimit(resource.RLIMIT_AS)[0]
-            bounds = megabytes * MEGABYTE, hard, psutil.virtual_memory().total // 4, space // 64
-            if 0 <= soft < (wanted := min(bound for bound in bounds if bound > 0)):
-                with contextlib.suppress(ValueError, OSError):
-                    resource.setrlimit(resource.RLIMIT_STACK, (wanted, hard))
-                    stack.callback(resource.setrlimit, resource.RLIMIT_STACK, (soft, hard))
-        yield
+def with_large_stack(command: Sequence[str], megabytes: int) -> list[str]:
+    """The command, with that much stack, as on a judge. On Windows, only its linker can decide that."""
+    kilobytes = _stack_that_is_allowed(megabytes)
+    return [*_setting_the_stack(kilobytes), *command] if kilobytes else list(command)
 
 
-def run(command: Sequence[str], text: bytes, limits: Limits) -> Run:
-    # The input is a file, as on a judge. So a program that never reads it cannot block anything.
-    with tempfile.TemporaryFile(buffering=0) as given:
-        given.write(text)
-        return run_on_file(command, given, limits)
+def _setting_the_stack(kilobytes: int) -> list[str]:
+    """On macOS, Python cannot raise its own limit, but a shell can. The command's words stay arguments."""
+    return ["/bin/sh", "-c", 'ulimit -S -s "$1" && shift && exec "$@"', "sh", str(kilobytes)]
 
 
-def run_on_file(command: Sequence[str], given: IO[bytes], limits: Limits) -> Run:
-    """`given` must have no buffer of its own, because the program moves its position."""
-    given.seek(0)
-    return _run(command, given, limits)._replace(has_read=given.tell() > 0)
+@functools.cache
+def _stack_that_is_allowed(megabytes: int) -> int | None:
+    """In kilobytes, or None to leave it alone. Each thread reserves as much, so memory bounds it too."""
+    if sys.platform == "win32":
+        return None
+    import resource
+
+    soft, hard = resource.getrlimit(resource.RLIMIT_STACK)
+    address_space = resource.getrlimit(resource.RLIMIT_AS)[0]
+    bounds = megabytes * MEGABYTE, hard, psutil.virtual_memory().total // 4, address_space // 64
+    wanted = min(bound for bound in bounds if bound > 0)
+    if not 0 <= soft < wanted:
+        return None
+    try:
+        subprocess.run(
+            [*_setting_the_stack(wanted // 1024), "/bin/sh", "-c", ":"], check=True, capture_output=True
+        )
+    except (OSError, subprocess.CalledProcessError):
+        progress.insist()
+        progress.announce(
+            f"the stack cannot be raised to {wanted >> 20} MB here, so deep recursion may crash"
+        )
+        return None
+    return wanted // 1024
+
+
+def crash_in_words(code: int) -> str:
+    if code > 0:
+        return f"exit code {code if code < 2**16 else hex(code)}"  # Windows gives its faults large codes
+    name = signal.Signals(-code).name if -code in set(signal.Signals) else "a real-time signal"
+    return f"killed by {name} (signal {-code})"
+
+
+def run(command: Sequence[str], given: IO[bytes], limits: Limits) -> Run:
+    """`given` is the file for its standard input. The program moves the position that we share with it."""
+    os.lseek(given.fileno(), 0, os.SEEK_SET)
+    finished = _run(command, given, limits)
+    return finished._replace(has_read=os.lseek(given.fileno(), 0, os.SEEK_CUR) > 0)
 
 
 def reads_input(command: Sequence[str], text: bytes, limits: Limits) -> bool:

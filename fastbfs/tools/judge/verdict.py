@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from fastbfs.core.checks import NO_LIMIT
 from fastbfs.formats.encodings import as_utf8
-from fastbfs.model.puzzle import Puzzle
+from fastbfs.model.puzzle import Puzzle, limit_for
 from fastbfs.problems import WITH_MOVES, YES_NO, Problem, kind_of
 from fastbfs.tools.engines import shortest
 
@@ -82,8 +82,8 @@ def explained(fault: WrongAnswer, problem: Problem | None, puzzle: Puzzle, betwe
     """The fault in words. For a wrong number, it adds if the puzzle can be won only past the limit."""
     if problem and fault.claim is not None:
         moves = shortest(puzzle, NO_LIMIT)
-        if moves and len(moves) > problem.limit:
-            return f"{fault}{between}it takes {counted(puzzle, len(moves))}, and the limit is {problem.limit}"
+        if moves and len(moves) > (limit := limit_for(puzzle, problem.limit)):
+            return f"{fault}{between}it takes {counted(puzzle, len(moves))}, and the limit is {limit}"
     return str(fault)
 
 

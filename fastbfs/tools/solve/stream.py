@@ -5,34 +5,34 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import chain
 from typing import TYPE_CHECKING, BinaryIO, NamedTuple, TypeAlias
 
-from fastbfs.core.checks import BY_SIZE, NO_LIMIT, has_judges_limit
+from fastbfs.core.checks import BY_SIZE
 from fastbfs.core.cores import thread_count
 from fastbfs.core.errors import InputError
 from fastbfs.core.progress import Progress
 from fastbfs.formats.segments import Map, Puzzles, Segment, sound
 from fastbfs.formats.sources import Source, opened
 from fastbfs.jit import first_run
-from fastbfs.problems import WITH_MOVES, YES_NO, Problem, kind_of
+from fastbfs.problems import WITH_MOVES, YES_NO, Problem
 from fastbfs.tools import reading
-from fastbfs.tools.engines import engine_for, reference_seconds
+from fastbfs.tools.default_limit import FirstBoards
+from fastbfs.tools.engines import engine_for
 from fastbfs.tools.solve.formats import Format
 
 if TYPE_CHECKING:
     from fastbfs.jit.arrays import Ints
 
 CELLS_PER_TASK, LONG_INPUT_BYTES = 2**19, 2**27
-# Only a small input is solved again with no limit. The seconds are an estimate of the reference's time.
-SMALL_INPUT_BYTES, SMALL_INPUT_SECONDS = 2**20, 200
+MOST_HELD_WITHOUT_BOARDS = 8  # tasks
+ADVICE = "--limit none, or --limit 10 or --problem if that is meant"
 # A segment, the answers of its puzzles, and all its records.
 Answered: TypeAlias = "tuple[Segment, Ints | list[int], Sequence[bytes | memoryview]]"
 
 
 class SolveSettings(NamedTuple):
     problem: Problem | None
-    limit: int | None  # None leaves it to each segment
+    limit: int | None  # None leaves it to the puzzles
     moves: bool
     format: str
     engine: str
@@ -45,36 +45,48 @@ class StreamSolver:
     def __init__(
         self, out: BinaryIO, settings: SolveSettings, on_error: Callable[[InputError], None]
     ) -> None:
+        self.errors = 0
         self._out, self._settings, self._on_error = out, settings, on_error
-        self.errors, self._has_heading = 0, False
-        self._small_input: list[Answered] = []  # all of the input, for as long as that is small
-        self._bytes_before = 0  # in the sources that are finished
+        self._has_heading = False
+        # Records are held back until the first boards have shown that the default limit suits them.
+        self._first_boards = FirstBoards(ADVICE, settings.engine) if settings.limit is None else None
+        self._held: list[bytes | memoryview] = []
+        self._tasks_without_boards = 0
 
     def solve_all(self, paths: Sequence[str | None]) -> None:
         size = sum(os.path.getsize(path) for path in paths if path and os.path.isfile(path))
         first_run.expect_searches(is_long=size > LONG_INPUT_BYTES)
         with Progress(None, " puzzles") as progress:
-            for path in paths:
-                with opened(path) as source:
-                    self._solve_source(source, progress)
-                    self._bytes_before += source.position
+            try:
+                for path in paths:
+                    with opened(path) as source:
+                        self._solve_source(source, progress)
+            except (InputError, OSError):  # the answers before a bad puzzle or a missing file are still due
+                self._release()
+                raise
+        self._release()
 
-    def mostly_cut_off(self) -> tuple[int, int] | None:
-        """If the default limit has cut off most of a small input: how many puzzles, and of how many."""
-        count = sum(len(segment.puzzles) for segment, _, _ in self._small_input)
-        if 2 * sum(list(answers).count(-1) for _, answers, _ in self._small_input) <= count:
-            return None
-        pairs = (zip(segment.puzzles, answers, strict=True) for segment, answers, _ in self._small_input)
-        puzzles = (one for one, answer in chain.from_iterable(pairs) if answer < 0)
-        unsolved = [one for one in puzzles if kind_of(one).has_limit and has_judges_limit(*one.size)]
-        engine = engine_for("native" if self._settings.engine == "native" else "auto", puzzles=unsolved)
-        if reference_seconds(unsolved) > SMALL_INPUT_SECONDS or (
-            engine.uses_kernels and self._settings.engine == "reference"
-        ):
-            return None
-        found = engine.solutions(unsolved, NO_LIMIT, False)
-        cut_off = sum(answer > 0 for answer, _ in found)
-        return (cut_off, count) if 2 * cut_off > count else None
+    def _release(self) -> None:
+        """Print what is held, unless the default limit does not suit it."""
+        first_boards, held = self._first_boards, self._held
+        self._first_boards, self._held = None, []
+        if first_boards:
+            first_boards.check()
+        self._out.writelines(held)
+        self._out.flush()
+
+    def _print(self, answered: Answered) -> None:
+        segment, answers, texts = answered
+        self._held += texts
+        if first_boards := self._first_boards:
+            before = first_boards.count
+            first_boards.add(segment.puzzles, answers)
+            self._tasks_without_boards += first_boards.count == before
+            if not first_boards.is_full and self._tasks_without_boards <= MOST_HELD_WITHOUT_BOARDS:
+                return
+        self._release()
+        if first_boards and not first_boards.is_full:  # only grids have come for a while, but boards may yet
+            self._first_boards = first_boards
 
     def _solve_source(self, source: Source, progress: Progress) -> None:
         problem, _, moves, format_name, engine, threads, strict, keep_going = self._settings
@@ -83,7 +95,9 @@ class StreamSolver:
         form = Format(format_name, source.name, moves=moves, yes_no=yes_no, errors=keep_going)
         if not self._has_heading:
             self._has_heading = True
-            self._out.write(form.heading.encode())
+            self._held.append(form.heading.encode())
+        if source.is_typed:  # each answer is wanted at once
+            self._release()
         engine = "native" if engine == "auto" and not source.is_short() else engine
         spread: Map = map
         if engine == "native" and not source.is_typed:
@@ -96,20 +110,15 @@ class StreamSolver:
         if not keep_going:
             segments = sound(segments)
         for segment, answers, texts in spread(partial(self._answer, form, engine), _tasks(segments)):
-            self._out.writelines(texts)
-            self._out.flush()
+            self._print((segment, answers, texts))
             if error := segment.error:
                 error.file, self.errors = error.file or source.name, self.errors + 1
                 self._on_error(error)
-            self._small_input.append((segment, answers, ()))
-            is_named = self._settings.limit is not None or segment.limit != BY_SIZE
-            if is_named or self._bytes_before + source.position > SMALL_INPUT_BYTES:
-                self._small_input.clear()
             progress.advance(len(segment.puzzles))
 
     def _answer(self, form: Format, name: str, task: tuple[int, Segment]) -> Answered:
         index, segment = task
-        limit = segment.limit if self._settings.limit is None else self._settings.limit
+        limit = BY_SIZE if self._settings.limit is None else self._settings.limit
         puzzles, texts = segment.puzzles, list[bytes | memoryview]()
         answers: Ints | list[int]
         if isinstance(puzzles, list):  # so that a small input needs no numpy
@@ -130,10 +139,10 @@ class StreamSolver:
 def _tasks(segments: Iterable[Segment]) -> Iterator[tuple[int, Segment]]:
     """Each segment with its first index. Large puzzles take long, so they are shared out more finely."""
     index = 0
-    for puzzles, error, limit in segments:
+    for puzzles, error in segments:
         parts = [puzzles] if isinstance(puzzles, list) or error else _portions(puzzles)
         for part in parts:
-            yield index, Segment(part, error, limit)
+            yield index, Segment(part, error)
             index += len(part) + (1 if error else 0)
 
 

@@ -12,7 +12,9 @@ from fastbfs.model.batch import Batch, join
 from fastbfs.model.puzzle import Puzzle
 from fastbfs.tools.generate import options_for
 from fastbfs.tools.judge.trial import PASSED, Contestant, Trial, is_heavy
+from fastbfs.tools.stress.core import HeavyCases
 
+BEFORE_A_HEAVY_CASE = 8  # small ones in its run
 FIRST_RUN, GROWTH, MOST_CELLS = 1000, 8, 2**27  # runs grow, so that an early failure is found early
 LONGEST_SIDE, DENSITIES, KINDS_OF_PUZZLE = 30, (0, 0.1, 0.15, 0.2, 0.25, 0.4), 32
 
@@ -21,14 +23,38 @@ class BatchStress:
     def __init__(
         self, contestant: Contestant, core: list[Puzzle], seed: int, seconds: float, count: int
     ) -> None:
-        self._contestant, self._core, self._seconds, self._count = contestant, core, seconds, count
-        self._rng, self._passed, self._longest = random.Random(seed), 0, len(core)
+        self._contestant, self._seconds, self._count = contestant, seconds, count
+        self._small = contestant.problem.kind.solving.batch_type(case for case in core if not is_heavy(case))
+        self._heavy = HeavyCases(contestant, core)
+        self._core, self._core_passed = set(core), 0
+        self._rng = random.Random(seed)
+        self._passed, self._longest = 0, len(self._small)
 
     def search(self) -> Trial | None:
-        """The first failure in the core set, or in `count` more puzzles, or as many as `seconds` allow."""
-        contestant, core = self._contestant, self._contestant.problem.kind.solving.batch_type(self._core)
-        if (trial := contestant.try_on(core, 1 + sum(map(is_heavy, self._core)))).verdict != PASSED:
+        """The first failure: in the small core cases, in random puzzles, or in the heavy core cases."""
+        trial = self._contestant.try_on(self._small)
+        if trial.verdict != PASSED:
             return trial
+        self._core_passed = len(self._small)
+        return self._among_random_puzzles() or self._among_heavy_cases()
+
+    def left_out(self) -> str | None:
+        return self._heavy.left_out(len(self._small) + self._passed)
+
+    def _among_heavy_cases(self) -> Trial | None:
+        for case in self._heavy.cases:
+            trial = self._contestant.try_alone(case, before=self._small[:BEFORE_A_HEAVY_CASE])
+            self._heavy.note(trial)
+            if trial.verdict != PASSED:
+                return trial
+            self._core_passed += case in self._core
+            if self._heavy.are_left_out:
+                break
+        return None
+
+    def _among_random_puzzles(self) -> Trial | None:
+        """In `count` of them, or in as many as `seconds` allow."""
+        contestant = self._contestant
         size, deadline = FIRST_RUN, time.monotonic() + self._seconds
         with Progress(self._count, " puzzles") as progress:
             while (size := min(size, self._count - self._passed)) > 0:
@@ -43,10 +69,14 @@ class BatchStress:
         return None
 
     def summary(self) -> str:
-        return (
-            f"no failure found: all {len(self._core)} core cases passed, and {self._passed} random ones\n"
-            f"covered: up to {self._longest} puzzles in one run\n"
-        )
+        passed, core = self._core_passed, len(self._core)
+        share = f"all {core}" if passed == core else f"{passed} of {core}"
+        lines = [
+            f"no failure found: {share} core cases passed, and {self._passed} random ones",
+            f"covered: up to {self._longest} puzzles in one run",
+            self.left_out(),
+        ]
+        return "".join(f"{line}\n" for line in lines if line)
 
     def _drawn(self, count: int) -> Batch[Puzzle]:
         """Random puzzles, shuffled. Half of them have the largest size, which has the most states."""

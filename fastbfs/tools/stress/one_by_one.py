@@ -1,15 +1,13 @@
 """`stress`: running a solver on adversarial cases, one at a time, until it fails."""
 
-import functools
 import math
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain, islice, takewhile
+from itertools import chain, filterfalse, takewhile
 
 from fastbfs.core.progress import SECONDS, Progress
 from fastbfs.model.puzzle import Puzzle, area
-from fastbfs.problems import Problem
 from fastbfs.tools.generate import distinct_cases
 from fastbfs.tools.judge import process
 from fastbfs.tools.judge.trial import (
@@ -21,10 +19,8 @@ from fastbfs.tools.judge.trial import (
     Trial,
     is_heavy,
 )
+from fastbfs.tools.stress.core import HeavyCases
 
-# The core set is the same for every program, seed and machine. It is long enough to hold a case of each
-# family, and three of the heaviest.
-CORE_SEED, CORE_SIZE = 0, 80
 STRAGGLER_SECONDS = 1  # after a failure, the runs that are still under way get this long to end
 HEAVY_WAITING = 16
 PROBES, SLOW_PROBES, PROBE_SECONDS = 12, 2, 3
@@ -42,12 +38,6 @@ ALWAYS_CRASHES = (
 )
 
 
-@functools.cache
-def core_cases(problem: Problem) -> list[Puzzle]:
-    """The heavy ones come last, so that a wrong answer shows soon."""
-    return sorted(islice(distinct_cases(problem, CORE_SEED), CORE_SIZE), key=is_heavy)
-
-
 class Stress:
     def __init__(self, contestant: Contestant, core: list[Puzzle], seed: int, seconds: float) -> None:
         self._contestant, self._core, self._seed, self._seconds = contestant, core, seed, seconds
@@ -55,7 +45,11 @@ class Stress:
         self._reads_input: bool | None = None
         self._has_heavy_running = False
         self._seconds_by_heaviness = {False: 0.0, True: 0.0}
-        self._passed, self._largest = 0, (0, 0)
+        self._in_the_core = set(core)
+        self._heavy = HeavyCases(contestant, core)
+        self._passed = self._heavy_passed = 0
+        self._passed_of_the_core: list[Puzzle] = []
+        self._largest = 0, 0
         self._most_seconds = self._most_megabytes = 0.0
 
     def search(self) -> Trial | None:
@@ -63,7 +57,9 @@ class Stress:
 
         A time-out is kept back until time is up, in case a wrong answer turns up.
         """
-        contestant, core, known = self._contestant, iter(self._core), set(self._core)
+        contestant, known = self._contestant, self._in_the_core
+        heavy = (case for case in self._heavy.cases if not self._heavy.are_left_out)
+        core = chain(filterfalse(is_heavy, self._core), heavy)
         with Progress(len(self._core), " cases") as progress:
             failure = self._first_failure(core, lambda: progress.advance(1))
         if failure and (failure.verdict != TOO_SLOW or self._ignores_input(failure)):
@@ -81,15 +77,22 @@ class Stress:
 
     def summary(self) -> str:
         problem, core, (rows, cols) = self._contestant.problem, self._core, self._largest
-        heavy = f" ({count} of them heavy)" if (count := sum(map(is_heavy, core))) else ""
+        covered = len(self._passed_of_the_core)
+        share = f"all {covered}" if covered == len(core) else f"{covered} of {len(core)}"
+        heavy_ones = sum(map(is_heavy, self._passed_of_the_core))
+        heavy = f" ({heavy_ones} of them heavy)" if heavy_ones else ""
+        left_out = f"{self.left_out()}\n" if self._heavy.are_left_out else ""
         text = (
             f"no failure found: {self._passed} cases passed, up to {rows}x{cols}\n"
-            f"covered: all {len(core)} core cases{heavy}, and {self._passed - len(core)} more from the seed\n"
+            f"covered: {share} core cases{heavy}, and {self._passed - covered} more\n{left_out}"
             f"worst CPU time: {_beside_limit(self._most_seconds, 2, problem.seconds, 's')}\n"
         )
         if isinstance(self._contestant, ProgramContestant):
             text += f"peak memory: {_beside_limit(self._most_megabytes, 0, problem.megabytes, 'MB')}\n"
         return text
+
+    def left_out(self) -> str | None:
+        return self._heavy.left_out(self._passed - self._heavy_passed)
 
     def hint(self, failure: Trial) -> str | None:
         """What to look at, if the failure says nothing about any one puzzle."""
@@ -133,7 +136,8 @@ class Stress:
             elif len(waiting) < HEAVY_WAITING:
                 waiting.append(case)
             is_due = self._seconds_by_heaviness[True] <= self._seconds_by_heaviness[False]
-            if waiting and is_due and not self._has_heavy_running and not self._time_out:
+            is_too_slow = self._time_out or self._heavy.are_left_out
+            if waiting and is_due and not self._has_heavy_running and not is_too_slow:
                 self._has_heavy_running = True
                 yield waiting.popleft()
 
@@ -145,7 +149,9 @@ class Stress:
                 return failure
             for suspect in suspects:
                 deadline, contestant.deadline = contestant.deadline, math.inf
-                self._count(again := contestant.try_on(suspect.puzzles))
+                self._heavy.forgive()
+                again = contestant.try_on(suspect.puzzles)
+                self._count(again)
                 contestant.deadline = deadline
                 if again.verdict != PASSED:
                     return again
@@ -168,8 +174,13 @@ class Stress:
         puzzle = trial.puzzle
         self._seconds_by_heaviness[is_heavy(puzzle)] += trial.run.seconds
         self._has_heavy_running &= not is_heavy(puzzle)
+        self._heavy.note(trial)
         if trial.verdict == PASSED:
-            self._passed, self._largest = self._passed + 1, max(self._largest, puzzle.size, key=math.prod)
+            self._passed += 1
+            self._heavy_passed += is_heavy(puzzle)
+            if puzzle in self._in_the_core:
+                self._passed_of_the_core.append(puzzle)
+            self._largest = max(self._largest, puzzle.size, key=math.prod)
             self._most_seconds = max(self._most_seconds, trial.run.cpu_seconds)
             self._most_megabytes = max(self._most_megabytes, trial.run.megabytes)
 

@@ -3,6 +3,7 @@
 A *pass* lists the edits of one sort that a puzzle allows. An edit is called to get the edited puzzle.
 """
 
+import contextlib
 import functools
 import random
 from collections.abc import Callable, Iterable, Iterator
@@ -33,11 +34,21 @@ def shrink(contestant: Contestant, failure: Trial, seed: int) -> tuple[Trial, bo
     contestant.allow(SHRINK_SECONDS)
     shrinker = Shrinker(contestant, failure)
     try:
-        shrinker.drop_puzzles()
+        shrinker.drop_last_puzzles()
+        shrinker.drop_earlier_puzzles()
         shrinker.edit_last_puzzle(random.Random(seed))
     except TimeoutError:
         return shrinker.best, False
     return shrinker.best, True
+
+
+def shortest_failing_start(contestant: Contestant, failure: Trial) -> Trial:
+    """The same failure on as few of the first puzzles as there was time to find."""
+    contestant.allow(SHRINK_SECONDS)
+    shrinker = Shrinker(contestant, failure)
+    with contextlib.suppress(TimeoutError):
+        shrinker.drop_last_puzzles()
+    return shrinker.best
 
 
 class Shrinker:
@@ -45,11 +56,15 @@ class Shrinker:
         self.best, self._contestant, self._problem = failure, contestant, contestant.problem
         self._passed: set[int] = set()  # the hashes of the edited puzzles that did not fail
 
-    def drop_puzzles(self) -> None:
+    def drop_last_puzzles(self) -> None:
+        """By a binary search, because a crash does not say on which puzzle it came."""
         passing = len(self.best.puzzles) - 1 if self.best.verdict == WRONG else 0
-        while passing + 1 < len(self.best.puzzles):  # a crash does not say on which puzzle it came
-            if not self._fails_on(self.best.puzzles[: (middle := (passing + len(self.best.puzzles)) // 2)]):
+        while passing + 1 < len(self.best.puzzles):
+            middle = (passing + len(self.best.puzzles)) // 2
+            if not self._fails_on(self.best.puzzles[:middle]):
                 passing = middle
+
+    def drop_earlier_puzzles(self) -> None:
         length, vain = len(self.best.puzzles) - 1, 0
         while length and (vain < MOST_VAIN_CUTS or len(self.best.puzzles) < LONG_INPUT):
             start = 0

@@ -12,7 +12,7 @@ from fastbfs.core.checks import check_count, check_int, move_limit
 from fastbfs.core.errors import InputError
 from fastbfs.core.files import PathLike
 from fastbfs.jit.arrays import Ints
-from fastbfs.model.batch import Batch
+from fastbfs.model.batch import Batch, with_limit
 from fastbfs.model.generating.options import Options
 from fastbfs.model.generating.request import Request
 from fastbfs.model.puzzle import Puzzle
@@ -79,7 +79,11 @@ def batches(
     """
     request = kind_named(puzzle, limit).generator.request(check_count(count), **options)
     most = move_limit(limit)
-    return blocks(request, lambda batch: (batch, engine_for().answers(batch, most, 1)), threads)
+
+    def solved(batch: Batch[Puzzle]) -> tuple[Batch[Puzzle], Ints]:
+        return with_limit(batch, most), engine_for().answers(batch, most, 1)
+
+    return blocks(request, solved, threads)
 
 
 class TallyRun:

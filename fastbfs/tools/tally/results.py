@@ -9,11 +9,12 @@ import shlex
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from fastbfs.core.checks import move_limit
 from fastbfs.core.files import PathLike
 from fastbfs.core.lazy import require
 from fastbfs.core.tabular import aligned, csv_line
 from fastbfs.jit.arrays import Ints, Words
-from fastbfs.model.batch import Batch
+from fastbfs.model.batch import Batch, with_limit
 from fastbfs.model.generating.request import Request
 from fastbfs.model.puzzle import Puzzle
 from fastbfs.tools import charts
@@ -51,15 +52,16 @@ class Tally(dict[int, int]):
     def hardest(self) -> Hardest:
         """The puzzles are made again from their indices."""
         (indices, answers), kept = self._found.ranked(), self._kept
-        return Hardest(indices[:kept], answers[:kept], make(self._request, None, indices[:kept]))
+        puzzles = with_limit(make(self._request, None, indices[:kept]), move_limit(self.limit))
+        return Hardest(indices[:kept], answers[:kept], puzzles)
 
     def to_arrow(self) -> Any:
         """A pyarrow table with the columns `answer` and `count`."""
         return Sweep([self], []).to_arrow()
 
-    def plot(self, path: PathLike) -> None:
-        """Draw how many puzzles have each answer: .png, .svg or .pdf."""
-        Sweep([self], []).plot(path)
+    def plot(self, path: PathLike | None = None) -> Any:
+        """A matplotlib Figure of how many puzzles have each answer. `path` saves it: .png, .svg or .pdf."""
+        return Sweep([self], []).plot(path)
 
 
 class Sweep(Sequence[Tally]):
@@ -93,12 +95,14 @@ class Sweep(Sequence[Tally]):
         columns = [[row[at] for row in rows] for at in range(len(names))]
         return pa.table(columns, schema=pa.schema({name: COLUMN_TYPES.get(name, "int64") for name in names}))
 
-    def plot(self, path: PathLike) -> None:
-        """Draw the solvable share and the mean answer against the first swept option: .png, .svg or .pdf."""
-        charts.save(path, self.draw)
+    def plot(self, path: PathLike | None = None) -> Any:
+        """A matplotlib Figure of the solvable share and the mean answer, against the first swept option.
 
-    def draw(self, figure: Any) -> None:
-        """As `plot`, on a matplotlib figure."""
+        With a `path`, it is saved too: as .png, .svg or .pdf.
+        """
+        return charts.plot(self._draw, path)
+
+    def _draw(self, figure: Any) -> None:
         chart.draw(figure, [(one._request, one._found) for one in self], self.swept, self[0].limit)
 
     def _setting(self, one: Tally) -> list[object]:

@@ -21,9 +21,11 @@ from fastbfs.formats.tables.parquet import tables_in
 from fastbfs.jit.arrays import Ints
 from fastbfs.jit.ranges import even_ranges
 from fastbfs.model.batch import Batch, inner
+from fastbfs.model.generating.request import Request
 from fastbfs.model.puzzle import Puzzle
-from fastbfs.problems import Problem, kind_of
+from fastbfs.problems import KINDS, Problem, kind_of
 from fastbfs.storage import places
+from fastbfs.tools.default_limit import FirstBoards
 from fastbfs.tools.engines.engine import Engine, Opinion
 from fastbfs.tools.processes import process_pool
 from fastbfs.tools.reading import by_kind
@@ -32,6 +34,7 @@ from fastbfs.tools.verify.compare import Mismatch, limits_to_check, refute
 from fastbfs.tools.verify.limits import CutOff
 from fastbfs.tools.verify.stored_answers import Disagreement, Findings
 from fastbfs.tools.verify.subjects import Part, Reading, Subject, subject_at
+from fastbfs.tools.verify.tallies import check_tally
 
 # These are seconds of the reference's time, as `Kind.reference_seconds` estimates it.
 TASK_SECONDS, SECONDS_ALONE = 1, 2  # less than the second is done without other processes
@@ -59,7 +62,8 @@ class Coverage:
     """What has been checked."""
 
     def __init__(self, seconds: float) -> None:
-        self.puzzles = self.stored_answers = 0
+        self.puzzles = self.stored_answers = self.tallied = 0
+        self.first_boards = FirstBoards("--limit none, or --limit 10 or --problem if that is meant")
         self.cut_off = CutOff(seconds)
         self.passed_over: list[object] = []
         self.device: str | None = None
@@ -78,6 +82,10 @@ class Coverage:
         unanswered, count = self.puzzles - self.stored_answers, self.cut_off.count
         text = f"{self.cut_off}; puzzles: {self.puzzles}; stored answers right: {self.stored_answers}"
         text += f"; with no stored answer: {unanswered}\n" if unanswered else "\n"
+        if self.tallied:
+            text += (
+                f"and {self.tallied} more in tallies, which got the same answers as when they were solved\n"
+            )
         if self.on_device:
             text += f"{self.device} answered {self.on_device} of them itself, and the CPU the rest\n"
         if count:
@@ -125,7 +133,7 @@ class Audit(contextlib.ExitStack):
 
     def check(self, subject: Subject) -> None:
         before = copy.copy(self.coverage)
-        before.cut_off = copy.deepcopy(before.cut_off)
+        before.cut_off, before.first_boards = copy.deepcopy((before.cut_off, before.first_boards))
         try:
             self._check(subject, self._options.limit)
         except Disagreement as difference:
@@ -133,6 +141,14 @@ class Audit(contextlib.ExitStack):
                 raise
             self.coverage = before
             self._check(subject, NO_LIMIT)
+
+    def check_tallies(self, requests: Iterable[Request]) -> None:
+        named = self._options.limit
+        for request in requests:
+            has_limit = KINDS[request.puzzle].has_limit
+            for limit in limits_to_check(BY_SIZE if named is None else named) if has_limit else [NO_LIMIT]:
+                check_tally(request, limit)
+            self.coverage.tallied += len(request.indices)
 
     def _check(self, subject: Subject, limit: int | None) -> None:
         """The kernels go first, because they find a wrong stored answer or a bad puzzle far sooner."""
@@ -147,7 +163,7 @@ class Audit(contextlib.ExitStack):
         (first, *others), before = subject.readings, self.coverage.puzzles
         if self._options.uses_reference and not subject.can_read_again:
             checked = self._against_kernels(subject.name, parts(first, counts=True))
-            self._against_reference(subject.name, checked, subject.total, 0)
+            self._against_reference(subject.name, checked, subject.total)
             return
         for read in (first, *others):
             with Progress(None, " puzzles") as progress:
@@ -155,7 +171,7 @@ class Audit(contextlib.ExitStack):
                     progress.advance(len(part.puzzles))
         if self._options.uses_reference:
             total = self.coverage.puzzles - before
-            self._against_reference(subject.name, parts(first, counts=False), total, 0)
+            self._against_reference(subject.name, parts(first, counts=False), total)
 
     def _against_kernels(self, where: str, parts: Iterator[Part]) -> Iterator[Part]:
         """The same parts. At their end it raises if any stored answer is wrong."""
@@ -167,6 +183,8 @@ class Audit(contextlib.ExitStack):
         try:
             for part, answers in map_on(self._options.threads)(solved, parts):
                 if part.stored and answers is not None:
+                    if part.limit == BY_SIZE:
+                        self.coverage.first_boards.add(part.puzzles, answers)
                     findings.add(part.puzzles, part.limit, answers, part.stored)
                 yield part
         except Disagreement as wrong_count:
@@ -180,16 +198,19 @@ class Audit(contextlib.ExitStack):
                 self._against_reference(where, [alone], 1, difference.index)
             raise
 
-    def _against_reference(self, where: str, parts: Iterable[Part], total: int | None, first: int) -> None:
+    def _against_reference(
+        self, where: str, parts: Iterable[Part], total: int | None, index: object = None
+    ) -> None:
+        """`index` is what a table calls the puzzle, if there is only one."""
         mismatches: list[Mismatch] = []
         # Tasks finish in any order, so after a mismatch those under way may still find an earlier one.
-        tasks = takewhile(lambda _: not mismatches, self._tasks(parts, first))
+        tasks = takewhile(lambda _: not mismatches, self._tasks(parts))
         with Progress(total, " puzzles") as progress:
             for count, found in self._run(tasks):
                 mismatches.extend(found)
                 progress.advance(count)
         if bad := min(mismatches, key=lambda mismatch: mismatch.place, default=None):
-            raise Disagreement(where, bad.place, bad, bad.puzzle)
+            raise Disagreement(where, bad.place if index is None else index, bad, bad.puzzle)
 
     def _run(self, tasks: Iterator[ReferenceWork]) -> Iterator[tuple[int, list[Mismatch]]]:
         """Short work is done in this process, which takes less time than starting others."""
@@ -205,8 +226,8 @@ class Audit(contextlib.ExitStack):
             self._seconds_alone -= task.seconds
             yield refute_task(task)
 
-    def _tasks(self, parts: Iterable[Part], place: int) -> Iterator[ReferenceWork]:
-        task = ReferenceWork()
+    def _tasks(self, parts: Iterable[Part]) -> Iterator[ReferenceWork]:
+        task, place = ReferenceWork(), 0
         for puzzles, limit, _ in parts:
             for indices, batch in by_kind(puzzles).parts:
                 each = _seconds_each(batch)

@@ -5,7 +5,6 @@ import math
 import numpy as np
 
 from fastbfs.core.checks import BY_SIZE, JUDGE_LIMIT, NO_LIMIT, has_judges_limit, limit_in_words
-from fastbfs.core.errors import InputError
 from fastbfs.formats.segments import Puzzles
 from fastbfs.jit.arrays import Words
 from fastbfs.model.batch import Batch, inner
@@ -13,8 +12,6 @@ from fastbfs.model.puzzle import Puzzle
 from fastbfs.problems import kind_of
 from fastbfs.tools.engines import engine_for
 from fastbfs.tools.reading import by_kind
-
-FEWEST_TO_REFUSE = 10
 
 
 class CutOff:
@@ -24,7 +21,6 @@ class CutOff:
         """It stops counting after puzzles that would take the reference that long."""
         self.limits: set[int] = set()
         self.count, self.is_exact, self._seconds_left = 0, True, seconds
-        self._by_default = self._looked_at = 0  # where no limit was named: cut off, and of how many
 
     def add(self, puzzles: Puzzles, limit: int) -> None:
         for _, batch in by_kind(puzzles).parts:
@@ -36,31 +32,20 @@ class CutOff:
                 limited = batch[has_judges_limit(*inner(batch).sizes())]
             if len(limited) < len(batch):
                 self.limits.add(NO_LIMIT)
-            found, share = self._count_in(limited, JUDGE_LIMIT)
-            self._by_default += found
-            self._looked_at += round(share * len(batch))
+            self._count_in(limited, JUDGE_LIMIT)
 
-    def _count_in(self, batch: Batch[Puzzle], limit: int) -> tuple[int, float]:
-        """Returns how many were cut off, and the share of the batch that there was time to look at."""
+    def _count_in(self, batch: Batch[Puzzle], limit: int) -> None:
         kind = kind_of(batch)
         if not kind.has_limit or not len(batch):
-            return 0, 1
+            return
         self.limits.add(limit)
         if limit == NO_LIMIT:
-            return 0, 1
+            return
         each = kind.reference_seconds(int(inner(batch).areas().max()))
         sample = batch[: math.ceil(min(len(batch), max(self._seconds_left, 0) / each))]
         self._seconds_left -= each * len(sample)
         self.is_exact &= len(sample) == len(batch)
-        found = int((engine_for().answers(sample, NO_LIMIT, 1) > limit).sum())
-        self.count += found
-        return found, len(sample) / len(batch)
-
-    def refuse_if_most(self, choices: str) -> None:
-        """Comparing -1 with -1 would check next to nothing."""
-        if self._looked_at >= FEWEST_TO_REFUSE and 2 * self._by_default > self._looked_at:
-            share = f"{self._by_default:,} of {self._looked_at:,} puzzles"
-            raise InputError(f"the default limit of {JUDGE_LIMIT} would cut off {share}: give {choices}")
+        self.count += int((engine_for().answers(sample, NO_LIMIT, 1) > limit).sum())
 
     def limits_in_words(self) -> str:
         return "limit: " + " and ".join(map(limit_in_words, sorted(self.limits or [NO_LIMIT])))

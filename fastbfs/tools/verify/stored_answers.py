@@ -6,16 +6,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fastbfs.core.checks import NO_LIMIT, limit_for, limit_in_words
+from fastbfs.core.checks import NO_LIMIT, limit_in_words
 from fastbfs.formats.segments import Puzzles
 from fastbfs.jit.arrays import Ints, Words
-from fastbfs.model.puzzle import Puzzle
+from fastbfs.model.puzzle import Puzzle, limit_for
 from fastbfs.problems import PLAIN_COUNTS, YES_NO, Problem, kind_of, problem_for
-from fastbfs.tools.judge.claims import are_wrong
+from fastbfs.tools.judge.claims import NO_ANSWER, are_wrong
 from fastbfs.tools.judge.verdict import WrongAnswer, explained, judge_claim
 from fastbfs.tools.verify.limits import OtherLimit
-
-NO_ANSWER = -(2**63)  # in place of a null
 
 
 class Stored(NamedTuple):
@@ -30,7 +28,7 @@ class Stored(NamedTuple):
 
 class Disagreement(Exception):
     def __init__(
-        self, where: str, index: int, what: object, puzzle: Puzzle | None, limit: int = NO_LIMIT
+        self, where: str, index: object, what: object, puzzle: Puzzle | None, limit: int = NO_LIMIT
     ) -> None:
         super().__init__(f"{where}: puzzle {index}: {what}\n{puzzle or ''}")
         self.index, self.puzzle, self.limit = index, puzzle, limit
@@ -53,7 +51,7 @@ class Findings:
         is_wrong = are_wrong(problem or PLAIN_COUNTS, puzzles, answers, numbers, moves)
         if moves is not None:  # they must be spelled as in a data set: in capitals, or null
             is_wrong |= np.array([one == "" or bool((one or "").strip("UDLR")) for one in moves], bool)
-            is_wrong |= (numbers < 0) & np.array([one is not None for one in moves], bool)
+            is_wrong |= (answers[: len(moves)] >= 0) != np.array([one is not None for one in moves], bool)
         self.count += len(numbers)
         self._other_limit.add(puzzles, numbers, is_wrong)
         if not len(places := np.flatnonzero(is_wrong)):
@@ -90,5 +88,5 @@ def _fault_in(
     except WrongAnswer as fault:
         if number == NO_ANSWER:
             return f"expected {answer}, got nothing"
-        return explained(fault, problem if limit_for(puzzle.size, limit) == problem.limit else None, puzzle)
+        return explained(fault, problem if limit_for(puzzle, limit) == problem.limit else None, puzzle)
     return "the kernels and the reference differ on the stored moves"

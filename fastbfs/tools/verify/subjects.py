@@ -16,14 +16,17 @@ from fastbfs.formats.segments import Map, Puzzles
 from fastbfs.formats.sources import STANDARD_INPUT, opened
 from fastbfs.formats.tables.parquet import files_in
 from fastbfs.formats.tables.rows import Block
+from fastbfs.model.generating.request import Request
 from fastbfs.problems import KINDS, PLAIN_COUNTS, Problem
 from fastbfs.storage import places
 from fastbfs.tools.engines.engine import Engine
-from fastbfs.tools.judge.claims import Printed
+from fastbfs.tools.judge.claims import NO_ANSWER, Printed
 from fastbfs.tools.reading import puzzles_in_block, valid_segments_in, wanted_for
-from fastbfs.tools.verify.stored_answers import NO_ANSWER, Disagreement, Stored
+from fastbfs.tools.verify.stored_answers import Disagreement, Stored
 
 RANDOM_BLOCK, RANDOM_CELLS = 40, 4000
+FEWEST_TALLIES, PUZZLES_PER_TALLY = 16, 100  # for each kind
+TALLY_PUZZLES, TALLY_CELLS = 5000, 2**21
 
 
 class Part(NamedTuple):
@@ -69,6 +72,20 @@ def random_subject(count: int, seed: int, problem: Problem | None, engine: Engin
             yield Part(puzzles, BY_SIZE)
 
     return Subject(f"--seed {seed}", [read], can_read_again=False, total=count)
+
+
+def tally_requests(count: int, seed: int, problem: Problem | None) -> Iterator[Request]:
+    """For a check of `count` random puzzles: varied tallies of both kinds, of many more puzzles than that."""
+    kinds = [problem.kind] if problem else list(KINDS.values())
+    rng = random.Random(f"tallies {seed}")
+    for number in range(len(kinds) * (FEWEST_TALLIES + count // PUZZLES_PER_TALLY)):
+        kind = kinds[number % len(kinds)]
+        options = kind.judging.varied_options(rng) | {"seed": rng.getrandbits(62)}
+        options.pop("shape", None)
+        if number // len(kinds) % 2:  # a tally has short cuts for sizes that the reference is too slow for
+            options["size"] = kind.generator.defaults["size"]
+        request = kind.generator.request(0, **options)
+        yield request.part(range(min(TALLY_CELLS // (request.rows * request.cols), TALLY_PUZZLES)))
 
 
 def _parts(place: str | None, problem: Problem | None, columns: Sequence[str], spread: Map) -> Iterator[Part]:

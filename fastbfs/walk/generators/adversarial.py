@@ -146,5 +146,10 @@ def _corner_to_corner(grid: Grid, beside_home: str = "0") -> Grid:
 
 SIMPLER_CELLS = {"X": "0", "1": "0", **{str(hazard): f"0{hazard - 1}" for hazard in range(2, 10)}}
 JUDGING = Judging(
-    adversarial_families, varied_options, mistakes.mistaken_solvers, mistakes.illegal_move, SIMPLER_CELLS
+    adversarial_families,
+    varied_options,
+    mistakes.mistaken_solvers,
+    mistakes.illegal_move,
+    SIMPLER_CELLS,
+    wall="X",
 )

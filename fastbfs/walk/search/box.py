@@ -6,8 +6,6 @@ larger is the answer of the whole grid.
 
 from fastbfs.core.checks import NO_LIMIT
 from fastbfs.jit.inline import inline
-from fastbfs.model.puzzle import find
-from fastbfs.walk.grid import Grid
 
 Span = tuple[int, int]  # along one axis: the box's first line, and the one after its last
 
@@ -34,11 +32,3 @@ def surest(
         least_to_leave(start[0], home[0], rows, size[0]), least_to_leave(start[1], home[1], cols, size[1])
     )
     return abs(start[0] - home[0]) + abs(start[1] - home[1]) + extra
-
-
-def cropped(grid: Grid, margin: int) -> tuple[Grid, int]:
-    """The box of a grid that has been made already, and the largest answer that it settles."""
-    start, home = find(grid, "S"), find(grid, "H")
-    rows, cols = (span_of(start[axis], home[axis], margin, grid.size[axis]) for axis in range(2))
-    box = Grid((row[slice(*cols)] for row in grid.rows[slice(*rows)]), grid.k)
-    return box, surest(start, home, rows, cols, grid.size)

@@ -19,8 +19,7 @@ from fastbfs.walk.features import PLANE_MAXIMA, mark_last_steps
 from fastbfs.walk.grid import Grid
 from fastbfs.walk.packed import RECORD_WORDS, SPARE_CELLS, extent_of
 from fastbfs.walk.play import play
-from fastbfs.walk.search import distances as spreading, routes, straight
-from fastbfs.walk.search.box import cropped
+from fastbfs.walk.search import distances as spreading, routes
 from fastbfs.walk.search.chain import KEPT_SLOTS, LARGE_CELLS, run_searches, search_all
 from fastbfs.walk.search.counting import COUNTER
 from fastbfs.walk.search.plan import Plan, plans_for
@@ -32,18 +31,7 @@ SINGLE_EXTENT, SINGLE_PLAN = 2**16, Plan(0, 1, 0, 0, 0, 0, 0)  # such a grid fit
 
 def answers(grids: Grids, limit: int, threads: int | None, forced: str | None = None) -> Ints:
     """A walk has no move limit; the argument is there because the tools pass one to every puzzle."""
-    if forced == "box":
-        boxes = [cropped(grid, 0) for grid in grids]  # the narrowest margin puts the rule to the hardest test
-        found = answers(Grids(box for box, _ in boxes), limit, threads)
-        unsettled = (found < 0) | (found > np.array([most for _, most in boxes]))
-    elif forced == "straight":
-        found = np.empty(len(grids), np.int32)
-        straight.answer_stored(inner(grids).records, inner(grids).pool, found)
-        unsettled = found == straight.UNSETTLED
-    else:
-        return search(inner(grids), None, False, threads, forced)[0]
-    found[unsettled] = answers(grids[unsettled], limit, threads)
-    return found
+    return search(inner(grids), None, False, threads, forced)[0]
 
 
 def paths(grids: Grids, limit: int, threads: int | None, forced: str | None = None) -> PackedPaths:
@@ -57,7 +45,7 @@ def search(
     tasks, waits_for = plans_for(grids.records, thread_count(threads), tracing)
     found, plans, first = np.empty(len(grids), np.int32), {plan.start: plan for plan in tasks}, 0
     if forced:
-        check_forced(routes.SEARCHES, forced, grids, tracing)
+        check_forced(routes.SEARCHES, forced, grids)
         waits_for.fill(number := list(routes.SEARCHES).index(forced))
         first = 1 << number
     allowed = np.full(len(grids), EVERY_MOVE, np.int8) if first_moves is None else first_moves

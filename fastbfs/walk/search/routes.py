@@ -9,6 +9,9 @@
     straight             in a tally, random grids             straight.py          any of those
     box                  in a tally, large random grids       box.py               any of those, twice
 
+The last two answer grids that are never made, so they cannot be forced on a batch. `verify --random` checks
+them through a tally.
+
 No number here can change an answer. The comment on each ends with the workload of `fastbfs bench`, or the
 grids, on which it was tuned.
 """
@@ -27,8 +30,6 @@ SEARCHES = {
     "detours": ANY_SIZE,
     "tiles": ANY_SIZE,
     "plain": ANY_SIZE,
-    "straight": Search(ANY_SIZE.sides, finds_moves=False),
-    "box": Search(ANY_SIZE.sides, finds_moves=False),
 }
 
 # A whole grid is set up all at once, which does not pay for a short search.

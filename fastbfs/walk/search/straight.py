@@ -7,11 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from fastbfs.jit.arrays import Bytes, Ints, Table
 from fastbfs.jit.inline import inline
-from fastbfs.jit.kernel import kernel
-from fastbfs.jit.vectors import Vector, gather, load, select, to_bits, union
-from fastbfs.walk.packed import COLS, HOME, OFFSET, START, WALL, hazard_limit, place_of
+from fastbfs.jit.vectors import Vector, select, to_bits
+from fastbfs.walk.packed import WALL
 
 LANES, UNSETTLED = 8, 0
 LANE_NUMBERS = np.arange(LANES, dtype=np.int64)
@@ -41,23 +39,3 @@ def straight_lengths(hazards_at: Any, source: Any, at: Vector, upright: Way, sid
         rows, cols = select(is_upright, rows - 1, rows), select(is_upright, cols, cols - 1)
         behind, here, goes_on = here, hazard, goes_on & is_safe & (rows + cols > 1)
     return lengths
-
-
-@kernel
-def answer_stored(records: Table, pool: Bytes, answers: Ints) -> int:
-    """For grids that have been made already, so that `verify` can check the rule. It uses one lane."""
-    lane = load(LANE_NUMBERS, 0, 1)
-    for index in range(len(records)):
-        record, pitch = records[index], records[index, COLS] + 1
-        start, home = place_of(record[START], pitch), place_of(record[HOME], pitch)
-        upright = way_between(lane | start[0], lane | home[0], pitch)
-        sideways = way_between(lane | start[1], lane | home[1], 1)
-        at = lane | record[OFFSET] + record[START]
-        lengths = straight_lengths(stored_hazards, pool, at, upright, sideways, hazard_limit(record))
-        answers[index] = union(lengths)
-    return 0
-
-
-@inline
-def stored_hazards(pool: Bytes, at: Vector) -> Vector:
-    return gather(pool, at) & 255

@@ -60,7 +60,7 @@ BITS = (1 << np.arange(LANES) % 8).astype(np.int8)
 
 
 @dataclass(frozen=True)
-class Backward(Workspace):
+class Sweeping(Workspace):
     vectors: Bytes
     playing: Words  # the slots whose sets still grow
     boards: Words  # the board of the group that is in each slot
@@ -68,10 +68,10 @@ class Backward(Workspace):
     starts: Words  # for each slot and axis, the number of the start's bit in `vectors`
 
 
-def backward_space() -> Backward:
+def backward_space() -> Sweeping:
     vectors = scratch(GROUP * VECTORS * LANES, np.int8)
     playing, boards, lengths = scratch((3, GROUP), np.int64)
-    return Backward(vectors, playing, boards, lengths, scratch(2 * GROUP, np.int64))
+    return Sweeping(vectors, playing, boards, lengths, scratch(2 * GROUP, np.int64))
 
 
 @kernel
@@ -84,7 +84,7 @@ def sweep_backward(
     tracing: int,
     places: Ints,
     answers: Ints,
-    space: Backward,
+    space: Sweeping,
 ) -> int:
     """Answer the boards of a group whose bits are set. Each has `pitch` vectors in `tables`.
 
@@ -110,7 +110,7 @@ def sweep_backward(
 
 
 @inline
-def one_pass(count: int, first_axis: int, space: Backward) -> None:
+def one_pass(count: int, first_axis: int, space: Sweeping) -> None:
     """The second pass is only for the boards that the first has won."""
     vectors, playing, slots = space.vectors, space.playing, 0
     for slot in range(count):

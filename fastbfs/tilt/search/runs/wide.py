@@ -16,7 +16,7 @@ from fastbfs.jit.bits import has_bit, low_bits, lowest_bit, shift_down, unsigned
 from fastbfs.jit.inline import inline
 from fastbfs.jit.kernel import kernel, kernel_if
 from fastbfs.jit.vectors import Vector, look_up_wide, select
-from fastbfs.tilt.search.runs.backward import Backward, backward_space, sweep_backward
+from fastbfs.tilt.search.runs.backward import Sweeping, backward_space, sweep_backward
 from fastbfs.tilt.search.runs.rules import (
     GROUP,
     MOST_TILTS,
@@ -57,7 +57,7 @@ OUTLOOK, STATES, STATES_AT_6, VECTORS = TABLES, TABLES + 1, TABLES + 4, TABLES +
 class WideRuns(Workspace):
     vectors: Bytes
     masks: Words
-    backward: Backward
+    backward: Sweeping
     playing: Words  # the boards of the group that have no answer yet
     winners: Words  # those that the last level has won
     winning_lanes: Words  # of each winner

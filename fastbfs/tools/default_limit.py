@@ -1,0 +1,75 @@
+"""Text cannot say which move limit its boards were made under. This notices when it was not the default."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from fastbfs.core.checks import BY_SIZE, JUDGE_LIMIT, NO_LIMIT, has_judges_limit
+from fastbfs.core.errors import InputError
+from fastbfs.formats.segments import Puzzles
+from fastbfs.model.puzzle import Puzzle, limit_of
+from fastbfs.problems import kind_of
+from fastbfs.tools.engines import engine_for
+from fastbfs.tools.reading import by_kind
+
+if TYPE_CHECKING:
+    from fastbfs.jit.arrays import Ints
+    from fastbfs.model.batch import Batch
+
+LOOKED_AT, FEWEST_CUT_OFF = 1000, 8  # boards
+SHARE_CUT_OFF = 2 / 5  # random boards reach 4 in 100, and `generate --suite` 27
+
+
+class FirstBoards:
+    """The first boards of an input that have the default limit, with their answers within it."""
+
+    def __init__(self, advice: str, engine: str = "native") -> None:
+        self.count = 0
+        self._advice, self._engine = advice, engine
+        self._unsolved: list[Puzzles] = []
+
+    @property
+    def is_full(self) -> bool:
+        return self.count == LOOKED_AT
+
+    def add(self, puzzles: Puzzles, answers: Ints | list[int]) -> None:
+        if not self.is_full:
+            for count, unsolved in _boards_among(puzzles, answers, LOOKED_AT - self.count):
+                self.count += count
+                self._unsolved.append(unsolved)
+
+    def check(self) -> None:
+        """Raise if the limit cuts off many of them: it gives -1, though they can be won."""
+        too_many = max(FEWEST_CUT_OFF, SHARE_CUT_OFF * self.count)
+        if sum(map(len, self._unsolved)) < too_many:
+            return
+        cut_off = sum(map(self._winnable_among, self._unsolved))
+        if cut_off >= too_many:
+            share = f"{cut_off:,} of the first {self.count:,} boards, which can be won in more tilts"
+            raise InputError(f"the default limit of {JUDGE_LIMIT} would cut off {share}: give {self._advice}")
+
+    def _winnable_among(self, boards: Puzzles) -> int:
+        engine = engine_for(self._engine, puzzles=boards) if isinstance(boards, list) else engine_for()
+        return sum(answer > 0 for answer, _ in engine.solutions(boards, NO_LIMIT, False))
+
+
+def _boards_among(puzzles: Puzzles, answers: Ints | list[int], most: int) -> Iterator[tuple[int, Puzzles]]:
+    """How many have the default limit, up to `most`; and those of them to which it gives -1."""
+    if isinstance(puzzles, list):  # so that a small input needs no numpy
+        boards = [pair for pair in zip(puzzles, answers, strict=True) if _has_the_default(pair[0])][:most]
+        yield len(boards), [one for one, answer in boards if answer < 0 and has_judges_limit(*one.size)]
+        return
+    from fastbfs.model.batch import inner
+
+    assert not isinstance(answers, list)
+    for places, batch in by_kind(puzzles).parts:
+        if _has_the_default(batch):
+            first = batch[:most]
+            most -= len(first)
+            is_unsolved = answers[places[: len(first)]] < 0
+            yield len(first), first[is_unsolved & has_judges_limit(*inner(first).sizes())]
+
+
+def _has_the_default(puzzles: Puzzle | Batch[Puzzle]) -> bool:
+    return kind_of(puzzles).has_limit and limit_of(puzzles) == BY_SIZE
