@@ -12,7 +12,7 @@ from markdown_table import table
 
 import fastbfs.envs  # noqa: F401
 from fastbfs import tilt, walk
-from fastbfs.tools.bench.timing import race, rounded
+from fastbfs.racing.timing import race, rounded
 from fastbfs.tools.pace import timed
 
 BATCHES = {

@@ -13,8 +13,8 @@ from fastbfs import tilt, walk
 from fastbfs.core.checks import NO_LIMIT
 from fastbfs.model.batch import inner
 from fastbfs.problems import KINDS, kind_of
-from fastbfs.tools.bench import measure, patterns, workloads
-from fastbfs.tools.bench.timing import race
+from fastbfs.racing import measure, patterns, workloads
+from fastbfs.racing.timing import race
 from fastbfs.tools.pace import timed
 
 ROUNDS, SHOWN = 3, 12

@@ -21,12 +21,12 @@ import fastbfs
 from fastbfs import tilt, walk
 from fastbfs.cli import main as cli
 from fastbfs.core.cores import thread_count
-from fastbfs.tools.bench import rivals
-from fastbfs.tools.bench.chart import draw_rates
-from fastbfs.tools.bench.measure import RaceSettings, measure
-from fastbfs.tools.bench.rivals import TEXTBOOK, Rival
-from fastbfs.tools.bench.timing import race, rounded
-from fastbfs.tools.bench.workloads import WORKLOADS
+from fastbfs.racing import rivals
+from fastbfs.racing.chart import draw_rates
+from fastbfs.racing.measure import RaceSettings, measure
+from fastbfs.racing.rivals import TEXTBOOK, Rival
+from fastbfs.racing.timing import race, rounded
+from fastbfs.racing.workloads import WORKLOADS
 from fastbfs.tools.charts import plot
 from fastbfs.tools.pace import timed
 

@@ -11,8 +11,8 @@ import pytest
 
 import fastbfs
 from fastbfs import tilt, walk
-from fastbfs.tools.bench import measure, rivals
-from fastbfs.tools.bench.workloads import WORKLOADS
+from fastbfs.racing import measure, rivals
+from fastbfs.racing.workloads import WORKLOADS
 
 
 @pytest.fixture(scope="module", params=WORKLOADS)

@@ -10,15 +10,15 @@ from fastbfs.core.version import VERSION
 
 if TYPE_CHECKING:
     from fastbfs import tilt as tilt, walk as walk
+    from fastbfs.checking.stress.session import stress as stress
+    from fastbfs.checking.verify.api import verify as verify
     from fastbfs.core.errors import InputError as InputError
     from fastbfs.model.verdicts import Verdict as Verdict
-    from fastbfs.tools.bench.race import bench as bench
-    from fastbfs.tools.bench.workloads import workload as workload
+    from fastbfs.racing.race import bench as bench
+    from fastbfs.racing.workloads import workload as workload
     from fastbfs.tools.dataset import write_dataset as write_dataset
     from fastbfs.tools.score.batches import reward as reward
-    from fastbfs.tools.stress.session import stress as stress
     from fastbfs.tools.tally.counting import batches as batches, sweep as sweep, tally as tally
-    from fastbfs.tools.verify.api import verify as verify
 
 __getattr__, __dir__, __all__ = lazy_exports(
     __name__,
@@ -27,13 +27,13 @@ __getattr__, __dir__, __all__ = lazy_exports(
         "model.verdicts": "Verdict",
         "tilt": "tilt",
         "walk": "walk",
-        "tools.bench.race": "bench",
-        "tools.bench.workloads": "workload",
-        "tools.stress.session": "stress",
+        "racing.race": "bench",
+        "racing.workloads": "workload",
+        "checking.stress.session": "stress",
         "tools.dataset": "write_dataset",
         "tools.score.batches": "reward",
         "tools.tally.counting": "batches sweep tally",
-        "tools.verify.api": "verify",
+        "checking.verify.api": "verify",
     },
 )
 

@@ -16,10 +16,10 @@ from unittest import mock
 import numpy as np
 
 from fastbfs import tilt
+from fastbfs.checking.judge import process
 from fastbfs.cli.main import main
 from fastbfs.core import progress
 from fastbfs.tilt.search import dispatch
-from fastbfs.tools.judge import process
 
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests" / "data"

@@ -16,7 +16,7 @@ from support import FASTBFS, ROOT, cli, output_of, python
 import fastbfs
 from fastbfs import tilt, walk
 from fastbfs.cli.main import COMMANDS
-from fastbfs.tools.bench.race import Race
+from fastbfs.racing.race import Race
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 

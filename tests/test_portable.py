@@ -90,7 +90,7 @@ def test_stress_measures_memory_and_ends_a_whole_tree(tmp_path):
     assert all(one.status() == psutil.STATUS_ZOMBIE for one in psutil.process_iter() if one.pid in pids)
 
 
-@pytest.mark.skipif(os.name != "nt", reason="tests/tools/test_stress.py has this for Unix")
+@pytest.mark.skipif(os.name != "nt", reason="tests/checking/test_stress.py has this for Unix")
 def test_stress_times_the_program_and_not_itself():
     done = stress("--time-limit", 1, "--", PYTHON, "-S", "-E", "-c", "input()\nwhile True: pass")
     assert done.stdout.startswith("time limit: more than 1 s of CPU time")

@@ -25,10 +25,10 @@ from fastbfs.core.files import check_distinct, local_path, output, would_replace
 from fastbfs.core.lazy import require
 
 if TYPE_CHECKING:
-    from fastbfs.tools.bench.measure import RaceSettings, Result
-    from fastbfs.tools.bench.rivals import Rival
-    from fastbfs.tools.bench.saved_runs import Change
-    from fastbfs.tools.bench.workloads import Workload
+    from fastbfs.racing.measure import RaceSettings, Result
+    from fastbfs.racing.rivals import Rival
+    from fastbfs.racing.saved_runs import Change
+    from fastbfs.racing.workloads import Workload
 
 
 def configure(parser: arguments.Parser) -> None:
@@ -68,7 +68,7 @@ def percent(word: str) -> float:
 
 
 def run(args: Namespace) -> int:
-    from fastbfs.tools.bench import race, workloads
+    from fastbfs.racing import race, workloads
     from fastbfs.tools.engines import engine_for
 
     if args.limit is not None and args.input is None:
@@ -99,8 +99,8 @@ def run(args: Namespace) -> int:
 
 
 def _race(args: Namespace, chosen: list[Workload], settings: RaceSettings) -> int:
+    from fastbfs.racing import race, saved_runs
     from fastbfs.tools import charts
-    from fastbfs.tools.bench import race, saved_runs
 
     if args.plot:
         charts.check_name(args.plot)
@@ -142,7 +142,7 @@ def _opened(path: str | None) -> contextlib.AbstractContextManager[BinaryIO | No
 
 def _measured(args: Namespace, chosen: list[Workload], settings: RaceSettings) -> tuple[list[Result], bool]:
     """The results, each printed when it is finished; and whether that is all, or Ctrl-C came first."""
-    from fastbfs.tools.bench import measure, results
+    from fastbfs.racing import measure, results
 
     found: list[Result] = []
     if not args.json:
@@ -160,8 +160,8 @@ def _measured(args: Namespace, chosen: list[Workload], settings: RaceSettings) -
 
 
 def _chart(args: Namespace, found: list[Result], changes: list[Change] | None) -> Any:
+    from fastbfs.racing import chart
     from fastbfs.tools import charts
-    from fastbfs.tools.bench import chart
 
     is_about_threads = len(args.threads or ()) > 1 and not args.against and changes is None
     if is_about_threads:
@@ -172,7 +172,7 @@ def _chart(args: Namespace, found: list[Result], changes: list[Change] | None) -
 def _report(args: Namespace, found: list[Result], changes: list[Change] | None) -> None:
     import json
 
-    from fastbfs.tools.bench import results, saved_runs
+    from fastbfs.racing import results, saved_runs
 
     if args.json:
         objects = list(map(results.as_object, found))
@@ -189,9 +189,9 @@ def _report(args: Namespace, found: list[Result], changes: list[Change] | None) 
 
 
 def _settings(args: Namespace, against: list[Rival], workloads: int) -> RaceSettings:
-    from fastbfs.tools.bench.measure import TIME_LIMIT, RaceSettings
-    from fastbfs.tools.bench.race import default_seconds
-    from fastbfs.tools.bench.timing import ROUNDS
+    from fastbfs.racing.measure import TIME_LIMIT, RaceSettings
+    from fastbfs.racing.race import default_seconds
+    from fastbfs.racing.timing import ROUNDS
 
     if args.fail_if_slower is not None and not args.compare:
         raise InputError("--fail-if-slower needs --compare")
@@ -205,7 +205,7 @@ def _settings(args: Namespace, against: list[Rival], workloads: int) -> RaceSett
 
 def _rivals(against: list[str], names: list[str]) -> list[Rival]:
     """The rival `c` has a name already. So there may be a name for every rival, or only for each COMMAND."""
-    from fastbfs.tools.bench.rivals import TEXTBOOK, rivals_named
+    from fastbfs.racing.rivals import TEXTBOOK, rivals_named
 
     named = [at for at, given in enumerate(against) if given != TEXTBOOK or len(names) == len(against)]
     if names and len(names) != len(named):

@@ -13,11 +13,11 @@ examples:
 import contextlib
 from argparse import Namespace
 
+from fastbfs.checking.judge.testlib import check, report_of, validate
+from fastbfs.checking.judge.verdict import Unreadable, WrongAnswer
 from fastbfs.cli import arguments
 from fastbfs.core.errors import FastbfsError
 from fastbfs.core.files import output
-from fastbfs.tools.judge.testlib import check, report_of, validate
-from fastbfs.tools.judge.verdict import Unreadable, WrongAnswer
 
 ACCEPTED, WRONG, UNREADABLE, FAILED = range(4)
 PREFIXES = ("", "wrong answer: ", "wrong output format: ", "FAIL: ")

@@ -40,9 +40,9 @@ def configure(parser: arguments.Parser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from fastbfs.tools.judge.process import check_command
-    from fastbfs.tools.judge.trial import ProgramContestant
-    from fastbfs.tools.stress.session import BATCH_COUNT, search
+    from fastbfs.checking.judge.process import check_command
+    from fastbfs.checking.judge.trial import ProgramContestant
+    from fastbfs.checking.stress.session import BATCH_COUNT, search
 
     if not args.batch and (args.count_first or args.count is not None):
         raise InputError("-n and --count-first need --batch")

@@ -33,11 +33,11 @@ def configure(parser: arguments.Parser) -> None:
 
 
 def run(args: Namespace) -> int:
+    from fastbfs.checking.verify.audit import Audit, AuditOptions
+    from fastbfs.checking.verify.stored_answers import Disagreement
+    from fastbfs.checking.verify.subjects import random_subject, subject_at, tally_requests
     from fastbfs.core.cluster import connected
     from fastbfs.tools.engines import engine_for
-    from fastbfs.tools.verify.audit import Audit, AuditOptions
-    from fastbfs.tools.verify.stored_answers import Disagreement
-    from fastbfs.tools.verify.subjects import random_subject, subject_at, tally_requests
 
     if args.seed is not None and not args.random:
         raise InputError("--seed needs --random")

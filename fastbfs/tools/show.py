@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby, zip_longest
 from typing import NamedTuple, TypeVar
 
+from fastbfs.checking.judge.verdict import counted, where_wrong
 from fastbfs.core.checks import JUDGE_LIMIT, NO_LIMIT
 from fastbfs.core.errors import InputError
 from fastbfs.core.lazy import require
@@ -15,7 +16,6 @@ from fastbfs.render.picture import START, Picture, Sheet, TextFrame, lay_out
 from fastbfs.render.raster import as_gif, as_png
 from fastbfs.render.svg import as_svg
 from fastbfs.tools.engines import shortest
-from fastbfs.tools.judge.verdict import counted, where_wrong
 
 GAP = "   "
 MOST_MOVES_SPELLED, MOST_COLOURED_CELLS = 40, 10**6

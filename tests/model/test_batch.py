@@ -7,9 +7,9 @@ from support import BOARD, GRID, HOPELESS, replace_the_waves
 
 import fastbfs
 from fastbfs import InputError, tilt, walk
+from fastbfs.racing.measure import checksum
+from fastbfs.racing.workloads import WORKLOADS
 from fastbfs.tilt.search import dispatch
-from fastbfs.tools.bench.measure import checksum
-from fastbfs.tools.bench.workloads import WORKLOADS
 
 pytestmark = pytest.mark.kernels
 

@@ -10,7 +10,7 @@ import fastbfs
 from fastbfs import walk
 from fastbfs.jit.arrays import Spares
 from fastbfs.model.puzzle import find
-from fastbfs.tools.bench import patterns
+from fastbfs.racing import patterns
 from fastbfs.walk import reference
 from fastbfs.walk.search import chain, dispatch, routes
 from fastbfs.walk.search.plain.search import plain_for

@@ -1,0 +1,1 @@
+"""Running benchmark suites: workloads, races against other solvers, and the gate."""
