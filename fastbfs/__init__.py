@@ -13,11 +13,11 @@ if TYPE_CHECKING:
     from fastbfs.checking.stress.session import stress as stress
     from fastbfs.checking.verify.api import verify as verify
     from fastbfs.core.errors import InputError as InputError
+    from fastbfs.learning.rewards import reward as reward
     from fastbfs.model.verdicts import Verdict as Verdict
     from fastbfs.racing.race import bench as bench
     from fastbfs.racing.workloads import workload as workload
     from fastbfs.tools.dataset import write_dataset as write_dataset
-    from fastbfs.tools.score.batches import reward as reward
     from fastbfs.tools.tally.counting import batches as batches, sweep as sweep, tally as tally
 
 __getattr__, __dir__, __all__ = lazy_exports(
@@ -31,7 +31,7 @@ __getattr__, __dir__, __all__ = lazy_exports(
         "racing.workloads": "workload",
         "checking.stress.session": "stress",
         "tools.dataset": "write_dataset",
-        "tools.score.batches": "reward",
+        "learning.rewards": "reward",
         "tools.tally.counting": "batches sweep tally",
         "checking.verify.api": "verify",
     },

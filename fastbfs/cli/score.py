@@ -30,7 +30,7 @@ def configure(parser: arguments.Parser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from fastbfs.tools.score import summary
+    from fastbfs.learning import summary
 
     if would_replace(args.output) and _is_input(args.output, args.file):
         cause = "the records hold no puzzles, so they cannot take the input's place"

@@ -10,14 +10,14 @@ from fastbfs.core.files import PathLike
 from fastbfs.core.forks import no_fork
 from fastbfs.formats import load
 from fastbfs.jit.arrays import Bytes, Ints
+from fastbfs.learning.labels import SharedApi
+from fastbfs.learning.scoring import Proposals, Scores
 from fastbfs.model import arrays
 from fastbfs.model.difficulty import Difficulty
 from fastbfs.model.generating.options import Answer, Options
 from fastbfs.model.moves import DIRECTIONS, Paths, directions_of
 from fastbfs.model.packed import Fingerprints, Pixels
 from fastbfs.model.puzzle import check_type
-from fastbfs.model.scoring import Proposals, Scores
-from fastbfs.shared_api import SharedApi
 from fastbfs.tilt import drawing
 from fastbfs.tilt.batch import Boards
 from fastbfs.tilt.board import RULES_IN_WORDS, Board

@@ -12,14 +12,14 @@ from fastbfs.core.errors import InputError
 from fastbfs.core.files import PathLike
 from fastbfs.formats import load
 from fastbfs.jit.arrays import Ints
+from fastbfs.learning.labels import SharedApi
+from fastbfs.learning.scoring import Proposals, Scores
 from fastbfs.model import arrays
 from fastbfs.model.difficulty import Difficulty
 from fastbfs.model.generating.options import Answer, Options
 from fastbfs.model.moves import Paths
 from fastbfs.model.packed import Fingerprints, Pixels
 from fastbfs.model.puzzle import check_type
-from fastbfs.model.scoring import Proposals, Scores
-from fastbfs.shared_api import SharedApi
 from fastbfs.walk import drawing
 from fastbfs.walk.batch import Grids
 from fastbfs.walk.generators.generator import GENERATOR

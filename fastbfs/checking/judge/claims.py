@@ -21,10 +21,10 @@ from fastbfs.formats.segments import Puzzles
 from fastbfs.jit.arrays import Bytes, Ints, Words
 from fastbfs.jit.ascii import NEWLINE, RETURN, SPACE, ZERO, read_number
 from fastbfs.jit.kernel import kernel
+from fastbfs.learning.rewards import lengths_of_wins
 from fastbfs.model.batch import Batch
 from fastbfs.model.puzzle import Puzzle
 from fastbfs.problems import WITH_MOVES, YES_NO, Problem
-from fastbfs.tools.score.batches import lengths_of_wins
 
 LABEL = re.compile(r"#([0-9]{1,18}):?")
 MINUS = ord("-")

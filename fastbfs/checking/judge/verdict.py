@@ -107,7 +107,7 @@ def where_wrong(puzzle: Puzzle, moves: str) -> tuple[int, str | None]:
         return len(moves), "no moves can win here" if moves else None
     if wins and len(moves) == len(best):
         return len(moves), None
-    from fastbfs.tools.score.batches import score_batch
+    from fastbfs.learning.rewards import score_batch
 
     at = int(score_batch(kind.solving.batch_type([puzzle]), [moves]).first_mistakes[0])
     result = f"this wins, but {len(best)} would do" if wins else "this stops before the win"

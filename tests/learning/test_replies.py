@@ -9,8 +9,8 @@ from support import BOARD, DATA, GRID, HOPELESS, ONE_MOVE, cli, output_of, refus
 
 import fastbfs
 from fastbfs import Verdict, tilt, walk
-from fastbfs.model.language.replies import UNREADABLE, extract
-from fastbfs.model.language.samples import samples_of_each
+from fastbfs.learning.replies import UNREADABLE, extract
+from fastbfs.learning.samples import samples_of_each
 
 REPLIES = {
     "ULD": [

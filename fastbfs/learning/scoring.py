@@ -9,8 +9,8 @@ from fastbfs.core.errors import InputError
 from fastbfs.jit.arrays import Bytes, Ints, Text, Words
 from fastbfs.jit.kernel import kernel
 from fastbfs.jit.ranges import run_ranges
-from fastbfs.model.language.replies import extract
-from fastbfs.model.language.samples import as_python, is_missing, samples_of_each
+from fastbfs.learning.replies import extract
+from fastbfs.learning.samples import as_python, is_missing, samples_of_each
 from fastbfs.model.moves import LETTERS, Paths, inner_paths
 from fastbfs.model.play import PLAYS_ON, WON, Games, moves_of
 from fastbfs.model.verdicts import Verdict

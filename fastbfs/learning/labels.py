@@ -9,15 +9,15 @@ from fastbfs.core.cores import check_threads
 from fastbfs.core.errors import InputError
 from fastbfs.formats.load import as_batch
 from fastbfs.jit.arrays import Ints
-from fastbfs.model import scoring
+from fastbfs.learning import scoring
+from fastbfs.learning.prompts import prompt
+from fastbfs.learning.scoring import Scores
 from fastbfs.model.batch import Batch, inner
 from fastbfs.model.difficulty import Difficulty, measure
-from fastbfs.model.language.prompts import prompt
 from fastbfs.model.moves import Paths
 from fastbfs.model.packed import Fingerprints, Packed, Pixels
 from fastbfs.model.play import Games
 from fastbfs.model.puzzle import PUZZLE_TYPES, Puzzle, syntax_of
-from fastbfs.model.scoring import Scores
 from fastbfs.model.verdicts import Verdict
 from fastbfs.parts import Drawing, Solving
 from fastbfs.render import tiles

@@ -10,11 +10,11 @@ from fastbfs.core.errors import InputError
 from fastbfs.formats.segments import Puzzles, without_errors
 from fastbfs.formats.tables.cells import cells_of, segments_of_column
 from fastbfs.jit.arrays import Ints
+from fastbfs.learning.replies import extract
+from fastbfs.learning.samples import as_python, is_missing, samples_of_each
+from fastbfs.learning.scoring import Scores, score, winning_lengths
 from fastbfs.model.batch import Mixed, inner
-from fastbfs.model.language.replies import extract
-from fastbfs.model.language.samples import as_python, is_missing, samples_of_each
 from fastbfs.model.play import Games
-from fastbfs.model.scoring import Scores, score, winning_lengths
 from fastbfs.model.verdicts import Verdict
 from fastbfs.problems import kind_of
 from fastbfs.tools.reading import by_kind, wanted_for

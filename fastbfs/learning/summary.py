@@ -13,12 +13,12 @@ from fastbfs.core.progress import Progress
 from fastbfs.core.tabular import aligned
 from fastbfs.formats.sources import opened
 from fastbfs.formats.tables.rows import Block, values_of
-from fastbfs.model.language.replies import extract
-from fastbfs.model.language.samples import samples_of_each
+from fastbfs.learning.records import Columns, writer
+from fastbfs.learning.replies import extract
+from fastbfs.learning.rewards import score_batch
+from fastbfs.learning.samples import samples_of_each
 from fastbfs.model.verdicts import Verdict
 from fastbfs.tools.reading import puzzles_in_block
-from fastbfs.tools.score.batches import score_batch
-from fastbfs.tools.score.records import Columns, writer
 
 RECORD = {
     "index": "int64",

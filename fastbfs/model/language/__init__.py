@@ -1,1 +1,0 @@
-"""Text for language models, and from them."""
