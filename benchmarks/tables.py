@@ -21,13 +21,13 @@ import fastbfs
 from fastbfs import tilt, walk
 from fastbfs.cli import main as cli
 from fastbfs.core.cores import thread_count
+from fastbfs.drawing.charts import plot
 from fastbfs.racing import rivals
 from fastbfs.racing.chart import draw_rates
 from fastbfs.racing.measure import RaceSettings, measure
 from fastbfs.racing.rivals import TEXTBOOK, Rival
 from fastbfs.racing.timing import race, rounded
 from fastbfs.racing.workloads import WORKLOADS
-from fastbfs.tools.charts import plot
 from fastbfs.tools.pace import timed
 
 ROOT = Path(__file__).parent.parent

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from fastbfs.core.checks import JUDGE_LIMIT, NO_LIMIT
 from fastbfs.core.errors import InputError
-from fastbfs.kind import Kind
+from fastbfs.model.kind import Kind
 from fastbfs.model.puzzle import HasSyntax, limit_for, syntax_of
 from fastbfs.tilt import board, reference as tilt_reference
 from fastbfs.walk import grid, reference as walk_reference

@@ -14,7 +14,7 @@ from support import BOARD, FASTBFS, GRID, PYTHON, cli, output_of, refusal, start
 
 from fastbfs import tilt
 from fastbfs.core.threads import in_background, map_on
-from fastbfs.storage.job_folder import resuming
+from fastbfs.formats.storage.job_folder import resuming
 
 
 def test_the_same_bytes_everywhere(tmp_path):

@@ -99,8 +99,8 @@ def run(args: Namespace) -> int:
 
 
 def _race(args: Namespace, chosen: list[Workload], settings: RaceSettings) -> int:
+    from fastbfs.drawing import charts
     from fastbfs.racing import race, saved_runs
-    from fastbfs.tools import charts
 
     if args.plot:
         charts.check_name(args.plot)
@@ -160,8 +160,8 @@ def _measured(args: Namespace, chosen: list[Workload], settings: RaceSettings) -
 
 
 def _chart(args: Namespace, found: list[Result], changes: list[Change] | None) -> Any:
+    from fastbfs.drawing import charts
     from fastbfs.racing import chart
-    from fastbfs.tools import charts
 
     is_about_threads = len(args.threads or ()) > 1 and not args.against and changes is None
     if is_about_threads:

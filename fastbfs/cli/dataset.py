@@ -34,9 +34,9 @@ def configure(parser: arguments.Parser) -> None:
 
 def run(args: Namespace) -> int:
     from fastbfs.core.cluster import connected
+    from fastbfs.formats.storage.places import place_of
     from fastbfs.formats.tables.parquet import files_in
     from fastbfs.model.generating.options import check_kept
-    from fastbfs.storage.places import place_of
     from fastbfs.tools.dataset import distinct_in_a_sample, write_dataset
 
     request, keep = arguments.request_of(args, args.count, args.seed), args.keep

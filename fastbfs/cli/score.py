@@ -52,8 +52,8 @@ def run(args: Namespace) -> int:
 
 def _is_input(output: str, file: str | None) -> bool:
     """Whether `output` is the input file, one of its shards, or the file behind standard input."""
+    from fastbfs.formats.storage.places import place_of
     from fastbfs.formats.tables.parquet import tables_in
-    from fastbfs.storage.places import place_of
 
     with contextlib.suppress(OSError, AttributeError):
         if file is None:

@@ -19,9 +19,9 @@ from fastbfs.cli import arguments
 from fastbfs.core.errors import InputError
 from fastbfs.core.files import local_path, output, replacing
 from fastbfs.core.progress import Progress, understands_colour
+from fastbfs.drawing import scenes as show
 from fastbfs.formats.sources import opened
 from fastbfs.model.puzzle import Puzzle
-from fastbfs.tools import show
 from fastbfs.tools.reading import puzzles_in
 
 

@@ -44,7 +44,7 @@ def configure(parser: arguments.Parser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from fastbfs.tools import charts
+    from fastbfs.drawing import charts
     from fastbfs.tools.tally import results
 
     if (args.output and not args.hardest) or (args.hardest and not args.output and args.format != "json"):

@@ -15,8 +15,8 @@ from argparse import Namespace
 from fastbfs.cli import arguments
 from fastbfs.core.cores import thread_count
 from fastbfs.core.errors import InputError
+from fastbfs.formats.storage.places import place_of
 from fastbfs.jit import first_run
-from fastbfs.storage.places import place_of
 
 
 def configure(parser: arguments.Parser) -> None:

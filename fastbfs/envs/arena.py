@@ -4,8 +4,8 @@ import numpy as np
 
 from fastbfs.envs.deck import Deck
 from fastbfs.jit.arrays import Bytes, Ints, Words
-from fastbfs.kind import Kind
 from fastbfs.model.batch import inner_type
+from fastbfs.model.kind import Kind
 from fastbfs.model.moves import EVERY_MOVE, FROM_UDLR
 from fastbfs.model.packed import Packed, Pixels
 from fastbfs.model.play import LOST, NO_STEP, PLAYS_ON, WON, Games, least, one_each

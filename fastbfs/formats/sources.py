@@ -16,10 +16,10 @@ from fastbfs.core.files import chunks_of, version_of, widen_pipe
 from fastbfs.core.forks import no_fork
 from fastbfs.formats.encodings import as_utf8
 from fastbfs.formats.segments import Segment, Wanted, split
+from fastbfs.formats.storage import places
 from fastbfs.formats.tables import telling
 from fastbfs.formats.terminal import typed
 from fastbfs.formats.windows import WINDOW_BYTES, overlapping_windows, windows_in, windows_of
-from fastbfs.storage import places
 
 if TYPE_CHECKING:
     from fastbfs.formats.tables.rows import Block

@@ -7,6 +7,7 @@ from typing import Any
 
 from fastbfs.core.cores import check_threads
 from fastbfs.core.errors import InputError
+from fastbfs.drawing import tiles
 from fastbfs.formats.load import as_batch
 from fastbfs.jit.arrays import Ints
 from fastbfs.learning import scoring
@@ -16,11 +17,10 @@ from fastbfs.model.batch import Batch, inner
 from fastbfs.model.difficulty import Difficulty, measure
 from fastbfs.model.moves import Paths
 from fastbfs.model.packed import Fingerprints, Packed, Pixels
+from fastbfs.model.parts import Drawing, Solving
 from fastbfs.model.play import Games
 from fastbfs.model.puzzle import PUZZLE_TYPES, Puzzle, syntax_of
 from fastbfs.model.verdicts import Verdict
-from fastbfs.parts import Drawing, Solving
-from fastbfs.render import tiles
 
 
 class SharedApi:

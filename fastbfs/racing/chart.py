@@ -5,11 +5,11 @@ import os
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from fastbfs.drawing.charts import abbreviated, label_logarithms
 from fastbfs.racing.measure import Entry, Result
 from fastbfs.racing.rivals import GPU, KERNELS, PROGRAM, SOLVE, TEXTBOOK
 from fastbfs.racing.saved_runs import Change, machine
 from fastbfs.racing.timing import Samples
-from fastbfs.tools.charts import abbreviated, label_logarithms
 
 LONGEST_NAME = 28
 GAP = 1.3  # between two workloads, in heights of a bar. The next workload's name is written there.

@@ -8,6 +8,7 @@ from fastbfs.core.cores import thread_count
 from fastbfs.core.errors import InputError
 from fastbfs.core.files import PathLike, local_path, output, would_replace
 from fastbfs.core.lazy import require
+from fastbfs.drawing import charts
 from fastbfs.model.batch import Batch
 from fastbfs.model.puzzle import Puzzle, syntax_of
 from fastbfs.problems import Problem, kind_of, problem_numbered
@@ -17,7 +18,6 @@ from fastbfs.racing.rivals import PROGRAM, Rival, Solver, rivals_named
 from fastbfs.racing.saved_runs import Saved
 from fastbfs.racing.timing import ROUNDS
 from fastbfs.racing.workloads import Workload
-from fastbfs.tools import charts
 
 RACE_SECONDS, FEWEST_SECONDS = 30, 10  # with a COMMAND: for all workloads together, and for each at least
 FUNCTION_SECONDS = 5  # for each workload

@@ -18,8 +18,8 @@ from fastbfs.formats.segments import sound
 from fastbfs.formats.sources import opened
 from fastbfs.jit.arrays import Bytes, Ints
 from fastbfs.jit.ranges import even_ranges, run_ranges
-from fastbfs.kind import Kind
 from fastbfs.model.batch import Batch, inner, join, with_limit
+from fastbfs.model.kind import Kind
 from fastbfs.model.puzzle import Puzzle, limit_of
 from fastbfs.problems import KINDS, PROBLEMS, Problem, kind_of
 from fastbfs.racing import patterns

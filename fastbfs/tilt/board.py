@@ -39,7 +39,7 @@ class Board(Puzzle):
         return f"Board({list(self.rows)}{limit})"
 
     def _repr_svg_(self) -> str:
-        return load("fastbfs.render.svg").for_a_notebook(load("fastbfs.tilt.drawing").pictures(self, ""))
+        return load("fastbfs.drawing.svg").for_a_notebook(load("fastbfs.tilt.drawing").pictures(self, ""))
 
 
 # For prompts, which must stay the same in every release.

@@ -3,9 +3,7 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from fastbfs.model.puzzle import find
-from fastbfs.parts import Drawing
-from fastbfs.render.picture import (
+from fastbfs.drawing.picture import (
     DIAMOND,
     DISC,
     MOVE_NAMES,
@@ -22,6 +20,8 @@ from fastbfs.render.picture import (
     centre_of,
     diamond,
 )
+from fastbfs.model.parts import Drawing
+from fastbfs.model.puzzle import find
 from fastbfs.tilt.board import Board
 from fastbfs.tilt.reference import Cell, State, replay
 

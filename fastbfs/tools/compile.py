@@ -12,15 +12,15 @@ from fastbfs.core import cluster, progress
 from fastbfs.core.cores import thread_count
 from fastbfs.core.errors import FastbfsError
 from fastbfs.core.lazy import load
+from fastbfs.core.processes import process_pool
 from fastbfs.core.threads import Threads, some_finished
 from fastbfs.jit import cache
 from fastbfs.jit.kernel import COMPILING, Compiled, Kernel, OptionalKernel
 from fastbfs.problems import KINDS
-from fastbfs.tools.processes import process_pool
 
 MOST_PROCESSES = 6  # each takes a second to start, and 200 MB
 # Importing some of these needs an extra, or numba itself.
-NO_KERNELS = ("fastbfs.__main__", "fastbfs.cli", "fastbfs.envs", "fastbfs.jit", "fastbfs.tools.figure")
+NO_KERNELS = ("fastbfs.__main__", "fastbfs.cli", "fastbfs.envs", "fastbfs.jit", "fastbfs.drawing.figure")
 
 
 def compile_all() -> int:

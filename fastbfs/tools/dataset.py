@@ -18,6 +18,8 @@ from fastbfs.core.files import PathLike
 from fastbfs.core.lazy import require
 from fastbfs.core.progress import Progress
 from fastbfs.formats.sources import opened
+from fastbfs.formats.storage import places
+from fastbfs.formats.storage.job_folder import resuming
 from fastbfs.formats.tables import parquet, shards
 from fastbfs.formats.tables.shards import Job
 from fastbfs.jit.arrays import Words
@@ -27,8 +29,6 @@ from fastbfs.model.generating.request import Request
 from fastbfs.model.moves import PackedPaths
 from fastbfs.model.puzzle import Puzzle
 from fastbfs.problems import kind_named
-from fastbfs.storage import places
-from fastbfs.storage.job_folder import resuming
 from fastbfs.tools.engines import engine_for
 from fastbfs.tools.generate import make
 from fastbfs.tools.sifting import Sifter, SiftTask

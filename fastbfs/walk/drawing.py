@@ -4,10 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from fastbfs.jit.arrays import Ints
-from fastbfs.model.puzzle import find
-from fastbfs.parts import Drawing
-from fastbfs.render.picture import (
+from fastbfs.drawing.picture import (
     DIAMOND,
     DISC,
     INK,
@@ -23,6 +20,9 @@ from fastbfs.render.picture import (
     centre_of,
     diamond,
 )
+from fastbfs.jit.arrays import Ints
+from fastbfs.model.parts import Drawing
+from fastbfs.model.puzzle import find
 from fastbfs.walk.grid import Grid
 
 SAFEST, WORST = (253, 250, 242), (232, 140, 56)

@@ -33,7 +33,7 @@ class Grid(Puzzle):
         return self._extras[0]
 
     def _repr_svg_(self) -> str:
-        return load("fastbfs.render.svg").for_a_notebook(load("fastbfs.walk.drawing").pictures(self, ""))
+        return load("fastbfs.drawing.svg").for_a_notebook(load("fastbfs.walk.drawing").pictures(self, ""))
 
 
 # For prompts, which must stay the same in every release.

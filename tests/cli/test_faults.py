@@ -20,7 +20,7 @@ from support import BOARD, FASTBFS, ROOT, cli, output_of, python, refusal, start
 import fastbfs
 from fastbfs import tilt
 from fastbfs.core.files import PIPE_BYTES
-from fastbfs.tools.processes import process_pool
+from fastbfs.core.processes import process_pool
 
 
 def has_worked(process, seconds):

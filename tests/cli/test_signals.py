@@ -103,7 +103,7 @@ def has_worked(run):
 
 SPAWNS = """
 import os, signal, time
-from fastbfs.tools import processes
+from fastbfs.core import processes
 
 processes.CAN_FORK = False
 signal.signal(signal.SIGINT, lambda *_: None)

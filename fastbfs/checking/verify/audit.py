@@ -21,8 +21,10 @@ from fastbfs.checking.verify.tallies import check_tally
 from fastbfs.core import cluster
 from fastbfs.core.checks import BY_SIZE, NO_LIMIT
 from fastbfs.core.errors import InputError, without_secrets
+from fastbfs.core.processes import process_pool
 from fastbfs.core.progress import Progress
 from fastbfs.core.threads import map_on
+from fastbfs.formats.storage import places
 from fastbfs.formats.tables.parquet import tables_in
 from fastbfs.jit.arrays import Ints
 from fastbfs.jit.ranges import even_ranges
@@ -30,10 +32,8 @@ from fastbfs.model.batch import Batch, inner
 from fastbfs.model.generating.request import Request
 from fastbfs.model.puzzle import Puzzle
 from fastbfs.problems import KINDS, Problem, kind_of
-from fastbfs.storage import places
 from fastbfs.tools.default_limit import FirstBoards
 from fastbfs.tools.engines.engine import Engine, Opinion
-from fastbfs.tools.processes import process_pool
 from fastbfs.tools.reading import by_kind
 
 # These are seconds of the reference's time, as `Kind.reference_seconds` estimates it.

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from fastbfs.formats.sources import opened
-from fastbfs.storage.places import is_hidden, is_parquet
+from fastbfs.formats.storage.places import is_hidden, is_parquet
 
 INPUT_WORD = re.compile(r"(?<![a-z])in(?:put)?(?=s?(?![a-z]))", re.I)
 ANSWER_WORDS = ("out", "output", "ans", "answer", "a", "sol", "exp", "expected", "res", "result", "ok")

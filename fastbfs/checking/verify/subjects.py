@@ -16,11 +16,11 @@ from fastbfs.core.checks import BY_SIZE
 from fastbfs.core.errors import InputError, without_secrets
 from fastbfs.formats.segments import Map, Puzzles
 from fastbfs.formats.sources import STANDARD_INPUT, opened
+from fastbfs.formats.storage import places
 from fastbfs.formats.tables.parquet import files_in
 from fastbfs.formats.tables.rows import Block
 from fastbfs.model.generating.request import Request
 from fastbfs.problems import KINDS, PLAIN_COUNTS, Problem
-from fastbfs.storage import places
 from fastbfs.tools.engines.engine import Engine
 from fastbfs.tools.reading import puzzles_in_block, valid_segments_in, wanted_for
 

@@ -11,9 +11,9 @@ import numpy as np
 
 from fastbfs.core.errors import FastbfsError, InputError
 from fastbfs.core.lazy import require
+from fastbfs.formats.storage import places
 from fastbfs.formats.tables import shards
 from fastbfs.formats.tables.shards import COLUMNS, Job
-from fastbfs.storage import places
 
 BYTES_AT_ONCE, MOST_GROWTH = 2**22, 16
 ADVICE = "remove it, and run the data set's command again"

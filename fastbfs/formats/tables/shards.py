@@ -8,12 +8,12 @@ from typing import Any, NotRequired, TypedDict
 import numpy as np
 
 from fastbfs.core.lazy import require
+from fastbfs.formats.storage import places
 from fastbfs.jit.arrays import Words
 from fastbfs.model.batch import Batch, inner
 from fastbfs.model.generating.options import Options
 from fastbfs.model.moves import PackedPaths
 from fastbfs.model.puzzle import Puzzle
-from fastbfs.storage import places
 
 WHOLE, SIEVED = 1, 2  # the format versions
 JOB_KEY, SHARD_KEY = b"fastbfs", b"fastbfs.shard"

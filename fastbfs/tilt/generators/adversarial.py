@@ -11,7 +11,7 @@ import numpy as np
 from fastbfs.core.checks import NO_LIMIT
 from fastbfs.core.errors import InputError
 from fastbfs.model.generating.options import Options
-from fastbfs.parts import Judging
+from fastbfs.model.parts import Judging
 from fastbfs.tilt.batch import Boards
 from fastbfs.tilt.board import Board
 from fastbfs.tilt.generators import mistakes

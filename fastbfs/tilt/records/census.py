@@ -17,6 +17,8 @@ from fastbfs.core import cluster
 from fastbfs.core.errors import InputError
 from fastbfs.core.files import PathLike
 from fastbfs.core.progress import Progress
+from fastbfs.formats.storage import places
+from fastbfs.formats.storage.job_folder import resuming
 from fastbfs.jit.arrays import Words
 from fastbfs.jit.bits import (
     count_bits,
@@ -32,8 +34,6 @@ from fastbfs.jit.inline import inline
 from fastbfs.jit.kernel import kernel
 from fastbfs.model.batch import wrap
 from fastbfs.model.generating.options import UNSOLVABLE
-from fastbfs.storage import places
-from fastbfs.storage.job_folder import resuming
 from fastbfs.tilt import reference
 from fastbfs.tilt.batch import Boards, PackedBoards
 from fastbfs.tilt.board import Board

@@ -14,10 +14,10 @@ from fastbfs.jit.ranges import run_one, shares
 from fastbfs.model.batch import inner, wrap
 from fastbfs.model.moves import PackedPaths, joined_letters, letters_from
 from fastbfs.model.packed import Packed
+from fastbfs.model.parts import Solving
 from fastbfs.model.play import Games, Rules, one_each
 from fastbfs.model.puzzle import limit_of, trusted
 from fastbfs.model.searches import check_forced
-from fastbfs.parts import Solving
 from fastbfs.tilt.batch import Boards
 from fastbfs.tilt.board import SYNTAX, Board
 from fastbfs.tilt.packed import METADATA, SMALL_SIDE, WALLS, is_small, size_of

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from fastbfs.formats.segments import Puzzles
 from fastbfs.jit.arrays import Ints
 from fastbfs.jit.gpu.driver import gpu_numbered
-from fastbfs.kind import Kind
 from fastbfs.model.batch import Batch
 from fastbfs.model.generating.options import Answers
 from fastbfs.model.generating.request import Request
 from fastbfs.model.generating.sifting import Sifted
+from fastbfs.model.kind import Kind
 from fastbfs.model.puzzle import Puzzle
 from fastbfs.problems import KINDS, kind_of
 from fastbfs.tilt.generators.uniform import is_plain_and_small

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from fastbfs.core.errors import InputError
 from fastbfs.formats.segments import Puzzles
-from fastbfs.kind import Kind
+from fastbfs.model.kind import Kind
 from fastbfs.problems import KINDS
 
 if TYPE_CHECKING:

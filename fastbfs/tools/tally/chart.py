@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from fastbfs.core.lazy import load
+from fastbfs.drawing.charts import label_logarithms
 from fastbfs.model.generating.options import BY_CHANCE
 from fastbfs.model.generating.request import Request
 from fastbfs.problems import KINDS
-from fastbfs.tools.charts import label_logarithms
 from fastbfs.tools.tally.found import Found
 from fastbfs.tools.tally.settings import flags_of, spelled
 

@@ -12,10 +12,10 @@ import numpy as np
 
 from fastbfs.core.errors import InputError
 from fastbfs.core.files import PathLike, local_path, output
+from fastbfs.formats.storage import locks
 from fastbfs.model.generating.options import GENERATOR_VERSION, Options
 from fastbfs.model.generating.request import Request
 from fastbfs.problems import KINDS
-from fastbfs.storage import locks
 from fastbfs.tools.pace import timed
 from fastbfs.tools.tally.found import Found
 

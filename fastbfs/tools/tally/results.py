@@ -13,11 +13,11 @@ from fastbfs.core.checks import move_limit
 from fastbfs.core.files import PathLike
 from fastbfs.core.lazy import require
 from fastbfs.core.tabular import aligned, csv_line
+from fastbfs.drawing import charts
 from fastbfs.jit.arrays import Ints, Words
 from fastbfs.model.batch import Batch, with_limit
 from fastbfs.model.generating.request import Request
 from fastbfs.model.puzzle import Puzzle
-from fastbfs.tools import charts
 from fastbfs.tools.generate import make
 from fastbfs.tools.tally import chart
 from fastbfs.tools.tally.found import Found

@@ -9,8 +9,8 @@ import numpy as np
 
 from fastbfs.core.errors import InputError
 from fastbfs.model.generating.options import Options
+from fastbfs.model.parts import Judging
 from fastbfs.model.puzzle import find
-from fastbfs.parts import Judging
 from fastbfs.walk import api
 from fastbfs.walk.batch import Grids
 from fastbfs.walk.generators import mistakes

@@ -11,9 +11,9 @@ from fastbfs.jit.ranges import run_one
 from fastbfs.model.batch import inner
 from fastbfs.model.moves import EVERY_MOVE, PackedPaths, letters_from, letters_in_order
 from fastbfs.model.packed import Packed
+from fastbfs.model.parts import Solving
 from fastbfs.model.play import Rules
 from fastbfs.model.searches import check_forced
-from fastbfs.parts import Solving
 from fastbfs.walk.batch import Grids
 from fastbfs.walk.features import PLANE_MAXIMA, mark_last_steps
 from fastbfs.walk.grid import Grid

@@ -3,13 +3,13 @@
 import numpy as np
 
 from fastbfs.core.checks import check_int
+from fastbfs.drawing.picture import DIAMOND, Tile
 from fastbfs.jit.arrays import Bytes
 from fastbfs.jit.ascii import copy
 from fastbfs.jit.kernel import kernel
 from fastbfs.jit.ranges import even_ranges, run_ranges
 from fastbfs.jit.vectors import load, store
 from fastbfs.model.packed import Packed, Pixels
-from fastbfs.render.picture import DIAMOND, Tile
 
 LARGEST_CELL, BYTES_PER_TASK, LANES = 256, 2**24, 16
 # Three pixels across and five down: an octal digit for each row.

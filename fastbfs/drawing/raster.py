@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from fastbfs.core.lazy import require
-from fastbfs.render.picture import PAPER, Cells, Disc, Point, Polygon, Shape, Sheet, Trail
+from fastbfs.drawing.picture import PAPER, Cells, Disc, Point, Polygon, Shape, Sheet, Trail
 
 # Pillow's edges are jagged, so a sheet is painted larger and scaled down, as far as these pixels allow.
 SMOOTHING, MOST_SMOOTHED_PIXELS = 3, 1_500_000

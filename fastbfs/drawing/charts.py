@@ -25,7 +25,7 @@ def check_name(path: PathLike) -> str:
 def plot(draw: Callable[[Any], object], path: PathLike | None = None) -> Any:
     """A Figure with that drawing. With a `path`, it is saved too."""
     require("matplotlib.figure", "bench")
-    figure = load("fastbfs.tools.figure").drawn(draw)
+    figure = load("fastbfs.drawing.figure").drawn(draw)
     if path is not None:
         picture = as_picture(figure, path)
         with output(local_path(path)) as file:

@@ -13,7 +13,7 @@ from fastbfs.model.syntax import Syntax
 
 if TYPE_CHECKING:
     from fastbfs.model.generating.generator import Generator
-    from fastbfs.parts import Drawing, Judging, Solving
+    from fastbfs.model.parts import Drawing, Judging, Solving
 
 
 class Kind:

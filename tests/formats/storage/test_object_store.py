@@ -14,7 +14,7 @@ from support import FASTBFS, output_of, refusal, started, wait_until
 
 import fastbfs
 from fastbfs import tilt
-from fastbfs.storage import places
+from fastbfs.formats.storage import places
 
 JOB = ["dataset", "tilt", "-n", "2020", "--seed", "1", "--shard-size"]
 

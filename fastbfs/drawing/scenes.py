@@ -10,11 +10,11 @@ from fastbfs.checking.judge.verdict import counted, where_wrong
 from fastbfs.core.checks import JUDGE_LIMIT, NO_LIMIT
 from fastbfs.core.errors import InputError
 from fastbfs.core.lazy import require
+from fastbfs.drawing.picture import START, Picture, Sheet, TextFrame, lay_out
+from fastbfs.drawing.raster import as_gif, as_png
+from fastbfs.drawing.svg import as_svg
 from fastbfs.model.puzzle import Puzzle, area
 from fastbfs.problems import kind_of
-from fastbfs.render.picture import START, Picture, Sheet, TextFrame, lay_out
-from fastbfs.render.raster import as_gif, as_png
-from fastbfs.render.svg import as_svg
 from fastbfs.tools.engines import shortest
 
 GAP = "   "

@@ -13,6 +13,7 @@ from fastbfs.model.puzzle import Puzzle
 if TYPE_CHECKING:
     from random import Random
 
+    from fastbfs.drawing.picture import Picture, TextFrame, Tile
     from fastbfs.jit.arrays import Ints
     from fastbfs.jit.kernel import Kernel
     from fastbfs.model.batch import Batch
@@ -21,7 +22,6 @@ if TYPE_CHECKING:
     from fastbfs.model.moves import PackedPaths
     from fastbfs.model.play import Rules
     from fastbfs.model.searches import Search
-    from fastbfs.render.picture import Picture, TextFrame, Tile
 
 
 class Solving(NamedTuple):

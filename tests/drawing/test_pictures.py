@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from fastbfs.render.picture import Cells, Disc, Label, Picture, lay_out
-from fastbfs.render.raster import as_gif, as_png
-from fastbfs.render.svg import as_svg
+from fastbfs.drawing.picture import Cells, Disc, Label, Picture, lay_out
+from fastbfs.drawing.raster import as_gif, as_png
+from fastbfs.drawing.svg import as_svg
 
 RED, GREEN, BLUE = "#ff0000", "#00ff00", "#0000ff"
 

@@ -6,7 +6,7 @@ import zlib
 from html import escape
 from itertools import groupby
 
-from fastbfs.render.picture import PAPER, Cells, Disc, Picture, Point, Polygon, Shape, Sheet, Trail, lay_out
+from fastbfs.drawing.picture import PAPER, Cells, Disc, Picture, Point, Polygon, Shape, Sheet, Trail, lay_out
 
 ROUNDED = 'stroke-linecap="round" stroke-linejoin="round"'
 MOST_DRAWN_CELLS = 10_000  # more become an embedded bitmap

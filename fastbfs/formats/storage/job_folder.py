@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 
 from fastbfs.core.errors import InputError
 from fastbfs.core.files import is_draft
-from fastbfs.storage import locks, places
+from fastbfs.formats.storage import locks, places
 
 LOCK_NAME, CLAIM_NAME = ".fastbfs-lock", "_fastbfs-job.json"
 
