@@ -15,7 +15,7 @@ from fastbfs.model.batch import inner
 from fastbfs.problems import KINDS, kind_of
 from fastbfs.racing import measure, patterns, workloads
 from fastbfs.racing.timing import race
-from fastbfs.tools.pace import timed
+from fastbfs.solving.pace import timed
 
 ROUNDS, SHOWN = 3, 12
 DENSITIES = (0, 0.1, 0.25, 0.5)

@@ -28,7 +28,7 @@ from fastbfs.racing.measure import RaceSettings, measure
 from fastbfs.racing.rivals import TEXTBOOK, Rival
 from fastbfs.racing.timing import race, rounded
 from fastbfs.racing.workloads import WORKLOADS
-from fastbfs.tools.pace import timed
+from fastbfs.solving.pace import timed
 
 ROOT = Path(__file__).parent.parent
 FASTBFS = Path(sys.executable).with_name("fastbfs")

@@ -17,8 +17,8 @@ if TYPE_CHECKING:
     from fastbfs.model.verdicts import Verdict as Verdict
     from fastbfs.racing.race import bench as bench
     from fastbfs.racing.workloads import workload as workload
-    from fastbfs.tools.dataset import write_dataset as write_dataset
-    from fastbfs.tools.tally.counting import batches as batches, sweep as sweep, tally as tally
+    from fastbfs.solving.dataset import write_dataset as write_dataset
+    from fastbfs.solving.tally.counting import batches as batches, sweep as sweep, tally as tally
 
 __getattr__, __dir__, __all__ = lazy_exports(
     __name__,
@@ -30,9 +30,9 @@ __getattr__, __dir__, __all__ = lazy_exports(
         "racing.race": "bench",
         "racing.workloads": "workload",
         "checking.stress.session": "stress",
-        "tools.dataset": "write_dataset",
+        "solving.dataset": "write_dataset",
         "learning.rewards": "reward",
-        "tools.tally.counting": "batches sweep tally",
+        "solving.tally.counting": "batches sweep tally",
         "checking.verify.api": "verify",
     },
 )

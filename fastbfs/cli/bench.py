@@ -69,7 +69,7 @@ def percent(word: str) -> float:
 
 def run(args: Namespace) -> int:
     from fastbfs.racing import race, workloads
-    from fastbfs.tools.engines import engine_for
+    from fastbfs.solving.engines import engine_for
 
     if args.limit is not None and args.input is None:
         raise InputError("--limit needs --input: each named workload has its own")

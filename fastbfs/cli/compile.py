@@ -17,7 +17,7 @@ def configure(parser: arguments.Parser) -> None:
 
 def run(args: Namespace) -> int:
     from fastbfs.jit import cache
-    from fastbfs.tools.compile import compile_all
+    from fastbfs.solving.compile import compile_all
 
     arguments.report(f"{compile_all()} kernels are ready in {cache.folder()}\n")
     return 0

@@ -37,7 +37,7 @@ def run(args: Namespace) -> int:
     from fastbfs.formats.storage.places import place_of
     from fastbfs.formats.tables.parquet import files_in
     from fastbfs.model.generating.options import check_kept
-    from fastbfs.tools.dataset import distinct_in_a_sample, write_dataset
+    from fastbfs.solving.dataset import distinct_in_a_sample, write_dataset
 
     request, keep = arguments.request_of(args, args.count, args.seed), args.keep
     if keep is not None:

@@ -41,7 +41,7 @@ def configure(parser: arguments.Parser) -> None:
 def run(args: Namespace) -> int:
     from pathlib import Path
 
-    from fastbfs.tools import generate
+    from fastbfs.solving import generate
 
     kind, options = KINDS[args.puzzle], arguments.generate_options(args)
     problem = problem_for(kind, args.problem)

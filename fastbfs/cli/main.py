@@ -65,7 +65,7 @@ def main(words: Sequence[str], listener: Listener | None = None) -> int:
         parser = Parser(f"fastbfs {name}", description, "examples:" + examples, failed)
         command.configure(parser)
         progress.enable()
-        with first_run.one_command(lambda: load("fastbfs.tools.compile").Helpers()):
+        with first_run.one_command(lambda: load("fastbfs.solving.compile").Helpers()):
             return command.run(parser.read(words[1:]))
     except SystemExit as leaving:  # from argparse
         return int(leaving.code or 0)

@@ -22,7 +22,7 @@ from fastbfs.core.progress import Progress, understands_colour
 from fastbfs.drawing import scenes as show
 from fastbfs.formats.sources import opened
 from fastbfs.model.puzzle import Puzzle
-from fastbfs.tools.reading import puzzles_in
+from fastbfs.solving.reading import puzzles_in
 
 
 def configure(parser: arguments.Parser) -> None:

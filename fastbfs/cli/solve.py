@@ -13,9 +13,9 @@ from fastbfs.cli import arguments
 from fastbfs.core.errors import InputError
 from fastbfs.core.files import output, would_replace
 from fastbfs.problems import YES_NO
-from fastbfs.tools.engines import ENGINES
-from fastbfs.tools.solve.formats import FORMATS
-from fastbfs.tools.solve.stream import SolveSettings, StreamSolver
+from fastbfs.solving.engines import ENGINES
+from fastbfs.solving.printing import FORMATS
+from fastbfs.solving.stream import SolveSettings, StreamSolver
 
 
 def configure(parser: arguments.Parser) -> None:

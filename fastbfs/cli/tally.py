@@ -19,11 +19,11 @@ from fastbfs.core.errors import InputError
 from fastbfs.core.files import check_distinct, output
 from fastbfs.core.signals import is_interrupt
 from fastbfs.jit import first_run
-from fastbfs.tools.engines import engine_for
+from fastbfs.solving.engines import engine_for
 
 if TYPE_CHECKING:
-    from fastbfs.tools.tally.counting import TallyRun
-    from fastbfs.tools.tally.results import Sweep
+    from fastbfs.solving.tally.counting import TallyRun
+    from fastbfs.solving.tally.results import Sweep
 
 
 def configure(parser: arguments.Parser) -> None:
@@ -45,7 +45,7 @@ def configure(parser: arguments.Parser) -> None:
 
 def run(args: Namespace) -> int:
     from fastbfs.drawing import charts
-    from fastbfs.tools.tally import results
+    from fastbfs.solving.tally import results
 
     if (args.output and not args.hardest) or (args.hardest and not args.output and args.format != "json"):
         raise InputError("--hardest N and -o FILE go together; with --format json, -o may be left out")
@@ -76,8 +76,8 @@ def run(args: Namespace) -> int:
 
 
 def _counting(args: Namespace) -> TallyRun:
-    from fastbfs.tools.tally.checkpoint import Checkpoint
-    from fastbfs.tools.tally.counting import TallyRun
+    from fastbfs.solving.tally.checkpoint import Checkpoint
+    from fastbfs.solving.tally.counting import TallyRun
 
     over = {name: values for name, _, values in (word.partition("=") for word in args.sweep)}
     if len(over) < len(args.sweep):
@@ -103,7 +103,7 @@ def _count(args: Namespace, counting: TallyRun) -> Sweep:
 
 
 def _say_how_far(args: Namespace, sweep: Sweep) -> None:
-    from fastbfs.tools.tally.results import hardest_in_words
+    from fastbfs.solving.tally.results import hardest_in_words
 
     covered, total = sum(tally.count for tally in sweep), args.count * len(sweep)
     advice = ": the same command goes on from the checkpoint" if args.checkpoint else ""

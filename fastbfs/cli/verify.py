@@ -37,7 +37,7 @@ def run(args: Namespace) -> int:
     from fastbfs.checking.verify.stored_answers import Disagreement
     from fastbfs.checking.verify.subjects import random_subject, subject_at, tally_requests
     from fastbfs.core.cluster import connected
-    from fastbfs.tools.engines import engine_for
+    from fastbfs.solving.engines import engine_for
 
     if args.seed is not None and not args.random:
         raise InputError("--seed needs --random")

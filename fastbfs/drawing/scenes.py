@@ -15,7 +15,7 @@ from fastbfs.drawing.raster import as_gif, as_png
 from fastbfs.drawing.svg import as_svg
 from fastbfs.model.puzzle import Puzzle, area
 from fastbfs.problems import kind_of
-from fastbfs.tools.engines import shortest
+from fastbfs.solving.engines import shortest
 
 GAP = "   "
 MOST_MOVES_SPELLED, MOST_COLOURED_CELLS = 40, 10**6

@@ -11,7 +11,7 @@ from fastbfs.model.generating.options import Options
 from fastbfs.model.packed import Packed
 from fastbfs.model.puzzle import Puzzle
 from fastbfs.problems import KINDS
-from fastbfs.tools.engines import engine_for
+from fastbfs.solving.engines import engine_for
 
 SIZE = 10, 10
 FIRST_BLOCK, MOST_FRUITLESS_BLOCKS = 16, 12

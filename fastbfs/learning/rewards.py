@@ -17,7 +17,7 @@ from fastbfs.model.batch import Mixed, inner
 from fastbfs.model.play import Games
 from fastbfs.model.verdicts import Verdict
 from fastbfs.problems import kind_of
-from fastbfs.tools.reading import by_kind, wanted_for
+from fastbfs.solving.reading import by_kind, wanted_for
 
 T = TypeVar("T")
 

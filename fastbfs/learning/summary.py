@@ -18,7 +18,7 @@ from fastbfs.learning.replies import extract
 from fastbfs.learning.rewards import score_batch
 from fastbfs.learning.samples import samples_of_each
 from fastbfs.model.verdicts import Verdict
-from fastbfs.tools.reading import puzzles_in_block
+from fastbfs.solving.reading import puzzles_in_block
 
 RECORD = {
     "index": "int64",

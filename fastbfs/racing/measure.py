@@ -28,8 +28,8 @@ from fastbfs.racing.rivals import GPU, KERNELS, PROGRAM, SOLVE, TEXTBOOK, Rival
 from fastbfs.racing.sides import Failed, FunctionSide, Side
 from fastbfs.racing.timing import ROUNDS, SHORTEST_ROUND, Samples, alternate, fixed_work, timer
 from fastbfs.racing.workloads import Workload
-from fastbfs.tools.engines import engine_for
-from fastbfs.tools.pace import timed
+from fastbfs.solving.engines import engine_for
+from fastbfs.solving.pace import timed
 
 REFERENCE_SECONDS = 0.2
 TIME_LIMIT = 30

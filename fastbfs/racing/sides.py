@@ -16,7 +16,7 @@ from fastbfs.model.packed import Fingerprints
 from fastbfs.model.puzzle import Puzzle
 from fastbfs.racing.supply import Supply
 from fastbfs.racing.timing import SHORTEST_ROUND, race
-from fastbfs.tools.engines import engine_for
+from fastbfs.solving.engines import engine_for
 
 MOST_INPUT_BYTES = 2**29
 MOST_GROWTH, LAST_GROWTH = 30, 4  # from one size of input to the next, and to the size that is timed

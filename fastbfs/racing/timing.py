@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
 from fastbfs.jit.ranges import even_ranges, run_ranges
-from fastbfs.tools.pace import timed
+from fastbfs.solving.pace import timed
 
 T = TypeVar("T")
 

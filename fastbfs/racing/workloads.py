@@ -23,9 +23,9 @@ from fastbfs.model.kind import Kind
 from fastbfs.model.puzzle import Puzzle, limit_of
 from fastbfs.problems import KINDS, PROBLEMS, Problem, kind_of
 from fastbfs.racing import patterns
+from fastbfs.solving.engines import engine_for
+from fastbfs.solving.reading import by_kind, segments_in, wanted_for
 from fastbfs.tilt.packed import is_small
-from fastbfs.tools.engines import engine_for
-from fastbfs.tools.reading import by_kind, segments_in, wanted_for
 
 WALK_SIDE = 400  # the reference needs seconds for one such grid, and most of a minute at 1000
 

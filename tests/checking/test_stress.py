@@ -21,8 +21,8 @@ from fastbfs.checking.stress import shrink
 from fastbfs.checking.stress.core import CORE_SIZE, core_cases
 from fastbfs.model.puzzle import PUZZLE_TYPES, area
 from fastbfs.problems import PROBLEMS
-from fastbfs.tools.engines import shortest
-from fastbfs.tools.generate import distinct_cases
+from fastbfs.solving.engines import shortest
+from fastbfs.solving.generate import distinct_cases
 
 PYTHON = [sys.executable, "-S", "-E"]
 RIGHT = shlex.join([*PYTHON, tilt_solver.__file__, "13460"])

@@ -88,7 +88,7 @@ def test_only_a_change_that_can_shape_a_kernel_compiles_it_again(tmp_path, check
 def test_every_kernel_depends_on_the_compiler_and_on_no_command():
     behind = sources.modules_behind("fastbfs.tilt.search.waves.search", sources.read_once)
     assert {"fastbfs.jit.compiling.lowering", "fastbfs.jit.bits", "fastbfs.tilt.packed"} <= behind
-    assert not [module for module in behind if module.split(".")[1] in ("cli", "tools", "walk")]
+    assert not [module for module in behind if module.split(".")[1] in ("cli", "solving", "walk")]
 
 
 def test_two_versions_in_zips_keep_their_own_kernels(tmp_path, checkout):

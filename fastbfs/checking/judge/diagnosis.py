@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from fastbfs.model.puzzle import Puzzle, area, limit_for
 from fastbfs.problems import YES_NO, Problem
-from fastbfs.tools.engines import engine_for
+from fastbfs.solving.engines import engine_for
 
 LARGEST_CASE = 1000  # cells: each mistake is searched for in Python
 FEWEST_CASES, FEWEST_WRONG, MOST_NAMES = 20, 3, 2

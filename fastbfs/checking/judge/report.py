@@ -19,7 +19,7 @@ from fastbfs.core.checks import NO_LIMIT, Limit
 from fastbfs.core.files import replacing
 from fastbfs.model.puzzle import Puzzle, area
 from fastbfs.problems import Problem
-from fastbfs.tools.engines import engine_for, shortest
+from fastbfs.solving.engines import engine_for, shortest
 
 DIAGNOSIS_SECONDS = 30
 DIAGNOSED = 40  # wrong answers of one run, and as many right ones

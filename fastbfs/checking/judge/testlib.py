@@ -9,8 +9,8 @@ from fastbfs.core.files import local_path
 from fastbfs.formats.sources import Source, opened
 from fastbfs.model.puzzle import Puzzle, extras_of
 from fastbfs.problems import Problem
-from fastbfs.tools.engines import shortest
-from fastbfs.tools.reading import puzzles_in
+from fastbfs.solving.engines import shortest
+from fastbfs.solving.reading import puzzles_in
 
 
 def validate(problem: Problem, path: str | None) -> None:

@@ -24,7 +24,7 @@ from fastbfs.jit.arrays import Ints, Words
 from fastbfs.model.batch import Batch, inner, join, with_limit
 from fastbfs.model.puzzle import Puzzle, area
 from fastbfs.problems import Problem
-from fastbfs.tools.engines import engine_for
+from fastbfs.solving.engines import engine_for
 
 PASSED, NO_VERDICT = "passed", "no verdict"
 WRONG, CRASHED, TOO_LONG = "wrong answer", "runtime error", "output limit"

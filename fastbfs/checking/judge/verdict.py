@@ -7,7 +7,7 @@ from fastbfs.core.checks import NO_LIMIT
 from fastbfs.formats.encodings import as_utf8
 from fastbfs.model.puzzle import Puzzle, limit_for
 from fastbfs.problems import WITH_MOVES, YES_NO, Problem, kind_of
-from fastbfs.tools.engines import shortest
+from fastbfs.solving.engines import shortest
 
 LONGEST_OUTPUT = 2**20
 NUMBER = re.compile(r"0|-?[1-9][0-9]{0,17}")

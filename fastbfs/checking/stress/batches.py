@@ -12,7 +12,7 @@ from fastbfs.core.errors import InputError
 from fastbfs.core.progress import Progress
 from fastbfs.model.batch import Batch, join
 from fastbfs.model.puzzle import Puzzle
-from fastbfs.tools.generate import options_for
+from fastbfs.solving.generate import options_for
 
 BEFORE_A_HEAVY_CASE = 8  # small ones in its run
 FIRST_RUN, GROWTH, MOST_CELLS = 1000, 8, 2**27  # runs grow, so that an early failure is found early

@@ -6,7 +6,7 @@ from itertools import islice
 from fastbfs.checking.judge.trial import PASSED, TOO_SLOW, Contestant, Trial, is_heavy
 from fastbfs.model.puzzle import Puzzle
 from fastbfs.problems import Problem
-from fastbfs.tools.generate import distinct_cases
+from fastbfs.solving.generate import distinct_cases
 
 # It is long enough to hold a case of each family, and three of the heaviest.
 CORE_SEED, CORE_SIZE = 0, 80

@@ -19,7 +19,7 @@ from fastbfs.checking.judge.trial import (
 from fastbfs.checking.stress.core import HeavyCases
 from fastbfs.core.progress import SECONDS, Progress
 from fastbfs.model.puzzle import Puzzle, area
-from fastbfs.tools.generate import distinct_cases
+from fastbfs.solving.generate import distinct_cases
 
 STRAGGLER_SECONDS = 1  # after a failure, the runs that are still under way get this long to end
 HEAVY_WAITING = 16

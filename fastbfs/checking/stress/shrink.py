@@ -17,8 +17,8 @@ from fastbfs.core.errors import InputError
 from fastbfs.model.batch import Batch
 from fastbfs.model.puzzle import Puzzle, area, extras_of
 from fastbfs.problems import Problem, kind_of
-from fastbfs.tools.engines import engine_for
-from fastbfs.tools.generate import options_for
+from fastbfs.solving.engines import engine_for
+from fastbfs.solving.generate import options_for
 
 Edit = Callable[[], Puzzle]
 Pass = Callable[[Puzzle], Iterable[Edit]]

@@ -28,10 +28,10 @@ from fastbfs.jit.arrays import Ints, Words
 from fastbfs.model.batch import Batch, Mixed
 from fastbfs.model.puzzle import Puzzle, limit_of
 from fastbfs.problems import YES_NO, Problem, kind_of, problem_for, problem_numbered
-from fastbfs.tools.default_limit import FirstBoards
-from fastbfs.tools.engines import engine_for
-from fastbfs.tools.engines.engine import Engine
-from fastbfs.tools.reading import by_kind
+from fastbfs.solving.default_limit import FirstBoards
+from fastbfs.solving.engines import engine_for
+from fastbfs.solving.engines.engine import Engine
+from fastbfs.solving.reading import by_kind
 
 CUT_OFF_SECONDS = 1000  # of the reference's time: a million small boards
 

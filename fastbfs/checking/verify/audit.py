@@ -32,9 +32,9 @@ from fastbfs.model.batch import Batch, inner
 from fastbfs.model.generating.request import Request
 from fastbfs.model.puzzle import Puzzle
 from fastbfs.problems import KINDS, Problem, kind_of
-from fastbfs.tools.default_limit import FirstBoards
-from fastbfs.tools.engines.engine import Engine, Opinion
-from fastbfs.tools.reading import by_kind
+from fastbfs.solving.default_limit import FirstBoards
+from fastbfs.solving.engines.engine import Engine, Opinion
+from fastbfs.solving.reading import by_kind
 
 # These are seconds of the reference's time, as `Kind.reference_seconds` estimates it.
 TASK_SECONDS, SECONDS_ALONE = 1, 2  # less than the second is done without other processes

@@ -13,8 +13,8 @@ from fastbfs.jit.ranges import weighed_ranges
 from fastbfs.model.batch import Batch, inner
 from fastbfs.model.puzzle import Puzzle
 from fastbfs.problems import kind_of
-from fastbfs.tools.engines import engine_for
-from fastbfs.tools.engines.engine import Opinion
+from fastbfs.solving.engines import engine_for
+from fastbfs.solving.engines.engine import Opinion
 
 CELLS_AT_ONCE = 2**20
 

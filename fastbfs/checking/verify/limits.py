@@ -10,8 +10,8 @@ from fastbfs.jit.arrays import Words
 from fastbfs.model.batch import Batch, inner
 from fastbfs.model.puzzle import Puzzle
 from fastbfs.problems import kind_of
-from fastbfs.tools.engines import engine_for
-from fastbfs.tools.reading import by_kind
+from fastbfs.solving.engines import engine_for
+from fastbfs.solving.reading import by_kind
 
 
 class CutOff:

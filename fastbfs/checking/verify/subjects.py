@@ -21,8 +21,8 @@ from fastbfs.formats.tables.parquet import files_in
 from fastbfs.formats.tables.rows import Block
 from fastbfs.model.generating.request import Request
 from fastbfs.problems import KINDS, PLAIN_COUNTS, Problem
-from fastbfs.tools.engines.engine import Engine
-from fastbfs.tools.reading import puzzles_in_block, valid_segments_in, wanted_for
+from fastbfs.solving.engines.engine import Engine
+from fastbfs.solving.reading import puzzles_in_block, valid_segments_in, wanted_for
 
 RANDOM_BLOCK, RANDOM_CELLS = 40, 4000
 FEWEST_TALLIES, PUZZLES_PER_TALLY = 16, 100  # for each kind

@@ -7,9 +7,9 @@ from fastbfs.core.checks import NO_LIMIT
 from fastbfs.model.generating.options import UNSOLVABLE, Answers
 from fastbfs.model.generating.request import Request
 from fastbfs.problems import KINDS
-from fastbfs.tools.engines import engine_for
-from fastbfs.tools.generate import make
-from fastbfs.tools.tally.settings import flags_of
+from fastbfs.solving.engines import engine_for
+from fastbfs.solving.generate import make
+from fastbfs.solving.tally.settings import flags_of
 
 EVERY_ANSWER = Answers((range(UNSOLVABLE, NO_LIMIT),))
 

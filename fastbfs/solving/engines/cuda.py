@@ -12,10 +12,10 @@ from fastbfs.model.generating.sifting import Sifted
 from fastbfs.model.kind import Kind
 from fastbfs.model.puzzle import Puzzle
 from fastbfs.problems import KINDS, kind_of
+from fastbfs.solving.engines.cpu import Cpu
+from fastbfs.solving.engines.engine import Opinion
 from fastbfs.tilt.generators.uniform import is_plain_and_small
 from fastbfs.tilt.gpu import jobs
-from fastbfs.tools.engines.cpu import Cpu
-from fastbfs.tools.engines.engine import Opinion
 
 
 class Cuda(Cpu):

@@ -16,8 +16,8 @@ from fastbfs.formats.storage import locks
 from fastbfs.model.generating.options import GENERATOR_VERSION, Options
 from fastbfs.model.generating.request import Request
 from fastbfs.problems import KINDS
-from fastbfs.tools.pace import timed
-from fastbfs.tools.tally.found import Found
+from fastbfs.solving.pace import timed
+from fastbfs.solving.tally.found import Found
 
 FORMAT_VERSION = 1
 SECONDS_BETWEEN_SAVES = 2

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from fastbfs.formats.segments import Puzzles
 from fastbfs.problems import kind_of
-from fastbfs.tools.engines.engine import Engine
+from fastbfs.solving.engines.engine import Engine
 
 if TYPE_CHECKING:
     from fastbfs.jit.arrays import Ints

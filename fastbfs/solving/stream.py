@@ -15,10 +15,10 @@ from fastbfs.formats.segments import Map, Puzzles, Segment, sound
 from fastbfs.formats.sources import Source, opened
 from fastbfs.jit import first_run
 from fastbfs.problems import WITH_MOVES, YES_NO, Problem
-from fastbfs.tools import reading
-from fastbfs.tools.default_limit import FirstBoards
-from fastbfs.tools.engines import engine_for
-from fastbfs.tools.solve.formats import Format
+from fastbfs.solving import reading
+from fastbfs.solving.default_limit import FirstBoards
+from fastbfs.solving.engines import engine_for
+from fastbfs.solving.printing import Format
 
 if TYPE_CHECKING:
     from fastbfs.jit.arrays import Ints
@@ -126,7 +126,7 @@ class StreamSolver:
             answers = [answer for answer, _ in found]
             texts.append("".join(form.record(at, *one) for at, one in enumerate(found, index)).encode())
         else:
-            from fastbfs.tools.solve.format_kernel import records
+            from fastbfs.solving.printing_kernel import records
 
             paths = engine_for(name).paths(puzzles, limit, 1) if form.moves else None
             answers = paths.answers if paths else engine_for(name).answers(puzzles, limit, 1)

@@ -7,8 +7,8 @@ from fastbfs.core.checks import gpu_number
 from fastbfs.core.forks import no_fork
 from fastbfs.model.puzzle import Puzzle, area
 from fastbfs.problems import kind_of
-from fastbfs.tools.engines.engine import Engine
-from fastbfs.tools.engines.reference import Reference
+from fastbfs.solving.engines.engine import Engine
+from fastbfs.solving.engines.reference import Reference
 
 ENGINES = ("auto", "native", "reference")
 
@@ -27,10 +27,10 @@ def engine_for(name: str = "native", *, device: str = "cpu", puzzles: Sequence[P
 def _on_device(number: int | None) -> Engine:
     with no_fork():
         if number is None:
-            from fastbfs.tools.engines.cpu import Cpu
+            from fastbfs.solving.engines.cpu import Cpu
 
             return Cpu()
-        from fastbfs.tools.engines.cuda import Cuda
+        from fastbfs.solving.engines.cuda import Cuda
 
         return Cuda(number)
 

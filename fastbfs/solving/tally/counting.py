@@ -17,13 +17,13 @@ from fastbfs.model.generating.options import Options
 from fastbfs.model.generating.request import Request
 from fastbfs.model.puzzle import Puzzle
 from fastbfs.problems import kind_named
-from fastbfs.tools.engines import engine_for
-from fastbfs.tools.generate import blocks
-from fastbfs.tools.sifting import Sifter, SiftTask
-from fastbfs.tools.tally.checkpoint import Checkpoint, TallyJob
-from fastbfs.tools.tally.found import NOTHING, Found, found_in
-from fastbfs.tools.tally.results import Sweep, Tally
-from fastbfs.tools.tally.settings import Over, settings_of, spelled
+from fastbfs.solving.engines import engine_for
+from fastbfs.solving.generate import blocks
+from fastbfs.solving.tally.checkpoint import Checkpoint, TallyJob
+from fastbfs.solving.tally.found import NOTHING, Found, found_in
+from fastbfs.solving.tally.results import Sweep, Tally
+from fastbfs.solving.tally.settings import Over, settings_of, spelled
+from fastbfs.solving.tasks import Sifter, SiftTask
 
 
 def tally(

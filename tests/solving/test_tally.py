@@ -20,8 +20,8 @@ from support import DATA, FASTBFS, cli, output_of, python, refusal, started, wai
 import fastbfs
 from fastbfs import tilt, walk
 from fastbfs.core import cluster
-from fastbfs.tools.tally import checkpoint
-from fastbfs.tools.tally.found import NOTHING
+from fastbfs.solving.tally import checkpoint
+from fastbfs.solving.tally.found import NOTHING
 
 
 def counted(answers):
@@ -234,7 +234,7 @@ def test_a_killed_count_ends_as_an_unbroken_one(tmp_path):
         "json",
     ]
     path = tmp_path / "count.json"
-    program = "import fastbfs.tools.tally.checkpoint as c, fastbfs.cli.main as cli\n"
+    program = "import fastbfs.solving.tally.checkpoint as c, fastbfs.cli.main as cli\n"
     program += "c.SECONDS_BETWEEN_SAVES = 0; cli.run()"
     with started(
         [FASTBFS[0], "-c", program, *words, "-n", "1e7", "--checkpoint", path], stderr=subprocess.DEVNULL
@@ -257,7 +257,7 @@ def test_a_count_goes_on_after_tasks_that_ended_out_of_order(tmp_path, monkeypat
     words = [*SWEEP, "--hardest", 3, "--format", "json"]
     with monkeypatch.context() as patch:
         patch.setattr(cluster, "run_tasks", some_in_any_order)
-        patch.setattr("fastbfs.tools.sifting.FIRST_REFERENCE_SECONDS", 0)  # so that the tasks are many
+        patch.setattr("fastbfs.solving.tasks.FIRST_REFERENCE_SECONDS", 0)  # so that the tasks are many
         assert "cover 800 of 1,800" in cli(*words, "--checkpoint", tmp_path / "a").stderr
     assert output_of(*words, "--checkpoint", tmp_path / "a") == output_of(*words)
 

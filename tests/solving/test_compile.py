@@ -7,9 +7,9 @@ import pytest
 
 from fastbfs.core.threads import Threads
 from fastbfs.jit import first_run
+from fastbfs.solving import compile as compiling
 from fastbfs.tilt.search.routes import answer_small, search_runs, search_small, search_tree, search_wide_runs
 from fastbfs.tilt.text import scan
-from fastbfs.tools import compile as compiling
 
 
 class Missing:

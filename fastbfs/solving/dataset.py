@@ -29,9 +29,9 @@ from fastbfs.model.generating.request import Request
 from fastbfs.model.moves import PackedPaths
 from fastbfs.model.puzzle import Puzzle
 from fastbfs.problems import kind_named
-from fastbfs.tools.engines import engine_for
-from fastbfs.tools.generate import make
-from fastbfs.tools.sifting import Sifter, SiftTask
+from fastbfs.solving.engines import engine_for
+from fastbfs.solving.generate import make
+from fastbfs.solving.tasks import Sifter, SiftTask
 
 SHARD_CELLS, MOST_SHARD_ROWS = 25_000_000, 250_000
 ROW_GROUP_CELLS = 6_400_000

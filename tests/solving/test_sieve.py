@@ -12,7 +12,7 @@ from support import DATA, output_of, refusal
 import fastbfs
 from fastbfs import InputError, tilt, walk
 from fastbfs.formats.tables import shards
-from fastbfs.tools import dataset
+from fastbfs.solving import dataset
 
 WORDS = ["dataset", "tilt", "-n", 3000, "--seed", 1, "--keep", "14..", "--shard-size", 500, "-o"]
 

@@ -12,7 +12,7 @@ from fastbfs.jit.inline import inline
 from fastbfs.jit.kernel import optional_kernel
 from fastbfs.jit.ranges import even_ranges
 from fastbfs.model.moves import PackedPaths
-from fastbfs.tools.solve.formats import Format
+from fastbfs.solving.printing import Format
 
 OPENING, MIDDLE, BEFORE_MOVES, AFTER_MOVES, NO_MOVES = range(5)
 INDEX_BYTES, ANSWER_BYTES = 20, 11

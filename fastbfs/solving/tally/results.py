@@ -18,10 +18,10 @@ from fastbfs.jit.arrays import Ints, Words
 from fastbfs.model.batch import Batch, with_limit
 from fastbfs.model.generating.request import Request
 from fastbfs.model.puzzle import Puzzle
-from fastbfs.tools.generate import make
-from fastbfs.tools.tally import chart
-from fastbfs.tools.tally.found import Found
-from fastbfs.tools.tally.settings import flags_of, spelled
+from fastbfs.solving.generate import make
+from fastbfs.solving.tally import chart
+from fastbfs.solving.tally.found import Found
+from fastbfs.solving.tally.settings import flags_of, spelled
 
 COLUMN_TYPES = {"size": "string", "shape": "string", "walls": "float64", "answer": "int32"}  # or else int64
 

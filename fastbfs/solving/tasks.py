@@ -13,8 +13,8 @@ from fastbfs.model.generating.options import Answers
 from fastbfs.model.generating.request import Request
 from fastbfs.model.generating.sifting import Sifted
 from fastbfs.problems import KINDS
-from fastbfs.tools.engines.engine import Engine
-from fastbfs.tools.pace import Pace, timed
+from fastbfs.solving.engines.engine import Engine
+from fastbfs.solving.pace import Pace, timed
 
 T = TypeVar("T")
 

@@ -19,8 +19,8 @@ from fastbfs.model.generating.options import Options
 from fastbfs.model.generating.request import Request
 from fastbfs.model.puzzle import Puzzle, extras_of
 from fastbfs.problems import KINDS, Problem
-from fastbfs.tools.engines import engine_for
-from fastbfs.tools.pace import Pace, timed
+from fastbfs.solving.engines import engine_for
+from fastbfs.solving.pace import Pace, timed
 
 T = TypeVar("T")
 

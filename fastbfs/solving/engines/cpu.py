@@ -15,8 +15,8 @@ from fastbfs.model.moves import LETTERS, PackedPaths
 from fastbfs.model.puzzle import Puzzle
 from fastbfs.model.searches import Search
 from fastbfs.problems import KINDS, kind_of
-from fastbfs.tools.engines.engine import Engine, Opinion
-from fastbfs.tools.reading import by_kind
+from fastbfs.solving.engines.engine import Engine, Opinion
+from fastbfs.solving.reading import by_kind
 
 ANSWERS_AT_ONCE = 2**21
 # These are checked as if they were searches: the usual route of a batch, and the call for one puzzle.

@@ -10,8 +10,8 @@ from fastbfs.core.errors import InputError
 from fastbfs.formats.segments import Puzzles
 from fastbfs.model.puzzle import Puzzle, limit_of
 from fastbfs.problems import kind_of
-from fastbfs.tools.engines import engine_for
-from fastbfs.tools.reading import by_kind
+from fastbfs.solving.engines import engine_for
+from fastbfs.solving.reading import by_kind
 
 if TYPE_CHECKING:
     from fastbfs.jit.arrays import Ints

@@ -10,8 +10,8 @@ from fastbfs.drawing.charts import label_logarithms
 from fastbfs.model.generating.options import BY_CHANCE
 from fastbfs.model.generating.request import Request
 from fastbfs.problems import KINDS
-from fastbfs.tools.tally.found import Found
-from fastbfs.tools.tally.settings import flags_of, spelled
+from fastbfs.solving.tally.found import Found
+from fastbfs.solving.tally.settings import flags_of, spelled
 
 Counted = tuple[Request, Found]
 

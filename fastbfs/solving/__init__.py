@@ -1,0 +1,1 @@
+"""Solving large batches: engines, streams of text, tallies and data sets."""

@@ -1,1 +1,0 @@
-"""The work behind the commands, each tool written once for any puzzle."""
