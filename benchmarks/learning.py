@@ -12,8 +12,8 @@ from markdown_table import table
 
 import fastbfs.envs  # noqa: F401
 from fastbfs import tilt, walk
+from fastbfs.core.progress import timed
 from fastbfs.racing.timing import race, rounded
-from fastbfs.solving.pace import timed
 
 BATCHES = {
     "tilt 10x10": (tilt, 100_000, (10, 10)),

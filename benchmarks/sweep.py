@@ -11,11 +11,11 @@ from itertools import product
 
 from fastbfs import tilt, walk
 from fastbfs.core.checks import NO_LIMIT
+from fastbfs.core.progress import timed
 from fastbfs.model.batch import inner
 from fastbfs.problems import KINDS, kind_of
 from fastbfs.racing import measure, patterns, workloads
 from fastbfs.racing.timing import race
-from fastbfs.solving.pace import timed
 
 ROUNDS, SHOWN = 3, 12
 DENSITIES = (0, 0.1, 0.25, 0.5)

@@ -21,6 +21,7 @@ import fastbfs
 from fastbfs import tilt, walk
 from fastbfs.cli import main as cli
 from fastbfs.core.cores import thread_count
+from fastbfs.core.progress import timed
 from fastbfs.drawing.charts import plot
 from fastbfs.racing import rivals
 from fastbfs.racing.chart import draw_rates
@@ -28,7 +29,6 @@ from fastbfs.racing.measure import RaceSettings, measure
 from fastbfs.racing.rivals import TEXTBOOK, Rival
 from fastbfs.racing.timing import race, rounded
 from fastbfs.racing.workloads import WORKLOADS
-from fastbfs.solving.pace import timed
 
 ROOT = Path(__file__).parent.parent
 FASTBFS = Path(sys.executable).with_name("fastbfs")

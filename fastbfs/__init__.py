@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from fastbfs.checking.verify.api import verify as verify
     from fastbfs.core.errors import InputError as InputError
     from fastbfs.learning.rewards import reward as reward
-    from fastbfs.model.verdicts import Verdict as Verdict
+    from fastbfs.learning.scoring import Verdict as Verdict
     from fastbfs.racing.race import bench as bench
     from fastbfs.racing.workloads import workload as workload
     from fastbfs.solving.dataset import write_dataset as write_dataset
@@ -24,7 +24,7 @@ __getattr__, __dir__, __all__ = lazy_exports(
     __name__,
     {
         "core.errors": "InputError",
-        "model.verdicts": "Verdict",
+        "learning.scoring": "Verdict",
         "tilt": "tilt",
         "walk": "walk",
         "racing.race": "bench",

@@ -14,6 +14,7 @@ from fastbfs.walk import grid, reference as walk_reference
 TILT = Kind(
     board.SYNTAX,
     moves_name="tilts",
+    rules_in_words=board.RULES_IN_WORDS,
     has_limit=True,
     reference_path=lambda one, limit: tilt_reference.path(one, limit=limit_for(one, limit)),
     reference_seconds=lambda area: 1e-7 * area**2,
@@ -22,6 +23,7 @@ TILT = Kind(
 WALK = Kind(
     grid.SYNTAX,
     moves_name="steps",
+    rules_in_words=grid.RULES_IN_WORDS,
     has_limit=False,
     reference_path=lambda one, _limit: walk_reference.path(one),
     reference_seconds=lambda area: 2e-5 * area,
@@ -29,7 +31,9 @@ WALK = Kind(
 )
 KINDS = {"tilt": TILT, "walk": WALK}
 
-COUNT, YES_NO, WITH_MOVES = "count", "yes or no", "count and moves"
+COUNT = "count"
+YES_NO = "yes or no"
+WITH_MOVES = "count and moves"
 
 
 class Problem(NamedTuple):

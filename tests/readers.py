@@ -13,10 +13,6 @@ EAGER = [
 ]
 
 
-def batch_type(syntax):
-    return KINDS[syntax.name].solving.batch_type
-
-
 def items(data, *, fast, chunk=None, ahead=False, syntaxes=SYNTAXES, strict=False):
     """Each puzzle's judge text, or its error. With `ahead`, windows are scanned as `solve` does it."""
     step = chunk or max(len(data), 1)
@@ -24,7 +20,7 @@ def items(data, *, fast, chunk=None, ahead=False, syntaxes=SYNTAXES, strict=Fals
     stream, scan_map = (
         (windows.overlapping_windows(chunks), map) if ahead else (windows.windows_of(chunks), None)
     )
-    found = segments.split(stream, segments.Wanted(syntaxes, batch_type if fast else None, strict, scan_map))
+    found = segments.split(stream, segments.Wanted(syntaxes, fast, strict, scan_map))
     texts = []
     for puzzles, error in found:
         texts += [*map(str, puzzles), f"error: {error}"] if error else map(str, puzzles)

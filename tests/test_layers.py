@@ -13,20 +13,20 @@ from fastbfs.jit import sources
 
 LAYERS = [
     "core",
-    "storage",
     "jit",
     "model",
-    "render",
     "formats",
-    "parts",
-    "kind",
-    "shared_api",
+    "drawing",
     "tilt walk",
     "problems",
-    "tools",
+    "solving",
+    "learning",
+    "checking",
+    "racing",
     "envs",
     "cli",
 ]
+FACES = "fastbfs", "fastbfs.tilt", "fastbfs.walk"  # they only export, and on first use
 RANKS = {name: rank for rank, names in enumerate(LAYERS) for name in names.split()}
 FILES = {
     ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
@@ -47,7 +47,7 @@ def imports_of(module):
     return found & FILES.keys()
 
 
-IMPORTS = {module: imports_of(module) for module in FILES}
+IMPORTS = {module: set() if module in FACES else imports_of(module) for module in FILES}
 
 
 def layer_of(module):
@@ -65,7 +65,7 @@ def test_no_imports_run_in_a_circle():
     assert len(list(graphlib.TopologicalSorter(IMPORTS).static_order())) == len(FILES)
 
 
-@pytest.mark.parametrize("name", ["fastbfs", "fastbfs.tilt", "fastbfs.walk"])
+@pytest.mark.parametrize("name", FACES)
 def test_public_names_are_what_type_checkers_see_and_no_module_hides_one(name):
     package = importlib.import_module(name)
     branches = (node for node in ast.parse(FILES[name].read_text()).body if isinstance(node, ast.If))
@@ -91,6 +91,34 @@ def test_only_the_model_reaches_inside_puzzles_and_batches():
 def test_the_references_import_neither_numpy_nor_numba():
     imports = "import sys, fastbfs.tilt.reference, fastbfs.walk.reference"
     assert python(imports + "; print({'numpy', 'numba'} & set(sys.modules))") == "set()\n"
+
+
+def modules_after(program):
+    return set(python(f"{program}\nimport sys; print(*sys.modules)").splitlines()[-1].split())
+
+
+def test_large_batches_import_nothing_of_the_other_uses(tmp_path):
+    file = str(tmp_path / "puzzles")
+    loaded = modules_after(f"""
+import fastbfs
+from fastbfs.cli.main import main
+for name in ("tilt", "walk"):
+    kind = getattr(fastbfs, name)
+    puzzles = kind.parse(kind.generate(500, size=(9, 9)).to_text())
+    kind.solve(puzzles), kind.paths(puzzles), kind.solve(puzzles[0])
+    fastbfs.tally(name, 500, hardest=1).hardest, list(fastbfs.batches(name, 500))
+    assert main(["generate", name, "-n", "500", "--seed", "1", "-o", {file!r}]) == 0
+    assert main(["solve", {file!r}, "--path", "-o", {file!r}]) == main(["tally", name, "-n", "500"]) == 0
+""")
+    others = {"checking", "racing", "learning", "drawing", "envs", "gpu"}
+    assert "fastbfs.solving.stream" in loaded
+    assert [name for name in loaded & FILES.keys() if others & set(name.split("."))] == []
+
+
+def test_the_judge_replays_moves_without_the_parser_of_replies():
+    loaded = modules_after("import fastbfs; assert not fastbfs.stress(lambda board: 'UL', problem=15644)")
+    assert "fastbfs.learning.scoring" in loaded
+    assert not loaded & {"fastbfs.learning.replies", "fastbfs.learning.samples"}
 
 
 def test_the_manual_has_the_same_layers():

@@ -14,7 +14,7 @@ from support import BOARD, FASTBFS, GRID, PYTHON, cli, output_of, refusal, start
 
 from fastbfs import tilt
 from fastbfs.core.threads import in_background, map_on
-from fastbfs.formats.storage.job_folder import resuming
+from fastbfs.formats.storage.jobs import resuming
 
 
 def test_the_same_bytes_everywhere(tmp_path):
@@ -59,7 +59,7 @@ def test_ctrl_c_is_heard_in_a_wait(wait):
 
 
 def test_a_folder_has_one_owner(tmp_path):
-    with resuming(str(tmp_path), None, 0, str, None):
+    with resuming(str(tmp_path), {}, 0, str, None, None):
         assert "another job is writing" in refusal("census", "4x4", "-o", tmp_path)
     assert os.listdir(tmp_path) == []
 

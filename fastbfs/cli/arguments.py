@@ -50,7 +50,8 @@ class Parser(argparse.ArgumentParser):
         if names and not last.startswith("-"):
             options |= {"metavar": last, "type": type}
         else:
-            names, options = [*names, last], options or {"action": "store_true"}
+            names = [*names, last]
+            options = options or {"action": "store_true"}
         (group or self).add_argument(*names, help=help, **options)
 
     def one_of(self) -> Callable[..., None]:

@@ -32,7 +32,8 @@ if TYPE_CHECKING:
 
 
 def configure(parser: arguments.Parser) -> None:
-    add, instead = parser.add, parser.one_of()
+    add = parser.add
+    instead = parser.one_of()
     add("names NAME", "workloads, such as 'walk-*' (default: all; with a COMMAND, random)", nargs="*")
     add("--input FILE", "time the puzzles in this file")
     arguments.add_rules(parser, "the problem that each COMMAND solves")
@@ -69,7 +70,7 @@ def percent(word: str) -> float:
 
 def run(args: Namespace) -> int:
     from fastbfs.racing import race, workloads
-    from fastbfs.solving.engines import engine_for
+    from fastbfs.solving.engines import engine_on
 
     if args.limit is not None and args.input is None:
         raise InputError("--limit needs --input: each named workload has its own")
@@ -82,7 +83,7 @@ def run(args: Namespace) -> int:
         chosen.append(workloads.from_file(arguments.source(args.input), arguments.limit_of(args)))
     for workload in chosen:
         workload.check_fits(args.problem)
-    if engine_for(device=args.device).start():
+    if engine_on(args.device).start():
         fitting = [workload for workload in chosen if workload.is_for_a_gpu()]
         others = [workload.name for workload in chosen if workload not in fitting]
         if others and (args.names or args.input):
@@ -197,7 +198,8 @@ def _settings(args: Namespace, against: list[Rival], workloads: int) -> RaceSett
         raise InputError("--fail-if-slower needs --compare")
     if args.output:
         require("pyperf", "bench")
-    threads, rounds = args.threads or sorted({1, thread_count(None)}), args.rounds or ROUNDS
+    threads = args.threads or sorted({1, thread_count(None)})
+    rounds = args.rounds or ROUNDS
     seconds = args.seconds or default_seconds(against, workloads, rounds)
     rules = args.count_first, args.time_limit or TIME_LIMIT
     return RaceSettings(threads, rounds, against, seconds, *rules, args.device, args.problem)

@@ -12,7 +12,9 @@ from argparse import Namespace
 from fastbfs.cli import arguments
 
 ADVICE = "--scheduler shares it out, and with -o DIR it can be stopped and resumed"
-HOUR, DAY, YEAR = 3600, 24 * 3600, 365 * 24 * 3600
+HOUR = 3600
+DAY = 24 * 3600
+YEAR = 365 * 24 * 3600
 
 
 def configure(parser: arguments.Parser) -> None:

@@ -45,9 +45,11 @@ def run(args: Namespace) -> int:
             check(args.problem, args.input, args.output, args.answer)
         code, message = ACCEPTED, "ok"
     except WrongAnswer as fault:
-        code, message = UNREADABLE if isinstance(fault, Unreadable) else WRONG, str(fault)
+        code = UNREADABLE if isinstance(fault, Unreadable) else WRONG
+        message = str(fault)
     except (FastbfsError, OSError) as error:
-        code, message = FAILED, str(error)
+        code = FAILED
+        message = str(error)
     arguments.complain(PREFIXES[code] + message)
     if args.report is not None:
         with contextlib.suppress(BrokenPipeError), output(args.report) as out:

@@ -39,7 +39,8 @@ def run(args: Namespace) -> int:
     from fastbfs.model.generating.options import check_kept
     from fastbfs.solving.dataset import distinct_in_a_sample, write_dataset
 
-    request, keep = arguments.request_of(args, args.count, args.seed), args.keep
+    request = arguments.request_of(args, args.count, args.seed)
+    keep = args.keep
     if keep is not None:
         check_kept(keep)
     options = arguments.generate_options(args) | {"seed": args.seed}

@@ -41,9 +41,10 @@ def configure(parser: arguments.Parser) -> None:
 def run(args: Namespace) -> int:
     from pathlib import Path
 
-    from fastbfs.solving import generate
+    from fastbfs.solving import generate, tasks
 
-    kind, options = KINDS[args.puzzle], arguments.generate_options(args)
+    kind = KINDS[args.puzzle]
+    options = arguments.generate_options(args)
     problem = problem_for(kind, args.problem)
     usual_count = SUITE_SIZE if args.suite else 1
     count = usual_count if args.count is None else args.count
@@ -58,7 +59,7 @@ def run(args: Namespace) -> int:
     def made(finish: Callable[[Batch[Puzzle]], T]) -> Iterator[T]:
         if args.suite:
             return map(finish, generate.suite(problem, count, request.seed))
-        return generate.blocks(request, finish)
+        return tasks.blocks(request, finish)
 
     if args.cases is not None:
         folder = Path(local_path(args.cases))

@@ -1,6 +1,7 @@
 """Finding the command, and turning any failure into an exit code and at most one line of text.
 
 A command is a module with `configure(parser)` and `run(args) -> exit code`. Its docstring is its help.
+One that searches batches also has `expected_puzzles(args)`, for first_run.py.
 """
 
 import gc
@@ -11,6 +12,7 @@ from typing import NoReturn
 
 import fastbfs
 from fastbfs.cli.arguments import FAILED, Parser, complain
+from fastbfs.cli.first_run import WithHelpers
 from fastbfs.core import progress
 from fastbfs.core.errors import FastbfsError
 from fastbfs.core.lazy import load
@@ -65,8 +67,10 @@ def main(words: Sequence[str], listener: Listener | None = None) -> int:
         parser = Parser(f"fastbfs {name}", description, "examples:" + examples, failed)
         command.configure(parser)
         progress.enable()
-        with first_run.one_command(lambda: load("fastbfs.solving.compile").Helpers()):
-            return command.run(parser.read(words[1:]))
+        args = parser.read(words[1:])
+        expected = command.expected_puzzles(args) if hasattr(command, "expected_puzzles") else 0
+        with WithHelpers(expected) as plan, first_run.following(plan):
+            return command.run(args)
     except SystemExit as leaving:  # from argparse
         return int(leaving.code or 0)
     except BrokenPipeError:

@@ -12,17 +12,23 @@ import os
 import re
 import shutil
 from argparse import ArgumentTypeError, Namespace
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 
+from fastbfs.checking.judge.verdict import counted, where_wrong
 from fastbfs.cli import arguments
+from fastbfs.core.checks import JUDGE_LIMIT, NO_LIMIT
 from fastbfs.core.errors import InputError
 from fastbfs.core.files import local_path, output, replacing
 from fastbfs.core.progress import Progress, understands_colour
-from fastbfs.drawing import scenes as show
+from fastbfs.drawing.scenes import Scene, as_text, painter_for
 from fastbfs.formats.sources import opened
 from fastbfs.model.puzzle import Puzzle
+from fastbfs.problems import kind_of
+from fastbfs.solving.engines import shortest
 from fastbfs.solving.reading import puzzles_in
+
+MOST_MOVES_SPELLED = 40
 
 
 def configure(parser: arguments.Parser) -> None:
@@ -42,39 +48,79 @@ def letters(word: str) -> str:
 
 
 def run(args: Namespace) -> int:
-    limit, target = arguments.limit_of(args), args.output and local_path(args.output)
+    target = args.output and local_path(args.output)
     is_folder = bool(target) and (not os.path.basename(target) or os.path.isdir(target))
-    painter = None if target is None else show.painter_for("each.png" if is_folder else target)
-
-    def scene_of(puzzle: Puzzle) -> show.Scene:
-        if args.puzzle_only:
-            return show.Scene(puzzle)
-        return show.replayed(puzzle, args.moves, limit) if args.moves else show.solved(puzzle, limit)
-
+    painter = painter_for("each.png" if is_folder else target) if target else None
     with opened(args.file) as source:
         numbered: Iterator[tuple[int, Puzzle]] = enumerate(puzzles_in(source, args.problem))
         if args.index is not None:
-            numbered = islice((pair for pair in numbered if pair[0] == args.index), 1)
+            numbered = (pair for pair in numbered if pair[0] == args.index)
+            numbered = islice(numbered, 1)
         if (first := next(numbered, None)) is None:
             raise InputError(f"there is no puzzle with the index {args.index}")
-        if painter and is_folder:
-            os.makedirs(target, exist_ok=True)
-            with Progress(None, " pictures") as progress:
-                for index, puzzle in chain([first], numbered):
-                    with replacing(os.path.join(target, f"{index:06}.png"), durable=False) as out:
-                        out.write(painter(scene_of(puzzle)))
-                    progress.advance(1)
-        elif painter:
-            if next(numbered, None):
-                advice = "--index picks another, and -o DIR/ draws all"
-                arguments.complain(f"drawing the first puzzle only; {advice}")
-            with output(target) as out:
-                out.write(painter(scene_of(first[1])))
+        scenes = ((index, _scene_of(puzzle, args)) for index, puzzle in chain([first], numbered))
+        if painter is None:
+            _print(scene for _, scene in scenes)
+        elif is_folder:
+            _fill(target, scenes, painter)
         else:
-            colour, width = understands_colour(), shutil.get_terminal_size().columns
-            with output(None) as out:
-                for place, (_, puzzle) in enumerate(chain([first], numbered)):
-                    text = show.as_text(scene_of(puzzle), width, colour)
-                    out.write((f"\n{text}" if place else text).encode())
-                    out.flush()
+            if next(numbered, None):
+                arguments.complain(
+                    "drawing the first puzzle only; --index picks another, and -o DIR/ draws all"
+                )
+            with output(target) as out:
+                out.write(painter(_scene_of(first[1], args)))
     return 0
+
+
+def _print(scenes: Iterable[Scene]) -> None:
+    colour = understands_colour()
+    width = shutil.get_terminal_size().columns
+    with output(None) as out:
+        for place, scene in enumerate(scenes):
+            text = as_text(scene, width, colour)
+            out.write((f"\n{text}" if place else text).encode())
+            out.flush()
+
+
+def _fill(folder: str, scenes: Iterable[tuple[int, Scene]], painter: Callable[[Scene], bytes]) -> None:
+    os.makedirs(folder, exist_ok=True)
+    with Progress(None, " pictures") as progress:
+        for index, scene in scenes:
+            with replacing(os.path.join(folder, f"{index:06}.png"), durable=False) as out:
+                out.write(painter(scene))
+            progress.advance(1)
+
+
+def _scene_of(puzzle: Puzzle, args: Namespace) -> Scene:
+    if args.puzzle_only:
+        return Scene(puzzle)
+    limit = arguments.limit_of(args)
+    return _replayed(puzzle, args.moves, limit) if args.moves else _solved(puzzle, limit)
+
+
+def _solved(puzzle: Puzzle, limit: int | None) -> Scene:
+    moves = shortest(puzzle, NO_LIMIT)
+    if moves is None:
+        return Scene(puzzle, "", "no solution: this is unsolvable")
+    if limit is not None and kind_of(puzzle).has_limit and len(moves) > limit:
+        needed = counted(puzzle, len(moves))
+        return Scene(puzzle, "", f"no solution within the limit of {limit}: it takes {needed}")
+    return Scene(puzzle, moves, _spelled(puzzle, moves) + _past_the_limit(puzzle, moves, limit))
+
+
+def _replayed(puzzle: Puzzle, moves: str, limit: int | None) -> Scene:
+    """Given moves, as far as they can be played, and what goes wrong."""
+    playable, slip = where_wrong(puzzle, moves)
+    caption = f"{_spelled(puzzle, moves)}; {slip or 'a shortest solution'}"
+    return Scene(puzzle, moves[:playable], caption + _past_the_limit(puzzle, moves, limit))
+
+
+def _past_the_limit(puzzle: Puzzle, moves: str, limit: int | None) -> str:
+    if not kind_of(puzzle).has_limit or len(moves) <= (JUDGE_LIMIT if limit is None else limit):
+        return ""
+    return f"; longer than the judge's limit of {JUDGE_LIMIT}" if limit is None else f"; the limit is {limit}"
+
+
+def _spelled(puzzle: Puzzle, moves: str) -> str:
+    return counted(puzzle, len(moves)) + (f": {moves}" if len(moves) <= MOST_MOVES_SPELLED else "")

@@ -7,6 +7,7 @@ examples:
 """
 
 import contextlib
+import os
 from argparse import Namespace
 
 from fastbfs.cli import arguments
@@ -16,6 +17,8 @@ from fastbfs.problems import YES_NO
 from fastbfs.solving.engines import ENGINES
 from fastbfs.solving.printing import FORMATS
 from fastbfs.solving.stream import SolveSettings, StreamSolver
+
+USUAL_PUZZLE_BYTES = 128
 
 
 def configure(parser: arguments.Parser) -> None:
@@ -31,12 +34,19 @@ def configure(parser: arguments.Parser) -> None:
     add("-o --output FILE", "write here; the file is replaced only if the run succeeds")
 
 
+def expected_puzzles(args: Namespace) -> float:
+    """A pipe has no size, so it counts as one puzzle."""
+    files = [path for path in arguments.expanded(args.files) if path and os.path.isfile(path)]
+    return max(sum(map(os.path.getsize, files)) / USUAL_PUZZLE_BYTES, 1)
+
+
 def run(args: Namespace) -> int:
     if args.path and args.problem and args.problem.output == YES_NO:
         raise InputError(f"--path contradicts --problem {args.problem.number}, which answers only 1 or 0")
     rules = args.problem, arguments.limit_of(args), args.path
     settings = SolveSettings(*rules, args.format, args.engine, args.threads, args.strict, args.keep_going)
-    replaces, solver = would_replace(args.output), None
+    replaces = would_replace(args.output)
+    solver = None
     # A closed pipe is no failure, but a bad puzzle before it still is.
     with contextlib.suppress(BrokenPipeError), output(args.output) as out:
         solver = StreamSolver(out, settings, arguments.complain)

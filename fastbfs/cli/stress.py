@@ -63,7 +63,8 @@ def run(args: Namespace) -> int:
 def _command_line(args: Namespace, seed: int) -> str:
     words = ["fastbfs", "stress", "--problem", str(args.problem.number), "--seed", str(seed)]
     for name in ("seconds", "batch", "count_first", "count", "time_limit", "memory_limit"):
-        value, flag = getattr(args, name), "-n" if name == "count" else "--" + name.replace("_", "-")
+        value = getattr(args, name)
+        flag = "-n" if name == "count" else "--" + name.replace("_", "-")
         if value is True:
             words.append(flag)
         elif value is not None and value is not False:

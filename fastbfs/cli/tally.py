@@ -18,8 +18,7 @@ from fastbfs.cli import arguments
 from fastbfs.core.errors import InputError
 from fastbfs.core.files import check_distinct, output
 from fastbfs.core.signals import is_interrupt
-from fastbfs.jit import first_run
-from fastbfs.solving.engines import engine_for
+from fastbfs.solving.engines import engine_on
 
 if TYPE_CHECKING:
     from fastbfs.solving.tally.counting import TallyRun
@@ -43,14 +42,19 @@ def configure(parser: arguments.Parser) -> None:
     arguments.add_generate_options(parser)
 
 
+def expected_puzzles(args: Namespace) -> float:
+    return args.count
+
+
 def run(args: Namespace) -> int:
-    from fastbfs.drawing import charts
     from fastbfs.solving.tally import results
 
     if (args.output and not args.hardest) or (args.hardest and not args.output and args.format != "json"):
         raise InputError("--hardest N and -o FILE go together; with --format json, -o may be left out")
     check_distinct({"-o": args.output, "--plot": args.plot, "--checkpoint": args.checkpoint})
     if args.plot:
+        from fastbfs.drawing import charts
+
         charts.check_name(args.plot)
     counting = _counting(args)
     as_text = {"text": results.as_text, "csv": results.as_csv, "json": results.as_json}[args.format]
@@ -89,7 +93,7 @@ def _counting(args: Namespace) -> TallyRun:
         args.puzzle, args.count, options, over, args.limit, args.hardest, args.checkpoint, args.device
     )
     if args.scheduler is None:
-        engine_for(device=args.device).start()
+        engine_on(args.device).start()
     arguments.say_what_is_used(args, counting.job.requests)
     return counting
 
@@ -97,7 +101,6 @@ def _counting(args: Namespace) -> TallyRun:
 def _count(args: Namespace, counting: TallyRun) -> Sweep:
     from fastbfs.core.cluster import connected
 
-    first_run.expect_searches(is_long=args.count > first_run.BRIEF_JOB)
     with connected(args.scheduler) as executor:
         return counting.run(args.threads, executor)
 
@@ -105,7 +108,8 @@ def _count(args: Namespace, counting: TallyRun) -> Sweep:
 def _say_how_far(args: Namespace, sweep: Sweep) -> None:
     from fastbfs.solving.tally.results import hardest_in_words
 
-    covered, total = sum(tally.count for tally in sweep), args.count * len(sweep)
+    covered = sum(tally.count for tally in sweep)
+    total = args.count * len(sweep)
     advice = ": the same command goes on from the checkpoint" if args.checkpoint else ""
     arguments.complain(f"interrupted: these counts cover {covered:,} of {total:,} puzzles{advice}")
     if hardest := hardest_in_words(sweep):

@@ -10,13 +10,13 @@ examples:
   fastbfs verify boards.txt --answers mine.txt --no-reference
 """
 
+import math
 from argparse import Namespace
 
 from fastbfs.cli import arguments
 from fastbfs.core.cores import thread_count
 from fastbfs.core.errors import InputError
 from fastbfs.formats.storage.places import place_of
-from fastbfs.jit import first_run
 
 
 def configure(parser: arguments.Parser) -> None:
@@ -32,12 +32,17 @@ def configure(parser: arguments.Parser) -> None:
     arguments.add_scheduler(parser)
 
 
+def expected_puzzles(args: Namespace) -> float:
+    """It runs every search however few the puzzles are, so it is never brief."""
+    return math.inf
+
+
 def run(args: Namespace) -> int:
     from fastbfs.checking.verify.audit import Audit, AuditOptions
     from fastbfs.checking.verify.stored_answers import Disagreement
     from fastbfs.checking.verify.subjects import random_subject, subject_at, tally_requests
     from fastbfs.core.cluster import connected
-    from fastbfs.solving.engines import engine_for
+    from fastbfs.solving.engines import engine_on
 
     if args.seed is not None and not args.random:
         raise InputError("--seed needs --random")
@@ -47,9 +52,8 @@ def run(args: Namespace) -> int:
     if args.answers is not None and (len(paths) != 1 or (paths[0], args.answers) == (None, "-")):
         raise InputError("--answers needs exactly one PATH, and only one of the two can be standard input")
     limit = arguments.limit_of(args)
-    engine = engine_for(device=args.device)
+    engine = engine_on(args.device)
     options = AuditOptions(args.problem, limit, thread_count(args.threads), not args.no_reference, engine)
-    first_run.expect_searches(is_long=True)  # it runs every search, however few the puzzles are
     with connected(args.scheduler) as executor, Audit(options, executor) as audit:
         try:
             for path in paths:

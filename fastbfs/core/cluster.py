@@ -113,7 +113,8 @@ def _worker_counter(executor: Executor) -> Callable[[], int]:
     def recount() -> int:
         nonlocal count, due
         if time.monotonic() > due:
-            count, due = max(sum(client.nthreads().values()), 1), time.monotonic() + RECOUNT_SECONDS
+            count = max(sum(client.nthreads().values()), 1)
+            due = time.monotonic() + RECOUNT_SECONDS
         return count
 
     return recount

@@ -52,7 +52,8 @@ def cgroup_quota(membership: str = "/proc/self/cgroup", root: str = "/sys/fs/cgr
         if controllers and "cpu" not in controllers.split(","):
             continue
         files = ["cpu.cfs_quota_us", "cpu.cfs_period_us"] if controllers else ["cpu.max"]  # version 1, or 2
-        mount, parts = "cpu" if controllers else "", group.split("/")
+        mount = "cpu" if controllers else ""
+        parts = group.split("/")
         for depth in range(len(parts)):
             folder = os.path.join(root, mount, *parts[: depth + 1])
             with contextlib.suppress(ValueError):  # no such file, or the word "max"

@@ -19,7 +19,7 @@ def lazy_exports(
 ) -> tuple[Callable[[str], object], Callable[[], list[str]], list[str]]:
     """A `__getattr__`, a `__dir__` and an `__all__` for `module`.
 
-    `homes` maps a module of the same package to the names found in it, with blanks between them.
+    `homes` maps each module of fastbfs to the names that are found in it, with blanks between them.
     A module that lists its own name is exported whole.
     """
     namespace = vars(sys.modules[module])
@@ -28,8 +28,9 @@ def lazy_exports(
     def get(name: str) -> object:
         if name not in home_of:
             raise AttributeError(f"module {module!r} has no attribute {name!r}")
-        home = load(f"{namespace['__package__']}.{home_of[name]}")
-        namespace[name] = home if name == home_of[name] else getattr(home, name)
+        home = load(f"fastbfs.{home_of[name]}")
+        is_whole = home.__name__ == f"{module}.{name}"
+        namespace[name] = home if is_whole else getattr(home, name)
         return namespace[name]
 
     return get, lambda: sorted(home_of), sorted(home_of)

@@ -1,13 +1,16 @@
-"""What someone at a terminal is told during long work. Silent until the command line turns it on."""
+"""How long work takes, and what someone at a terminal is told of that. Only the command line tells."""
 
 from __future__ import annotations
 
 import os
 import sys
 import time
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 from fastbfs.core.lazy import load
+
+T = TypeVar("T")
 
 QUIET_SECONDS = 1.0
 SECONDS = "s"  # the unit for work that runs until its time is up
@@ -45,6 +48,13 @@ def announce(message: str) -> None:
     if (_enabled or _insists) and message not in _announced:
         _announced.add(message)
         print(f"fastbfs: {message}", file=sys.stderr, flush=True)
+
+
+def timed(work: Callable[..., T], *args: Any, **options: Any) -> tuple[T, float]:
+    """The result, and the seconds that it took."""
+    began = time.perf_counter()
+    result = work(*args, **options)
+    return result, time.perf_counter() - began
 
 
 class Progress:

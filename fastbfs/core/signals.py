@@ -26,8 +26,11 @@ class Listener:
     def __init__(self) -> None:
         """A signal that the parent has chosen to ignore stays ignored."""
         self.heard: int | None = None
-        self._heard_at, self._is_reminder, self._is_over = 0.0, False, False
-        self._process, self._report = os.getpid(), sys.unraisablehook
+        self._heard_at = 0.0
+        self._is_reminder = False
+        self._is_over = False
+        self._process = os.getpid()
+        self._report = sys.unraisablehook
         sys.unraisablehook = self._report_dropped
         for name in ("SIGINT", "SIGTERM", "SIGHUP"):
             if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
@@ -40,11 +43,13 @@ class Listener:
             _die_of(self.heard)
 
     def _handle(self, number: int, _frame: object) -> None:
-        is_reminder, self._is_reminder = self._is_reminder, False
+        is_reminder = self._is_reminder
+        self._is_reminder = False
         if self._is_over or os.getpid() != self._process:
             _die_of(self.heard or number)
         if self.heard is None:
-            self.heard, self._heard_at = number, time.monotonic()
+            self.heard = number
+            self._heard_at = time.monotonic()
             with contextlib.suppress(RuntimeError):  # the system has no thread to spare
                 _thread.start_new_thread(self._remind, (number,))  # `threading` takes locks that may be held
         elif not is_reminder and time.monotonic() > self._heard_at + GRACE_SECONDS:

@@ -104,7 +104,9 @@ def bounded_map(
     `items` may be another such map. If it raises, the results before that come first.
     """
     flying: list[Future[T]] = []
-    remaining, failure, process = iter(items), None, os.getpid()
+    remaining = iter(items)
+    failure = None
+    process = os.getpid()
 
     def next_result() -> T:
         future = some_finished(flying[:1] if ordered else flying).pop()

@@ -1,1 +1,1 @@
-"""Pictures, and painting them as SVG, PNG or GIF."""
+"""Pictures of puzzles, as text, SVG, PNG, GIF or arrays; and what all charts share."""

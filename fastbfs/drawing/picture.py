@@ -1,7 +1,10 @@
 """What a drawing is made of, whatever it is then painted on. Lengths are in pixels, and colours `#rrggbb`."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from fastbfs.model.kind import module_of
+from fastbfs.model.puzzle import HasSyntax, syntax_of
 
 Point = tuple[float, float]
 
@@ -85,6 +88,19 @@ class Sheet(NamedTuple):
     placed: list[tuple[Point, Picture]]
 
 
+class Drawing(NamedTuple):
+    """How one kind of puzzle is drawn. Each function takes a puzzle and its moves."""
+
+    tiles: dict[str, Tile]
+    text_frames: Callable[[Any, str], list[TextFrame]]
+    pictures: Callable[[Any, str], list[Picture]]
+    animation: Callable[[Any, str], Iterator[Picture]]
+
+
+def drawing_of(puzzles: HasSyntax) -> Drawing:
+    return module_of(syntax_of(puzzles), "drawing").DRAWING
+
+
 def centre_of(cell: tuple[float, float], side: int) -> Point:
     return (cell[1] + 0.5) * side, (cell[0] + 0.5) * side
 
@@ -97,14 +113,18 @@ def diamond(centre: Point, radius: float, colour: str) -> Polygon:
 def lay_out(pictures: Sequence[Picture], caption: str, widest: int = 1100) -> Sheet:
     """Pictures of one size, in even rows no wider than `widest` unless one picture is."""
     titles = TITLE_HEIGHT if any(picture.title for picture in pictures) else 0
-    across, down = pictures[0].width + MARGIN, pictures[0].height + titles + MARGIN
+    across = pictures[0].width + MARGIN
+    down = pictures[0].height + titles + MARGIN
     rows = -(-len(pictures) // max(widest // across, 1))
     columns = -(-len(pictures) // rows)
     width = max(columns * across + MARGIN, int(len(caption) * TITLE_SIZE * 0.62) + 2 * MARGIN)
-    left, top = (width - columns * across + MARGIN) // 2, MARGIN + (TITLE_HEIGHT if caption else 0)
-    labels, placed = [Label((width / 2, top / 2 + 2), caption, TITLE_SIZE, INK)], []
+    left = (width - columns * across + MARGIN) // 2
+    top = MARGIN + (TITLE_HEIGHT if caption else 0)
+    labels = [Label((width / 2, top / 2 + 2), caption, TITLE_SIZE, INK)]
+    placed = []
     for number, picture in enumerate(pictures):
-        x, y = left + number % columns * across, top + number // columns * down
+        x = left + number % columns * across
+        y = top + number // columns * down
         labels.append(Label((x + picture.width / 2, y + titles / 2), picture.title, TITLE_SIZE - 2, INK))
         placed.append(((float(x), float(y + titles)), picture))
     return Sheet(width, top + rows * down, [label for label in labels if label.text], placed)

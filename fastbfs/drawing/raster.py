@@ -48,7 +48,8 @@ def _draw(image: Any, shape: Shape, origin: Point, scale: int) -> None:
     if isinstance(shape, Cells):
         tile = Image.frombytes("P", (len(shape.rows[0]), len(shape.rows)), "".join(shape.rows).encode())
         tile.putpalette(shape.palette())
-        side, (left, top) = shape.side * scale, moved((0, 0))
+        side = shape.side * scale
+        left, top = moved((0, 0))
         enlarged = tile.resize((tile.width * side, tile.height * side), Image.Resampling.NEAREST)
         image.paste(enlarged, (int(left), int(top)))
     elif isinstance(shape, Polygon):
@@ -57,7 +58,8 @@ def _draw(image: Any, shape: Shape, origin: Point, scale: int) -> None:
         width = max(round(shape.width * scale), 1)
         pen.line(list(map(moved, shape.points)), shape.colour, width, "curve" if width > 4 else None)
     elif isinstance(shape, Disc):
-        (x, y), radius = moved(shape.centre), shape.radius * scale
+        x, y = moved(shape.centre)
+        radius = shape.radius * scale
         pen.ellipse((x - radius, y - radius, x + radius, y + radius), shape.colour)
     else:
         pen.text(moved(shape.centre), shape.text, shape.colour, _font(shape.size * scale), "mm")

@@ -6,7 +6,19 @@ import zlib
 from html import escape
 from itertools import groupby
 
-from fastbfs.drawing.picture import PAPER, Cells, Disc, Picture, Point, Polygon, Shape, Sheet, Trail, lay_out
+from fastbfs.drawing.picture import (
+    PAPER,
+    Cells,
+    Disc,
+    Point,
+    Polygon,
+    Shape,
+    Sheet,
+    Trail,
+    drawing_of,
+    lay_out,
+)
+from fastbfs.model.puzzle import Puzzle
 
 ROUNDED = 'stroke-linecap="round" stroke-linejoin="round"'
 MOST_DRAWN_CELLS = 10_000  # more become an embedded bitmap
@@ -74,5 +86,5 @@ def _bitmap(cells: Cells) -> str:
     return f'<image {size} image-rendering="pixelated" href="data:image/png;base64,{data}"/>'
 
 
-def for_a_notebook(pictures: list[Picture]) -> str:
-    return as_svg(lay_out(pictures, ""))
+def for_a_notebook(puzzle: Puzzle) -> str:
+    return as_svg(lay_out(drawing_of(puzzle).pictures(puzzle, ""), ""))

@@ -11,7 +11,9 @@ from fastbfs.jit.ranges import even_ranges, run_ranges
 from fastbfs.jit.vectors import load, store
 from fastbfs.model.packed import Packed, Pixels
 
-LARGEST_CELL, BYTES_PER_TASK, LANES = 256, 2**24, 16
+LARGEST_CELL = 256
+BYTES_PER_TASK = 2**24
+LANES = 16
 # Three pixels across and five down: an octal digit for each row.
 DOTS = "75557 26227 71747 71717 55711 74717 74757 71111 75757 75717 65655 65656 34216 55755"
 GLYPHS = dict(zip("0123456789RBSH", DOTS.split(), strict=True))
@@ -26,7 +28,8 @@ def render(puzzles: Packed, tiles: dict[str, Tile], cell: int, threads: int | No
     cells = puzzles.cells()
     count, rows, cols = cells.shape
     pixels = np.empty((count, rows * side, cols * side, 3), np.uint8)
-    lines, bands = cells.reshape(count * rows, cols), pixels.reshape(count * rows, side * cols * side * 3)
+    lines = cells.reshape(count * rows, cols)
+    bands = pixels.reshape(count * rows, side * cols * side * 3)
 
     def work(start: int, stop: int, _: Bytes) -> None:
         flat = (array.reshape(-1).view(np.int8) for array in (lines[start:stop], atlas, bands[start:stop]))

@@ -16,12 +16,13 @@ MASKS = (np.arange(16, dtype=np.int8)[:, None] >> FROM_UDLR & 1).view(np.int32).
 
 class Arena:
     def __init__(self, kind: Kind, deck: Deck, count: int) -> None:
-        self._deck, packed_type = deck, inner_type(kind.solving.batch_type)
+        self._deck = deck
+        packed_type = inner_type(kind.solving.batch_type)
         self._extent = int(deck.deal(1)[0].extents()[0])
         pool = np.zeros(count * self._extent + packed_type.POOL_SLACK, packed_type.POOL_TYPE)
         records = np.zeros((count, packed_type.RECORD_WORDS), np.int64)
-        self.games = Games(kind.solving.rules, packed_type(records, pool))
-        self.shape = (len(kind.solving.rules.plane_maxima), *deck.size)
+        self.games = Games(kind.rules, packed_type(records, pool))
+        self.shape = (len(kind.rules.plane_maxima), *deck.size)
         self.outcomes: Bytes = np.zeros(count, np.int8)
         self.indices: Words = np.zeros(count, np.int64)
         self._moves = one_each(np.zeros(count, np.int8))
@@ -36,8 +37,10 @@ class Arena:
 
     def put(self, places: Words, dealt: Packed, indices: Words | int) -> None:
         puzzles = self.games.puzzles
-        self.games.allowed[places], self.outcomes[places] = EVERY_MOVE, PLAYS_ON
-        self._last_steps[places], self.indices[places] = NO_STEP, indices
+        self.games.allowed[places] = EVERY_MOVE
+        self.outcomes[places] = PLAYS_ON
+        self._last_steps[places] = NO_STEP
+        self.indices[places] = indices
         puzzles.records[places] = dealt.records
         if extent := self._extent:
             puzzles.records[places, 0] = places * extent
@@ -61,7 +64,8 @@ class Arena:
         A forbidden move changes nothing, and a game with no move left is lost.
         """
         moves = self._moves
-        moves.directions[:], moves.counts[ended] = directions, 0
+        moves.directions[:] = directions
+        moves.counts[ended] = 0
         self.deal(ended)
         self.games.play(moves)
         moves.counts[ended] = 1

@@ -4,14 +4,13 @@ import numpy as np
 
 from fastbfs.core.checks import NO_LIMIT
 from fastbfs.core.errors import InputError
-from fastbfs.formats.load import as_batch
 from fastbfs.jit.arrays import Words
-from fastbfs.model.batch import Batch, inner
+from fastbfs.model.batch import Batch, as_batch, inner
 from fastbfs.model.generating.options import Options
 from fastbfs.model.packed import Packed
 from fastbfs.model.puzzle import Puzzle
 from fastbfs.problems import KINDS
-from fastbfs.solving.engines import engine_for
+from fastbfs.solving.engines import CPU
 
 SIZE = 10, 10
 FIRST_BLOCK, MOST_FRUITLESS_BLOCKS = 16, 12
@@ -31,7 +30,9 @@ class Deck:
         threads: int | None,
         options: Options,
     ) -> None:
-        self._name, self._threads, self._shuffles = name, threads, shuffles
+        self._name = name
+        self._threads = threads
+        self._shuffles = shuffles
         if puzzles is not None and options:
             raise InputError(f"puzzles= is the whole source, which contradicts {next(iter(options))}=")
         self._options = Options(size=SIZE) | options
@@ -50,14 +51,17 @@ class Deck:
 
     def start_again(self, rng: np.random.Generator) -> None:
         """A deck that is in order gives the same puzzles whatever `rng` is."""
-        self._rng, self._next, self._block_size = rng, self._request.indices.start, FIRST_BLOCK
+        self._rng = rng
+        self._next = self._request.indices.start
+        self._block_size = FIRST_BLOCK
         self._seed = self._request.seed if self.is_in_order else int(rng.integers(2**62))
         self._ready: Dealt = inner(KINDS[self._name].generator.generate(0)), np.empty(0, np.int64)
 
     def deal(self, most: int) -> Dealt:
         """At least one puzzle."""
         if self._own is not None:
-            (own, indices), self._next = self._own, self._next + most
+            own, indices = self._own
+            self._next = self._next + most
             in_order = np.arange(self._next - most, self._next) % len(own)
             chosen = self._rng.integers(len(own), size=most) if self._shuffles else in_order
             return own[chosen], indices[chosen]
@@ -76,5 +80,5 @@ class Deck:
     def _playable(self, batch: Batch[Puzzle], first_index: int) -> Dealt:
         if not self._checks:
             return inner(batch), first_index + np.arange(len(batch))
-        places = np.flatnonzero(engine_for().answers(batch, NO_LIMIT, self._threads) > 0)
+        places = np.flatnonzero(CPU.answers(batch, NO_LIMIT, self._threads) > 0)
         return inner(batch)[places], first_index + places

@@ -20,9 +20,8 @@ from fastbfs.core.cores import check_threads
 from fastbfs.core.errors import InputError
 from fastbfs.envs.arena import Arena
 from fastbfs.envs.deck import Deck
-from fastbfs.formats.load import as_batch
 from fastbfs.jit.arrays import Words
-from fastbfs.model.batch import inner, wrap
+from fastbfs.model.batch import as_batch, inner, wrap
 from fastbfs.model.generating.options import Options
 from fastbfs.model.moves import FROM_UDLR
 from fastbfs.model.packed import Packed, Pixels
@@ -63,15 +62,19 @@ class PuzzleVectorEnv(VectorEnv[Pixels, Any, Any]):
         if (mode := AutoresetMode(autoreset_mode)) == AutoresetMode.DISABLED:
             raise InputError("autoreset_mode must be NEXT_STEP or SAME_STEP")
         self.metadata = METADATA | {"autoreset_mode": mode}
-        self.num_envs, self.render_mode = check_int("num_envs", num_envs, 1), render_mode
+        self.num_envs = check_int("num_envs", num_envs, 1)
+        self.render_mode = render_mode
         is_endless = max_episode_steps in (None, -1)
         self._most_steps = NO_LIMIT if is_endless else check_int("max_episode_steps", max_episode_steps, 1)
-        self._name, self._hints, self._threads, kind = puzzle, hints, threads, kind_named(puzzle)
+        self._name = puzzle
+        self._hints = hints
+        self._threads = threads
+        kind = kind_named(puzzle)
         self.deck = Deck(puzzle, puzzles, solvable_only, shuffle, threads, options)
         self._arena = Arena(kind, self.deck, self.num_envs)
         self._steps = np.zeros(self.num_envs, np.int64)
         self._ended: np.ndarray | None = None  # None until the first reset
-        maxima = np.array(kind.solving.rules.plane_maxima, np.uint8)[:, None, None]
+        maxima = np.array(kind.rules.plane_maxima, np.uint8)[:, None, None]
         self.single_observation_space = Box(0, np.broadcast_to(maxima, self._arena.shape), dtype=np.uint8)
         self.single_action_space = Discrete(4)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
@@ -124,7 +127,8 @@ class PuzzleVectorEnv(VectorEnv[Pixels, Any, Any]):
         return given[np.arange(count) % len(given)]
 
     def step(self, actions: Any) -> tuple[Pixels, np.ndarray, np.ndarray, np.ndarray, Info]:
-        ended, actions = self._after_reset(), np.asarray(actions)
+        ended = self._after_reset()
+        actions = np.asarray(actions)
         if actions.shape != (self.num_envs,) or actions.dtype.kind not in "iu" or (actions >> 2).any():
             raise InputError(f'the actions must be {self.num_envs} whole numbers from 0 to 3, for "UDLR"')
         self._arena.step(FROM_UDLR.take(actions.astype(np.intp, copy=False)), ended)
@@ -134,13 +138,16 @@ class PuzzleVectorEnv(VectorEnv[Pixels, Any, Any]):
         truncated = (self._steps >= self._most_steps) & ~terminated
         self._ended = np.flatnonzero(terminated | truncated)
         rewards = self._arena.outcomes.astype(np.float32)
-        observations, info = self._arena.observe(), self._info()
+        observations = self._arena.observe()
+        info = self._info()
         if len(self._ended) and self.metadata["autoreset_mode"] == AutoresetMode.SAME_STEP:
             final = _final(observations, info, terminated | truncated)
             self._arena.deal(self._ended)
             self._arena.settle()
-            self._steps[self._ended], self._ended = 0, self._ended[:0]
-            observations, info = self._arena.observe(), self._info() | final
+            self._steps[self._ended] = 0
+            self._ended = self._ended[:0]
+            observations = self._arena.observe()
+            info = self._info() | final
         return observations, rewards, terminated, truncated, info
 
     def render(self) -> tuple[Any, ...] | None:

@@ -22,7 +22,8 @@ class Cursor:
         self._early: deque[Window] = deque()  # windows that `look_ahead` has taken from those
         self._more_windows = True
         self._passages: dict[int, Passage] = {}
-        self._unread, self._window = b"", Window(0, 0, bytes)
+        self._unread = b""
+        self._window = Window(0, 0, bytes)
         self._loaded: bytes | None = None
         self._dropped = 0  # bytes of the stream before the buffer
         self._stop = 0  # where the next window starts in the stream
@@ -57,21 +58,25 @@ class Cursor:
 
     def look_ahead(self, wanted: int) -> list[memoryview]:
         """The next `wanted` bytes, or as many as there are, in pieces. The place in the stream stays."""
-        pieces, here = [memoryview(self._buffer)[self._at :][:wanted]], self.offset
-        reached, number = here + len(pieces[0]), 0
+        pieces = [memoryview(self._buffer)[self._at :][:wanted]]
+        here = self.offset
+        reached = here + len(pieces[0])
+        number = 0
         while reached < here + wanted:
             if number == len(self._early):
                 if (window := next(self._windows, None)) is None:
                     break
                 self._early.append(window)
-            window, number = self._early[number], number + 1
+            window = self._early[number]
+            number = number + 1
             pieces.append(memoryview(window.text())[reached - window.offset : here + wanted - window.offset])
             reached += len(pieces[-1])
         return pieces
 
     def skip_passage(self, passage: Passage) -> None:
         """Pass over what the kernels have read."""
-        self._at, self.line = self._at + passage.size, self.line + passage.lines
+        self._at = self._at + passage.size
+        self.line = self.line + passage.lines
         if self._early:  # free the windows of a large puzzle before it is searched
             self._catch_up()
 
@@ -82,14 +87,17 @@ class Cursor:
     def go_back(self, offset: int, line: int) -> bool:
         """Return to the start of a line, if that is still held. A fault after it will be met again."""
         if is_held := offset >= self._dropped:
-            self._at, self.line, self.fault = offset - self._dropped, line, None
+            self._at = offset - self._dropped
+            self.line = line
+            self.fault = None
         return is_held
 
     def skip_empty_lines(self) -> int:
         """Some or all of those that are next, far quicker than one by one. Returns how many."""
         end = EMPTY_LINES.match(self._buffer, self._at).end()  # type: ignore[union-attr]
         count = self._buffer.count(b"\n", self._at, end)
-        self._at, self.line = end, self.line + count
+        self._at = end
+        self.line = self.line + count
         return count
 
     def is_at_end(self) -> bool:
@@ -126,7 +134,9 @@ class Cursor:
             self._more_windows = False
             return
         self._unread = self._buffer[self._at : window.offset - self._dropped] if here < window.offset else b""
-        self._window, self._loaded = window, None
-        self._dropped, self._stop = min(here, window.offset), window.stop
+        self._window = window
+        self._loaded = None
+        self._dropped = min(here, window.offset)
+        self._stop = window.stop
         self._at = here - self._dropped
         self._passages = {at: one for at, one in self._passages.items() if at >= here} | window.passages

@@ -16,7 +16,8 @@ def is_utf8(head: bytes) -> bool:
 
 def as_utf8(chunks: Iterable[bytes]) -> Iterator[bytes]:
     """The same stream, with UTF-16 or UTF-32 turned into UTF-8. In all else, ASCII stands for itself."""
-    rest, head = iter(chunks), b""
+    rest = iter(chunks)
+    head = b""
     while len(head) < TELLING_BYTES and (chunk := next(rest, None)) is not None:
         head += chunk
     if is_utf8(head):

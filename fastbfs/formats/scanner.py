@@ -8,7 +8,7 @@ passage, or for that reader.
 """
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -17,9 +17,11 @@ from fastbfs.formats.tidy import KIND, START, classes_for, tidy
 from fastbfs.formats.windows import LARGE_PUZZLE, OVERLAP, WIDEST_WINDOW, WINDOW_BYTES, Passage, Window
 from fastbfs.jit.arrays import Spares, scratch
 from fastbfs.jit.ascii import LONGEST_HEADER, TEXT_SLACK
-from fastbfs.model.batch import Batch, Mixed, inner_type, wrap
+from fastbfs.model.batch import inner_type, wrap
+from fastbfs.model.kind import batch_type_of
 from fastbfs.model.packed import TEXT_END
-from fastbfs.model.puzzle import PUZZLE_TYPES, Puzzle
+from fastbfs.model.puzzle import PUZZLE_TYPES
+from fastbfs.model.puzzles import Puzzles
 from fastbfs.model.syntax import Syntax
 
 HEADER = re.compile(rb"[ \t]*+(\d{1,5})[ \t,]++(\d{1,5})([^\r\n]*)")
@@ -34,25 +36,26 @@ ROOMS = Spares(lambda: scratch(WIDEST_WINDOW + OVERLAP, np.int8))
 
 
 class Scanner:
-    def __init__(
-        self,
-        syntaxes: Sequence[Syntax],
-        batch_type: Callable[[Syntax], type[Batch[Puzzle]]],
-        strict: bool = False,
-    ) -> None:
-        self._syntaxes, self._batch_type = tuple(syntaxes), batch_type
-        self._strict, self._has_met_mess = strict, False
+    def __init__(self, syntaxes: Sequence[Syntax], strict: bool) -> None:
+        self._syntaxes = tuple(syntaxes)
+        self._strict = strict
+        self._has_met_mess = False
 
-    def take_passages(self, cursor: Cursor) -> Iterator[Batch[Puzzle] | Mixed]:
+    def take_passages(self, cursor: Cursor) -> Iterator[Puzzles]:
         """The puzzles of the passages that follow one another from here on. The cursor moves past them."""
         has_moved = True
         while has_moved:
-            ready, has_moved = cursor.passage_ahead() or self._large(cursor), False
-            needed = 0 if ready else bytes_needed(cursor.raw_bytes(0)[0])
-            for passage in [ready] if ready else self.passages(*cursor.raw_bytes(needed)):
+            has_moved = False
+            for passage in self._next_passages(cursor):
                 has_moved = True
                 cursor.skip_passage(passage)
                 yield passage.puzzles
+
+    def _next_passages(self, cursor: Cursor) -> Iterable[Passage]:
+        if ready := cursor.passage_ahead() or self._large(cursor):
+            return [ready]
+        text, _ = cursor.raw_bytes(0)
+        return self.passages(*cursor.raw_bytes(bytes_needed(text)))
 
     def scan_ahead(self, window: Window) -> Window:
         """Find the passages from the window's first puzzle on. A wrong guess at that only wastes work."""
@@ -81,14 +84,18 @@ class Scanner:
             if passage is None or passage.size < min(SHORTEST_PASSAGE, stop):
                 return
             yield passage
-            text, stop, reach = text[passage.size :], stop - passage.size, min(reach * GROWTH, WINDOW_BYTES)
+            text = text[passage.size :]
+            stop = stop - passage.size
+            reach = min(reach * GROWTH, WINDOW_BYTES)
 
     def _large(self, cursor: Cursor) -> Passage | None:
         """One large clean puzzle, if what follows it cannot be a row too many. It may span many windows."""
         head = cursor.raw_bytes(LONGEST_HEADER)[0][:LONGEST_HEADER]
         if not (header := CLEAN_HEADER.match(head)) or int(header[1]) * int(header[2]) < LARGE_PUZZLE:
             return None
-        rows, cols, line_end = int(header[1]), int(header[2]), bytes(header[4])
+        rows = int(header[1])
+        cols = int(header[2])
+        line_end = bytes(header[4])
         syntax = next((one for one in self._syntaxes if len(one.extras) == len(header[3].split())), None)
         if syntax is None or max(rows, cols) > syntax.sides[-1]:
             return None
@@ -101,38 +108,45 @@ class Scanner:
         following = text.data[size:length].tobytes()
         if following and not following.startswith(line_end) and not CLEAN_HEADER.match(following):
             return None
-        packed = inner_type(batch_type := self._batch_type(syntax)).scan(text.data[: size + TEXT_SLACK], 0)[0]
-        return Passage(wrap(batch_type, packed), min(size, length), 1 + rows) if len(packed) else None
+        batch_type = batch_type_of(syntax)
+        packed, _, _ = inner_type(batch_type).scan(text.data[: size + TEXT_SLACK], 0)
+        if not len(packed):
+            return None
+        return Passage(Puzzles.of(wrap(batch_type, packed)), min(size, length), 1 + rows)
 
     def _clean(self, text: memoryview, stop: int) -> Passage | None:
         header = HEADER.match(text[:LONGEST_HEADER])
         for syntax in self._syntaxes:
             if header and len(syntax.extras) == len(header[3].split()):
-                packed, size, lines = inner_type(self._batch_type(syntax)).scan(text, stop)
+                batch_type = batch_type_of(syntax)
+                packed, size, lines = inner_type(batch_type).scan(text, stop)
                 if size:
-                    return Passage(wrap(self._batch_type(syntax), packed[:-1]), size, lines)
+                    return Passage(Puzzles.of(wrap(batch_type, packed[:-1])), size, lines)
         return None
 
     def _messy(self, text: memoryview, stop: int) -> Passage | None:
         room = 2 * len(text) + len(TEXT_END)  # a board with no header gets one
-        clean, ends = np.empty(2 * room, np.int8), np.array([0, room])
+        clean = np.empty(2 * room, np.int8)
+        ends = np.array([0, room])
         found = np.empty((len(text) // SHORTEST_PUZZLE + 1, 3), np.int64)
         count = tidy(np.frombuffer(text, np.int8), stop, classes_for(tuple(PUZZLE_TYPES)), clean, ends, found)
-        parts, syntaxes = [], {len(syntax.extras): syntax for syntax in reversed(self._syntaxes)}
+        parts = []
+        syntaxes = {len(syntax.extras): syntax for syntax in reversed(self._syntaxes)}
         for kind, end in enumerate(ends.tolist()):
-            places, taken = np.flatnonzero(found[:count, KIND] == kind), 0
+            places = np.flatnonzero(found[:count, KIND] == kind)
+            taken = 0
             if len(places) and kind in syntaxes:
                 clean[end : end + len(TEXT_END)] = 0
-                batch_type = self._batch_type(syntaxes[kind])
+                batch_type = batch_type_of(syntaxes[kind])
                 packed = inner_type(batch_type).scan(clean[kind * room : end + len(TEXT_END)].data)[0]
-                parts.append((places[: (taken := len(packed))], wrap(batch_type, packed)))
-            count = int(places[taken]) if taken < len(places) else count
+                taken = len(packed)
+                parts.append((places[:taken], wrap(batch_type, packed)))
+            if taken < len(places):  # all ends before the first puzzle that was not taken
+                count = int(places[taken])
         if count < 2:
             return None
         last = count - 1
-        kept = Mixed(parts).between(0, last)
-        puzzles = kept.parts[0][1] if len(kept.parts) == 1 else kept
-        return Passage(puzzles, *found[last, START:].tolist())
+        return Passage(Puzzles.placed(parts).between(0, last), *found[last, START:].tolist())
 
 
 def bytes_needed(text: memoryview) -> int:

@@ -17,14 +17,15 @@ from fastbfs.formats.cursor import Cursor
 from fastbfs.formats.text.reader import Reader
 from fastbfs.formats.text.strict import StrictReader
 from fastbfs.formats.windows import LARGE_PUZZLE, Window
+from fastbfs.model.kind import batch_type_of
 from fastbfs.model.puzzle import Puzzle, area, syntax_of
+from fastbfs.model.puzzles import Puzzles
 from fastbfs.model.syntax import Syntax
 
 if TYPE_CHECKING:
-    from fastbfs.model.batch import Batch, Mixed
+    from fastbfs.formats.scanner import Scanner
 
 Map: TypeAlias = Callable[..., Iterator[Any]]
-Puzzles: TypeAlias = "Batch[Puzzle] | Mixed | Sequence[Puzzle]"
 
 LONGEST_PAUSE = 64
 LOOSE_PUZZLES, LOOSE_CELLS = 2048, 2**22
@@ -42,7 +43,7 @@ class Wanted(NamedTuple):
     """Which kinds of puzzle to read, and how."""
 
     syntaxes: Sequence[Syntax]
-    batch_type: Callable[[Syntax], type[Batch[Puzzle]]] | None = None  # with None, no kernel is used
+    by_kernels: bool = True  # if not, all is read in Python
     strict: bool = False
     scan_map: Map | None = None  # its threads read and scan ahead
     threads: int | None = None  # how many it has; None for all cores
@@ -50,20 +51,23 @@ class Wanted(NamedTuple):
 
 def split(windows: Iterable[Window], wanted: Wanted) -> Iterator[Segment]:
     """The puzzles in order. Text with no puzzle is an error, unless it is blank."""
-    loose, cells = list[Puzzle](), 0  # from the Python reader
+    loose: list[Puzzle] = []  # from the Python reader
+    cells = 0
     for item in _items(Cursor(windows), wanted):
         if isinstance(item, Puzzle):
             loose.append(item)
-            if (cells := cells + area(item)) < LOOSE_CELLS and len(loose) < LOOSE_PUZZLES:
+            cells += area(item)
+            if cells < LOOSE_CELLS and len(loose) < LOOSE_PUZZLES:
                 continue
-        if loose or isinstance(item, InputError):
-            yield Segment(loose, item if isinstance(item, InputError) else None)
+        error = item if isinstance(item, InputError) else None
+        if loose or error:
+            yield Segment(Puzzles(loose), error)
             loose, cells = [], 0
-        if not isinstance(item, Puzzle | InputError):
+        if isinstance(item, Puzzles):
             yield Segment(item)
             del item  # not held while the next is read
     if loose:
-        yield Segment(loose)
+        yield Segment(Puzzles(loose))
 
 
 def sound(segments: Iterable[Segment]) -> Iterator[Segment]:
@@ -80,28 +84,26 @@ def without_errors(segments: Iterable[Segment]) -> Iterator[Puzzles]:
     return map(attrgetter("puzzles"), sound(segments))
 
 
-def _items(cursor: Cursor, wanted: Wanted) -> Iterator[Batch[Puzzle] | Mixed | Puzzle | InputError]:
-    syntaxes, batch_type, strict, scan_map, _ = wanted
-    reader = StrictReader(cursor, syntaxes) if strict else Reader(cursor, syntaxes)
-    scanner, error = None, None
+def _items(cursor: Cursor, wanted: Wanted) -> Iterator[Puzzles | Puzzle | InputError]:
+    """Many puzzles from the kernels, or one puzzle or one error from the Python reader."""
+    reader = StrictReader(cursor, wanted.syntaxes) if wanted.strict else Reader(cursor, wanted.syntaxes)
+    scanner = None
     pause = wait = 0  # in text that they cannot read, the kernels are tried less and less often
+    has_error = False
     for error in reader.skip_notes():
+        has_error = True
         yield error
-    if not reader.has_more() and reader.pieces.has_text and not error and not cursor.fault:
+    has_only_notes = not reader.has_more() and reader.pieces.has_text
+    if has_only_notes and not has_error and not cursor.fault:
         yield InputError(NO_PUZZLE)
     while reader.has_more():
-        if batch_type and reader.give_back(LARGE_PUZZLE if wait else 0):
-            if scanner is None:  # not earlier, so that what is no puzzle is refused without numpy
-                with no_fork():
-                    from fastbfs.formats.scanner import Scanner
-
-                scanner = Scanner(syntaxes, batch_type, strict)
-                if scan_map:
-                    cursor.scan_ahead(partial(scan_map, scanner.scan_ahead))
-            wait = pause = min(2 * pause + 2, LONGEST_PAUSE)
+        if wanted.by_kernels and reader.give_back(LARGE_PUZZLE if wait else 0):
+            scanner = scanner or _scanner_on(cursor, wanted)
+            pause = min(2 * pause + 2, LONGEST_PAUSE)
             for puzzles in scanner.take_passages(cursor):
-                wait = pause = 0
+                pause = 0
                 yield puzzles
+            wait = pause
             yield from reader.skip_notes()
         wait = max(wait - 1, 0)
         try:
@@ -115,8 +117,19 @@ def _items(cursor: Cursor, wanted: Wanted) -> Iterator[Batch[Puzzle] | Mixed | P
         yield cursor.fault
 
 
-def _compact(puzzle: Puzzle, wanted: Wanted) -> Puzzle | Batch[Puzzle]:
+def _scanner_on(cursor: Cursor, wanted: Wanted) -> Scanner:
+    """It is made only when a puzzle has begun, so that other text is refused without importing numpy."""
+    with no_fork():
+        from fastbfs.formats.scanner import Scanner
+
+    scanner = Scanner(wanted.syntaxes, wanted.strict)
+    if wanted.scan_map:
+        cursor.scan_ahead(partial(wanted.scan_map, scanner.scan_ahead))
+    return scanner
+
+
+def _compact(puzzle: Puzzle, wanted: Wanted) -> Puzzle | Puzzles:
     """A huge puzzle becomes a batch at once, so that its rows are not held while it is searched."""
-    if wanted.batch_type and area(puzzle) >= LOOSE_CELLS:
-        return wanted.batch_type(syntax_of(puzzle))([puzzle])
+    if wanted.by_kernels and area(puzzle) >= LOOSE_CELLS:
+        return Puzzles.of(batch_type_of(syntax_of(puzzle))([puzzle]))
     return puzzle

@@ -36,7 +36,10 @@ class Source:
     def __init__(
         self, name: str, chunks: Iterator[bytes], file: BinaryIO | None = None, head: bytes = b""
     ) -> None:
-        self.name, self.chunks, self._file, self._head = name, chunks, file, head
+        self.name = name
+        self.chunks = chunks
+        self._file = file
+        self._head = head
 
     def is_short(self) -> bool:
         return self._file is not None and len(self._head) <= SHORT_BYTES
@@ -54,7 +57,7 @@ class Source:
     def _segments_of_text(self, wanted: Wanted) -> Iterator[Segment]:
         chunks = self.chunks if wanted.strict else as_utf8(self.chunks)
         windows = windows_of(chunks)
-        if wanted.batch_type and wanted.scan_map:
+        if wanted.by_kernels and wanted.scan_map:
             windows = (
                 self._file and windows_in(self._file, self._head, thread_count(wanted.threads))
             ) or overlapping_windows(chunks)
@@ -78,7 +81,7 @@ class Terminal(Source):
     def segments(self, wanted: Wanted) -> Iterator[Segment]:
         key = "Ctrl-Z" if os.name == "nt" else "Ctrl-D"
         progress.announce(f"waiting for puzzles: paste them here, and end with {key}")
-        return typed(self.chunks, wanted._replace(batch_type=None))
+        return typed(self.chunks, wanted._replace(by_kernels=False))
 
 
 class Parquet(Source):
@@ -119,7 +122,8 @@ def opened(path: str | None) -> Iterator[Source]:
         if file.isatty():
             yield Terminal(name, iter(file.readline, b""), file)
             return
-        at_first, chunks = version_of(file), chunks_of(file, HEAD_BYTES, WINDOW_BYTES)
+        at_first = version_of(file)
+        chunks = chunks_of(file, HEAD_BYTES, WINDOW_BYTES)
         head = next(chunks, b"")
         if len(head) == HEAD_BYTES:  # more is likely to follow
             widen_pipe(file)

@@ -13,8 +13,7 @@ from fastbfs.core.errors import InputError
 from fastbfs.formats.encodings import is_utf8
 
 if TYPE_CHECKING:
-    from fastbfs.model.batch import Batch, Mixed
-    from fastbfs.model.puzzle import Puzzle
+    from fastbfs.model.puzzles import Puzzles
 
 WINDOW_BYTES, OVERLAP = 4 * 2**20, 2**17
 LARGE_PUZZLE = OVERLAP  # a puzzle of so many cells is read on its own, from all windows that it spans
@@ -26,7 +25,7 @@ END_WINDOW = 2 * OVERLAP  # the first and the last are narrow, because the Pytho
 class Passage(NamedTuple):
     """Puzzles that kernels have read, and the bytes and the lines that they took."""
 
-    puzzles: Batch[Puzzle] | Mixed
+    puzzles: Puzzles
     size: int
     lines: int
 
@@ -35,7 +34,9 @@ class Window:
     """Its text starts at `offset` in the stream. From `stop` on, it is also in the next window."""
 
     def __init__(self, offset: int, stop: int, read: Callable[[], bytes]) -> None:
-        self.offset, self.stop, self._read = offset, stop, read
+        self.offset = offset
+        self.stop = stop
+        self._read = read
         self.passages: dict[int, Passage] = {}  # found ahead of time, by their offsets
         self._text: bytes | None = None
 
@@ -51,7 +52,9 @@ class Window:
 class FileWindow(Window):
     def __init__(self, descriptor: int, base: int, offset: int, stop: int, length: int) -> None:
         super().__init__(offset, stop, functools.partial(_read, descriptor, base + offset, length))
-        self._descriptor, self._position, self._length = descriptor, base + offset, length
+        self._descriptor = descriptor
+        self._position = base + offset
+        self._length = length
 
     def glance(self, room: memoryview) -> memoryview:
         size = os.preadv(self._descriptor, [room[: self._length]], self._position)

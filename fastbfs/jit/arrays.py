@@ -84,7 +84,9 @@ class Spares(Generic[T]):
 
 class _Loan(Generic[T]):
     def __init__(self, space: T, idle: "list[_Loan[T]]", most_idle: int) -> None:
-        self._space, self._idle, self._most_idle = space, idle, most_idle
+        self._space = space
+        self._idle = idle
+        self._most_idle = most_idle
 
     def __enter__(self) -> T:
         return self._space
@@ -150,7 +152,9 @@ def encoder(name: str, kind: Parameter) -> Encoder:
 
 
 def _array_encoder(name: str, kind: ArrayType) -> Encoder:
-    dtype, dimensions, takes_text = np.dtype(f"int{kind.bits}"), kind.dimensions, kind == (8, 1)
+    dtype = np.dtype(f"int{kind.bits}")
+    dimensions = kind.dimensions
+    takes_text = kind == (8, 1)
 
     def encode(data: Any) -> Sequence[int]:
         if type(data) is bytes and takes_text:

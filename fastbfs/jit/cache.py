@@ -45,7 +45,8 @@ def load(name: str, sources: Sources) -> ObjectFiles | None:
         with _entry(name, sources.digest).open("rb") as file:
             if not _trusted(os.fstat(file.fileno())):
                 return None
-            checksum, body = file.read(CHECKSUM_BYTES), file.read()
+            checksum = file.read(CHECKSUM_BYTES)
+            body = file.read()
     except (OSError, RuntimeError):  # RuntimeError: there is no home folder
         return None
     if checksum != hashlib.sha256(body).digest():

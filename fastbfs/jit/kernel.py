@@ -58,7 +58,8 @@ class Compiled(ABC):
 
     def uses(self) -> list[Any]:
         """The values of the global names in its own body and in its helpers'."""
-        found, functions = [], [self.function]
+        found = []
+        functions = [self.function]
         for function in functions:
             for value in map(function.__globals__.get, function.__code__.co_names):
                 found.append(value)
@@ -167,7 +168,7 @@ class Kernel(Compiled, Generic[P]):
 
     def _link(self) -> Callable[[bytes], int]:
         if (objects := self._objects or self._cached()) is None:
-            first_run.before_compiling(self)
+            first_run.plan.before_compiling(self)
             objects = self.compile()
         with no_fork(), _using_llvm:
             if self._entry is None:
@@ -185,7 +186,8 @@ class OptionalKernel(Kernel[P]):
     def is_put_off(self, puzzles: int) -> bool:
         """Whether to take the slower way with these puzzles, because compiling would cost far more."""
         self._puzzles_put_off += puzzles
-        return self._entry is None and first_run.is_brief(self._puzzles_put_off) and not self.is_cached()
+        is_linked = self._entry is not None
+        return not is_linked and first_run.plan.is_brief(self._puzzles_put_off) and not self.is_cached()
 
 
 def kernel(function: Callable[P, int]) -> Kernel[P]:

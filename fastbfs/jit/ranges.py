@@ -51,7 +51,8 @@ def run_ranges(work: Work, ranges: list[Range], threads: int | None, *, slow: bo
     moment, the work is `slow`. It is then left to the pool, and its kernels watch the flag.
     """
     check_threads(threads)
-    cancel, remaining = np.zeros(1, np.int8), deque(ranges)
+    cancel = np.zeros(1, np.int8)
+    remaining = deque(ranges)
     if len(ranges) == 1 and not slow:  # the usual case within a task, without the cost of what follows
         work(*ranges[0], cancel)
         return
@@ -78,7 +79,8 @@ def run_ranges(work: Work, ranges: list[Range], threads: int | None, *, slow: bo
     if count <= 0:
         drain()
         return
-    pool, helpers = Threads(count), list[Future[None]]()
+    pool = Threads(count)
+    helpers = list[Future[None]]()
     try:
         helpers += (pool.submit(drain) for _ in range(count))
         if not slow:

@@ -30,7 +30,8 @@ class Sources:
 
 
 def modules_behind(module: str, read: Read) -> set[str]:
-    found, pending = set(), [module, COMPILER]
+    found = set()
+    pending = [module, COMPILER]
     while pending:
         if (name := pending.pop()) not in found:
             found.add(name)

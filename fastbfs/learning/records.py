@@ -44,7 +44,8 @@ def writer(path: str, types: dict[str, str | None]) -> Iterator[Add]:
 @contextlib.contextmanager
 def _parquet(path: str, out: BinaryIO, types: dict[str, str | None]) -> Iterator[Add]:
     """Parquet needs the types first, and any block may change one. So the blocks wait in a temporary file."""
-    pa, parquet = require("pyarrow", "datasets"), require("pyarrow.parquet", "datasets")
+    pa = require("pyarrow", "datasets")
+    parquet = require("pyarrow.parquet", "datasets")
     schemas = []
 
     def add(columns: Columns) -> None:

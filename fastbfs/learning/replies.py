@@ -78,26 +78,30 @@ def _breaks_off(ending: str) -> bool:
 
 def _without_reasoning(text: str, is_open: bool) -> str:
     """Reasoning that the prompt opened has only a closing tag. If it is never closed, nothing is left."""
-    kept, start = list[str](), 0
+    kept = list[str]()
+    start = 0
     for tag in REASONING.finditer(text):
         closes = tag["closes"] or tag["closes_bracket"] or tag["final"]
         if closes and not is_open:
             kept = []
         elif not is_open:
             kept.append(text[start : tag.start()])
-        start, is_open = tag.end(), not closes
+        start = tag.end()
+        is_open = not closes
     return "" if is_open else "\n".join([*kept, text[start:]])
 
 
 def _last_marked(text: str) -> slice | None:
     """Where the last tag or box has its content. A tag that is never closed goes on to the end."""
-    last, tag = (-1, -1), -1
+    last = (-1, -1)
+    tag = -1
     braces: list[int] = []  # where each open box begins, or -1 for a plain brace
     for mark in MARKS.finditer(text):
         if (sign := mark[0].lower()) == "<answer>":
             tag = mark.end()
         elif sign == "</answer>":
-            last, tag = max(last, (tag, mark.start())), -1
+            last = max(last, (tag, mark.start()))
+            tag = -1
         elif sign != "}":
             braces.append(-1 if sign == "{" else mark.end())
         elif braces:

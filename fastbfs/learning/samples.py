@@ -10,12 +10,14 @@ from typing import Any, TypeGuard
 import numpy as np
 
 from fastbfs.core.errors import InputError
+from fastbfs.formats.tables.cells import as_python, is_missing
 
 Item = Mapping[str, Any]
 
 HOLDERS = ("choices", "message", "output", "text")  # the keys under which a response has its text
 MODELS_ROLES = ("assistant", "model")
-MODELS_TYPES, OTHER_SPEAKERS = (None, "message", "ai", "assistant"), ("human", "user", "system")
+MODELS_TYPES = (None, "message", "ai", "assistant")
+OTHER_SPEAKERS = ("human", "user", "system")
 TEXT_PARTS = ("text", "output_text")
 REASONING_PARTS = ("thinking", "redacted_thinking", "reasoning")
 KNOWN_PARTS = (*TEXT_PARTS, *REASONING_PARTS, "refusal", "image")
@@ -49,18 +51,6 @@ def samples_of_each(replies: Iterable[object], first_row: int = 0) -> list[list[
         except InputError as error:
             raise InputError(f"row {row}: {error}") from None
     return found
-
-
-def as_python(column: Any) -> Any:
-    """An Arrow column or value as Python's own; anything else as it is."""
-    if hasattr(column, "to_pylist"):
-        return column.to_pylist()
-    return column.as_py() if hasattr(column, "as_py") else column
-
-
-def is_missing(cell: object) -> bool:
-    """None, or a null as pandas gives it."""
-    return cell is None or (not isinstance(cell, str) and str(cell)[:5] in ("nan", "<NA>"))
 
 
 def _samples_in(reply: object) -> list[str]:

@@ -1,19 +1,22 @@
-"""Judging proposed moves, for either puzzle."""
+"""Judging proposed moves by replaying them, for either puzzle."""
 
-from collections.abc import Iterable
-from typing import Any, NamedTuple, TypeAlias
+from collections.abc import Iterable, Iterator, Sequence
+from enum import IntEnum
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from fastbfs.core.errors import InputError
+from fastbfs.formats.tables.cells import as_python, is_missing
 from fastbfs.jit.arrays import Bytes, Ints, Text, Words
 from fastbfs.jit.kernel import kernel
 from fastbfs.jit.ranges import run_ranges
-from fastbfs.learning.replies import extract
-from fastbfs.learning.samples import as_python, is_missing, samples_of_each
+from fastbfs.model.batch import Batch, inner
 from fastbfs.model.moves import LETTERS, Paths, inner_paths
 from fastbfs.model.play import PLAYS_ON, WON, Games, moves_of
-from fastbfs.model.verdicts import Verdict
+from fastbfs.model.puzzle import Puzzle
+from fastbfs.model.puzzles import Puzzles
+from fastbfs.problems import kind_of
 
 Proposals: TypeAlias = Iterable[str | None] | str | None
 
@@ -21,6 +24,14 @@ SKIPPED, NOT_A_MOVE = 4, 5
 MEANINGS = np.full(256, NOT_A_MOVE, np.int8)
 MEANINGS[list(b" \t\r\n,")] = SKIPPED
 MEANINGS[LETTERS] = MEANINGS[LETTERS | 32] = np.arange(4)
+
+
+class Verdict(IntEnum):
+    OPTIMAL = 0  # a shortest win, or rightly "no solution"
+    LONGER = 1  # a win, but not a shortest
+    UNFINISHED = 2  # allowed so far, or wrongly "no solution"
+    ILLEGAL = 3  # a move that loses or is forbidden, or one after the win
+    UNREADABLE = 4  # something other than moves, blanks and commas
 
 
 class Scores(NamedTuple):
@@ -33,7 +44,11 @@ class Scores(NamedTuple):
     first_mistakes: Ints
 
 
-def score(games: Games, proposals: Proposals, threads: int | None) -> Scores:
+def games_of(batch: Batch[Puzzle]) -> Games:
+    return Games(kind_of(batch).rules, inner(batch))
+
+
+def score_games(games: Games, proposals: Proposals, threads: int | None) -> Scores:
     count = len(games.allowed)
     directions, starts, lengths = _read(proposals, count)
     scores = Scores(np.empty(count, np.int8), np.empty(count, np.int32), lengths, np.empty(count, np.int32))
@@ -46,20 +61,24 @@ def score(games: Games, proposals: Proposals, threads: int | None) -> Scores:
     return scores
 
 
-def score_replies(games: Games, replies: Any, starts_in_reasoning: bool, threads: int | None) -> Scores:
-    """As `score`, for the replies of a language model. Each sample of each reply gets an entry."""
-    samples, count = samples_of_each(replies), len(games.allowed)
-    if len(samples) != count:
-        raise InputError(f"{count} puzzles need {count} replies, not {len(samples)}")
-    places = np.repeat(np.arange(len(samples)), list(map(len, samples)) or 0)
-    moves = [extract(sample, starts_in_reasoning) for own in samples for sample in own]
-    return score(games[places], moves, threads)
+def score_puzzles(puzzles: Puzzles, moves: Sequence[str | None]) -> Scores:
+    found = [score_games(games, own, None) for games, own in _by_kind(puzzles, moves)]
+    return Scores._make(puzzles.in_order(list(fields)) for fields in zip(*found, strict=True))
 
 
-def winning_lengths(games: Games, proposals: Proposals) -> Ints:
+def lengths_of_wins(puzzles: Puzzles, moves: Sequence[str | None]) -> Ints:
     """The length of each string of moves if its last move wins, or else -1. This needs no search."""
-    played = games[np.arange(len(games.allowed))].play(moves_of(*_read(proposals, len(games.allowed))))
-    return np.where((played.outcomes == WON) & (played.made == played.counts), played.made, -1)
+    lengths = []
+    for games, own in _by_kind(puzzles, moves):
+        played = games[np.arange(len(own))].play(moves_of(*_read(own, len(own))))
+        ends_with_the_win = (played.outcomes == WON) & (played.made == played.counts)
+        lengths.append(np.where(ends_with_the_win, played.made, -1))
+    return puzzles.in_order(lengths)
+
+
+def _by_kind(puzzles: Puzzles, moves: Sequence[str | None]) -> Iterator[tuple[Games, list[str | None]]]:
+    for places, batch in puzzles.parts():
+        yield games_of(batch), [moves[place] for place in places.tolist()]
 
 
 def _read(proposals: Proposals, count: int) -> tuple[Bytes, Words, Ints]:
@@ -75,9 +94,11 @@ def _read(proposals: Proposals, count: int) -> tuple[Bytes, Words, Ints]:
 def _judge(games: Games, directions: Bytes, starts: Words, scores: Scores) -> None:
     verdicts, answers, lengths, first_mistakes = scores
     is_unreadable = lengths < 0
-    answers[:], lengths[is_unreadable] = games.distances(1), 0
+    answers[:] = games.distances(1)
+    lengths[is_unreadable] = 0
     played = games[np.arange(len(answers))].play(moves_of(directions, starts, lengths))
-    has_won, plays_on = played.outcomes == WON, played.outcomes == PLAYS_ON
+    has_won = played.outcomes == WON
+    plays_on = played.outcomes == PLAYS_ON
     is_shortest = has_won & (played.made == answers)
     verdicts[:] = np.select(
         [is_unreadable, (played.made < lengths) | ~(has_won | plays_on), is_shortest, has_won],
@@ -91,7 +112,8 @@ def _judge(games: Games, directions: Bytes, starts: Words, scores: Scores) -> No
         tried = (right[open_] + wrong[open_]) // 2
         left = games[open_].distances_after(moves_of(directions, starts[open_], tried), 1)
         holds = left == answers[open_] - tried
-        right[open_[holds]], wrong[open_[~holds]] = tried[holds], tried[~holds]
+        right[open_[holds]] = tried[holds]
+        wrong[open_[~holds]] = tried[~holds]
     first_mistakes[:] = np.where(right < lengths, right, -1)
 
 

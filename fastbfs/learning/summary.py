@@ -15,9 +15,9 @@ from fastbfs.formats.sources import opened
 from fastbfs.formats.tables.rows import Block, values_of
 from fastbfs.learning.records import Columns, writer
 from fastbfs.learning.replies import extract
-from fastbfs.learning.rewards import score_batch
 from fastbfs.learning.samples import samples_of_each
-from fastbfs.model.verdicts import Verdict
+from fastbfs.learning.scoring import Verdict, score_puzzles
+from fastbfs.model.puzzles import Puzzles
 from fastbfs.solving.reading import puzzles_in_block
 
 RECORD = {
@@ -50,7 +50,8 @@ def score_file(path: str | None, settings: ScoreSettings, records_path: str | No
     with contextlib.ExitStack() as stack:
         types: dict[str, str | None] = {**RECORD, **dict.fromkeys(settings.kept)}
         write = None if records_path is None else stack.enter_context(writer(records_path, types))
-        progress, source = stack.enter_context(Progress(None, " rows")), stack.enter_context(opened(path))
+        progress = stack.enter_context(Progress(None, " rows"))
+        source = stack.enter_context(opened(path))
         for block in source.blocks([settings.puzzle_column, settings.moves_column, *others]):
             records, rows = _records_of(block, settings)
             records["index"] = [first + row for row in rows]
@@ -68,18 +69,30 @@ def score_file(path: str | None, settings: ScoreSettings, records_path: str | No
 
 def _records_of(block: Block, settings: ScoreSettings) -> tuple[Columns, list[int]]:
     """A record for each sample, and the row of each."""
-    puzzles, cells = puzzles_in_block(block, settings.puzzle_column), block.values(settings.moves_column)
+    puzzles = puzzles_in_block(block, settings.puzzle_column)
+    cells = block.values(settings.moves_column)
     if settings.extracts:
         with naming(block.file):
             texts = samples_of_each(cells, block.first_row)
         samples: list[Any] = [[extract(one, settings.starts_in_reasoning) for one in own] for own in texts]
     else:
         samples = [[cell] if type(cell) is str and cell.isascii() else _samples_in(cell) for cell in cells]
-    moves, counts = [sample for own in samples for sample in own], list(map(len, samples))
-    scores = score_batch(puzzles if len(moves) == len(cells) else puzzles.repeated(counts), moves)
+    moves = [sample for own in samples for sample in own]
+    counts = list(map(len, samples))
+    scores = score_puzzles(puzzles if len(moves) == len(cells) else _repeated(puzzles, counts), moves)
     verdicts, *numbers = (field.tolist() for field in scores)
     fields = [], [NAMES[verdict] for verdict in verdicts], *numbers, moves
     return dict(zip(RECORD, fields, strict=True)), np.repeat(np.arange(len(cells)), counts).tolist()
+
+
+def _repeated(puzzles: Puzzles, counts: list[int]) -> Puzzles:
+    """Each puzzle that many times, in its place."""
+    owners = np.repeat(np.arange(len(counts)), counts)
+    parts = []
+    for places, batch in puzzles.parts():
+        new_places = np.flatnonzero(np.isin(owners, places))
+        parts.append((new_places, batch[places.searchsorted(owners[new_places])]))
+    return Puzzles.placed(parts)
 
 
 def _samples_in(cell: object) -> list[str | None]:

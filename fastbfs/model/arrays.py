@@ -28,7 +28,8 @@ LANES = 16
 
 def from_array(batch_type: type[B], array: ArrayLike, *extras: ArrayLike, are_planes: bool = False) -> B:
     """`are_planes` says that the user gave planes, so that an error speaks of those."""
-    cells, syntax = _as_codes(array), syntax_of(batch_type)
+    cells = _as_codes(array)
+    syntax = syntax_of(batch_type)
     count, rows, cols = cells.shape
     if not count:
         return join(batch_type, [])
@@ -38,7 +39,8 @@ def from_array(batch_type: type[B], array: ArrayLike, *extras: ArrayLike, are_pl
     numbers = np.empty((count, len(fields)), np.int64)
     for place, field in enumerate(fields):
         numbers[:, place] = field
-    ranges, batches = even_ranges(count, max(CELLS_AT_ONCE // (rows * cols), 1)), []
+    ranges = even_ranges(count, max(CELLS_AT_ONCE // (rows * cols), 1))
+    batches = []
     text = np.empty(ranges[0][1] * (LONGEST_HEADER + rows * (cols + 1)) + len(TEXT_END), np.int8)
     for start, stop in ranges:
         part = cells[start:stop]
@@ -68,7 +70,8 @@ def checked_planes(array: ArrayLike, *counts: int) -> np.ndarray:
 
 def cells_of_planes(planes: np.ndarray, legend: dict[str, str]) -> np.ndarray:
     """`legend` has each plane's name, and the cells that its values 0, 1 and so on stand for."""
-    names, floor = list(legend), ord(next(iter(legend.values()))[0])
+    names = list(legend)
+    floor = ord(next(iter(legend.values()))[0])
     cells = np.full(planes[:, 0].shape, floor, np.uint8)
     for number, (name, letters) in enumerate(legend.items()):
         plane = planes[:, number]

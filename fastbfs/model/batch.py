@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import heapq
 from collections.abc import Iterable, Iterator
 from typing import Any, ClassVar, Generic, Self, TypeVar, overload
 
@@ -11,9 +10,9 @@ import numpy as np
 from fastbfs.core.checks import BY_SIZE
 from fastbfs.core.errors import InputError
 from fastbfs.core.lazy import require
-from fastbfs.jit.arrays import Integers, Ints, Table, Words
+from fastbfs.jit.arrays import Integers, Table
 from fastbfs.model.packed import TEXT_END, Packed, Pixels, loosest_limit
-from fastbfs.model.puzzle import PUZZLE_TYPES, Puzzle, check_type, trusted
+from fastbfs.model.puzzle import PUZZLE_TYPES, Puzzle, check_type, syntax_of, trusted
 from fastbfs.model.syntax import Syntax
 
 P = TypeVar("P", bound=Puzzle, covariant=True)
@@ -29,12 +28,15 @@ class Batch(Generic[P]):
 
     def __init__(self, puzzles: Iterable[P] = ()) -> None:
         """A batch of single puzzles."""
-        texts, limits, wanted = [], [], PUZZLE_TYPES[self._syntax]
+        texts = []
+        limits = []
+        wanted = PUZZLE_TYPES[self._syntax]
         for puzzle in puzzles:
             check_type(puzzle, wanted)
             texts.append(str(puzzle).encode())
             limits.append(puzzle._limit)
-        count, text = len(texts), b"".join([*texts, TEXT_END])
+        count = len(texts)
+        text = b"".join([*texts, TEXT_END])
         del texts
         self._inner = self._inner_type.scan(text)[0]
         if len(self) != count:
@@ -58,7 +60,8 @@ class Batch(Generic[P]):
 
     def to_arrow(self) -> Any:
         """Each puzzle's judge text, as a pyarrow array of large_string."""
-        pa, (text, ends) = require("pyarrow", "datasets"), self._inner.text()
+        pa = require("pyarrow", "datasets")
+        text, ends = self._inner.text()
         buffers = [None, pa.py_buffer(np.concatenate([[0], ends])), pa.py_buffer(text)]
         return pa.Array.from_buffers(pa.large_string(), len(self), buffers)
 
@@ -132,42 +135,6 @@ class Batch(Generic[P]):
         return f"<p>{repr(self)[1:-1]}</p>{pictures}"
 
 
-class Mixed:
-    """Puzzles of several kinds in one order: batches, each with the rising places of its puzzles."""
-
-    def __init__(self, parts: list[tuple[Words, Batch[Puzzle]]]) -> None:
-        self.parts = parts
-
-    def __len__(self) -> int:
-        return sum(len(batch) for _, batch in self.parts)
-
-    def __iter__(self) -> Iterator[Puzzle]:
-        placed = (zip(places.tolist(), batch, strict=True) for places, batch in self.parts)
-        return (puzzle for _, puzzle in heapq.merge(*placed))
-
-    def between(self, start: int, stop: int) -> Mixed:
-        spans = (slice(*np.searchsorted(places, [start, stop])) for places, _ in self.parts)
-        parts = zip(self.parts, spans, strict=True)
-        cut = ((places[span] - start, batch[span]) for (places, batch), span in parts)
-        return Mixed([(places, batch) for places, batch in cut if len(places)])
-
-    def repeated(self, counts: list[int]) -> Mixed:
-        """Each puzzle that many times, in its place."""
-        owners = np.repeat(np.arange(len(counts)), counts)
-        chosen = ((np.flatnonzero(np.isin(owners, places)), places, batch) for places, batch in self.parts)
-        return Mixed([(new, batch[np.searchsorted(places, owners[new])]) for new, places, batch in chosen])
-
-    def order(self) -> Words:
-        """For each place, its puzzle's index if the batches were laid end to end."""
-        return np.argsort(np.concatenate([np.empty(0, np.int64), *(places for places, _ in self.parts)]))
-
-    def in_order(self, results: list[Ints]) -> Ints:
-        """One array, from a result for each batch."""
-        if len(results) == 1:
-            return results[0]
-        return np.concatenate([np.empty(0, np.int32), *results])[self.order()]
-
-
 def inner(batch: Batch[Puzzle]) -> Packed:
     return batch._inner
 
@@ -189,3 +156,22 @@ def with_limit(batch: B, limit: int) -> B:
 
 def join(batch_type: type[B], batches: Iterable[B]) -> B:
     return wrap(batch_type, batch_type._inner_type.join([batch._inner for batch in batches]))
+
+
+def as_batch(batch_type: type[B], puzzles: object) -> B:
+    """A batch as it is, or a batch of one puzzle or of a list of them."""
+    if isinstance(puzzles, batch_type):
+        return puzzles
+    if isinstance(puzzles, Puzzle):
+        return batch_type([puzzles])
+    if isinstance(puzzles, str | bytes | np.ndarray | Batch) or not isinstance(puzzles, Iterable):
+        name = syntax_of(batch_type).name
+        raise TypeError(
+            f"expected {name}.{batch_type.__name__}, not {type(puzzles).__name__}: "
+            f"{name}.parse, read and from_array make them"
+        )
+    return batch_type(puzzles)
+
+
+def concatenate(batch_type: type[B], batches: Iterable[object]) -> B:
+    return join(batch_type, [as_batch(batch_type, batch) for batch in batches])

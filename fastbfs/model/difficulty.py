@@ -46,7 +46,8 @@ def measure(puzzles: Packed, counter: StateCounter, threads: int | None) -> Diff
     found = Difficulty(np.empty(len(puzzles), np.int32), *np.empty((2, len(puzzles)), np.int64))
 
     def work(start: int, stop: int, cancel: Bytes) -> None:
-        part, room = puzzles[start:stop], counter.most_states(puzzles[start:stop])
+        part = puzzles[start:stop]
+        room = counter.most_states(puzzles[start:stop])
         search = scratch(room, np.int32, zeroed=True), scratch(room, np.int32), scratch(room, np.int64)
         results = found.answers[start:stop], found.solutions[start:stop], found.states[start:stop]
         counter.kernel(part.records, part.pool, Counting(*results, *search, cancel))

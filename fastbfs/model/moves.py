@@ -32,7 +32,8 @@ class PackedPaths:
     """The inner view of `Paths`: path i is the `answers[i]` letters before `ends[i]`, or none for -1."""
 
     def __init__(self, answers: Ints, letters: Bytes) -> None:
-        self.answers, self.letters = answers, letters
+        self.answers = answers
+        self.letters = letters
 
     @functools.cached_property
     def ends(self) -> Words:
@@ -42,11 +43,13 @@ class PackedPaths:
         return ends
 
     def __getitem__(self, chosen: slice | np.ndarray) -> PackedPaths:
-        answers, ends = np.ascontiguousarray(self.answers[chosen]), np.ascontiguousarray(self.ends[chosen])
+        answers = np.ascontiguousarray(self.answers[chosen])
+        ends = np.ascontiguousarray(self.ends[chosen])
         return PackedPaths(answers, letters_in_order(answers, ends, self.letters))
 
     def path(self, index: int) -> str | None:
-        length, end = self.answers[index], self.ends[index]
+        length = self.answers[index]
+        end = self.ends[index]
         return None if length < 0 else self.letters[end - length : end].tobytes().decode()
 
     def __iter__(self) -> Iterator[str | None]:
@@ -83,6 +86,11 @@ class Paths(Sequence[str | None]):
 
     def __repr__(self) -> str:
         return f"Paths({list(self)})" if len(self) <= 10 else f"<Paths of {len(self):,}>"
+
+
+def joined_paths(parts: list[PackedPaths]) -> PackedPaths:
+    answers = np.concatenate([np.empty(0, np.int32), *(paths.answers for paths in parts)])
+    return PackedPaths(answers, np.concatenate([LETTERS[:0], *(paths.letters for paths in parts)]))
 
 
 def letters_from(

@@ -89,7 +89,8 @@ class Packed(ABC):
 
         The first that starts after `stop` is the last.
         """
-        report, stop = np.zeros(3, np.int64), len(text) if stop is None else stop
+        report = np.zeros(3, np.int64)
+        stop = len(text) if stop is None else stop
         records, pool = cls.read_clean(np.frombuffer(text, np.int8), stop, report)
         packed = cls(records, pool[: report[POOL_USED] + cls.POOL_SLACK] if report[POOL_USED] else None)
         return packed, int(report[LAST_START]), int(report[LINES_BEFORE_LAST])
@@ -99,11 +100,14 @@ class Packed(ABC):
         """All the parts, with a pool of their own that holds nothing more than they need."""
         no_records = np.empty((0, cls.RECORD_WORDS), np.int64)
         records = np.concatenate([no_records, *(part.records for part in parts)])
-        pieces, first, used = [], 0, 0
+        pieces = []
+        first = 0
+        used = 0
         for part in parts:
             if part.has_pool() and (extents := part.extents()).any():
                 holders = np.flatnonzero(extents)
-                starts, extents = part.records[holders, 0], extents[holders]
+                starts = part.records[holders, 0]
+                extents = extents[holders]
                 records[first + holders, 0] = used + np.cumsum(extents) - extents
                 # Puzzles that lie side by side are copied as one piece.
                 stops = starts + extents

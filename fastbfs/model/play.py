@@ -10,6 +10,7 @@ import numpy as np
 
 from fastbfs.jit.arrays import Bytes, Ints, Table, Words, Workspace
 from fastbfs.jit.ranges import run_ranges
+from fastbfs.model.difficulty import StateCounter
 from fastbfs.model.moves import EVERY_MOVE, FROM_UDLR
 from fastbfs.model.packed import Packed
 
@@ -43,8 +44,11 @@ def least(distances: Ints, axis: int) -> Ints:
 
 
 class Rules(NamedTuple):
+    """The part of a kind of puzzle that makes given moves."""
+
     play: Callable[[Table, np.ndarray, Bytes, Moves], int]  # records, pool and `allowed`, changed in place
     distances: Callable[[Packed, Bytes, int | None], Ints]
+    counter: StateCounter
     plane_maxima: tuple[int, ...]  # the largest value in each plane of a game in progress
     # Where the rules depend on the last move, this kernel marks the cell just left in the last plane.
     mark_last_steps: Callable[[Table, Bytes, Bytes], int] | None = None
@@ -76,7 +80,8 @@ class Games:
         return self._distances_where(outcomes == PLAYS_ON, outcomes, threads)
 
     def _distances_where(self, is_wanted: np.ndarray, outcomes: Bytes, threads: int | None) -> Ints:
-        found, places = (outcomes == WON).astype(np.int32) - 1, np.flatnonzero(is_wanted)
+        found = (outcomes == WON).astype(np.int32) - 1
+        places = np.flatnonzero(is_wanted)
         found[places] = self[places].distances(threads)
         return found
 
@@ -86,7 +91,8 @@ class Games:
 
         def work(start: int, stop: int, _: Bytes) -> None:
             own = self[np.arange(start, stop)]
-            left, is_idle = np.empty((4, stop - start), np.int32), np.empty((4, stop - start), bool)
+            left = np.empty((4, stop - start), np.int32)
+            is_idle = np.empty((4, stop - start), bool)
             for move, direction in enumerate(FROM_UDLR):
                 games = own[np.arange(stop - start)]
                 outcomes = games.play(one_each(np.full(stop - start, direction))).outcomes

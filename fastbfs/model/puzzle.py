@@ -40,7 +40,8 @@ class Puzzle:
 
     def __init__(self, rows: Iterable[str], *extras: int) -> None:
         syntax = self._syntax
-        is_text, rows = isinstance(rows, str), tuple(rows)
+        is_text = isinstance(rows, str)
+        rows = tuple(rows)
         if is_text or not all(isinstance(row, str) for row in rows):
             raise TypeError(f"rows must be a sequence of str; {syntax.name}.parse reads judge text")
         extras = tuple(check_int(name, n, None) for name, n in zip(syntax.extras, extras, strict=True))
@@ -83,7 +84,7 @@ class Puzzle:
 
     def _repr_svg_(self) -> str:
         """Its picture in a notebook."""
-        raise NotImplementedError
+        return load("fastbfs.drawing.svg").for_a_notebook(self)
 
     def __repr__(self) -> str:
         extras = "".join(f", {name.lower()}={value}" for name, value in named_extras(self).items())

@@ -27,8 +27,11 @@ def draw_rates(figure: Any, results: Sequence[Result], changes: Sequence[Change]
     """A bar for each solver, all timed in the same way. A longer bar is a faster solver."""
     groups = [(result, _bars_of(result, changes)) for result in results]
     rates = [1 / one for _, bars in groups for bar in bars for one in bar.entry.samples.values] or [1.0]
-    left, right = 10 ** math.floor(math.log10(min(rates) / 1.5)), max(rates)
-    axes, place, ticks = figure.subplots(), 0.0, {}
+    left = 10 ** math.floor(math.log10(min(rates) / 1.5))
+    right = max(rates)
+    axes = figure.subplots()
+    place = 0.0
+    ticks = {}
     for result, bars in groups:
         footing = ": whole processes" if result.ours().role == SOLVE else ""
         axes.annotate(result.name + footing, (left, place), (4, -4), weight="bold", **IN_POINTS)
@@ -47,7 +50,8 @@ def draw_rates(figure: Any, results: Sequence[Result], changes: Sequence[Change]
 
 
 def draw_scaling(figure: Any, results: Sequence[Result]) -> None:
-    axes, threads = figure.subplots(), [entry.threads for entry in results[0].kernels]
+    axes = figure.subplots()
+    threads = [entry.threads for entry in results[0].kernels]
     axes.plot(threads, threads, color="grey", linestyle=":", label="ideal")
     for result in results:
         speedups = [result.kernels[0].samples.median / entry.samples.median for entry in result.kernels]
@@ -68,7 +72,8 @@ def _bars_of(result: Result, changes: Sequence[Change] | None) -> list[Bar]:
     if not result.others and changes is None:
         entries.append(Entry(TEXTBOOK, "the reference", Samples([result.reference_seconds])))
     before = {change.entry.label: change.before for change in changes or () if change.workload == result.name}
-    names, bars = [_short_name(entry) for entry in entries], []
+    names = [_short_name(entry) for entry in entries]
+    bars = []
     for number, (name, entry) in enumerate(zip(names, entries, strict=True)):
         if names.count(name) > 1:
             name += f" ({names[: number + 1].count(name)})"
@@ -88,13 +93,15 @@ def _short_name(entry: Entry) -> str:
 
 
 def _draw_bar(axes: Any, bar: Bar, place: float, left: float) -> None:
-    entry, beside = bar.entry, {"xytext": (4, 0), "va": "center", **IN_POINTS}
+    entry = bar.entry
+    beside = {"xytext": (4, 0), "va": "center", **IN_POINTS}
     if not entry.samples.values:
         words = f"failed: {entry.fault[:60]}" if entry.fault else "not raced"
         axes.annotate(words, (left, place), color="#c0271f" if entry.fault else "0.4", **beside)
         return
     rate = 1 / entry.samples.median
-    slowest, fastest = 1 / max(entry.samples.values), 1 / min(entry.samples.values)
+    slowest = 1 / max(entry.samples.values)
+    fastest = 1 / min(entry.samples.values)
     axes.barh(place, rate - left, 0.8, left, color=COLOURS[entry.role], alpha=0.4 if bar.is_before else 1)
     if fastest > slowest:
         reach = [[rate - slowest], [fastest - rate]]

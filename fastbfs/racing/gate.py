@@ -54,7 +54,8 @@ class Gate(NamedTuple):
         if change.uncertainty == math.inf:
             cause = change.obstacle or "each run needs two rounds or more"
             return Finding(CANNOT_TELL, f"the gate cannot judge {change.name}: {cause}")
-        allowed, words = 1 + self.percent / 100, f"{change.name} is {saved_runs.in_words(change)}"
+        allowed = 1 + self.percent / 100
+        words = f"{change.name} is {saved_runs.in_words(change)}"
         if change.is_surely_slower(self.percent):
             return Finding(FAILS, f"too slow: {words}")
         if change.ratio <= allowed:
@@ -68,7 +69,8 @@ class Gate(NamedTuple):
         )
 
     def _of_start_up(self, change: Change) -> Finding | None:
-        before, now = change.start_up_before, change.entry.start_up
+        before = change.start_up_before
+        now = change.entry.start_up
         if now is None or change.obstacle:
             return None
         if before is None:

@@ -19,6 +19,7 @@ from fastbfs.checking.judge.process import Run
 from fastbfs.checking.judge.trial import FunctionContestant, ProgramContestant
 from fastbfs.checking.stress.core import core_cases
 from fastbfs.core.errors import GpuError
+from fastbfs.core.progress import timed
 from fastbfs.jit.arrays import Ints
 from fastbfs.model.batch import Batch, inner, with_limit
 from fastbfs.model.puzzle import Puzzle, extras_of
@@ -28,8 +29,7 @@ from fastbfs.racing.rivals import GPU, KERNELS, PROGRAM, SOLVE, TEXTBOOK, Rival
 from fastbfs.racing.sides import Failed, FunctionSide, Side
 from fastbfs.racing.timing import ROUNDS, SHORTEST_ROUND, Samples, alternate, fixed_work, timer
 from fastbfs.racing.workloads import Workload
-from fastbfs.solving.engines import engine_for
-from fastbfs.solving.pace import timed
+from fastbfs.solving.engines import engine_on
 
 REFERENCE_SECONDS = 0.2
 TIME_LIMIT = 30
@@ -103,7 +103,8 @@ class _Timed:
     """A rival while it is timed. After a fault it does nothing more."""
 
     def __init__(self, rival: Rival, side: Side) -> None:
-        self.rival, self.side = rival, side
+        self.rival = rival
+        self.side = side
         self.failure: Failed | None = None
 
     def attempt(self, work: Callable[..., Any], *args: Any) -> Any:
@@ -113,7 +114,9 @@ class _Timed:
             self.failure = failure
 
     def entry(self, runs: list[Run], as_process: bool, checks_all: bool) -> Entry:
-        role, name, side = self.rival.role, self.rival.name, self.side
+        role = self.rival.role
+        name = self.rival.name
+        side = self.side
         entry = Entry(role, name, puzzles=side.count)
         if not self.failure:
             is_whole_run = as_process or role == PROGRAM
@@ -133,7 +136,7 @@ class _Timed:
 def measure(workload: Workload, settings: RaceSettings) -> Result:
     puzzles = workload.prepare()
     signature = checksum(workload.run(puzzles, None))  # any compiling is now done
-    gpu = engine_for(device=settings.device).start()
+    gpu = engine_on(settings.device).start()
     if gpu and signature != checksum(workload.run(puzzles, None, settings.device)):
         raise GpuError(f"{gpu} is faulty: its answers to {workload.name} are not those of the CPU")
     against = [] if workload.every_start else list(settings.against)
@@ -179,7 +182,8 @@ def _side_of(rival: Rival, workload: Workload, puzzles: Batch[Puzzle], settings:
 def _race(
     workload: Workload, puzzles: Any, sides: list[_Timed], settings: RaceSettings, gpu: str | None
 ) -> Result:
-    deadline, rounds = time.monotonic() + (settings.seconds or math.inf), settings.rounds
+    deadline = time.monotonic() + (settings.seconds or math.inf)
+    rounds = settings.rounds
     as_processes = any(side.rival.role == SOLVE for side in sides)
     reference_seconds = _reference_seconds(workload, puzzles)
     slot = (deadline - time.monotonic()) / rounds / (len(settings.threads) + len(sides))
@@ -211,7 +215,8 @@ def _race(
         entries.append(one.entry(runs, as_processes, workload.is_users_own))
     gauged = {threads: statistics.geometric_mean(next(found)) for threads in settings.threads}
     entries = [entry._replace(machine_seconds=gauged[entry.threads]) for entry in entries]
-    kernels, on_gpu = entries[: len(settings.threads)], entries[len(ours) - 1] if gpu else None
+    kernels = entries[: len(settings.threads)]
+    on_gpu = entries[len(ours) - 1] if gpu else None
     others = entries[len(ours) :]
     return Result(workload.name, "", reference_seconds, kernels, others, textbook_search, on_gpu)
 
@@ -254,10 +259,13 @@ def _search_seconds(runs: list[Run], count: int) -> list[float]:
 
 def _reference_seconds(workload: Workload, puzzles: Any) -> float:
     """The mean for one puzzle. Steps of the golden ratio give an even sample, however early it stops."""
-    spent, scaled, count = 0.0, 0.0, 0
+    spent = 0.0
+    scaled = 0.0
+    count = 0
     while spent < REFERENCE_SECONDS and count < 2 * len(puzzles):
         count += 1
         puzzle = puzzles[int(count * supply.GOLDEN_RATIO % 1 * len(puzzles))]
         took = timed(kind_of(puzzle).reference_path, puzzle, workload.limit)[1]
-        spent, scaled = spent + took, scaled + took * workload.searches_in(puzzle)
+        spent = spent + took
+        scaled = scaled + took * workload.searches_in(puzzle)
     return scaled / count

@@ -27,7 +27,8 @@ def drawn(
 
 def corner_to_corner(cells: CellCodes) -> None:
     cells[:, :CLEARED_CORNER, :CLEARED_CORNER] = cells[:, -CLEARED_CORNER:, -CLEARED_CORNER:] = CLEAR
-    cells[:, 0, 0], cells[:, -1, -1] = START, HOME
+    cells[:, 0, 0] = START
+    cells[:, -1, -1] = HOME
 
 
 def walled_in(cells: CellCodes, reach: int = 1) -> None:
@@ -36,7 +37,8 @@ def walled_in(cells: CellCodes, reach: int = 1) -> None:
     row, col = cells.shape[1] // 2, cells.shape[2] // 2
     square = cells[:, row - reach : row + reach + 1, col - reach : col + reach + 1]
     square[:, :: 2 * reach] = square[:, :, :: 2 * reach] = WALL
-    cells[:, -1, -1], cells[:, row, col] = CLEAR, HOME
+    cells[:, -1, -1] = CLEAR
+    cells[:, row, col] = HOME
 
 
 def baffles(cells: CellCodes, gap: int = 20) -> None:
@@ -48,7 +50,8 @@ def baffles(cells: CellCodes, gap: int = 20) -> None:
 def columns(cells: CellCodes) -> None:
     """One corridor that runs up and down."""
     cells[:, :-1, 1::4] = cells[:, 1:, 3::4] = WALL
-    cells[:, 0, 0], cells[:, -1, -1] = START, HOME
+    cells[:, 0, 0] = START
+    cells[:, -1, -1] = HOME
 
 
 def halves(cells: CellCodes) -> None:
@@ -61,7 +64,8 @@ def combs(cells: CellCodes) -> None:
     """Two combs back to back, joined at their far end."""
     middle = cells.shape[1] // 2
     cells[:, : middle - 1, 1::2] = cells[:, middle, :-1] = cells[:, middle + 2 :, 1::2] = WALL
-    cells[:, middle - 1, 0], cells[:, middle + 1, 0] = START, HOME
+    cells[:, middle - 1, 0] = START
+    cells[:, middle + 1, 0] = HOME
 
 
 def spiral(cells: CellCodes) -> None:
@@ -70,7 +74,8 @@ def spiral(cells: CellCodes) -> None:
     for ring in rings:
         cells[:, ring, ring - 1 : -ring] = cells[:, ring:-ring, -1 - ring] = WALL
         cells[:, -1 - ring, ring:-ring] = cells[:, ring + 2 : -ring, ring] = WALL
-    cells[:, 0, 0], cells[:, rings[-1] + 1, rings[-1] + 1] = START, HOME
+    cells[:, 0, 0] = START
+    cells[:, rings[-1] + 1, rings[-1] + 1] = HOME
 
 
 def stairs(cells: CellCodes) -> None:
@@ -78,4 +83,5 @@ def stairs(cells: CellCodes) -> None:
     steps = np.arange(min(cells.shape[1:]) - 1)
     cells[:] = WALL
     cells[:, steps, steps] = cells[:, steps, steps + 1] = CLEAR
-    cells[:, 0, 0], cells[:, len(steps), len(steps)] = START, HOME
+    cells[:, 0, 0] = START
+    cells[:, len(steps), len(steps)] = HOME

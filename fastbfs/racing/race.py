@@ -11,13 +11,14 @@ from fastbfs.core.lazy import require
 from fastbfs.drawing import charts
 from fastbfs.model.batch import Batch
 from fastbfs.model.puzzle import Puzzle, syntax_of
-from fastbfs.problems import Problem, kind_of, problem_numbered
+from fastbfs.problems import Problem, problem_numbered
 from fastbfs.racing import chart, gate, measure, results, saved_runs, workloads
 from fastbfs.racing.measure import RaceSettings, Result
 from fastbfs.racing.rivals import PROGRAM, Rival, Solver, rivals_named
 from fastbfs.racing.saved_runs import Saved
 from fastbfs.racing.timing import ROUNDS
 from fastbfs.racing.workloads import Workload
+from fastbfs.solving.reading import batch_of_any_kind
 
 RACE_SECONDS, FEWEST_SECONDS = 30, 10  # with a COMMAND: for all workloads together, and for each at least
 FUNCTION_SECONDS = 5  # for each workload
@@ -143,21 +144,12 @@ def _workloads_of(given: Sequence[object], problem: Problem | None) -> list[Work
     """The named ones come first. A batch is called `boards` or `grids`, and a further one `boards 2`."""
     names = [one for one in given if isinstance(one, str)]
     chosen = workloads.chosen(names) if names else []
-    for puzzles in (_as_batch(one) for one in given if not isinstance(one, str)):
+    for puzzles in (batch_of_any_kind(one) for one in given if not isinstance(one, str)):
         noun = f"{syntax_of(puzzles).noun}s"
         earlier = sum(one.name.startswith(noun) for one in chosen)
         name = f"{noun} {earlier + 1}" if earlier else noun
         chosen.append(workloads.from_batch(name, puzzles, problem.limit if problem else None))
     return chosen
-
-
-def _as_batch(given: object) -> Batch[Puzzle]:
-    if isinstance(given, Batch):
-        return given
-    listed = list(given) if isinstance(given, Iterable) else []
-    if not listed or not isinstance(listed[0], Puzzle):
-        raise TypeError(f"expected a workload's name or a batch of puzzles, not {type(given).__name__}")
-    return kind_of(listed[0]).solving.batch_type(listed)
 
 
 def _has_fault(found: Sequence[Result]) -> bool:

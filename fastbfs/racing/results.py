@@ -16,7 +16,8 @@ HEADING = aligned([["workload", "solver", "puzzles", "per second", "spread", "st
 def as_rows(result: Result) -> str:
     lines: list[str] = []
     for entry in result.entries():
-        samples, figures = entry.samples, ["", "", "", ""]
+        samples = entry.samples
+        figures = ["", "", "", ""]
         notes = [f"no time: {entry.fault}" if entry.fault else f"not raced: {entry.skipped}"]
         if samples.values:
             start_up = "" if entry.start_up is None else f"{rounded(1000 * entry.start_up, 2)} ms"
@@ -32,7 +33,8 @@ def as_rows(result: Result) -> str:
 
 
 def _notes_on(entry: Entry, result: Result) -> list[str]:
-    one, seconds = result.kernels[0], entry.samples.median
+    one = result.kernels[0]
+    seconds = entry.samples.median
     if entry is one:
         gain = rounded(result.reference_seconds / seconds, 2)
         return [f"{gain}x the reference", f"checksum {result.checksum}"]
@@ -76,7 +78,9 @@ def as_object(result: Result) -> dict[str, Any]:
             "repeated": entry.is_repeated,
         }
 
-    one, most, on_gpu = result.kernels[0], result.kernels[-1], result.on_gpu
+    one = result.kernels[0]
+    most = result.kernels[-1]
+    on_gpu = result.on_gpu
     return {
         "name": result.name,
         "puzzles": one.puzzles,

@@ -18,7 +18,10 @@ from fastbfs.core.checks import BY_SIZE, limit_in_words
 from fastbfs.core.errors import FastbfsError, InputError
 
 # The roles in a race: our kernels, a whole `fastbfs solve`, the textbook C, and a user's solver.
-KERNELS, SOLVE, TEXTBOOK, PROGRAM = "fastbfs", "fastbfs as a process", "c", "program"
+KERNELS = "fastbfs"
+SOLVE = "fastbfs as a process"
+TEXTBOOK = "c"
+PROGRAM = "program"
 GPU = "gpu"  # timed as our kernels are, with the copying and the CPU's checks
 OUR_NAMES = KERNELS, SOLVE, "textbook C", "fastbfs, 1 thread", ""
 COMPILERS = ("cc", "gcc", "clang")

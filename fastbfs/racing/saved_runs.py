@@ -70,11 +70,13 @@ def machine() -> dict[str, Any]:
 
 def as_pyperf(results: Sequence[Result], path: str) -> bytes:
     """A benchmark for each workload and solver. Its values are seconds for one puzzle, one for each round."""
-    pyperf, benchmarks = require("pyperf", "bench"), {}
+    pyperf = require("pyperf", "bench")
+    benchmarks = {}
     for result in results:
         search = result.textbook_search and TEXTBOOK_SEARCH._replace(samples=result.textbook_search)
         for entry in filter(None, (search, *result.timed())):
-            name, values = _name_of(result, entry), entry.samples.values
+            name = _name_of(result, entry)
+            values = entry.samples.values
             metadata = machine() | {"name": name, "checksum": result.checksum, "unit": "second"}
             metadata |= {"threads": entry.threads, "loops": entry.puzzles}
             metadata |= {"machine_seconds": entry.machine_seconds} if entry.machine_seconds else {}
@@ -118,14 +120,16 @@ def _change(saved: dict[str, Saved], result: Result, entry: Entry, rows: int) ->
 
     Elsewhere, a change is only what goes beyond the change in the machine's own speed.
     """
-    before, textbook = saved.get(_name_of(result, entry)), saved.get(_name_of(result, TEXTBOOK_SEARCH))
+    before = saved.get(_name_of(result, entry))
+    textbook = saved.get(_name_of(result, TEXTBOOK_SEARCH))
     if before is None or before.checksum != result.checksum:
         obstacle = "the checksums differ, so the work did" if before else "it is not in the saved run"
         return Change(result.name, entry, obstacle=obstacle)
     is_relative = bool(textbook and result.textbook_search and entry.role != TEXTBOOK)
     old = _logarithms(before.samples, textbook.samples if textbook and is_relative else None)
     new = _logarithms(entry.samples, result.textbook_search if is_relative else None)
-    change, margin = statistics.mean(new) - statistics.mean(old), _margin(old, new, rows)
+    change = statistics.mean(new) - statistics.mean(old)
+    margin = _margin(old, new, rows)
     drift = 0.0
     if before.machine_seconds and entry.machine_seconds:
         drift = math.log(entry.machine_seconds / before.machine_seconds)

@@ -16,7 +16,7 @@ from fastbfs.model.packed import Fingerprints
 from fastbfs.model.puzzle import Puzzle
 from fastbfs.racing.supply import Supply
 from fastbfs.racing.timing import SHORTEST_ROUND, race
-from fastbfs.solving.engines import engine_for
+from fastbfs.solving.engines import CPU
 
 MOST_INPUT_BYTES = 2**29
 MOST_GROWTH, LAST_GROWTH = 30, 4  # from one size of input to the next, and to the size that is timed
@@ -44,7 +44,9 @@ class Side(contextlib.ExitStack):
         self.count = 0  # puzzles in its input
         self.start_up = 0.0
         self.most_copies = MOST_INPUT_BYTES  # how many times as long as the workload its input may be
-        self._contestant, self._supply, self._time_limit = contestant, supply, time_limit
+        self._contestant = contestant
+        self._supply = supply
+        self._time_limit = time_limit
         self._places: Words = np.empty(0, np.int64)
         self._try: Callable[[], Trial] | None = None
         self._is_checked = np.zeros(0, bool)  # by place in the supply
@@ -58,7 +60,7 @@ class Side(contextlib.ExitStack):
     def time_start_up(self) -> None:
         """The start-up is the time for the easiest puzzle alone. A first run fills the file cache."""
         puzzles = self._supply.first
-        answers = engine_for().answers(puzzles, self._contestant.problem.limit, None)
+        answers = CPU.answers(puzzles, self._contestant.problem.limit, None)
         easiest = np.lexsort((answers.view(np.uint32), inner(puzzles).areas()))[:1]
         self.load(easiest)
         is_slow = self.run().seconds > 1
@@ -66,7 +68,8 @@ class Side(contextlib.ExitStack):
 
     def load(self, places: Words) -> None:
         self.close()
-        self._places, self.count = places, len(places)
+        self._places = places
+        self.count = len(places)
         self._try = self.enter_context(self._contestant.trials_on(self._supply.at(places)))
 
     def run(self) -> Run:

@@ -22,9 +22,11 @@ class Supply:
     """Puzzles in a row without end: a first batch in an even order, and then the batches of other seeds."""
 
     def __init__(self, workload: Workload, first: Batch[Puzzle], seeds: Iterator[int]) -> None:
-        self.first, self.first_count = first, len(first)
+        self.first = first
+        self.first_count = len(first)
         self.is_fixed = workload.is_users_own  # whether the first batch is all that there is
-        self._workload, self._puzzles = workload, first
+        self._workload = workload
+        self._puzzles = first
         self._seeds = iter(()) if self.is_fixed else seeds
         self._seconds_left: float = MOST_SECONDS
         steps = itertools.count(round(len(first) / GOLDEN_RATIO))

@@ -7,8 +7,8 @@ import zlib
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
+from fastbfs.core.progress import timed
 from fastbfs.jit.ranges import even_ranges, run_ranges
-from fastbfs.solving.pace import timed
 
 T = TypeVar("T")
 

@@ -14,7 +14,6 @@ from fastbfs.core.checks import BY_SIZE, JUDGE_LIMIT, NO_LIMIT, has_judges_limit
 from fastbfs.core.errors import InputError
 from fastbfs.core.files import replacing
 from fastbfs.formats import load
-from fastbfs.formats.segments import sound
 from fastbfs.formats.sources import opened
 from fastbfs.jit.arrays import Bytes, Ints
 from fastbfs.jit.ranges import even_ranges, run_ranges
@@ -23,8 +22,8 @@ from fastbfs.model.kind import Kind
 from fastbfs.model.puzzle import Puzzle, limit_of
 from fastbfs.problems import KINDS, PROBLEMS, Problem, kind_of
 from fastbfs.racing import patterns
-from fastbfs.solving.engines import engine_for
-from fastbfs.solving.reading import by_kind, segments_in, wanted_for
+from fastbfs.solving.engines import CPU, engine_on
+from fastbfs.solving.reading import valid_segments_in, wanted_for
 from fastbfs.tilt.packed import is_small
 
 WALK_SIDE = 400  # the reference needs seconds for one such grid, and most of a minute at 1000
@@ -85,7 +84,7 @@ class Workload(NamedTuple):
 
     def run(self, puzzles: Any, threads: int | None, device: str = "cpu") -> Ints:
         if not self.every_start:
-            return engine_for(device=device).answers(puzzles, self.limit, threads)
+            return engine_on(device).answers(puzzles, self.limit, threads)
         found = np.empty((len(puzzles), *puzzles[0].size * 2), np.int32)
 
         def work(start: int, stop: int, _: Bytes) -> None:
@@ -185,7 +184,8 @@ def workload(name: str) -> Solved:
     (found, *others) = chosen([name])
     if others:
         raise InputError(f"{name!r} names {1 + len(others)} workloads, not one")
-    puzzles, has_limit = found.make(), found.kind.has_limit and found.limit != NO_LIMIT
+    puzzles = found.make()
+    has_limit = found.kind.has_limit and found.limit != NO_LIMIT
     return Solved(puzzles, found.run(puzzles, None), found.limit if has_limit else None)
 
 
@@ -205,8 +205,8 @@ def chosen(names: Sequence[str]) -> list[Workload]:
 
 def from_file(path: str | None, limit: int | None) -> Workload:
     with opened(path) as source:
-        parts = [by_kind(segment.puzzles) for segment in sound(segments_in(source, wanted_for(None)))]
-        batches = [batch for part in parts for _, batch in part.parts]
+        parts = list(valid_segments_in(source, wanted_for(None)))
+        batches = [batch for part in parts for batch in part.batches()]
         if len(set(map(type, batches))) > 1:
             raise InputError("a workload has puzzles of one kind, and this has both")
         if limit is None and len(set(map(limit_of, batches))) > 1:
@@ -229,7 +229,7 @@ def from_batch(name: str, puzzles: Batch[Puzzle], limit: int | None) -> Workload
 def export(workload: Workload, folder: str) -> None:
     """NAME.in, and in NAME.out its answers within the workload's limit."""
     puzzles = workload.make()
-    answers = "".join(map("{}\n".format, engine_for().answers(puzzles, workload.limit, None).tolist()))
+    answers = "".join(map("{}\n".format, CPU.answers(puzzles, workload.limit, None).tolist()))
     os.makedirs(folder, exist_ok=True)
     for suffix, text in ((".in", puzzles.to_text()), (".out", answers)):
         with replacing(os.path.join(folder, workload.name + suffix), durable=False) as file:

@@ -42,21 +42,21 @@ def compile_all() -> int:
 class Helpers(contextlib.ExitStack):
     """Processes that compile what a command may soon call. They end with it, whatever they have left."""
 
-    def __init__(self) -> None:
+    def __init__(self, will_search: bool) -> None:
         super().__init__()
-        self._processes, self._lock = min(thread_count(None) - 1, MOST_PROCESSES), threading.Lock()
+        self._will_search = will_search
+        self._processes = min(thread_count(None) - 1, MOST_PROCESSES)
+        self._lock = threading.Lock()
         self._pool: Executor | None = None
         # A thread for each process, because a task that waits in a pool of processes cannot be taken back.
         self._queue = Threads(self._processes)
         self._promises: dict[Kernel[Any], Future[object]] = {}
 
-    def before_compiling(self, kernel: Kernel[Any], will_search: bool) -> None:
+    def before_compiling(self, kernel: Kernel[Any]) -> None:
         """Returns when the kernel is in the cache, or is the caller's to compile."""
-        likely = _reached_from(kernel.callees())
-        if will_search and (kind := KINDS.get(kernel.name.split(".")[1])):
-            likely += _reached_from([one for one in kind.solving.first_kernels if not _is_put_off(one)])
+        likely = _likely_after(kernel, self._will_search)
         with self._lock, contextlib.suppress(BrokenExecutor, OSError, RuntimeError):
-            self._hand_out([one for one in dict.fromkeys(likely) if one is not kernel])
+            self._hand_out(likely)
         promises = dict(self._promises)
         if kernel not in promises or promises[kernel].cancel():
             return
@@ -76,6 +76,14 @@ class Helpers(contextlib.ExitStack):
             self._pool.submit(int)  # start them now: a fork would have to wait for the caller's compiling
         for one in reversed(missing):  # the caller begins at the other end
             self._promises[one] = self._queue.submit(_compile_in, self._pool, one)
+
+
+def _likely_after(kernel: Kernel[Any], will_search: bool) -> list[Kernel[Any]]:
+    """What a job may call next: all that this kernel can reach, and that its puzzle's search can."""
+    _, package, *_ = kernel.name.split(".")
+    searches = KINDS[package].solving.first_kernels if will_search and package in KINDS else ()
+    roots = [*kernel.callees(), *(one for one in searches if not _is_put_off(one))]
+    return [one for one in dict.fromkeys(_reached_from(roots)) if one is not kernel]
 
 
 def _is_put_off(kernel: Kernel[Any]) -> bool:

@@ -19,7 +19,7 @@ from fastbfs.core.lazy import require
 from fastbfs.core.progress import Progress
 from fastbfs.formats.sources import opened
 from fastbfs.formats.storage import places
-from fastbfs.formats.storage.job_folder import resuming
+from fastbfs.formats.storage.jobs import resuming
 from fastbfs.formats.tables import parquet, shards
 from fastbfs.formats.tables.shards import Job
 from fastbfs.jit.arrays import Words
@@ -29,9 +29,8 @@ from fastbfs.model.generating.request import Request
 from fastbfs.model.moves import PackedPaths
 from fastbfs.model.puzzle import Puzzle
 from fastbfs.problems import kind_named
-from fastbfs.solving.engines import engine_for
-from fastbfs.solving.generate import make
-from fastbfs.solving.tasks import Sifter, SiftTask
+from fastbfs.solving.engines import CPU, engine_on
+from fastbfs.solving.tasks import Sifter, SiftTask, make
 
 SHARD_CELLS, MOST_SHARD_ROWS = 25_000_000, 250_000
 ROW_GROUP_CELLS = 6_400_000
@@ -64,7 +63,9 @@ def write_dataset(
     The same call again writes only the shards still missing.
     """
     require("pyarrow.parquet", "datasets")
-    kind, threads, engine = kind_named(puzzle, limit), thread_count(threads), engine_for(device=device)
+    kind = kind_named(puzzle, limit)
+    threads = thread_count(threads)
+    engine = engine_on(device)
     request = kind.generator.request(check_count(count), **options)
     kept = None if keep is None else check_kept(keep)
     if kept is None and device != "cpu":
@@ -72,16 +73,18 @@ def write_dataset(
     engine.check(kind, request)
     folder = places.place_of(folder)
     cluster.check_executor(executor, "pyarrow")
-    sifter, job = Sifter(engine, threads, executor), _job(request, limit, kept, shard_size)
-    total, name_of = shards.count(job), functools.partial(shards.name, job)
+    sifter = Sifter(engine, threads, executor)
+    job = _job(request, limit, kept, shard_size)
+    total = shards.count(job)
+    name_of = functools.partial(shards.name, job)
 
-    def belongs(path: str, _number: int) -> bool:
-        return parquet.described(path).job == job
+    def job_in(path: str) -> Job | None:
+        return parquet.described(path).job
 
     def read_through(path: str, number: int) -> None:
         parquet.check_shard(path, job, number)
 
-    with resuming(folder, job, total, name_of, belongs, read_through) as finished:
+    with resuming(folder, job, total, name_of, job_in, read_through) as finished:
         left = job["count"] - sum(len(shards.tried(job, number)) for number in finished)
         missing = (Shard(n, shards.tried(job, n)) for n in range(total) if n not in finished)
         filled = missing if kept is None else _sieved(missing, left, request, move_limit(limit), kept, sifter)
@@ -97,7 +100,9 @@ def write_dataset(
 
 def distinct_in_a_sample(folder: str) -> tuple[int, int]:
     """How many of the first rows hold different puzzles, and how many rows that is."""
-    distinct, rows, cells = set[int](), 0, 0
+    distinct = set[int]()
+    rows = 0
+    cells = 0
     with opened(folder) as source:
         puzzles = (text for block in source.blocks(["puzzle"]) for text in block.values("puzzle"))
         for text in islice(puzzles, SAMPLE_ROWS):
@@ -122,7 +127,7 @@ def write_shard(folder: str, job: Job, request: Request, _run: bytes, shard: Sha
             own = shard.indices[first : first + group]
             indices = np.arange(own.start, own.stop, dtype=np.int64) if isinstance(own, range) else own
             batch = make(request, 1, indices)
-            yield indices, batch, engine_for().paths(batch, move_limit(job["limit"]), 1)
+            yield indices, batch, CPU.paths(batch, move_limit(job["limit"]), 1)
 
     path = places.within(folder, shards.name(job, shard.number))
     shards.write(path, job, shard.number, len(shard.indices), blocks())
@@ -133,12 +138,15 @@ def _sieved(
     whole: Iterable[Shard], count: int, request: Request, limit: int, kept: Answers, sifter: Sifter
 ) -> Iterator[Shard]:
     """Each shard with only the puzzles to keep, once all of its tasks have ended."""
-    pace, untried, pieces = sifter.pace(request, count), dict[int, int](), dict[int, list[Words]]()
+    pace = sifter.pace(request, count)
+    untried = dict[int, int]()
+    pieces = dict[int, list[Words]]()
 
     def tasks() -> Iterator[SiftTask]:
         for number, indices in whole:
             assert isinstance(indices, range)
-            untried[number], pieces[number] = len(indices), []
+            untried[number] = len(indices)
+            pieces[number] = []
             for part in pace.ranges(indices) if indices else [indices]:
                 yield SiftTask(number, sifter.engine, request.part(part), limit, kept)
 
@@ -186,7 +194,7 @@ def _tried_for(rows: int, request: Request, limit: int, kept: Answers) -> int:
     """
     count = len(request.indices)
     sample = request.indices[: min(max(count // 1000, rows // 16, 1), 4 * rows)]
-    hits = len(pick(SiftTask(0, engine_for(), request.part(sample), limit, kept)))
+    hits = len(pick(SiftTask(0, CPU, request.part(sample), limit, kept)))
     most = max(-(-count // RARE_SHARDS), RARE_SHARDS * rows)
     return min(rows * len(sample) // hits, most) if hits else most
 

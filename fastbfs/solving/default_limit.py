@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from fastbfs.core.checks import BY_SIZE, JUDGE_LIMIT, NO_LIMIT, has_judges_limit
 from fastbfs.core.errors import InputError
-from fastbfs.formats.segments import Puzzles
 from fastbfs.model.puzzle import Puzzle, limit_of
+from fastbfs.model.puzzles import Puzzles
 from fastbfs.problems import kind_of
-from fastbfs.solving.engines import engine_for
-from fastbfs.solving.reading import by_kind
+from fastbfs.solving.engines import CPU, engine_named
 
 if TYPE_CHECKING:
     from fastbfs.jit.arrays import Ints
@@ -26,7 +25,8 @@ class FirstBoards:
 
     def __init__(self, advice: str, engine: str = "native") -> None:
         self.count = 0
-        self._advice, self._engine = advice, engine
+        self._advice = advice
+        self._engine = engine
         self._unsolved: list[Puzzles] = []
 
     @property
@@ -34,10 +34,12 @@ class FirstBoards:
         return self.count == LOOKED_AT
 
     def add(self, puzzles: Puzzles, answers: Ints | list[int]) -> None:
-        if not self.is_full:
-            for count, unsolved in _boards_among(puzzles, answers, LOOKED_AT - self.count):
-                self.count += count
-                self._unsolved.append(unsolved)
+        if self.is_full:
+            return
+        boards_among = _loose_boards if puzzles.loose or not len(puzzles) else _packed_boards
+        for count, unsolved in boards_among(puzzles, answers, LOOKED_AT - self.count):
+            self.count += count
+            self._unsolved.append(unsolved)
 
     def check(self) -> None:
         """Raise if the limit cuts off many of them: it gives -1, though they can be won."""
@@ -50,25 +52,27 @@ class FirstBoards:
             raise InputError(f"the default limit of {JUDGE_LIMIT} would cut off {share}: give {self._advice}")
 
     def _winnable_among(self, boards: Puzzles) -> int:
-        engine = engine_for(self._engine, puzzles=boards) if isinstance(boards, list) else engine_for()
+        engine = engine_named(self._engine, boards) if boards.loose else CPU
         return sum(answer > 0 for answer, _ in engine.solutions(boards, NO_LIMIT, False))
 
 
-def _boards_among(puzzles: Puzzles, answers: Ints | list[int], most: int) -> Iterator[tuple[int, Puzzles]]:
-    """How many have the default limit, up to `most`; and those of them to which it gives -1."""
-    if isinstance(puzzles, list):  # so that a small input needs no numpy
-        boards = [pair for pair in zip(puzzles, answers, strict=True) if _has_the_default(pair[0])][:most]
-        yield len(boards), [one for one, answer in boards if answer < 0 and has_judges_limit(*one.size)]
-        return
+def _loose_boards(puzzles: Puzzles, answers: Ints | list[int], most: int) -> Iterator[tuple[int, Puzzles]]:
+    """How many have the default limit, up to `most`; and those to which it gives -1. This needs no numpy."""
+    boards = [(one, answer) for one, answer in zip(puzzles, answers, strict=True) if _has_the_default(one)]
+    unsolved = [one for one, answer in boards[:most] if answer < 0 and has_judges_limit(*one.size)]
+    yield len(boards[:most]), Puzzles(unsolved)
+
+
+def _packed_boards(puzzles: Puzzles, answers: Any, most: int) -> Iterator[tuple[int, Puzzles]]:
+    """The same for each batch, without the cost of unpacking it."""
     from fastbfs.model.batch import inner
 
-    assert not isinstance(answers, list)
-    for places, batch in by_kind(puzzles).parts:
+    for places, batch in puzzles.parts():
         if _has_the_default(batch):
             first = batch[:most]
             most -= len(first)
             is_unsolved = answers[places[: len(first)]] < 0
-            yield len(first), first[is_unsolved & has_judges_limit(*inner(first).sizes())]
+            yield len(first), Puzzles.of(first[is_unsolved & has_judges_limit(*inner(first).sizes())])
 
 
 def _has_the_default(puzzles: Puzzle | Batch[Puzzle]) -> bool:

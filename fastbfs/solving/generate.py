@@ -1,61 +1,27 @@
 """`generate`: puzzles of any kind, a block at a time, as one text or as a folder of test cases."""
 
 import contextlib
-import os
 import random
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import cycle, islice
 from pathlib import Path
-from typing import BinaryIO, TypeVar
+from typing import BinaryIO, cast
 
-from fastbfs.core.cores import thread_count
 from fastbfs.core.errors import InputError
 from fastbfs.core.files import replacing, widen_pipe
 from fastbfs.core.progress import Progress
-from fastbfs.core.threads import map_on
-from fastbfs.jit.arrays import Words
 from fastbfs.model.batch import Batch, inner
 from fastbfs.model.generating.options import Options
-from fastbfs.model.generating.request import Request
 from fastbfs.model.puzzle import Puzzle, extras_of
-from fastbfs.problems import KINDS, Problem
-from fastbfs.solving.engines import engine_for
-from fastbfs.solving.pace import Pace, timed
-
-T = TypeVar("T")
-
-BLOCK_SECONDS = 0.2
+from fastbfs.model.syntax import Syntax
+from fastbfs.problems import Problem
+from fastbfs.solving.engines import CPU
 
 
-def options_for(size: tuple[int, int], extras: tuple[int, ...], seed: int) -> Options:
+def options_for(syntax: Syntax, size: tuple[int, int], extras: tuple[int, ...], seed: int) -> Options:
     """For random puzzles with this header."""
-    options: Options = {"size": size, "seed": seed}
-    return options | {"k": extras[0]} if extras else options
-
-
-def make(request: Request, threads: int | None = 1, indices: Words | None = None) -> Batch[Puzzle]:
-    return KINDS[request.puzzle].generator.make(request, threads, indices)
-
-
-def blocks(request: Request, finish: Callable[[Batch[Puzzle]], T], threads: int | None = None) -> Iterator[T]:
-    """The puzzles in order, made and finished on threads."""
-
-    def work(indices: range) -> tuple[range, T]:
-        batch, seconds = timed(make, request.part(indices))
-        pace.note(indices, seconds)
-        return indices, finish(batch)
-
-    def in_order(left: range) -> Iterator[T]:
-        while left:
-            process = os.getpid()
-            for indices, result in map_on(workers)(work, pace.ranges(left)):
-                left = left[len(indices) :]
-                yield result
-                if os.getpid() != process:  # after a fork, the blocks under way are only in the parent
-                    break
-
-    pace, workers = Pace(request.per_block, BLOCK_SECONDS), thread_count(threads)
-    return in_order(request.indices)
+    named = {name.lower(): value for name, value in zip(syntax.extras, extras, strict=True)}
+    return cast(Options, {"size": size, "seed": seed, **named})
 
 
 def distinct_cases(problem: Problem, seed: int) -> Iterator[Puzzle]:
@@ -99,7 +65,7 @@ def write_cases(batches: Iterable[Batch[Puzzle]], numbers: range, problem: Probl
     with Progress(len(numbers), " cases") as progress, contextlib.ExitStack() as undo:
         for batch in batches:
             folder.mkdir(parents=True, exist_ok=True)
-            paths = engine_for().paths(batch, problem.limit, None)
+            paths = CPU.paths(batch, problem.limit, None)
             for puzzle, moves, name in zip(batch, paths, names, strict=False):
                 for suffix, text in ((".out", problem.right_output(moves)), (".in", str(puzzle))):
                     with replacing(path := folder / f"{name}{suffix}", durable=False) as file:

@@ -12,18 +12,26 @@ class Format:
     """
 
     def __init__(self, name: str, file: str, *, moves: bool, yes_no: bool, errors: bool) -> None:
-        self.name, self.moves, self.yes_no = name, moves, yes_no
+        self.name = name
+        self.moves = moves
+        self.yes_no = yes_no
         self.heading = self.opening = self.middle = ""
-        self.before_moves, self.after_moves, self.no_moves = "\n", "\n", "\n"
+        self.before_moves = "\n"
+        self.after_moves = "\n"
+        self.no_moves = "\n"
         file = _printable(file)
         if name == "jsonl":
-            self.opening, self.middle = f'{{"file": {_json(file)}, "index": ', ', "answer": '
-            self.before_moves, self.after_moves = ', "moves": "', '"}\n'
+            self.opening = f'{{"file": {_json(file)}, "index": '
+            self.middle = ', "answer": '
+            self.before_moves = ', "moves": "'
+            self.after_moves = '"}\n'
             self.no_moves = ', "moves": null}\n' if moves else "}\n"
         elif name == "csv":
             self.heading = f"file,index,answer{',moves' if moves else ''}{',error' if errors else ''}\n"
-            self.opening, self.middle = f"{csv_cell(file)},", ","
-            self.before_moves, self.after_moves = ",", ",\n" if errors else "\n"
+            self.opening = f"{csv_cell(file)},"
+            self.middle = ","
+            self.before_moves = ","
+            self.after_moves = ",\n" if errors else "\n"
             self.no_moves = f",{self.after_moves}" if moves else self.after_moves
 
     def record(self, index: int, answer: int, moves: str | None) -> str:
@@ -32,7 +40,8 @@ class Format:
         return f"{self.opening}{index if self.opening else ''}{self.middle}{shown}{ending}"
 
     def error(self, index: int, message: str) -> str:
-        start, message = f"{self.opening}{index}{self.middle}", _printable(message)
+        start = f"{self.opening}{index}{self.middle}"
+        message = _printable(message)
         if self.name == "jsonl":
             return f'{start}null, "error": {_json(message)}}}\n'
         return (

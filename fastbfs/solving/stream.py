@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, BinaryIO, NamedTuple, TypeAlias
@@ -11,19 +10,19 @@ from fastbfs.core.checks import BY_SIZE
 from fastbfs.core.cores import thread_count
 from fastbfs.core.errors import InputError
 from fastbfs.core.progress import Progress
-from fastbfs.formats.segments import Map, Puzzles, Segment, sound
+from fastbfs.formats.segments import Map, Segment, sound
 from fastbfs.formats.sources import Source, opened
-from fastbfs.jit import first_run
+from fastbfs.model.puzzles import Puzzles
 from fastbfs.problems import WITH_MOVES, YES_NO, Problem
 from fastbfs.solving import reading
 from fastbfs.solving.default_limit import FirstBoards
-from fastbfs.solving.engines import engine_for
+from fastbfs.solving.engines import CPU, Reference, engine_named
 from fastbfs.solving.printing import Format
 
 if TYPE_CHECKING:
     from fastbfs.jit.arrays import Ints
 
-CELLS_PER_TASK, LONG_INPUT_BYTES = 2**19, 2**27
+CELLS_PER_TASK = 2**19
 MOST_HELD_WITHOUT_BOARDS = 8  # tasks
 ADVICE = "--limit none, or --limit 10 or --problem if that is meant"
 # A segment, the answers of its puzzles, and all its records.
@@ -46,7 +45,9 @@ class StreamSolver:
         self, out: BinaryIO, settings: SolveSettings, on_error: Callable[[InputError], None]
     ) -> None:
         self.errors = 0
-        self._out, self._settings, self._on_error = out, settings, on_error
+        self._out = out
+        self._settings = settings
+        self._on_error = on_error
         self._has_heading = False
         # Records are held back until the first boards have shown that the default limit suits them.
         self._first_boards = FirstBoards(ADVICE, settings.engine) if settings.limit is None else None
@@ -54,8 +55,6 @@ class StreamSolver:
         self._tasks_without_boards = 0
 
     def solve_all(self, paths: Sequence[str | None]) -> None:
-        size = sum(os.path.getsize(path) for path in paths if path and os.path.isfile(path))
-        first_run.expect_searches(is_long=size > LONG_INPUT_BYTES)
         with Progress(None, " puzzles") as progress:
             try:
                 for path in paths:
@@ -68,8 +67,10 @@ class StreamSolver:
 
     def _release(self) -> None:
         """Print what is held, unless the default limit does not suit it."""
-        first_boards, held = self._first_boards, self._held
-        self._first_boards, self._held = None, []
+        first_boards = self._first_boards
+        held = self._held
+        self._first_boards = None
+        self._held = []
         if first_boards:
             first_boards.check()
         self._out.writelines(held)
@@ -112,43 +113,45 @@ class StreamSolver:
         for segment, answers, texts in spread(partial(self._answer, form, engine), _tasks(segments)):
             self._print((segment, answers, texts))
             if error := segment.error:
-                error.file, self.errors = error.file or source.name, self.errors + 1
+                error.file = error.file or source.name
+                self.errors = self.errors + 1
                 self._on_error(error)
             progress.advance(len(segment.puzzles))
 
     def _answer(self, form: Format, name: str, task: tuple[int, Segment]) -> Answered:
         index, segment = task
         limit = BY_SIZE if self._settings.limit is None else self._settings.limit
-        puzzles, texts = segment.puzzles, list[bytes | memoryview]()
+        puzzles = segment.puzzles
+        engine = engine_named(name, puzzles)
         answers: Ints | list[int]
-        if isinstance(puzzles, list):  # so that a small input needs no numpy
-            found = engine_for(name, puzzles=puzzles).solutions(puzzles, limit, form.moves)
+        texts: list[bytes | memoryview]
+        if isinstance(engine, Reference) or puzzles.loose or not len(puzzles):  # too few to need a kernel
+            found = engine.solutions(puzzles, limit, form.moves)
             answers = [answer for answer, _ in found]
-            texts.append("".join(form.record(at, *one) for at, one in enumerate(found, index)).encode())
+            texts = ["".join(form.record(at, *one) for at, one in enumerate(found, index)).encode()]
         else:
-            from fastbfs.solving.printing_kernel import records
-
-            paths = engine_for(name).paths(puzzles, limit, 1) if form.moves else None
-            answers = paths.answers if paths else engine_for(name).answers(puzzles, limit, 1)
-            texts += records(form, index, answers, paths)
+            answers, texts = _by_kernels(puzzles, limit, form, index)
         if segment.error:
             texts.append(form.error(index + len(puzzles), str(segment.error)).encode())
         return segment, answers, texts
 
 
+def _by_kernels(
+    puzzles: Puzzles, limit: int, form: Format, index: int
+) -> tuple[Ints, list[bytes | memoryview]]:
+    from fastbfs.solving.printing_kernel import records
+
+    if form.moves:
+        paths = puzzles.paths_by(lambda batch: CPU.paths(batch, limit, 1))
+        return paths.answers, list(records(form, index, paths.answers, paths))
+    answers = puzzles.answers_by(lambda batch: CPU.answers(batch, limit, 1))
+    return answers, list(records(form, index, answers, None))
+
+
 def _tasks(segments: Iterable[Segment]) -> Iterator[tuple[int, Segment]]:
-    """Each segment with its first index. Large puzzles take long, so they are shared out more finely."""
+    """Each segment with its first index."""
     index = 0
     for puzzles, error in segments:
-        parts = [puzzles] if isinstance(puzzles, list) or error else _portions(puzzles)
-        for part in parts:
+        for part in [puzzles] if error else puzzles.portions(CELLS_PER_TASK):
             yield index, Segment(part, error)
-            index += len(part) + (1 if error else 0)
-
-
-def _portions(puzzles: Puzzles) -> Iterable[Puzzles]:
-    from fastbfs.model.batch import Batch, inner, wrap
-
-    if not isinstance(puzzles, Batch) or not inner(puzzles).has_pool():
-        return [puzzles]
-    return (wrap(type(puzzles), portion) for portion in inner(puzzles).portions(CELLS_PER_TASK))
+            index += len(part) + bool(error)

@@ -32,7 +32,8 @@ class PackedBoards(Packed):
 
     @staticmethod
     def read_clean(text: Bytes, stop: int, report: Words) -> tuple[Table, Words]:
-        pool, most = np.empty(0, np.int64), len(text) // text_kernels.SHORTEST_TEXT
+        pool = np.empty(0, np.int64)
+        most = len(text) // text_kernels.SHORTEST_TEXT
         with SCANNED.borrow() as spare:
             records = spare if most <= len(spare) else np.empty((most, 2), np.int64)
             if (count := text_kernels.scan(text, stop, records, pool, report)) == text_kernels.NEEDS_POOL:

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 
 from fastbfs.core.checks import Limit, limit_as_named, solving_limit
-from fastbfs.core.lazy import load
 from fastbfs.model.puzzle import Puzzle
 from fastbfs.model.syntax import Syntax
 
@@ -37,9 +36,6 @@ class Board(Puzzle):
     def __repr__(self) -> str:
         limit = "" if self.limit == "auto" else f", limit={self.limit}"
         return f"Board({list(self.rows)}{limit})"
-
-    def _repr_svg_(self) -> str:
-        return load("fastbfs.drawing.svg").for_a_notebook(load("fastbfs.tilt.drawing").pictures(self, ""))
 
 
 # For prompts, which must stay the same in every release.

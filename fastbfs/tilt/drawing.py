@@ -11,6 +11,7 @@ from fastbfs.drawing.picture import (
     START,
     Cells,
     Disc,
+    Drawing,
     Label,
     Picture,
     Shape,
@@ -20,13 +21,17 @@ from fastbfs.drawing.picture import (
     centre_of,
     diamond,
 )
-from fastbfs.model.parts import Drawing
 from fastbfs.model.puzzle import find
 from fastbfs.tilt.board import Board
 from fastbfs.tilt.reference import Cell, State, replay
 
-FLOOR, WALL, HOLE = "#f3efe6", "#46506a", "#11141c"
-RED, BLUE, RED_TRAIL, BLUE_TRAIL = "#d6332f", "#1f6fd6", "#f0a9a2", "#9fc2f0"
+FLOOR = "#f3efe6"
+WALL = "#46506a"
+HOLE = "#11141c"
+RED = "#d6332f"
+BLUE = "#1f6fd6"
+RED_TRAIL = "#f0a9a2"
+BLUE_TRAIL = "#9fc2f0"
 COLOURS = {"#": WALL, **dict.fromkeys(".ORB", FLOOR)}
 TILES = {
     "#": Tile(WALL),
@@ -36,7 +41,9 @@ TILES = {
     "B": Tile(FLOOR, DIAMOND, BLUE, PAPER),
 }
 TERMINAL_COLOURS = {"#": "90", ".": "2", "O": "1;33", "R": "1;31", "B": "1;34"}
-MILLISECONDS_PER_FRAME, PAUSE, LAST_PAUSE = 50, 450, 1800
+MILLISECONDS_PER_FRAME = 50
+PAUSE = 450
+LAST_PAUSE = 1800
 MOST_ANIMATION_FRAMES = 300
 
 
@@ -52,14 +59,17 @@ def text_frames(board: Board, moves: str) -> list[TextFrame]:
 
 
 def pictures(board: Board, moves: str) -> list[Picture]:
-    states, side = replay(board, moves), _side(board, 24 if moves else 36)
+    states = replay(board, moves)
+    side = _side(board, 24 if moves else 36)
     steps = zip(_titles(moves), [states[0], *states], states, strict=False)
     return [_picture(board, side, title if moves else "", before, after) for title, before, after in steps]
 
 
 def animation(board: Board, moves: str) -> Iterator[Picture]:
     """Marbles roll a cell a frame, or further where that would take too many frames."""
-    states, side, titles = replay(board, moves), _side(board, 36), _titles(moves)
+    states = replay(board, moves)
+    side = _side(board, 36)
+    titles = _titles(moves)
     yield _picture(board, side, titles[0], states[0], states[0], 2 * PAUSE)
     for title, (before, after) in zip(titles[1:], pairwise(states), strict=True):
         ends = [marble or find(board, "O") for marble in after]

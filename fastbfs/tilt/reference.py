@@ -49,7 +49,8 @@ def path(board: Board, *, limit: Limit = "auto") -> str | None:
     """A shortest winning sequence of at most `limit` moves, or None."""
     start = start_of(board)
     most = limit_for(board, solving_limit(limit))
-    queue, seen = deque([(start, "")]), {start}
+    queue = deque([(start, "")])
+    seen = {start}
     while queue and len(queue[0][1]) < most:
         state, moves = queue.popleft()
         for move in STEPS:

@@ -49,7 +49,8 @@ EIGHT_CELLS = (
 
 def _frame(rows: int, cols: int, line_end: bytes) -> list[int]:
     """The characters that every board of this size has, with ANYTHING for the inside."""
-    edge, middle = b"#" * cols + line_end, b"#" + bytes(cols - 2) + b"#" + line_end
+    edge = b"#" * cols + line_end
+    middle = b"#" + bytes(cols - 2) + b"#" + line_end
     return list((edge + middle * (rows - 2) + edge).ljust(TEXT_SLACK, b"\0"))
 
 

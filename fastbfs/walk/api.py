@@ -1,4 +1,4 @@
-"""The public functions of walk: each checks its arguments, and then calls the code that does the work."""
+"""The walk's own public functions. `__init__.py` says where the others are."""
 
 from __future__ import annotations
 
@@ -12,24 +12,17 @@ from fastbfs.core.errors import InputError
 from fastbfs.core.files import PathLike
 from fastbfs.formats import load
 from fastbfs.jit.arrays import Ints
-from fastbfs.learning.labels import SharedApi
-from fastbfs.learning.scoring import Proposals, Scores
-from fastbfs.model import arrays
-from fastbfs.model.difficulty import Difficulty
+from fastbfs.model import arrays, batch
 from fastbfs.model.generating.options import Answer, Options
 from fastbfs.model.moves import Paths
-from fastbfs.model.packed import Fingerprints, Pixels
 from fastbfs.model.puzzle import check_type
-from fastbfs.walk import drawing
 from fastbfs.walk.batch import Grids
 from fastbfs.walk.generators.generator import GENERATOR
-from fastbfs.walk.grid import RULES_IN_WORDS, Grid
+from fastbfs.walk.grid import Grid
 from fastbfs.walk.search import dispatch
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
-
-_shared = SharedApi(dispatch.SOLVING, drawing.DRAWING, RULES_IN_WORDS)
 
 
 def parse(text: str | bytes | Iterable[Any], *, strict: bool = False) -> Grids:
@@ -68,7 +61,7 @@ def from_planes(planes: ArrayLike, *, k: ArrayLike | None = None) -> Grids:
 
 def concatenate(batches: Iterable[Grids | Grid]) -> Grids:
     """One batch of all the grids, in order."""
-    return load.concatenate(Grids, batches)
+    return batch.concatenate(Grids, batches)
 
 
 def generate(
@@ -102,7 +95,7 @@ def solve(grids: Grid, *, threads: int | None = None) -> int: ...
 def solve(grids: Iterable[Grid], *, threads: int | None = None) -> Ints: ...
 def solve(grids: Grid | Iterable[Grid], *, threads: int | None = None) -> int | Ints:
     """The least number of steps from the start to home on each grid, or -1 where there is no way."""
-    return _shared.solve(grids, NO_LIMIT, threads)
+    return dispatch.SOLVING.answers_for_a_user(grids, NO_LIMIT, threads)
 
 
 @overload
@@ -111,60 +104,10 @@ def paths(grids: Grid, *, threads: int | None = None) -> str | None: ...
 def paths(grids: Iterable[Grid], *, threads: int | None = None) -> Paths: ...
 def paths(grids: Grid | Iterable[Grid], *, threads: int | None = None) -> str | Paths | None:
     """A shortest sequence of moves for each grid, or None where there is no way."""
-    return _shared.paths(grids, NO_LIMIT, threads)
+    return dispatch.SOLVING.paths_for_a_user(grids, NO_LIMIT, threads)
 
 
 def distances(grid: Grid) -> Ints:
     """The least steps from the start to each cell, as [row, column]; -1 for walls and cells out of reach."""
     check_type(grid, Grid)
     return dispatch.distances(grid)
-
-
-def fingerprints(
-    grids: Grid | Iterable[Grid], *, by: str = "puzzle", threads: int | None = None
-) -> Fingerprints:
-    """A uint64 for each grid, equal for its rotations and mirror images, and the same in every release.
-
-    `by="layout"` leaves out the start, home and K.
-    """
-    return _shared.fingerprints(grids, by, threads)
-
-
-def move_costs(grids: Grid | Iterable[Grid], *, threads: int | None = None) -> Ints:
-    """For each of "UDLR", the least moves in all if it is made first, or -1 if no win follows."""
-    return _shared.move_costs(grids, threads)
-
-
-def difficulty(grids: Grid | Iterable[Grid], *, threads: int | None = None) -> Difficulty:
-    """With no limit: the `answers`, how many shortest `solutions` there are, and the `states` in reach."""
-    return _shared.difficulty(grids, threads)
-
-
-@overload
-def prompts(grids: Grid, *, spaced: bool = False) -> str: ...
-@overload
-def prompts(grids: Iterable[Grid], *, spaced: bool = False) -> list[str]: ...
-def prompts(grids: Grid | Iterable[Grid], *, spaced: bool = False) -> str | list[str]:
-    """The rules, the puzzle and how to answer, worded alike in every release. `spaced` parts the cells."""
-    return _shared.prompts(grids, spaced)
-
-
-def score(
-    grids: Grid | Iterable[Grid],
-    moves: Proposals | Iterable[Any],
-    *,
-    extract: bool = False,
-    starts_in_reasoning: bool = False,
-    threads: int | None = None,
-) -> Scores:
-    """Judge a string of moves for each grid, with no limit. None or "" says that there is no solution.
-
-    With `extract`, each is a model's reply instead: text, chat messages, or a list of several samples.
-    `starts_in_reasoning` says that the prompt opened the reasoning, so a reply must close it to answer.
-    """
-    return _shared.score(grids, moves, extract, starts_in_reasoning, threads)
-
-
-def render(grids: Grid | Iterable[Grid], *, cell: int = 16, threads: int | None = None) -> Pixels:
-    """Pictures of grids of one size, as uint8 [count, height, width, 3], with `cell` pixels to a cell."""
-    return _shared.render(grids, cell, threads)

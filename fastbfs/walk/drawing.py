@@ -11,6 +11,7 @@ from fastbfs.drawing.picture import (
     PAPER,
     Cells,
     Disc,
+    Drawing,
     Label,
     Picture,
     Shape,
@@ -21,12 +22,14 @@ from fastbfs.drawing.picture import (
     diamond,
 )
 from fastbfs.jit.arrays import Ints
-from fastbfs.model.parts import Drawing
 from fastbfs.model.puzzle import find
 from fastbfs.walk.grid import Grid
 
 SAFEST, WORST = (253, 250, 242), (232, 140, 56)
-WALL, ROUTE, START, HOME = "#46506a", "#1553d6", "#12804a", "#b3207a"
+WALL = "#46506a"
+ROUTE = "#1553d6"
+START = "#12804a"
+HOME = "#b3207a"
 SHADES = [
     "#" + bytes(a + (b - a) * n // 9 for a, b in zip(SAFEST, WORST, strict=True)).hex() for n in range(10)
 ]
@@ -49,8 +52,13 @@ TERMINAL_COLOURS = {
     **dict.fromkeys([*ARROWS.values(), TWICE], "1;36"),
 }
 NO_HAZARDS = str.maketrans("0123456789", "." * 10)
-PIXELS, LARGEST_SIDE, SIDE_FOR_DIGITS, SIDE_FOR_PAINTING = 1000, 56, 20, 2
-ANIMATION_FRAMES, ANIMATION_PIXELS, LAST_PAUSE = 48, 2 * 10**7, 2000
+PIXELS = 1000
+LARGEST_SIDE = 56
+SIDE_FOR_DIGITS = 20
+SIDE_FOR_PAINTING = 2
+ANIMATION_FRAMES = 48
+ANIMATION_PIXELS = 2 * 10**7
+LAST_PAUSE = 2000
 
 
 def text_frames(grid: Grid, moves: str) -> list[TextFrame]:
@@ -84,17 +92,21 @@ def _side(grid: Grid) -> int:
 
 def _route(grid: Grid, moves: str) -> Ints:
     """The start and the cell after each move, as `row * columns + column`. The moves are all allowed."""
-    (row, col), cols = find(grid, "S"), grid.size[1]
-    steps, route = np.zeros(128, np.int32), np.empty(len(moves) + 1, np.int32)
+    row, col = find(grid, "S")
+    cols = grid.size[1]
+    steps = np.zeros(128, np.int32)
+    route = np.empty(len(moves) + 1, np.int32)
     steps[list(b"UDLR")] = -cols, cols, -1, 1
-    route[0], route[1:] = row * cols + col, steps[np.frombuffer(moves.encode(), np.uint8)]
+    route[0] = row * cols + col
+    route[1:] = steps[np.frombuffer(moves.encode(), np.uint8)]
     return route.cumsum(out=route)
 
 
 def _with_route(rows: Sequence[str], route: Ints, moves: str, marks: dict[str, str], twice: str) -> list[str]:
     """The rows with a mark on each cell that the walk leaves, but for the start."""
     cells = np.frombuffer(bytearray("".join(rows), "ascii"), np.uint8)
-    passed, left_by = route[1:-1], np.frombuffer(moves[1:].translate(str.maketrans(marks)).encode(), np.uint8)
+    passed = route[1:-1]
+    left_by = np.frombuffer(moves[1:].translate(str.maketrans(marks)).encode(), np.uint8)
     cells[passed] = left_by
     # No cell is left twice in one direction by a shortest walk, so a second visit has overwritten the mark.
     cells[passed[cells[passed] != left_by]] = ord(twice)
@@ -102,9 +114,12 @@ def _with_route(rows: Sequence[str], route: Ints, moves: str, marks: dict[str, s
 
 
 def _picture(grid: Grid, moves: str, title: str) -> Picture:
-    side, (rows, cols), route = _side(grid), grid.size, _route(grid, moves)
+    side = _side(grid)
+    rows, cols = grid.size
+    route = _route(grid, moves)
     shapes: list[Shape] = [Cells(grid.rows, COLOURS, side)]
-    longest, fills_grid = max(rows, cols) * side, 50 * len(route) > rows * cols
+    longest = max(rows, cols) * side
+    fills_grid = 50 * len(route) > rows * cols
     if fills_grid and side <= SIDE_FOR_PAINTING:  # far quicker than a line with so many corners
         painted = _with_route(grid.rows, route, moves, dict.fromkeys(ARROWS, TWICE), TWICE)
         shapes = [Cells(painted, COLOURS | {TWICE: ROUTE}, side)]

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 
-from fastbfs.core.lazy import load
 from fastbfs.model.puzzle import Puzzle
 from fastbfs.model.syntax import Syntax
 
@@ -31,9 +30,6 @@ class Grid(Puzzle):
     def k(self) -> int:
         """The most that three consecutive cells of a walk may add up to."""
         return self._extras[0]
-
-    def _repr_svg_(self) -> str:
-        return load("fastbfs.drawing.svg").for_a_notebook(load("fastbfs.walk.drawing").pictures(self, ""))
 
 
 # For prompts, which must stay the same in every release.

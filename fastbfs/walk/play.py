@@ -1,10 +1,14 @@
 """Making given moves on grids. The walker is the record's START, and so may stand on a hazard."""
 
-from fastbfs.jit.arrays import Bytes, Table
+from fastbfs.jit.arrays import Bytes, Ints, Table
 from fastbfs.jit.bits import has_bit, unsigned
 from fastbfs.jit.kernel import kernel
-from fastbfs.model.play import FORBIDDEN, PLAYS_ON, WON, Moves
+from fastbfs.model.packed import Packed
+from fastbfs.model.play import FORBIDDEN, PLAYS_ON, WON, Moves, Rules
+from fastbfs.walk.features import PLANE_MAXIMA, mark_last_steps
 from fastbfs.walk.packed import COLS, HOME, OFFSET, START, hazard_limit, safe_steps, step_of
+from fastbfs.walk.search.counting import COUNTER
+from fastbfs.walk.search.dispatch import search
 
 
 @kernel
@@ -26,3 +30,10 @@ def play(records: Table, pool: Bytes, allowed: Bytes, moves: Moves) -> int:
         is_home = record[START] == record[HOME]
         moves.outcomes[index] = WON if is_home else FORBIDDEN if made < moves.counts[index] else PLAYS_ON
     return 0
+
+
+def _distances_left(grids: Packed, allowed: Bytes, threads: int | None) -> Ints:
+    return search(grids, allowed, False, threads)[0]
+
+
+RULES = Rules(play, _distances_left, COUNTER, PLANE_MAXIMA, mark_last_steps)

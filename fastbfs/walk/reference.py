@@ -55,7 +55,8 @@ def path(grid: Grid) -> str | None:
                 queue.append(after)
     if not queue:
         return None
-    state, moves = queue[0], []
+    state = queue[0]
+    moves = []
     while state != start:
         state, move = came_by[state]
         moves.append(move)

@@ -19,7 +19,7 @@ from fastbfs.checking.judge import functions, process
 from fastbfs.checking.judge.trial import Contestant
 from fastbfs.checking.stress import core
 from fastbfs.racing import measure, sides, supply
-from fastbfs.walk.generators import solved, unmade
+from fastbfs.walk.generators import generator, unmade
 
 BOARDS = tilt.generate(400, size=(7, 7), seed=5)
 
@@ -222,7 +222,7 @@ def test_verify_finds_a_fault_in_a_tallys_own_path(kind, monkeypatch, capfd):
 
 @pytest.mark.parametrize("kernel", ["answer_straight", "answer_random"])
 def test_verify_runs_each_kernel_of_a_tally_of_walks(kernel, monkeypatch, capfd):
-    right = getattr(solved, kernel)
+    right = getattr(generator, kernel)
 
     def wrong(*args):
         result = right(*args)
@@ -231,7 +231,7 @@ def test_verify_runs_each_kernel_of_a_tally_of_walks(kernel, monkeypatch, capfd)
         return result
 
     wrong.is_put_off = lambda _: False
-    monkeypatch.setattr(solved, kernel, wrong)
+    monkeypatch.setattr(generator, kernel, wrong)
     assert fastbfs.cli.main.main(["verify", "--random", "20", "--seed", "1", "--problem", "27453"]) == 1
     assert "wrong searches: tally" in capfd.readouterr().out
 

@@ -284,17 +284,6 @@ def test_a_terminal_is_told_of_compiling_and_of_progress(tmp_path):
     assert "%" in on_a_terminal(["hardest", "--seconds", "2"], "stderr")
 
 
-def test_a_first_solve_compiles_only_the_searches_that_it_runs(tmp_path):
-    env = {**os.environ, "NUMBA_NUM_THREADS": "1", "NUMBA_CACHE_DIR": str(tmp_path / "cache")}
-    shut_in = ["S" + "X" * 39, *["X" * 40] * 38, "X" * 39 + "H"]
-    (tmp_path / "grids").write_text("\n".join(["40 40 9", *shut_in, ""]) * 20)
-    assert output_of("solve", str(tmp_path / "grids"), env=env) == "-1\n" * 20
-    program = (
-        "from fastbfs.walk.search.chain import *; print(search_probe.is_cached(), search_tiles.is_cached())"
-    )
-    assert python(program, env=env) == "True False\n"
-
-
 def test_colour_is_for_terminals_that_want_it(tmp_path):
     (tmp_path / "board").write_text(BOARD)
     words, env = ["show", str(tmp_path / "board")], {**os.environ, "TERM": "xterm", "NO_COLOR": ""}
@@ -355,13 +344,3 @@ def test_a_failed_write_of_cases_can_be_tried_again(tmp_path):
     words = ["generate", "tilt", "--seed", 1, "--cases", tmp_path]
     refusal(*words, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (50, 50)))
     output_of(*words)
-
-
-def test_a_brief_first_job_compiles_only_the_waves_and_prints_the_same(tmp_path):
-    env, text = {"NUMBA_CACHE_DIR": str(tmp_path)}, tilt.generate(3000).to_text()
-    words = ["solve", "--path", "--format", "csv"]
-    assert output_of(*words, stdin=text, env=env) == output_of(*words, stdin=text)
-    program = (
-        "from fastbfs.tilt.search.routes import *; print(search_small.is_cached(), search_runs.is_cached())"
-    )
-    assert python(program, env=os.environ | env) == "True False\n"

@@ -4,7 +4,7 @@ import random
 import numpy as np
 import pytest
 from messy import WORDS, messy_text
-from readers import SYNTAXES, batch_type, check_agreement, items
+from readers import SYNTAXES, check_agreement, items
 from support import BOARD, GRID, HOPELESS, cli, output_of
 
 from fastbfs import InputError, tilt, walk
@@ -203,7 +203,7 @@ def test_a_clean_file_is_scanned_ahead_wherever_its_windows_begin(monkeypatch):
     monkeypatch.setattr(scanner, "tidy", None)  # and so would never be compiled
     text = BOARD.encode() * 1000
     for offset in range(len(BOARD)):
-        window = scanner.Scanner(SYNTAXES, batch_type).scan_ahead(
+        window = scanner.Scanner(SYNTAXES, False).scan_ahead(
             Window(offset, 30_000, lambda at=offset: text[at:])
         )
         assert list(window.passages) == [len(BOARD)]

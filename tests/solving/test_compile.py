@@ -5,6 +5,7 @@ import threading
 
 import pytest
 
+from fastbfs.cli.first_run import WithHelpers
 from fastbfs.core.threads import Threads
 from fastbfs.jit import first_run
 from fastbfs.solving import compile as compiling
@@ -43,15 +44,15 @@ def helpers(monkeypatch):
     monkeypatch.setattr(compiling, "thread_count", lambda _: 2)
     monkeypatch.setattr(compiling, "process_pool", lambda _: contextlib.nullcontext(Threads(1)))
     monkeypatch.setattr(compiling, "_compile_in", in_a_helper)
-    with compiling.Helpers() as own:
+    with compiling.Helpers(False) as own:
         yield own
 
 
 def test_a_kernel_that_no_helper_has_begun_is_left_to_the_caller(helpers):
     caller = Missing(first := Missing(), second := Missing(), last := Missing())
-    helpers.before_compiling(caller, False)
+    helpers.before_compiling(caller)
     assert last.has_begun.wait(60)
-    helpers.before_compiling(second, False)
+    helpers.before_compiling(second)
     last.may_end.set()
     assert first.has_begun.wait(60)
     first.may_end.set()
@@ -60,28 +61,26 @@ def test_a_kernel_that_no_helper_has_begun_is_left_to_the_caller(helpers):
 
 def test_the_caller_compiles_other_kernels_while_a_helper_has_its_own(helpers):
     caller = Missing(first := Missing(), last := Missing())
-    helpers.before_compiling(caller, False)
+    helpers.before_compiling(caller)
     assert last.has_begun.wait(60)
     first.compile = lambda: (Missing.compile(first), last.may_end.set())
-    helpers.before_compiling(last, False)
+    helpers.before_compiling(last)
     assert (first.compiled_by, last.compiled_by) == (["the caller"], ["a helper"])
 
 
 @pytest.mark.parametrize(
-    ("is_long", "expected"), [(None, []), (False, [search_small]), (True, [search_small, search_tree])]
+    ("puzzles", "expected"), [(0, []), (9, [search_small]), (1e9, [search_small, search_tree])]
 )
-def test_only_a_command_that_searches_starts_on_the_searches(is_long, expected, monkeypatch):
+def test_only_a_command_that_searches_starts_on_the_searches(puzzles, expected, monkeypatch):
     handed_out = []
     monkeypatch.setattr(compiling.Helpers, "_hand_out", lambda _, kernels: handed_out.extend(kernels))
     monkeypatch.setattr(answer_small, "is_cached", lambda: False)
     monkeypatch.setattr(answer_small, "_entry", None)
     monkeypatch.setattr(answer_small, "_puzzles_put_off", 0)
-    with first_run.one_command(compiling.Helpers):
-        if is_long is not None:
-            first_run.expect_searches(is_long=is_long)
-        first_run.before_compiling(scan)
+    with WithHelpers(puzzles) as plan, first_run.following(plan):
+        plan.before_compiling(scan)
     assert [one for one in (search_small, search_tree) if one in handed_out] == expected
-    assert not first_run.is_brief(0)
+    assert not first_run.plan.is_brief(0)
 
 
 @pytest.mark.parametrize(
@@ -91,5 +90,5 @@ def test_only_the_search_that_the_cpu_uses_is_compiled_ahead(features, expected,
     handed_out = []
     monkeypatch.setattr(compiling.Helpers, "_hand_out", lambda _, kernels: handed_out.extend(kernels))
     monkeypatch.setenv("NUMBA_CPU_FEATURES", features)
-    compiling.Helpers().before_compiling(answer_small, False)
+    compiling.Helpers(False).before_compiling(answer_small)
     assert [one for one in (search_runs, search_wide_runs) if one in handed_out] == [expected]

@@ -6,7 +6,7 @@ from support import orientations
 
 from fastbfs import walk
 from fastbfs.model.puzzle import find
-from fastbfs.walk.generators import solved
+from fastbfs.walk.generators import generator
 from fastbfs.walk.generators.generator import GENERATOR
 from fastbfs.walk.search.box import span_of, surest
 
@@ -45,4 +45,4 @@ def test_the_box_settles_no_answer_that_a_walk_outside_could_beat():
 @pytest.mark.parametrize(("k", "walls"), [(13, 0.1), (15, 0.1), (27, 0.3), (27, 0), (27, 1)])
 def test_each_grid_of_a_tally_has_the_answer_of_the_whole_grid(size, k, walls):
     request = GENERATOR.request(600, size=size, k=k, walls=walls, start=2**40)
-    assert np.array_equal(solved.make_and_solve(request, 0), walk.solve(GENERATOR.make(request, 1)))
+    assert np.array_equal(generator.make_and_solve(request, 0), walk.solve(GENERATOR.make(request, 1)))

@@ -7,7 +7,7 @@ import pytest
 
 from fastbfs import walk
 from fastbfs.model.puzzle import find
-from fastbfs.walk.generators import solved
+from fastbfs.walk.generators import generator
 from fastbfs.walk.generators.generator import GENERATOR
 from fastbfs.walk.generators.unmade import answer_straight
 from fastbfs.walk.search import routes
@@ -71,4 +71,4 @@ def test_no_grid_is_lost_when_the_trials_stop_and_resume(k):
     grids = GENERATOR.make(request, 1)
     after_a_trial = slice(routes.TRIAL_GRIDS, routes.TRIAL_GRIDS + 3000)
     assert np.array_equal(of_unmade(request)[0][after_a_trial], of_stored(grids[after_a_trial])) == (k == 16)
-    assert np.array_equal(solved.make_and_solve(request, 0), walk.solve(grids))
+    assert np.array_equal(generator.make_and_solve(request, 0), walk.solve(grids))

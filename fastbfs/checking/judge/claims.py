@@ -17,19 +17,21 @@ from fastbfs.checking.judge.verdict import (
     words_in,
 )
 from fastbfs.formats.encodings import as_utf8
-from fastbfs.formats.segments import Puzzles
 from fastbfs.jit.arrays import Bytes, Ints, Words
 from fastbfs.jit.ascii import NEWLINE, RETURN, SPACE, ZERO, read_number
 from fastbfs.jit.kernel import kernel
-from fastbfs.learning.rewards import lengths_of_wins
+from fastbfs.learning.scoring import lengths_of_wins
 from fastbfs.model.batch import Batch
 from fastbfs.model.puzzle import Puzzle
+from fastbfs.model.puzzles import Puzzles
 from fastbfs.problems import WITH_MOVES, YES_NO, Problem
 
 LABEL = re.compile(r"#([0-9]{1,18}):?")
 MINUS = ord("-")
 NO_ANSWER = -(2**63)  # in place of a number that is missing, or cannot be read
-FEWEST_BYTES_FOR_KERNEL, LONGEST_WORD, CLAIMS_AT_ONCE = 2**12, 2**29, 2**16
+FEWEST_BYTES_FOR_KERNEL = 2**12
+LONGEST_WORD = 2**29
+CLAIMS_AT_ONCE = 2**16
 
 
 ClaimBlock = tuple[Words, list[str | None]]  # numbers, and their moves if there are any
@@ -39,7 +41,8 @@ class Claims:
     """A solver's answers, in the format of `problem`. They end, with `fault` set, at one that is not."""
 
     def __init__(self, problem: Problem, blocks: Iterable[ClaimBlock]) -> None:
-        self.problem, self._blocks = problem, iter(blocks)
+        self.problem = problem
+        self._blocks = iter(blocks)
         self.fault: Unreadable | None = None
         self.have_moves = problem.output == WITH_MOVES
         self._numbers: Words = np.empty(0, np.int64)
@@ -48,9 +51,12 @@ class Claims:
     def take(self, count: int) -> tuple[Words, list[str | None] | None]:
         """The next numbers, or as many as there are; and their moves, if they have any."""
         while len(self._numbers) < count and (block := next(self._blocks, None)):
-            self._numbers, self._moves = np.concatenate([self._numbers, block[0]]), self._moves + block[1]
-        numbers, self._numbers = self._numbers[:count], self._numbers[count:]
-        moves, self._moves = self._moves[:count], self._moves[count:]
+            self._numbers = np.concatenate([self._numbers, block[0]])
+            self._moves = self._moves + block[1]
+        numbers = self._numbers[:count]
+        self._numbers = self._numbers[count:]
+        moves = self._moves[:count]
+        self._moves = self._moves[count:]
         return numbers, moves if self.have_moves else None
 
     def check_readable(self, place: int) -> None:
@@ -60,7 +66,8 @@ class Claims:
 class Printed(Claims):
     def __init__(self, problem: Problem, chunks: Iterable[bytes], may_be_numbered: bool = True) -> None:
         super().__init__(problem, self._read(_whole_words(as_utf8(chunks))))
-        self._may_be_numbered, self._last_label = may_be_numbered, -1
+        self._may_be_numbered = may_be_numbered
+        self._last_label = -1
 
     def _read(self, texts: Iterator[bytes]) -> Iterator[ClaimBlock]:
         for text in texts:
@@ -110,7 +117,7 @@ def compare(claims: Claims, puzzles: Batch[Puzzle], answers: Ints) -> Comparison
     """`answers` are the true ones. The claims must be exactly as many."""
     due = len(answers)
     numbers, moves = claims.take(due)
-    wrong = np.flatnonzero(are_wrong(claims.problem, puzzles, answers, numbers, moves))
+    wrong = np.flatnonzero(are_wrong(claims.problem, Puzzles.of(puzzles), answers, numbers, moves))
     for place in wrong[:1].tolist():
         own_moves = moves[place] if moves else None
         try:

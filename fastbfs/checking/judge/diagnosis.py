@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from fastbfs.model.puzzle import Puzzle, area, limit_for
+from fastbfs.model.puzzles import Puzzles
 from fastbfs.problems import YES_NO, Problem
-from fastbfs.solving.engines import engine_for
+from fastbfs.solving.engines import CPU
 
 LARGEST_CASE = 1000  # cells: each mistake is searched for in Python
 FEWEST_CASES, FEWEST_WRONG, MOST_NAMES = 20, 3, 2
@@ -34,7 +35,7 @@ def diagnose(problem: Problem, claimed: Iterable[tuple[Puzzle, int | None]]) -> 
 
     cases = []
     for puzzle, claim in claimed:
-        answer = engine_for().solutions([puzzle], problem.limit, False)[0][0]
+        answer = CPU.solutions(Puzzles([puzzle]), problem.limit, False)[0][0]
         cases.append(Case(puzzle, answer, as_printed(answer) if claim is None else claim))
     wrong = [case for case in cases if case.claim != as_printed(case.answer)]
     if len(wrong) < 2 or len(cases) <= FEWEST_CASES:
@@ -51,7 +52,8 @@ def diagnose(problem: Problem, claimed: Iterable[tuple[Puzzle, int | None]]) -> 
             if name not in names and all(as_printed(solve(case.puzzle)) == case.claim for case in telling):
                 names.add(name)
     if 0 < len(names) <= MOST_NAMES and wrong[1] in telling:
-        mistake, further = ", or that ".join(sorted(names)), len(telling) - 1
+        mistake = ", or that ".join(sorted(names))
+        further = len(telling) - 1
         return f"on this and {further} further cases, its output is what a program prints that {mistake}"
     ways = Counter(_way(case, problem.output == YES_NO) for case in wrong)
     known = ", ".join(f"{way} on {count}" for way, count in ways.most_common())
@@ -69,7 +71,8 @@ def _way(case: Case, is_yes_or_no: bool) -> str:
 
 def _shared_traits(wrong: list[Case], cases: list[Case]) -> Iterator[str]:
     """The rarest trait that all wrong cases have, unless so many others have it that this may be luck."""
-    answer, cells = min(case.answer for case in wrong), min(area(case.puzzle) for case in wrong)
+    answer = min(case.answer for case in wrong)
+    cells = min(area(case.puzzle) for case in wrong)
     traits: dict[str, Callable[[Case], bool]] = {
         "have no solution": lambda case: case.answer < 0,
         f"need {answer} moves or more": lambda case: case.answer >= answer > 1,

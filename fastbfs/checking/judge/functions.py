@@ -37,7 +37,8 @@ class Function:
         if not callable(solver):
             raise TypeError(f"a solver must be a function, not {type(solver).__name__}")
         self.is_batch = batch or arrays
-        self._solver, self._takes_arrays = solver, arrays
+        self._solver = solver
+        self._takes_arrays = arrays
         self._needs_one_size = arrays
         self._seconds = 0.0
 
@@ -93,7 +94,8 @@ class Returned(Claims):
 
     def __init__(self, problem: Problem, results: Any) -> None:
         super().__init__(problem, [])
-        self._results, self.have_moves = results, False
+        self._results = results
+        self.have_moves = False
         if _is_array_of_integers(results) and problem.output != WITH_MOVES:
             self._numbers = results.astype(np.int64)
             return

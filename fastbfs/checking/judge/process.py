@@ -50,7 +50,8 @@ class Run(NamedTuple):
 def check_command(command: Sequence[str]) -> None:
     """Refuse what cannot be started, with a hint."""
     name = command[0]
-    suffix, found = os.path.splitext(name)[1].lower(), shutil.which(name)
+    suffix = os.path.splitext(name)[1].lower()
+    found = shutil.which(name)
     if (suffix in INTERPRETERS or suffix in COMPILED) and os.path.isfile(found or name):
         with open(found or name, "rb") as file:
             if found and os.name != "nt" and file.read(2) == b"#!":
@@ -130,7 +131,8 @@ def reads_input(command: Sequence[str], text: bytes, limits: Limits) -> bool:
 
 def _run(command: Sequence[str], given: IO[bytes], limits: Limits) -> Run:
     tree = ProcessTree(command, given)
-    output, errors = bytearray(), bytearray()
+    output = bytearray()
+    errors = bytearray()
     readers = [
         threading.Thread(target=_read, args=(tree.process.stdout, output, limits.output_bytes), daemon=True),
         threading.Thread(target=_read, args=(tree.process.stderr, errors, None), daemon=True),
@@ -138,10 +140,12 @@ def _run(command: Sequence[str], given: IO[bytes], limits: Limits) -> Run:
     try:
         for reader in readers:
             reader.start()
-        ending, seconds = _watch(tree, output, readers[0], limits), tree.age()
+        ending = _watch(tree, output, readers[0], limits)
+        seconds = tree.age()
     finally:
         tree.end()
-    code, megabytes = tree.process.returncode, tree.peak_bytes / MEGABYTE
+    code = tree.process.returncode
+    megabytes = tree.peak_bytes / MEGABYTE
     for reader in readers:
         reader.join(DRAIN_SECONDS)  # a child that got away may hold the pipes open for ever
     ending = _breach(tree, output, limits) or ending
@@ -158,7 +162,9 @@ def _read(pipe: IO[bytes], kept: bytearray, most: int | None) -> None:
 
 
 def _watch(tree: ProcessTree, output: bytearray, reader: threading.Thread, limits: Limits) -> int:
-    last_worked, cpu_seconds, last_open = time.monotonic(), 0.0, 0.0
+    last_worked = time.monotonic()
+    cpu_seconds = 0.0
+    last_open = 0.0
     while True:
         age = tree.age()
         if reader.is_alive() or age > last_open + LONGEST_POLL * 2:
@@ -169,7 +175,8 @@ def _watch(tree: ProcessTree, output: bytearray, reader: threading.Thread, limit
             return breach
         now = time.monotonic()
         if tree.cpu_seconds > cpu_seconds:
-            last_worked, cpu_seconds = now, tree.cpu_seconds
+            last_worked = now
+            cpu_seconds = tree.cpu_seconds
         is_idle = now - last_worked > IDLE_SECONDS
         if age > limits.seconds * (1 if is_idle else WALL_CLOCK_CAP) and age > IDLE_SECONDS:
             return STALLED

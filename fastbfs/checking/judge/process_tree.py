@@ -27,11 +27,13 @@ class ProcessTree:
     """On Unix it is a process group, and on Windows a job object."""
 
     def __init__(self, command: Sequence[str], given: IO[bytes] | int) -> None:
-        self.cpu_seconds, self.peak_bytes = 0.0, 0
+        self.cpu_seconds = 0.0
+        self.peak_bytes = 0
         self._seconds_by_process: dict[int, float] = {}
         self._knows_cpu_time = True
         self._members: set[psutil.Process] = set()
-        pipe, flags = subprocess.PIPE, CREATE_SUSPENDED if sys.platform == "win32" else 0
+        pipe = subprocess.PIPE
+        flags = CREATE_SUSPENDED if sys.platform == "win32" else 0
         if sys.platform != "win32":
             _watchdog()
         self._began = time.perf_counter()
@@ -66,7 +68,8 @@ class ProcessTree:
         together = 0
         for member in self._members:
             with contextlib.suppress(psutil.Error, OSError):
-                times, memory = member.cpu_times(), member.memory_info()
+                times = member.cpu_times()
+                memory = member.memory_info()
                 self._seconds_by_process[member.pid] = times.user + times.system
                 together += memory.rss
                 own_peak = getattr(memory, "peak_wset", 0) or _peak_of(member.pid)
@@ -115,7 +118,10 @@ if sys.platform == "win32":
     from ctypes.wintypes import HANDLE
 
     # JOBOBJECT_EXTENDED_LIMIT_INFORMATION: its number, its size on 64 bits, and where its flags are.
-    EXTENDED_LIMITS, EXTENDED_LIMITS_BYTES, LIMIT_FLAGS_OFFSET, KILL_ON_JOB_CLOSE = 9, 144, 16, 0x2000
+    EXTENDED_LIMITS = 9
+    EXTENDED_LIMITS_BYTES = 144
+    LIMIT_FLAGS_OFFSET = 16
+    KILL_ON_JOB_CLOSE = 0x2000
 
     _kernel32 = ctypes.WinDLL("kernel32")
     _kernel32.CreateJobObjectW.restype = HANDLE

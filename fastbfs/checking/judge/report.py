@@ -19,7 +19,7 @@ from fastbfs.core.checks import NO_LIMIT, Limit
 from fastbfs.core.files import replacing
 from fastbfs.model.puzzle import Puzzle, area
 from fastbfs.problems import Problem
-from fastbfs.solving.engines import engine_for, shortest
+from fastbfs.solving.engines import CPU, shortest
 
 DIAGNOSIS_SECONDS = 30
 DIAGNOSED = 40  # wrong answers of one run, and as many right ones
@@ -116,7 +116,9 @@ def describe(
     contestant: Contestant, failure: Trial, remarks: list[str | None], is_minimal: bool, folder: str | None
 ) -> str:
     """The counterexample of `stress`. It is saved in `folder`, or in a new one if it is very large."""
-    problem, puzzle, text = contestant.problem, failure.puzzle, _input_of(contestant, failure).decode()
+    problem = contestant.problem
+    puzzle = failure.puzzle
+    text = _input_of(contestant, failure).decode()
     if len(text) > SHOWN_CELLS:
         folder = folder or tempfile.mkdtemp(prefix="fastbfs-")
         header = text.partition("\n")[0]
@@ -168,7 +170,7 @@ def _input_of(contestant: Contestant, failure: Trial) -> bytes:
 
 def _save(folder: str, contestant: Contestant, failure: Trial) -> None:
     problem = contestant.problem
-    right = "".join(map(problem.right_output, engine_for().paths(failure.puzzles, problem.limit, None)))
+    right = "".join(map(problem.right_output, CPU.paths(failure.puzzles, problem.limit, None)))
     for suffix, content in ((".in", _input_of(contestant, failure)), (".out", right.encode())):
         with replacing(os.path.join(folder, "counterexample" + suffix)) as file:
             file.write(content)

@@ -24,10 +24,12 @@ from fastbfs.jit.arrays import Ints, Words
 from fastbfs.model.batch import Batch, inner, join, with_limit
 from fastbfs.model.puzzle import Puzzle, area
 from fastbfs.problems import Problem
-from fastbfs.solving.engines import engine_for
+from fastbfs.solving.engines import CPU
 
 PASSED, NO_VERDICT = "passed", "no verdict"
-WRONG, CRASHED, TOO_LONG = "wrong answer", "runtime error", "output limit"
+WRONG = "wrong answer"
+CRASHED = "runtime error"
+TOO_LONG = "output limit"
 TOO_SLOW, TOO_LARGE = "time limit", "memory limit"
 FAILURES = (WRONG, CRASHED, TOO_LONG, TOO_LARGE)  # those that end the search
 
@@ -83,7 +85,8 @@ class Contestant(ABC):
     can_be_stopped = False
 
     def __init__(self, problem: Problem, is_batch: bool, time_limit: float | None = None) -> None:
-        self.problem, self.is_batch = problem, is_batch
+        self.problem = problem
+        self.is_batch = is_batch
         self.time_limit = time_limit or 3 * problem.seconds + 2  # for one puzzle
         self.seconds_each = problem.seconds / 1000  # what each further puzzle is expected to add to a run
         self.deadline = math.inf  # runs then end with NO_VERDICT
@@ -110,7 +113,7 @@ class Contestant(ABC):
         A run gets the whole time limit for each of the `hard_ones`, and a little for the others.
         """
         if answers is None:
-            answers = engine_for().answers(puzzles, self.problem.limit, None)
+            answers = CPU.answers(puzzles, self.problem.limit, None)
         has_a_win = (answers[:ASKED_AGAIN] > 0).any()
 
         def run_and_remember() -> Trial:
@@ -145,7 +148,8 @@ class Contestant(ABC):
             is_a_win = failure.numbers > 0
             is_a_win[failure.wrong] = False
             right = np.flatnonzero(is_a_win)[:ASKED_AGAIN]
-            asked, wrong = asked[np.append(right, failure.place)], np.array([len(right)])
+            asked = asked[np.append(right, failure.place)]
+            wrong = np.array([len(right)])
         again = self.try_on(asked, hard_ones=len(asked))
         if again.verdict == PASSED or _are_others_wrong(again, wrong):
             return True
@@ -218,11 +222,13 @@ class ProgramContestant(Contestant):
     ) -> None:
         super().__init__(problem, is_batch, seconds)
         self.command = process.with_large_stack(command, megabytes or problem.stack)
-        self.count_first, self.cores = count_first, thread_count(None)
+        self.count_first = count_first
+        self.cores = thread_count(None)
         self.limits = process.Limits(
             self.time_limit, megabytes, LONGEST_OUTPUT, self.is_late
         )  # for one puzzle
-        self._free_cores, self._heavy_turn = threading.Semaphore(self.cores), threading.Lock()
+        self._free_cores = threading.Semaphore(self.cores)
+        self._heavy_turn = threading.Lock()
 
     def close(self) -> None:
         """End the runs that are under way."""

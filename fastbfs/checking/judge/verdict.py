@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from fastbfs.core.checks import NO_LIMIT
 from fastbfs.formats.encodings import as_utf8
 from fastbfs.model.puzzle import Puzzle, limit_for
+from fastbfs.model.puzzles import Puzzles
 from fastbfs.problems import WITH_MOVES, YES_NO, Problem, kind_of
 from fastbfs.solving.engines import shortest
 
@@ -98,7 +99,8 @@ def counted(puzzle: Puzzle, moves: int) -> str:
 
 def where_wrong(puzzle: Puzzle, moves: str) -> tuple[int, str | None]:
     """How many of the moves can be played, and what goes wrong. That is None for a shortest win."""
-    kind, best = kind_of(puzzle), shortest(puzzle, NO_LIMIT)
+    kind = kind_of(puzzle)
+    best = shortest(puzzle, NO_LIMIT)
     if illegal := kind.judging.illegal_move(puzzle, moves):
         at, what, is_made = illegal
         return at + 1 if is_made else at, f"move {at + 1} ({moves[at]}) {what}"
@@ -107,9 +109,9 @@ def where_wrong(puzzle: Puzzle, moves: str) -> tuple[int, str | None]:
         return len(moves), "no moves can win here" if moves else None
     if wins and len(moves) == len(best):
         return len(moves), None
-    from fastbfs.learning.rewards import score_batch
+    from fastbfs.learning.scoring import score_puzzles
 
-    at = int(score_batch(kind.solving.batch_type([puzzle]), [moves]).first_mistakes[0])
+    at = int(score_puzzles(Puzzles([puzzle]), [moves]).first_mistakes[0])
     result = f"this wins, but {len(best)} would do" if wins else "this stops before the win"
     mistake = f": move {at + 1} ({moves[at]}) is on no shortest solution" if at >= 0 else ""
     return len(moves), result + mistake

@@ -16,19 +16,25 @@ from fastbfs.solving.generate import options_for
 
 BEFORE_A_HEAVY_CASE = 8  # small ones in its run
 FIRST_RUN, GROWTH, MOST_CELLS = 1000, 8, 2**27  # runs grow, so that an early failure is found early
-LONGEST_SIDE, DENSITIES, KINDS_OF_PUZZLE = 30, (0, 0.1, 0.15, 0.2, 0.25, 0.4), 32
+LONGEST_SIDE = 30
+DENSITIES = (0, 0.1, 0.15, 0.2, 0.25, 0.4)
+KINDS_OF_PUZZLE = 32
 
 
 class BatchStress:
     def __init__(
         self, contestant: Contestant, core: list[Puzzle], seed: int, seconds: float, count: int
     ) -> None:
-        self._contestant, self._seconds, self._count = contestant, seconds, count
+        self._contestant = contestant
+        self._seconds = seconds
+        self._count = count
         self._small = contestant.problem.kind.solving.batch_type(case for case in core if not is_heavy(case))
         self._heavy = HeavyCases(contestant, core)
-        self._core, self._core_passed = set(core), 0
+        self._core = set(core)
+        self._core_passed = 0
         self._rng = random.Random(seed)
-        self._passed, self._longest = 0, len(self._small)
+        self._passed = 0
+        self._longest = len(self._small)
 
     def search(self) -> Trial | None:
         """The first failure: in the small core cases, in random puzzles, or in the heavy core cases."""
@@ -55,13 +61,15 @@ class BatchStress:
     def _among_random_puzzles(self) -> Trial | None:
         """In `count` of them, or in as many as `seconds` allow."""
         contestant = self._contestant
-        size, deadline = FIRST_RUN, time.monotonic() + self._seconds
+        size = FIRST_RUN
+        deadline = time.monotonic() + self._seconds
         with Progress(self._count, " puzzles") as progress:
             while (size := min(size, self._count - self._passed)) > 0:
                 if (trial := contestant.try_on(self._drawn(size))).verdict != PASSED:
                     return trial
                 size = len(trial.puzzles)
-                self._passed, self._longest = self._passed + size, max(self._longest, size)
+                self._passed = self._passed + size
+                self._longest = max(self._longest, size)
                 contestant.seconds_each = max(trial.run.seconds, 1e-6) / size
                 progress.advance(size)
                 affordable = (deadline - time.monotonic()) / contestant.seconds_each
@@ -69,7 +77,8 @@ class BatchStress:
         return None
 
     def summary(self) -> str:
-        passed, core = self._core_passed, len(self._core)
+        passed = self._core_passed
+        core = len(self._core)
         share = f"all {core}" if passed == core else f"{passed} of {core}"
         lines = [
             f"no failure found: {share} core cases passed, and {self._passed} random ones",
@@ -80,15 +89,19 @@ class BatchStress:
 
     def _drawn(self, count: int) -> Batch[Puzzle]:
         """Random puzzles, shuffled. Half of them have the largest size, which has the most states."""
-        problem, kind, rng = self._contestant.problem, self._contestant.problem.kind, self._rng
+        problem = self._contestant.problem
+        kind = self._contestant.problem.kind
+        rng = self._rng
         sides = range(problem.sides[0], min(problem.sides[-1], LONGEST_SIDE) + 1)
-        count, parts = min(count, MOST_CELLS // sides[-1] ** 2), list[Batch[Puzzle]]()
+        count = min(count, MOST_CELLS // sides[-1] ** 2)
+        parts = list[Batch[Puzzle]]()
         while len(parts) < KINDS_OF_PUZZLE:
             size = (sides[-1], sides[-1]) if len(parts) % 2 else (rng.choice(sides), rng.choice(sides))
             extras = tuple(rng.randint(most // 3, most) for most in problem.extras)
-            share, walls = len(range(len(parts), count, KINDS_OF_PUZZLE)), rng.choice(DENSITIES)
+            share = len(range(len(parts), count, KINDS_OF_PUZZLE))
+            walls = rng.choice(DENSITIES)
             with contextlib.suppress(InputError):  # too small to hold the pieces
-                options = options_for(size, extras, rng.getrandbits(62)) | {"walls": walls}
+                options = options_for(kind.syntax, size, extras, rng.getrandbits(62)) | {"walls": walls}
                 parts.append(kind.generator.generate(share, **options))
         order = np.random.default_rng(rng.getrandbits(62)).permutation(count)
         return join(kind.solving.batch_type, parts)[order]

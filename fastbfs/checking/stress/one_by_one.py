@@ -40,7 +40,10 @@ ALWAYS_CRASHES = (
 
 class Stress:
     def __init__(self, contestant: Contestant, core: list[Puzzle], seed: int, seconds: float) -> None:
-        self._contestant, self._core, self._seed, self._seconds = contestant, core, seed, seconds
+        self._contestant = contestant
+        self._core = core
+        self._seed = seed
+        self._seconds = seconds
         self._time_out: Trial | None = None
         self._reads_input: bool | None = None
         self._has_heavy_running = False
@@ -57,7 +60,8 @@ class Stress:
 
         A time-out is kept back until time is up, in case a wrong answer turns up.
         """
-        contestant, known = self._contestant, self._in_the_core
+        contestant = self._contestant
+        known = self._in_the_core
         heavy = (case for case in self._heavy.cases if not self._heavy.are_left_out)
         core = chain(filterfalse(is_heavy, self._core), heavy)
         with Progress(len(self._core), " cases") as progress:
@@ -76,7 +80,9 @@ class Stress:
         return failure
 
     def summary(self) -> str:
-        problem, core, (rows, cols) = self._contestant.problem, self._core, self._largest
+        problem = self._contestant.problem
+        core = self._core
+        rows, cols = self._largest
         covered = len(self._passed_of_the_core)
         share = f"all {covered}" if covered == len(core) else f"{covered} of {len(core)}"
         heavy_ones = sum(map(is_heavy, self._passed_of_the_core))
@@ -148,7 +154,8 @@ class Stress:
             if failure := next((trial for trial in suspects if trial.verdict in FAILURES), None):
                 return failure
             for suspect in suspects:
-                deadline, contestant.deadline = contestant.deadline, math.inf
+                deadline = contestant.deadline
+                contestant.deadline = math.inf
                 self._heavy.forgive()
                 again = contestant.try_on(suspect.puzzles)
                 self._count(again)
@@ -159,7 +166,8 @@ class Stress:
 
     def _run_until_suspects(self, cases: Iterator[Puzzle], after_each: Callable[[], None]) -> list[Trial]:
         """They come in the order of their cases, so that the same seed finds the same failure."""
-        contestant, suspects = self._contestant, dict[int, Trial]()
+        contestant = self._contestant
+        suspects = dict[int, Trial]()
         until_suspects = iter(lambda: None if suspects else next(cases, None), None)
         for number, trial in contestant.try_each(until_suspects):
             self._count(trial)

@@ -45,7 +45,8 @@ def stress(
     solved = problem_numbered(problem)
     contestant = FunctionContestant(solved, Function(solver, batch, arrays))
     failure, text = search(contestant, check_int("seed", seed, None), seconds, BATCH_COUNT, None)
-    text, limit = f"{text}\nproblem {problem}, seed {seed}\n", limit_as_named(solved.limit)
+    text = f"{text}\nproblem {problem}, seed {seed}\n"
+    limit = limit_as_named(solved.limit)
     if failure is None:
         return Report(text, limit, None)
     return Report(text, limit, under_limit(failure.puzzle, solved.limit), error=failure.error)

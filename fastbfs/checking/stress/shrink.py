@@ -17,7 +17,7 @@ from fastbfs.core.errors import InputError
 from fastbfs.model.batch import Batch
 from fastbfs.model.puzzle import Puzzle, area, extras_of
 from fastbfs.problems import Problem, kind_of
-from fastbfs.solving.engines import engine_for
+from fastbfs.solving.engines import CPU
 from fastbfs.solving.generate import options_for
 
 Edit = Callable[[], Puzzle]
@@ -26,7 +26,10 @@ Pass = Callable[[Puzzle], Iterable[Edit]]
 SHRINK_SECONDS = 20
 # If this many cuts in a row do not help, a long input is left as it is: its length is the likely cause.
 MOST_VAIN_CUTS, LONG_INPUT = 16, 1000
-SMALLER_SIZES, SMALLER_EACH, SMALLER_SIDE, SMALLER_DRAWS = 12, 4, 12, 4000
+SMALLER_SIZES = 12
+SMALLER_EACH = 4
+SMALLER_SIDE = 12
+SMALLER_DRAWS = 4000
 
 
 def shrink(contestant: Contestant, failure: Trial, seed: int) -> tuple[Trial, bool]:
@@ -53,7 +56,9 @@ def shortest_failing_start(contestant: Contestant, failure: Trial) -> Trial:
 
 class Shrinker:
     def __init__(self, contestant: Contestant, failure: Trial) -> None:
-        self.best, self._contestant, self._problem = failure, contestant, contestant.problem
+        self.best = failure
+        self._contestant = contestant
+        self._problem = contestant.problem
         self._passed: set[int] = set()  # the hashes of the edited puzzles that did not fail
 
     def drop_last_puzzles(self) -> None:
@@ -65,7 +70,8 @@ class Shrinker:
                 passing = middle
 
     def drop_earlier_puzzles(self) -> None:
-        length, vain = len(self.best.puzzles) - 1, 0
+        length = len(self.best.puzzles) - 1
+        vain = 0
         while length and (vain < MOST_VAIN_CUTS or len(self.best.puzzles) < LONG_INPUT):
             start = 0
             while start < (last := len(self.best.puzzles) - 1):
@@ -77,7 +83,8 @@ class Shrinker:
     def edit_last_puzzle(self, rng: random.Random) -> None:
         """Try edits until none helps."""
         self._apply(cuts)
-        others, before = _smaller_cases(self._problem, self.best.puzzle, rng), None
+        others = _smaller_cases(self._problem, self.best.puzzle, rng)
+        before = None
         self._apply(lambda best: ((lambda one=one: one) for one in others if area(one) < area(best)))
         while self.best.puzzle != before:
             before = self.best.puzzle
@@ -85,7 +92,8 @@ class Shrinker:
                 self._apply(edits_of)
 
     def _apply(self, edits_of: Pass) -> None:
-        contestant, before = self._contestant, self.best.puzzles[:-1]
+        contestant = self._contestant
+        before = self.best.puzzles[:-1]
         at_once = 1 if self.best.verdict == TOO_SLOW or contestant.is_batch else contestant.cores
         remaining = self._candidates(edits_of, 0)
         while group := list(islice(remaining, at_once)):
@@ -159,16 +167,17 @@ def _with_row(puzzle: Puzzle, at: int, row: str) -> Puzzle:
 
 def _smaller_cases(problem: Problem, puzzle: Puzzle, rng: random.Random) -> list[Puzzle]:
     """New puzzles of less area, with answers as near to this one's as a few thousand draws give."""
-    kind, sides = problem.kind, problem.sides[: SMALLER_SIDE - problem.sides[0] + 1]
+    kind = problem.kind
+    sides = problem.sides[: SMALLER_SIDE - problem.sides[0] + 1]
     sizes = [(rows, cols) for rows in sides for cols in sides if rows * cols < area(puzzle)]
-    answer = engine_for().answers(kind.solving.batch_type([puzzle]), NO_LIMIT, 1)[0]
+    answer = CPU.answers(kind.solving.batch_type([puzzle]), NO_LIMIT, 1)[0]
     found: list[Puzzle] = []
     for size in rng.sample(sizes, min(len(sizes), SMALLER_SIZES)):
-        options = options_for(size, extras_of(puzzle), rng.getrandbits(62))
+        options = options_for(kind.syntax, size, extras_of(puzzle), rng.getrandbits(62))
         try:
             batch = kind.generator.generate(SMALLER_DRAWS, **options)
         except InputError:  # too small to hold the pieces
             continue
-        gaps = abs(engine_for().answers(batch, NO_LIMIT, 1) - answer)
+        gaps = abs(CPU.answers(batch, NO_LIMIT, 1) - answer)
         found += batch[gaps.argsort(kind="stable")[:SMALLER_EACH]]
     return sorted(found, key=area)

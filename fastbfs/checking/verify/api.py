@@ -20,18 +20,18 @@ from fastbfs.checking.judge.report import (
     shown,
 )
 from fastbfs.checking.judge.trial import CRASHED, PASSED, FunctionContestant, Trial, judged, with_results
-from fastbfs.checking.verify.compare import limits_to_check, refute
+from fastbfs.checking.verify.compare import limits_to_check, opinions_of_the_device, refute
 from fastbfs.checking.verify.limits import CutOff, OtherLimit
 from fastbfs.core.checks import BY_SIZE, NO_LIMIT, Limit, limit_as_named, solving_limit
 from fastbfs.core.errors import InputError
 from fastbfs.jit.arrays import Ints, Words
-from fastbfs.model.batch import Batch, Mixed
+from fastbfs.model.batch import Batch
 from fastbfs.model.puzzle import Puzzle, limit_of
+from fastbfs.model.puzzles import Puzzles
 from fastbfs.problems import YES_NO, Problem, kind_of, problem_for, problem_numbered
 from fastbfs.solving.default_limit import FirstBoards
-from fastbfs.solving.engines import engine_for
-from fastbfs.solving.engines.engine import Engine
-from fastbfs.solving.reading import by_kind
+from fastbfs.solving.engines import Native, engine_on
+from fastbfs.solving.reading import given_puzzles
 
 CUT_OFF_SECONDS = 1000  # of the reference's time: a million small boards
 
@@ -71,25 +71,25 @@ def verify(
         raise TypeError("give a solver or its answers, not both")
     if problem is not None and solving_limit(limit) != BY_SIZE:
         raise InputError(f"problem {problem} has a limit of its own: give problem or limit, not both")
-    mixed = by_kind(_listed(puzzles))
-    if not len(mixed):
+    checked = given_puzzles(puzzles)
+    if not len(checked):
         raise InputError("there are no puzzles to check")
     named = None if problem is None else problem_numbered(problem)
-    parts = _parts_of(mixed, named, solving_limit(limit))
-    engine = engine_for(device=device)
+    parts = _parts_of(checked, named, solving_limit(limit))
+    engine = engine_on(device)
     engine.start()
     if solver is None and answers is None:
         return _against_the_reference(parts, engine)
     function = None if solver is None else Function(solver, batch, arrays)
     if function and function.is_batch and len(parts) > 1:
         raise InputError("a batch holds one kind of puzzle, and these are of both")
-    given = None if function else _checked_answers(answers, len(mixed))
+    given = None if function else _checked_answers(answers, len(checked))
     return _report_on([_check(part, function, given, engine) for part in parts])
 
 
-def _parts_of(mixed: Mixed, named: Problem | None, limit: int) -> list[OneKind]:
+def _parts_of(puzzles: Puzzles, named: Problem | None, limit: int) -> list[OneKind]:
     parts = []
-    for places, batch in mixed.parts:
+    for places, batch in puzzles.parts():
         problem = problem_for(kind_of(batch), named)
         if named is None and problem.kind.has_limit:
             problem = problem._replace(limit=limit_of(batch) if limit == BY_SIZE else limit)
@@ -97,17 +97,18 @@ def _parts_of(mixed: Mixed, named: Problem | None, limit: int) -> list[OneKind]:
     return parts
 
 
-def _against_the_reference(parts: list[OneKind], engine: Engine) -> Report:
-    bad, used = [], CutOff(0)
+def _against_the_reference(parts: list[OneKind], engine: Native) -> Report:
+    bad = []
+    used = CutOff(0)
     for places, batch, problem in parts:
         limits = limits_to_check(problem.limit)
-        bad += refute(
-            batch, places.tolist(), {one: engine.device_opinions(batch, one) for one in limits}, None
-        )
+        opinions = {one: opinions_of_the_device(engine, batch, one) for one in limits}
+        bad += refute(batch, places.tolist(), opinions, None)
         if problem.kind.has_limit:
             used.limits.update(limits)
     bad.sort(key=lambda one: one.place)
-    count, limit = sum(len(part.places) for part in parts), _as_named({max(used.limits, default=NO_LIMIT)})
+    count = sum(len(part.places) for part in parts)
+    limit = _as_named({max(used.limits, default=NO_LIMIT)})
     if not bad:
         text = f"ok: the kernels agree with the reference; {used.limits_in_words()}; puzzles: {count}"
         return Report(text, limit, None)
@@ -117,12 +118,12 @@ def _against_the_reference(parts: list[OneKind], engine: Engine) -> Report:
     return Report(text, limit, bad[0].puzzle, places, right, claimed, tuple(one.searches() for one in bad))
 
 
-def _check(part: OneKind, function: Function | None, given: np.ndarray | None, engine: Engine) -> Checked:
+def _check(part: OneKind, function: Function | None, given: np.ndarray | None, engine: Native) -> Checked:
     places, puzzles, problem = part
     answers = engine.answers(puzzles, problem.limit, None)
     if problem.limit == BY_SIZE:
         first_boards = FirstBoards("limit=None, or limit=10 or problem if that is meant")
-        first_boards.add(puzzles, answers)
+        first_boards.add(Puzzles.of(puzzles), answers)
         first_boards.check()
     if given is not None:
         trial = judged(puzzles, answers, Returned(problem, given[places]), process.Run(process.EXITED))
@@ -142,8 +143,9 @@ def _check(part: OneKind, function: Function | None, given: np.ndarray | None, e
 def _report_on(checked: list[Checked]) -> Report:
     cut_off = CutOff(CUT_OFF_SECONDS)
     for part, *_ in checked:
-        cut_off.add(part.puzzles, part.problem.limit)
-    count, limit = sum(len(one.answers) for one in checked), _as_named(cut_off.limits)
+        cut_off.add(Puzzles.of(part.puzzles), part.problem.limit)
+    count = sum(len(one.answers) for one in checked)
+    limit = _as_named(cut_off.limits)
     failed = [one for one in checked if one.trial.verdict != PASSED]
     if not failed:
         return Report(f"ok: all {count} answers are right; {cut_off}", limit, None)
@@ -187,7 +189,7 @@ def _causes(checked: Checked) -> list[str]:
     are_numbers_wrong = len(trial.wrong) and (trial.numbers != answers)[trial.wrong].all()
     if cause != DEPENDS_ON_EARLIER_CALLS and are_numbers_wrong and problem.output != YES_NO:
         other = OtherLimit()
-        other.add(puzzles, trial.numbers, trial.numbers != answers)
+        other.add(Puzzles.of(puzzles), trial.numbers, trial.numbers != answers)
         if (better := other.found()) is not None:
             causes.insert(0, f"they would all be right with limit={limit_as_named(better)}")
     return causes
@@ -200,16 +202,6 @@ def _checked_answers(answers: ArrayLike | None, count: int) -> np.ndarray:
     if given.shape != (count,):
         raise InputError(f"{count} puzzles need {count} answers, not the shape {given.shape}")
     return given
-
-
-def _listed(puzzles: Any) -> Batch[Puzzle] | list[Puzzle]:
-    if isinstance(puzzles, Batch):
-        return puzzles
-    listed = list(puzzles) if isinstance(puzzles, Iterable) and not isinstance(puzzles, str) else [puzzles]
-    for puzzle in listed:
-        if not isinstance(puzzle, Puzzle):
-            raise TypeError(f"expected puzzles, as parse or generate makes them, not {type(puzzle).__name__}")
-    return listed
 
 
 def _as_named(limits: set[int]) -> Limit:

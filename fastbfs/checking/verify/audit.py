@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fastbfs.checking.verify.case_files import CaseFiles
-from fastbfs.checking.verify.compare import Mismatch, limits_to_check, refute
+from fastbfs.checking.verify.compare import Mismatch, Opinion, limits_to_check, opinions_of_the_device, refute
 from fastbfs.checking.verify.limits import CutOff
 from fastbfs.checking.verify.stored_answers import Disagreement, Findings
 from fastbfs.checking.verify.subjects import Part, Reading, Subject, subject_at
@@ -31,10 +31,10 @@ from fastbfs.jit.ranges import even_ranges
 from fastbfs.model.batch import Batch, inner
 from fastbfs.model.generating.request import Request
 from fastbfs.model.puzzle import Puzzle
+from fastbfs.model.puzzles import Puzzles
 from fastbfs.problems import KINDS, Problem, kind_of
 from fastbfs.solving.default_limit import FirstBoards
-from fastbfs.solving.engines.engine import Engine, Opinion
-from fastbfs.solving.reading import by_kind
+from fastbfs.solving.engines import Native
 
 # These are seconds of the reference's time, as `Kind.reference_seconds` estimates it.
 TASK_SECONDS, SECONDS_ALONE = 1, 2  # less than the second is done without other processes
@@ -55,7 +55,7 @@ class AuditOptions(NamedTuple):
     limit: int | None  # None leaves it to each source
     threads: int
     uses_reference: bool
-    engine: Engine
+    engine: Native
 
 
 class Coverage:
@@ -75,11 +75,12 @@ class Coverage:
             self.stored_answers += len(part.stored.numbers)
         if part.stored or part.limit != BY_SIZE:
             self.cut_off.add(part.puzzles, part.limit)
-        elif any(kind_of(batch).has_limit for _, batch in by_kind(part.puzzles).parts):
+        elif any(kind_of(batch).has_limit for batch in part.puzzles.batches()):
             self.cut_off.limits.update(limits_to_check(part.limit))
 
     def __str__(self) -> str:
-        unanswered, count = self.puzzles - self.stored_answers, self.cut_off.count
+        unanswered = self.puzzles - self.stored_answers
+        count = self.cut_off.count
         text = f"{self.cut_off}; puzzles: {self.puzzles}; stored answers right: {self.stored_answers}"
         text += f"; with no stored answer: {unanswered}\n" if unanswered else "\n"
         if self.tallied:
@@ -101,7 +102,8 @@ class Audit(contextlib.ExitStack):
         super().__init__()
         cluster.check_executor(executor)
         self.coverage = Coverage(sys.maxsize if options.uses_reference else CUT_OFF_SECONDS)
-        self._options, self._executor = options, executor
+        self._options = options
+        self._executor = executor
         self._seconds_alone = SECONDS_ALONE if options.threads > 1 else np.inf
         if executor:
             self._seconds_alone = 0
@@ -160,7 +162,8 @@ class Audit(contextlib.ExitStack):
                     self.coverage.add(limited)
                 yield limited
 
-        (first, *others), before = subject.readings, self.coverage.puzzles
+        first, *others = subject.readings
+        before = self.coverage.puzzles
         if self._options.uses_reference and not subject.can_read_again:
             checked = self._against_kernels(subject.name, parts(first, counts=True))
             self._against_reference(subject.name, checked, subject.total)
@@ -177,9 +180,14 @@ class Audit(contextlib.ExitStack):
         """The same parts. At their end it raises if any stored answer is wrong."""
 
         def solved(part: Part) -> tuple[Part, Ints | None]:
-            return part, self._options.engine.answers(part.puzzles, part.limit, 1) if part.stored else None
+            if not part.stored:
+                return part, None
+            return part, part.puzzles.answers_by(
+                lambda batch: self._options.engine.answers(batch, part.limit, 1)
+            )
 
-        findings, end = Findings(), None
+        findings = Findings()
+        end = None
         try:
             for part, answers in map_on(self._options.threads)(solved, parts):
                 if part.stored and answers is not None:
@@ -194,7 +202,7 @@ class Audit(contextlib.ExitStack):
         except Disagreement as difference:
             if difference.puzzle and difference is not end and self._options.uses_reference:
                 # The reference says whether it is the kernels that are wrong.
-                alone = Part([difference.puzzle], difference.limit)
+                alone = Part(Puzzles([difference.puzzle]), difference.limit)
                 self._against_reference(where, [alone], 1, difference.index)
             raise
 
@@ -227,13 +235,17 @@ class Audit(contextlib.ExitStack):
             yield refute_task(task)
 
     def _tasks(self, parts: Iterable[Part]) -> Iterator[ReferenceWork]:
-        task, place = ReferenceWork(), 0
+        task = ReferenceWork()
+        place = 0
         for puzzles, limit, _ in parts:
-            for indices, batch in by_kind(puzzles).parts:
+            for indices, batch in puzzles.parts():
                 each = _seconds_each(batch)
                 for start, stop in even_ranges(len(batch), max(int(TASK_SECONDS / each), 1)):
-                    own, ask = batch[start:stop], self._options.engine.device_opinions
-                    opinions = {one: ask(own, one) for one in limits_to_check(limit)}
+                    own = batch[start:stop]
+                    engine = self._options.engine
+                    opinions = {
+                        one: opinions_of_the_device(engine, own, one) for one in limits_to_check(limit)
+                    }
                     self.coverage.on_device += sum(len(one.places) for one in opinions[max(opinions)])
                     task.parts.append((own, place + indices[start:stop], opinions))
                     task.seconds += each * (stop - start)

@@ -33,8 +33,10 @@ class CaseFiles:
 
     def in_folder(self, folder: str) -> tuple[list[Path], list[Path], list[Path]]:
         """Three lists, from any depth: the folders that are tables, the cases, and the files passed over."""
-        files, others = list[Path](), list[Path]()
-        pending, met = [Path(folder)], set()
+        files = list[Path]()
+        others = list[Path]()
+        pending = [Path(folder)]
+        met = set()
         while pending:
             if (parent := pending.pop()).resolve() in met:  # by a link
                 others.append(parent)
@@ -79,7 +81,8 @@ def _reworded(name: str) -> list[str]:
     """For `in1.txt`, `out1.txt` and so on. Either the last "in" or "input" is replaced, or all are."""
     if not (words := list(INPUT_WORD.finditer(name))):
         return []
-    before, after = name[: words[-1].start()], name[words[-1].end() :]
+    before = name[: words[-1].start()]
+    after = name[words[-1].end() :]
     return [new for word in ANSWER_WORDS for new in (before + word + after, INPUT_WORD.sub(word, name))]
 
 

@@ -9,14 +9,25 @@ from typing import NamedTuple
 import numpy as np
 
 from fastbfs.core.checks import BY_SIZE, JUDGE_LIMIT, NO_LIMIT
+from fastbfs.jit.arrays import Ints, Words
 from fastbfs.jit.ranges import weighed_ranges
 from fastbfs.model.batch import Batch, inner
 from fastbfs.model.puzzle import Puzzle
 from fastbfs.problems import kind_of
-from fastbfs.solving.engines import engine_for
-from fastbfs.solving.engines.engine import Opinion
+from fastbfs.solving.engines import Native
 
 CELLS_AT_ONCE = 2**20
+# These are checked as if they were searches: the usual route of a batch, and the call for one puzzle.
+ROUTED, ALONE = "routed", "one at a time"
+
+
+class Opinion(NamedTuple):
+    """What one search says of the puzzles at some places of a batch."""
+
+    search: str
+    places: Words
+    answers: Ints
+    moves: Iterable[str | None] | None = None
 
 
 class Claim(NamedTuple):
@@ -41,7 +52,8 @@ class Mismatch(NamedTuple):
         return ", ".join(dict.fromkeys(claim.search for claim in self.claims))
 
     def __str__(self) -> str:
-        claim, searches = self.claims[0], f"(wrong searches: {self.searches()})"
+        claim = self.claims[0]
+        searches = f"(wrong searches: {self.searches()})"
         if claim.answer != self.expected:
             return f"the reference says {self.expected}, the kernels {claim.answer} {searches}"
         return f"the answer is {self.expected}, but the kernels' moves are wrong: {claim.moves!r} {searches}"
@@ -54,7 +66,8 @@ def refute(
 
     `others` has each limit to check, with what a GPU says within it.
     """
-    kind, mismatches = kind_of(batch), []
+    kind = kind_of(batch)
+    mismatches = []
     limits = list(others) if kind.has_limit else [NO_LIMIT]
     claimed = [_claims(batch, limit, others.get(limit, []), threads) for limit in limits]
     for place, puzzle, *within_each in zip(places, batch, *claimed, strict=True):
@@ -75,13 +88,35 @@ def limits_to_check(limit: int) -> tuple[int, ...]:
     return (JUDGE_LIMIT, NO_LIMIT) if limit == BY_SIZE else (limit,)
 
 
+def opinions_of_the_device(engine: Native, batch: Batch[Puzzle], limit: int) -> list[Opinion]:
+    """These are taken apart from the others, because a forked worker could not ask a GPU."""
+    found = engine.unchecked_answers(batch, limit)
+    return [Opinion(str(engine.start()), *found)] if found else []
+
+
+def _opinions_of_the_searches(batch: Batch[Puzzle], limit: int, threads: int | None) -> Iterator[Opinion]:
+    """What the usual route says, and every search of the puzzles that it accepts; and their moves."""
+    solving = kind_of(batch).solving
+    everywhere = np.arange(len(batch))
+    accepted = {name: np.flatnonzero(one.accepts(inner(batch))) for name, one in solving.searches.items()}
+    for name, places in {ROUTED: everywhere, **accepted}.items():
+        work = batch[places], limit, threads, None if name == ROUTED else name
+        yield Opinion(name, places, solving.answers(*work))
+        paths = solving.paths(*work)
+        yield Opinion(name, places, paths.answers, paths)
+    puzzles = list(batch)
+    yield Opinion(ALONE, everywhere, np.array([solving.solve_one(one, limit, False)[0] for one in puzzles]))
+    traced = [solving.solve_one(one, limit, True) for one in puzzles]
+    yield Opinion(ALONE, everywhere, np.array([one for one, _ in traced]), [moves for _, moves in traced])
+
+
 def _claims(
     batch: Batch[Puzzle], limit: int, others: list[Opinion], threads: int | None
 ) -> Iterator[list[Claim]]:
     """For each puzzle, all that is said of it."""
     for start, stop in weighed_ranges(inner(batch).areas(), CELLS_AT_ONCE):
         found: list[list[Claim]] = [[] for _ in range(start, stop)]
-        own = engine_for().searches(batch[start:stop], limit, threads)
+        own = _opinions_of_the_searches(batch[start:stop], limit, threads)
         for search, places, answers, moves in chain(own, (_between(one, start, stop) for one in others)):
             paths = repeat(None) if moves is None else moves
             for place, answer, path in zip(places.tolist(), answers.tolist(), paths, strict=False):

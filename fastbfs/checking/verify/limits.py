@@ -5,13 +5,12 @@ import math
 import numpy as np
 
 from fastbfs.core.checks import BY_SIZE, JUDGE_LIMIT, NO_LIMIT, has_judges_limit, limit_in_words
-from fastbfs.formats.segments import Puzzles
 from fastbfs.jit.arrays import Words
 from fastbfs.model.batch import Batch, inner
 from fastbfs.model.puzzle import Puzzle
+from fastbfs.model.puzzles import Puzzles
 from fastbfs.problems import kind_of
-from fastbfs.solving.engines import engine_for
-from fastbfs.solving.reading import by_kind
+from fastbfs.solving.engines import CPU
 
 
 class CutOff:
@@ -20,10 +19,12 @@ class CutOff:
     def __init__(self, seconds: float) -> None:
         """It stops counting after puzzles that would take the reference that long."""
         self.limits: set[int] = set()
-        self.count, self.is_exact, self._seconds_left = 0, True, seconds
+        self.count = 0
+        self.is_exact = True
+        self._seconds_left = seconds
 
     def add(self, puzzles: Puzzles, limit: int) -> None:
-        for _, batch in by_kind(puzzles).parts:
+        for batch in puzzles.batches():
             if limit != BY_SIZE:
                 self._count_in(batch, limit)
                 continue
@@ -45,7 +46,7 @@ class CutOff:
         sample = batch[: math.ceil(min(len(batch), max(self._seconds_left, 0) / each))]
         self._seconds_left -= each * len(sample)
         self.is_exact &= len(sample) == len(batch)
-        self.count += int((engine_for().answers(sample, NO_LIMIT, 1) > limit).sum())
+        self.count += int((CPU.answers(sample, NO_LIMIT, 1) > limit).sum())
 
     def limits_in_words(self) -> str:
         return "limit: " + " and ".join(map(limit_in_words, sorted(self.limits or [NO_LIMIT])))
@@ -59,16 +60,18 @@ class OtherLimit:
     """Finds a limit under which all wrong answers would be right."""
 
     def __init__(self) -> None:
-        self._least, self._most = 0, NO_LIMIT
+        self._least = 0
+        self._most = NO_LIMIT
 
     def add(self, puzzles: Puzzles, numbers: Words, is_wrong: np.ndarray) -> None:
         self._least = int(numbers.max(initial=self._least))
         if self._least > self._most or not is_wrong.any():
             return
-        for places, batch in by_kind(puzzles).parts:
+        for places, batch in puzzles.parts():
             own = places[places < len(numbers)]
             wrong = np.flatnonzero(is_wrong[own])
-            true, said = engine_for().answers(batch[wrong], NO_LIMIT, 1), numbers[own[wrong]]
+            true = CPU.answers(batch[wrong], NO_LIMIT, 1)
+            said = numbers[own[wrong]]
             is_dropped = (said == -1) & (true > 0) & kind_of(batch).has_limit
             is_explained = (is_dropped | (said == true)).all()
             self._most = int((true[is_dropped] - 1).min(initial=self._most)) if is_explained else 0

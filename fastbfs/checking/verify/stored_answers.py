@@ -10,9 +10,9 @@ from fastbfs.checking.judge.claims import NO_ANSWER, are_wrong
 from fastbfs.checking.judge.verdict import WrongAnswer, explained, judge_claim
 from fastbfs.checking.verify.limits import OtherLimit
 from fastbfs.core.checks import NO_LIMIT, limit_in_words
-from fastbfs.formats.segments import Puzzles
 from fastbfs.jit.arrays import Ints, Words
 from fastbfs.model.puzzle import Puzzle, limit_for
+from fastbfs.model.puzzles import Puzzles
 from fastbfs.problems import PLAIN_COUNTS, YES_NO, Problem, kind_of, problem_for
 
 
@@ -31,7 +31,9 @@ class Disagreement(Exception):
         self, where: str, index: object, what: object, puzzle: Puzzle | None, limit: int = NO_LIMIT
     ) -> None:
         super().__init__(f"{where}: puzzle {index}: {what}\n{puzzle or ''}")
-        self.index, self.puzzle, self.limit = index, puzzle, limit
+        self.index = index
+        self.puzzle = puzzle
+        self.limit = limit
         self.summary = ""  # of all the answers in its file
         self.needs_no_limit = False  # whether all of them would be right with none
 
@@ -61,7 +63,8 @@ class Findings:
         self._is_limit_to_blame &= is_number and bool((numbers[places] != answers[places]).all())
         if self._first is None:
             at = int(places[0])
-            puzzle, own_moves = next(islice(puzzles, at, None)), None if moves is None else moves[at] or ""
+            puzzle = next(islice(puzzles, at, None))
+            own_moves = None if moves is None else moves[at] or ""
             fault = _fault_in(problem, puzzle, limit, int(answers[at]), int(numbers[at]), own_moves)
             self._first = Disagreement(stored.file, stored.indices[at], fault, puzzle, limit)
 

@@ -14,14 +14,15 @@ from fastbfs.checking.judge.claims import NO_ANSWER, Printed
 from fastbfs.checking.verify.stored_answers import Disagreement, Stored
 from fastbfs.core.checks import BY_SIZE
 from fastbfs.core.errors import InputError, without_secrets
-from fastbfs.formats.segments import Map, Puzzles
+from fastbfs.formats.segments import Map
 from fastbfs.formats.sources import STANDARD_INPUT, opened
 from fastbfs.formats.storage import places
 from fastbfs.formats.tables.parquet import files_in
 from fastbfs.formats.tables.rows import Block
 from fastbfs.model.generating.request import Request
+from fastbfs.model.puzzles import Puzzles
 from fastbfs.problems import KINDS, PLAIN_COUNTS, Problem
-from fastbfs.solving.engines.engine import Engine
+from fastbfs.solving.engines import Native
 from fastbfs.solving.reading import puzzles_in_block, valid_segments_in, wanted_for
 
 RANDOM_BLOCK, RANDOM_CELLS = 40, 4000
@@ -53,15 +54,17 @@ def subject_at(place: str | None, answer_files: Sequence[str | None], problem: P
     if place is None:
         return Subject(STANDARD_INPUT, readings or [read], can_read_again=False)
     can_read_again = places.is_url(place) or os.path.isfile(place) or os.path.isdir(place)
-    name, is_bare = without_secrets(place), can_read_again and not readings
+    name = without_secrets(place)
+    is_bare = can_read_again and not readings
     return Subject(name, readings or [read], can_read_again, may_have_no_limit=is_bare)
 
 
-def random_subject(count: int, seed: int, problem: Problem | None, engine: Engine) -> Subject:
+def random_subject(count: int, seed: int, problem: Problem | None, engine: Native) -> Subject:
     kinds = [problem.kind] if problem else [kind for kind in KINDS.values() if not engine.refusal(kind)]
 
     def read(_: Map) -> Iterator[Part]:
-        rng, made = random.Random(seed), 0
+        rng = random.Random(seed)
+        made = 0
         while made < count:
             kind = kinds[rng.randrange(len(kinds))]
             options = kind.judging.varied_options(rng)
@@ -69,7 +72,7 @@ def random_subject(count: int, seed: int, problem: Problem | None, engine: Engin
             size = min(RANDOM_BLOCK, max(RANDOM_CELLS // (request.rows * request.cols), 1))
             made += (size := min(size, count - made, count // 20 + 1))
             puzzles = kind.generator.generate(size, **options | {"seed": rng.getrandbits(62)})
-            yield Part(puzzles, BY_SIZE)
+            yield Part(Puzzles.of(puzzles), BY_SIZE)
 
     return Subject(f"--seed {seed}", [read], can_read_again=False, total=count)
 
@@ -117,7 +120,8 @@ def _stored_in(block: Block, problem: Problem | None) -> Stored | None:
     if "answer" in block.columns:
         cells = block.values("answer")
     elif moves is not None:
-        cells, problem = [-1 if one is None else len(one) for one in moves], None
+        cells = [-1 if one is None else len(one) for one in moves]
+        problem = None
     else:
         return None
     if not set(map(type, cells)) <= {int}:
@@ -140,7 +144,9 @@ def _as_number(cell: object, block: Block, row: int) -> int:
 
 def _answered(read: Reading, path: str | None, problem: Problem | None, spread: Map) -> Iterator[Part]:
     """Each part with its answers from a file. At the end it raises if they are too few or too many."""
-    total, answered, unanswered = 0, 0, None
+    total = 0
+    answered = 0
+    unanswered = None
     with opened(path) as file:
         claims = Printed(problem or PLAIN_COUNTS, file.chunks)
         for part in read(spread):
@@ -149,7 +155,8 @@ def _answered(read: Reading, path: str | None, problem: Problem | None, spread: 
             yield part._replace(stored=Stored(file.name, indices, numbers, moves, problem))
             if len(numbers) < count and unanswered is None:
                 unanswered = next(islice(part.puzzles, len(numbers), None))
-            total, answered = total + count, answered + len(numbers)
+            total = total + count
+            answered = answered + len(numbers)
         extra, _ = claims.take(1)
     if unanswered and not claims.fault:
         fault = f"expected a number, found nothing: the answers end early, after {answered} of {total}"

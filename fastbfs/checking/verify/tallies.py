@@ -7,9 +7,9 @@ from fastbfs.core.checks import NO_LIMIT
 from fastbfs.model.generating.options import UNSOLVABLE, Answers
 from fastbfs.model.generating.request import Request
 from fastbfs.problems import KINDS
-from fastbfs.solving.engines import engine_for
-from fastbfs.solving.generate import make
+from fastbfs.solving.engines import CPU
 from fastbfs.solving.tally.settings import flags_of
+from fastbfs.solving.tasks import make
 
 EVERY_ANSWER = Answers((range(UNSOLVABLE, NO_LIMIT),))
 
@@ -19,7 +19,8 @@ def check_tally(request: Request, limit: int) -> None:
 
     The reference would be too slow for so many, so it is asked only where the two differ.
     """
-    engine, puzzles = engine_for(), make(request)
+    engine = CPU
+    puzzles = make(request)
     tallied = np.concatenate([sifted.answers for sifted in engine.sift(request, limit, EVERY_ANSWER)])
     solved = engine.answers(puzzles, limit, 1)
     for place in np.flatnonzero(tallied != solved)[:1].tolist():

@@ -139,7 +139,8 @@ class _StoredFile(io.RawIOBase):
     def __init__(self, url: str, seeks: bool) -> None:
         streams = not seeks and url.startswith(("http://", "https://"))  # not every server can send a range
         with store_of(url) as (store, path):
-            self._url, self._file = url, store.open(path, "rb", block_size=0 if streams else READ_BYTES)
+            self._url = url
+            self._file = store.open(path, "rb", block_size=0 if streams else READ_BYTES)
         self._store = store  # an archive closes with its last reference
 
     def readable(self) -> bool:

@@ -17,9 +17,11 @@ from fastbfs.formats.windows import windows_of
 from fastbfs.jit.arrays import Bytes, Text, Words
 from fastbfs.jit.ascii import NEWLINE, RETURN, copy, line_end_size, read_next_number, read_number
 from fastbfs.jit.kernel import kernel
-from fastbfs.model.batch import Batch, Mixed, inner_type, join, with_limit, wrap
+from fastbfs.model.batch import Batch, inner_type, join, with_limit, wrap
+from fastbfs.model.kind import batch_type_of
 from fastbfs.model.packed import TEXT_END
 from fastbfs.model.puzzle import Puzzle, syntax_of, under_limit
+from fastbfs.model.puzzles import Puzzles
 
 CELLS_AT_ONCE = 2**15
 LARGEST_SIDE = 2**20  # so that a header's product cannot overflow
@@ -34,8 +36,19 @@ def segments_of_column(column: Any, wanted: Wanted) -> Iterator[Segment]:
 
 
 def cells_of(column: Any) -> list[Any]:
-    lists = (cells if isinstance(cells, list) else cells.to_pylist() for cells in _blocks_of(column))
-    return [cell for cells in lists for cell in cells]
+    return [cell for cells in _blocks_of(column) for cell in as_python(cells)]
+
+
+def as_python(column: Any) -> Any:
+    """An Arrow column or value as Python's own; anything else as it is."""
+    if hasattr(column, "to_pylist"):
+        return column.to_pylist()
+    return column.as_py() if hasattr(column, "as_py") else column
+
+
+def is_missing(cell: object) -> bool:
+    """None, or a null as pandas gives it."""
+    return cell is None or (not isinstance(cell, str) and str(cell)[:5] in ("nan", "<NA>"))
 
 
 def _blocks_of(column: Any) -> Iterator[Any]:
@@ -57,33 +70,41 @@ def segments_of(
     cells: Any, first_row: int, wanted: Wanted, file: str | None = None, limit: int = BY_SIZE
 ) -> Iterator[Segment]:
     """A puzzle or an error for each cell of a list or an Arrow array. The puzzles were made under `limit`."""
-    parts: list[tuple[Words, Batch[Puzzle]]] = []
-    if not wanted.batch_type:
-        for row, cell in enumerate(cells if isinstance(cells, list) else cells.to_pylist(), first_row):
+    if not wanted.by_kernels:
+        for row, cell in enumerate(as_python(cells), first_row):
             one = _only_puzzle(cell, row, wanted, file)
-            yield Segment([under_limit(one, limit)]) if isinstance(one, Puzzle) else Segment([], one)
+            if isinstance(one, Puzzle):
+                yield Segment(Puzzles([under_limit(one, limit)]))
+            else:
+                yield Segment(Puzzles(), one)
         return
-    syntaxes, batch_type, is_read = wanted.syntaxes, wanted.batch_type, np.zeros(len(cells), bool)
-    text, offsets = _joined(cells)
-    for syntax in syntaxes:
-        if not is_read.all() and (found := _clean(text, offsets, batch_type(syntax))):
-            parts.append(found)
-            is_read[found[0]] = True
-    left = np.flatnonzero(~is_read).tolist()
-    values = cells if isinstance(cells, list) or not left else cells.to_pylist()
+    parts, left = _clean_parts(cells, wanted)
+    values = as_python(cells) if left else []
     others = {place: _only_puzzle(values[place], first_row + place, wanted, file) for place in left}
-    for syntax in syntaxes:
+    for syntax in wanted.syntaxes:
         own = {at: one for at, one in others.items() if isinstance(one, Puzzle) and syntax_of(one) is syntax}
         if own:
-            parts.append((np.array(list(own)), batch_type(syntax)(own.values())))
-    parts = [(places, with_limit(batch, limit)) for places, batch in parts]
+            parts.append((np.array(list(own)), batch_type_of(syntax)(own.values())))
+    puzzles = Puzzles.placed([(places, with_limit(batch, limit)) for places, batch in parts])
     start = 0
     for place, one in others.items():
         if isinstance(one, InputError):
-            yield Segment(Mixed(parts).between(start, place), one)
+            yield Segment(puzzles.between(start, place), one)
             start = place + 1
     if start < len(cells):
-        yield Segment(Mixed(parts).between(start, len(cells)))
+        yield Segment(puzzles.between(start, len(cells)))
+
+
+def _clean_parts(cells: Any, wanted: Wanted) -> tuple[list[tuple[Words, Batch[Puzzle]]], list[int]]:
+    """What the kernels can read, and the places of the other cells."""
+    text, offsets = _joined(cells)
+    parts = []
+    is_read = np.zeros(len(cells), bool)
+    for syntax in wanted.syntaxes:
+        if not is_read.all() and (found := _clean(text, offsets, batch_type_of(syntax))):
+            parts.append(found)
+            is_read[found[0]] = True
+    return parts, np.flatnonzero(~is_read).tolist()
 
 
 def _only_puzzle(cell: object, row: int, wanted: Wanted, file: str | None) -> Puzzle | InputError:
@@ -92,7 +113,7 @@ def _only_puzzle(cell: object, row: int, wanted: Wanted, file: str | None) -> Pu
     if (text := _text_of(cell)) is None:
         return InputError(f"row {row + 1}: its puzzle is {str(cell)[:40]}, not text", file=file)
     windows = windows_of([text] if wanted.strict else as_utf8([text]))
-    segments = list(split(windows, wanted._replace(batch_type=None)))
+    segments = list(split(windows, wanted._replace(by_kernels=False)))
     puzzles = [one for segment in segments for one in segment.puzzles]
     if error := next((segment.error for segment in segments if segment.error), None):
         line = f"line {error.line} of its puzzle: " if error.line else ""
@@ -126,7 +147,8 @@ def _joined(cells: Any) -> tuple[Text, Words]:
     if set(map(type, cells)) == {str}:
         text = "".join(cells).encode("ascii", "replace")
     else:
-        text = b"".join(cells := [_text_of(cell) or b"" for cell in cells])
+        cells = [_text_of(cell) or b"" for cell in cells]
+        text = b"".join(cells)
     return text, np.r_[0, np.fromiter(map(len, cells), np.int64, len(cells)).cumsum()]
 
 
@@ -136,7 +158,9 @@ def _clean(text: Text, offsets: Words, batch_type: type[Batch[Puzzle]]) -> tuple
     places, starts = np.empty((2, len(offsets)), np.int64)
     count = copy_whole_cells(text, offsets, len(syntax_of(batch_type).extras), copied, places, starts)
     copied[starts[count] :][: len(TEXT_END)] = 0
-    batches, is_sound, done = [], np.zeros(count, bool), 0
+    batches = []
+    is_sound = np.zeros(count, bool)
+    done = 0
     while done < count:
         packed = inner_type(batch_type).scan(copied[starts[done] : starts[count] + len(TEXT_END)].data)[0]
         if len(packed):

@@ -11,7 +11,7 @@ import numpy as np
 
 from fastbfs.core.errors import FastbfsError, InputError
 from fastbfs.core.lazy import require
-from fastbfs.formats.storage import places
+from fastbfs.formats.storage import jobs, places
 from fastbfs.formats.tables import shards
 from fastbfs.formats.tables.shards import COLUMNS, Job
 
@@ -48,9 +48,7 @@ def described(place: str) -> File:
         metadata = shard.schema_arrow.metadata or {}
         job, label = (json.loads(metadata.get(key, "null")) for key in (shards.JOB_KEY, shards.SHARD_KEY))
         if job is not None:
-            if job["format_version"] > shards.SIEVED:
-                cause = f"this has format version {job['format_version']}: it needs a newer fastbfs"
-                raise InputError(cause, file=place)
+            jobs.check_version(job, shards.SIEVED, place)
             numbers = [job["count"], job["shard_size"] - 1, job["options"]["start"], job["limit"] or 0]
             if not all(type(number) is int and number >= 0 for number in numbers):
                 raise ValueError("its description of the job is damaged")
@@ -95,7 +93,8 @@ def _partitions(names: list[str]) -> list[dict[str, Any]]:
     """The columns that folders such as `answer=3` stand for: each file's values, as Arrow scalars."""
     if not (keys := dict.fromkeys(key for name in names for key in re.findall(r"([^/=]+)=[^/]*/", name))):
         return [{}] * len(names)  # without pyarrow.dataset, which imports pandas
-    pa, dataset = require("pyarrow", "datasets"), require("pyarrow.dataset", "datasets")
+    pa = require("pyarrow", "datasets")
+    dataset = require("pyarrow.dataset", "datasets")
     hive = dataset.partitioning(pa.schema(dict.fromkeys(keys, "string")), flavor="hive")
     found = [dataset.get_partition_keys(hive.parse(name)) for name in names]
     columns = {key: pa.array([own.get(key) for own in found], "string") for key in keys}
@@ -110,7 +109,8 @@ def _as_data_set(folder: str, by_name: dict[str, File]) -> list[File]:
 
     A folder that another tool has made from one is a plain table, even if the job's description was kept.
     """
-    names, files = list(by_name), list(by_name.values())
+    names = list(by_name)
+    files = list(by_name.values())
     job = files[0].job
     for file in files:
         if file.job != job:
@@ -149,7 +149,9 @@ def _was_rewritten(job: Job, names: list[str], files: list[File]) -> bool:
 
 def batches_in(file: File, columns: list[str]) -> Iterator[Any]:
     """Record batches of a few megabytes each. It raises unless they hold the rows that the file promises."""
-    due, count, is_sieved = None, 0, "keep" in (file.job or {})
+    due = None
+    count = 0
+    is_sieved = "keep" in (file.job or {})
     if file.job is not None and file.number is not None:
         due = shards.tried(file.job, file.number)
         check_columns(file)
@@ -191,7 +193,8 @@ def _indices_in(batch: Any) -> np.ndarray:
 
 @contextlib.contextmanager
 def _open(place: str) -> Iterator[Any]:
-    pa, parquet = require("pyarrow", "datasets"), require("pyarrow.parquet", "datasets")
+    pa = require("pyarrow", "datasets")
+    parquet = require("pyarrow.parquet", "datasets")
     with places.reading(place, seeks=True) as file:
         if file.seek(0, os.SEEK_END) == 0:
             cause = "it is empty, so its job is unfinished"

@@ -17,7 +17,7 @@ from fastbfs.core.lazy import load
 from fastbfs.formats.encodings import as_utf8
 from fastbfs.formats.segments import Segment, Wanted
 from fastbfs.formats.tables import parquet
-from fastbfs.formats.tables.cells import segments_of
+from fastbfs.formats.tables.cells import as_python, segments_of
 from fastbfs.formats.tables.shards import Job
 from fastbfs.formats.tables.telling import (
     LONGEST_TEXT,
@@ -62,8 +62,7 @@ class Block(NamedTuple):
 
 def values_of(column: Any) -> list[Any]:
     """The values as Python objects, with None for a null or a NaN."""
-    cells = column if isinstance(column, list) else column.to_pylist()
-    return [None if type(cell) is float and cell != cell else cell for cell in cells]
+    return [None if type(cell) is float and cell != cell else cell for cell in as_python(column)]
 
 
 def blocks_of_parquet(place: str, names: Sequence[str], optional: Sequence[str] = ()) -> Iterator[Block]:
@@ -178,7 +177,8 @@ def _reason(error: Exception) -> object:
 def _json_rows(
     records: Iterable[tuple[int, object]], names: Sequence[str], optional: Sequence[str]
 ) -> Iterator[Row]:
-    unseen, first_keys = set(names), list[str]()
+    unseen = set(names)
+    first_keys = list[str]()
     for number, (size, record) in enumerate(records, 1):
         if not isinstance(record, dict):
             is_unread = isinstance(record, InputError)

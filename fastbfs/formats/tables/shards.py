@@ -46,7 +46,8 @@ def name(job: Job, number: int) -> str:
 
 def tried(job: Job, number: int) -> range:
     """The indices of a shard's puzzles. With `keep`, it holds only some of them."""
-    start, size = job["options"]["start"], job["shard_size"]
+    start = job["options"]["start"]
+    size = job["shard_size"]
     return range(start, start + job["count"])[number * size : (number + 1) * size]
 
 
@@ -54,7 +55,8 @@ def write(
     path: str, job: Job, number: int, kept: int, blocks: Iterable[tuple[Words, Batch[Puzzle], PackedPaths]]
 ) -> None:
     """One shard of `kept` rows, with a row group for each (indices, puzzles, their paths)."""
-    pa, parquet = require("pyarrow", "datasets"), require("pyarrow.parquet", "datasets")
+    pa = require("pyarrow", "datasets")
+    parquet = require("pyarrow.parquet", "datasets")
     metadata = {JOB_KEY: json.dumps(job)}
     if "keep" in job:  # its rows cannot show that it is whole, or which shard it is
         metadata[SHARD_KEY] = json.dumps({"number": number, "rows": kept})
@@ -74,7 +76,8 @@ def write(
 
     with places.writing(path) as file, parquet.ParquetWriter(file, schema, **settings) as writer:
         for indices, batch, paths in blocks:
-            rows, (text, ends) = len(batch), inner(batch).text()
+            rows = len(batch)
+            text, ends = inner(batch).text()
             solvable = np.packbits(paths.answers >= 0, bitorder="little")
             arrays = [
                 column(pa.int64(), rows, None, indices),

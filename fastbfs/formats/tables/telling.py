@@ -69,7 +69,9 @@ def csv_rows(lines: Iterator[str], heading: str, **options: bool) -> Iterator[li
 def _is_table_of_json(text: str, is_array: bool) -> bool:
     """Whether some row has the column. An object that takes several lines is no row of JSON Lines."""
     depth_of_a_row = 2 if is_array else 1
-    depth, columns, takes_several_lines = 0, set(), False
+    depth = 0
+    columns = set()
+    takes_several_lines = False
     for token in re.finditer(JSON_TOKEN, text):
         if token[0] in "[{":
             depth += 1

@@ -35,7 +35,8 @@ class Ahead:
 
     def is_header(self) -> bool:
         """Numbers as in `#1 7` or `x = "1 2";` are a note, unless rows follow."""
-        piece, row = self._peek(), self._peek(1).text
+        piece = self._peek()
+        row = self._peek(1).text
         header = header_in(piece.text)
         if header is None:
             return False
@@ -49,7 +50,8 @@ class Ahead:
         return is_row_of_another_width and not re.fullmatch(NUMBER, row) and not header_in(row)
 
     def is_header_with_a_row(self) -> bool:
-        header, row = header_in(self._peek().text), self._peek(1).text
+        header = header_in(self._peek().text)
+        row = self._peek(1).text
         if header is None or not style_of(row, header).fits(row):
             return False
         are_both_pairs_of_numbers = not header.extras and header_in(row) is not None  # as `1 2` above `3 4`
@@ -112,7 +114,8 @@ class Ahead:
 
     def _ends_in_this_string(self) -> bool:
         """Whether the stream ends here or in the next piece, with no more code to close the string."""
-        piece, following = self._peek(), self._peek(1)
+        piece = self._peek()
+        following = self._peek(1)
         is_on_the_same_line = following.line == piece.line
         last = self._peek(2) if following.text and is_on_the_same_line else following
         is_closed = any(code.text.strip("#\"'` ") for code in [*following.code, *last.code])

@@ -85,12 +85,14 @@ class Pieces:
         return True
 
     def _read_line(self) -> None:
-        line, offset = self._cursor.line, self._cursor.offset
+        line = self._cursor.line
+        offset = self._cursor.offset
         raw = self._cursor.next_line()
         text = plain(raw or b"")
         if self._joins_a_list(text):
             return
-        self._line, self._offset = line, offset
+        self._line = line
+        self._offset = offset
         self._listed = "" if text.endswith(("[", "{")) else None
         if raw is None:
             self._add("")

@@ -35,7 +35,9 @@ BETWEEN_NUMBERS = r"(?:X|\W++(?:[A-Z]=)?)"
 HEADER = re.compile(rf"\b(?=([1-9]\d{{0,4}}){BETWEEN_NUMBERS}([1-9]\d{{0,4}}){BETWEEN_NUMBERS}(\d++)\b)")
 # The room of a grid allows for signs between its cells, and for a label before each row.
 CHARACTERS_PER_CELL = 8
-CHARACTERS_PER_LABEL, DIGITS_PER_LABEL, WORDS_PER_LABEL = 40, 8, 5
+CHARACTERS_PER_LABEL = 40
+DIGITS_PER_LABEL = 8
+WORDS_PER_LABEL = 5
 
 COMMENT = re.compile(r"# [A-Z, ]++\n")  # as `# R` above another comment
 
@@ -134,7 +136,8 @@ def _grids_under_headers(capitals: str, syntax: Syntax) -> Iterator[tuple[int, i
     ends = [end for word in words for end in _ends_in(word, syntax)]
     if len({end.piece for end in ends}) < 2:
         return
-    word_places, end_places = [word.start() for word in words], [end.place for end in ends]
+    word_places = [word.start() for word in words]
+    end_places = [end.place for end in ends]
     cells_before = list(accumulate((len(word[0]) for word in words), initial=0))
     all_word_places = [word.start() for word in re.finditer(r"\w+", capitals)]
 
@@ -146,11 +149,14 @@ def _grids_under_headers(capitals: str, syntax: Syntax) -> Iterator[tuple[int, i
         return cells_before[bisect_left(word_places, stop)] - cells_before[bisect_left(word_places, start)]
 
     for header in HEADER.finditer(capitals):
-        rows, cols, start = int(header[1]), int(header[2]), header.end(3)
+        rows = int(header[1])
+        cols = int(header[2])
+        start = header.end(3)
         number = bisect_left(end_places, start)
         if number + 1 >= len(ends):
             return
-        first, second = ends[number], ends[number + 1]
+        first = ends[number]
+        second = ends[number + 1]
         stop = start + rows * (cols * CHARACTERS_PER_CELL + CHARACTERS_PER_LABEL)
         cells_up_to_both = cells_between(start, second.place + 1)
         are_both_inside = second.place < stop and cells_up_to_both <= rows * (cols + DIGITS_PER_LABEL)
@@ -189,7 +195,8 @@ def _patterns(syntax: Syntax) -> Patterns:
     cell = f"[{re.escape(syntax.cells)}]"
     word = rf"(?<![A-Za-z]\.)(?<!%)\b{cell}++\b"  # but not as in `stdio.h` or `%H`
     if syntax.border:
-        wall, piece = re.escape(syntax.border), f"[{''.join(syntax.pieces)}]"
+        wall = re.escape(syntax.border)
+        piece = f"[{''.join(syntax.pieces)}]"
         sign = rf"[^\w{wall}]"
         stretch = rf"{wall}{sign}*+{piece}(?:{sign}|{piece})*+(?={wall})"
         prefix = rf"[^\w\n\"'`{wall}]*+(?:{wall} )?"

@@ -37,7 +37,8 @@ class Skipped:
         if not self._notes:
             return []
         lines = _whole_lines(self._notes)
-        self._notes, self._size = [], 0
+        self._notes = []
+        self._size = 0
         as_written = Page(lines, [line.text for line in lines])
         undecorated = Page(lines, [signs.undecorated(line.text) for line in lines])
         errors = undecorated.puzzles()
@@ -85,7 +86,9 @@ class Page:
 
     def _error(self, cause: str, place: int, syntax: Syntax) -> InputError:
         number = self._number_at(place)
-        line, start, stop = self._lines[number], self._starts[number], self._starts[number + 1]
+        line = self._lines[number]
+        start = self._starts[number]
+        stop = self._starts[number + 1]
         column = (
             (place - start) * (len(line.text) + 1) // (stop - start)
         )  # roughly, if decorations were taken out

@@ -57,8 +57,10 @@ class Style(NamedTuple):
 
     def _split_spaced(self, body: str) -> tuple[str, str]:
         words = re.split("[ ,]+", body, maxsplit=min(self.width, len(body)))
-        cell_words, other_words = words[: self.width], words[self.width :]
-        cells, rest = "".join(cell_words), "".join(other_words)
+        cell_words = words[: self.width]
+        other_words = words[self.width :]
+        cells = "".join(cell_words)
+        rest = "".join(other_words)
         if len(cells) != len(cell_words):
             return "", ""
         if rest and not _is_remark(rest, cells):

@@ -14,7 +14,8 @@ HEADER = re.compile(r"[0-9]++(?: [0-9]++){1,2}")
 
 class Lines(Pieces):
     def _read_line(self) -> None:
-        self._line, self._offset = self._cursor.line, self._cursor.offset
+        self._line = self._cursor.line
+        self._offset = self._cursor.offset
         raw = self._cursor.next_line(LINE_END)
         if raw == b"":
             return

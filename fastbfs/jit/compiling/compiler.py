@@ -124,7 +124,8 @@ def _tuple_type(kind: type[Workspace]) -> types.Type:
 
 def _entry_point(compiled: CompileResult) -> ir.Module:
     """A module with the C function ENTRY, which builds numba's arguments from words and calls the kernel."""
-    context, signature = compiled.target_context, compiled.signature.args
+    context = compiled.target_context
+    signature = compiled.signature.args
     module = context.create_module(ENTRY)
     entry = ir.Function(module, ENTRY_TYPE, ENTRY)
     builder = Code(context, ir.IRBuilder(entry.append_basic_block()), ())
@@ -148,7 +149,8 @@ def _entry_point(compiled: CompileResult) -> ir.Module:
 
 
 def array_at(code: Code, kind: types.Array, address: ir.Value, shape: list[ir.Value]) -> ir.Value:
-    array, size = code.context.make_array(kind)(code.context, code), WORD(kind.dtype.bitwidth // 8)
+    array = code.context.make_array(kind)(code.context, code)
+    size = WORD(kind.dtype.bitwidth // 8)
     strides = list(itertools.accumulate(shape[:0:-1], code.mul, initial=size))[::-1]
     code.context.populate_array(
         array, data=address, shape=shape, strides=strides, itemsize=size, meminfo=None
@@ -158,6 +160,7 @@ def array_at(code: Code, kind: types.Array, address: ir.Value, shape: list[ir.Va
 
 def call(code: Code, compiled: CompileResult, arguments: list[ir.Value]) -> tuple[ir.Value, ir.Value]:
     """Returns the result, and whether it has raised instead."""
-    callee, kinds = code.context.declare_function(code.module, compiled.fndesc), compiled.signature.args
+    callee = code.context.declare_function(code.module, compiled.fndesc)
+    kinds = compiled.signature.args
     status, result = code.context.call_conv.call_function(code, callee, types.int64, kinds, arguments)
     return result, status.is_error

@@ -45,7 +45,8 @@ class Code(ir.IRBuilder):
 
     def __init__(self, context: BaseContext, builder: ir.IRBuilder, arg_types: Sequence[types.Type]) -> None:
         self.__dict__ = builder.__dict__  # one position, shared with numba's builder
-        self.context, self.arg_types = context, arg_types
+        self.context = context
+        self.arg_types = arg_types
 
     def intrinsic(self, name: str, result: ir.Type, *args: ir.Value) -> ir.Value:
         shape = ir.FunctionType(result, [arg.type for arg in args])

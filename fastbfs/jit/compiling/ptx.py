@@ -25,7 +25,8 @@ def ptx_of(function: Callable[..., int], shared: Mapping[str, int], block: int, 
     llvm.initialize_all_targets()
     llvm.initialize_all_asmprinters()
     machine = llvm.Target.from_triple(TRIPLE).create_target_machine(oldest_gpu, opt=3)
-    module.triple, module.data_layout = TRIPLE, str(machine.target_data)
+    module.triple = TRIPLE
+    module.data_layout = str(machine.target_data)
     for symbol in itertools.chain(module.functions, module.global_variables):
         if symbol.name.startswith(("llvm.x86.", "llvm.aarch64.")):  # LLVM would end the process
             raise TypeError(f"{function.__name__} cannot run on a GPU: it uses the CPU's {symbol.name}")
@@ -64,7 +65,8 @@ def _entry_point(
         element = ir.IntType(kind.dtype.bitwidth)
         if name in shared:
             data = ir.GlobalVariable(module, ir.ArrayType(element, shared[name]), name, SHARED)
-            data.initializer, data.align = ir.Constant(data.value_type, ir.Undefined), 16
+            data.initializer = ir.Constant(data.value_type, ir.Undefined)
+            data.align = 16
             shape = [WORD(shared[name])]
         else:
             data = code.inttoptr(next(words), element.as_pointer(GLOBAL))

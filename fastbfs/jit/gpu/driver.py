@@ -77,8 +77,10 @@ def gpu_numbered(number: int) -> Gpu:
 
 class Gpu:
     def __init__(self, number: int) -> None:
-        self._driver, self.name = require("cuda.bindings.driver", "cuda"), f"cuda:{number}"
-        self._lock, self._loaded = threading.Lock(), dict[GpuKernel, tuple[Any, int]]()
+        self._driver = require("cuda.bindings.driver", "cuda")
+        self.name = f"cuda:{number}"
+        self._lock = threading.Lock()
+        self._loaded = dict[GpuKernel, tuple[Any, int]]()
         self._held: list[Any] = []  # the addresses of this turn's arrays
         self._call("cuInit", 0)
         if number >= (count := self._call("cuDeviceGetCount")):
@@ -143,7 +145,8 @@ class Gpu:
 
     def write(self, array: GpuArray, values: np.ndarray) -> GpuArray:
         """Returns the part that was written."""
-        written, values = array.head(len(values)), np.ascontiguousarray(values, array.dtype)
+        written = array.head(len(values))
+        values = np.ascontiguousarray(values, array.dtype)
         self._call("cuMemcpyHtoD", written.address, values.ctypes.data, values.nbytes)
         return written
 
@@ -159,7 +162,8 @@ class Gpu:
 
     def launch(self, kernel: GpuKernel, *args: GpuArray | int) -> None:
         """`args` are its parameters after those in shared memory."""
-        (function, blocks), words = self._loaded[kernel], list[int]()
+        function, blocks = self._loaded[kernel]
+        words = list[int]()
         for kind, arg in zip(_parameters_given(kernel), args, strict=True):
             given = ArrayType(8 * arg.dtype.itemsize, len(arg.shape)) if isinstance(arg, GpuArray) else int
             if given != kind:

@@ -31,7 +31,8 @@ class Generator(Generic[B]):
     make_and_solve: Callable[[Request, int], Ints | None]  # the answers within a limit, if one kernel can
 
     def request(self, count: int, **options: Unpack[Options]) -> Request:
-        syntax, defaults = syntax_of(self.batch_type), COMMON_DEFAULTS | self.defaults
+        syntax = syntax_of(self.batch_type)
+        defaults = COMMON_DEFAULTS | self.defaults
         if unknown := sorted(options.keys() - defaults.keys()):
             raise InputError(f"{syntax.name} has no option {unknown[0]!r}")
         request = check_request(syntax, count, defaults | options)
@@ -72,7 +73,8 @@ class Generator(Generic[B]):
         for attempt in range(MOST_DRAWS):
             if not len(pending):
                 return
-            drawn, again = puzzles[pending], dataclasses.replace(request, key=key_of(request.key, attempt))
+            drawn = puzzles[pending]
+            again = dataclasses.replace(request, key=key_of(request.key, attempt))
             self.fill(again, indices[pending], drawn, threads)
             puzzles.records[pending] = drawn.records
             last_digits = drawn.fingerprints(False, threads) % np.uint64(10)

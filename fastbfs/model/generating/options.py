@@ -70,7 +70,8 @@ class Answers:
         """They cycle by index, so that they come in equal numbers. 0 is any answer."""
         if not self.spans:
             return np.zeros_like(indices)
-        ends, turns = np.cumsum([len(span) for span in self.spans]), indices % len(self)
+        ends = np.cumsum([len(span) for span in self.spans])
+        turns = indices % len(self)
         stops = np.array([span.stop for span in self.spans], np.int64)
         return (stops - ends)[np.searchsorted(ends, turns, side="right")] + turns
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 
@@ -33,6 +34,7 @@ class Request:
     answers: Answers  # empty where any will do
     split: str | None
     extras: tuple[int, ...]  # the further numbers of the header, such as K
+    extra_names: tuple[str, ...]  # their options, such as "k"
     shape: str | None  # None for a puzzle that has no shapes
     key: int  # a hash of all that decides the puzzles, apart from their indices
 
@@ -55,8 +57,9 @@ class Request:
     def options(self) -> Options:
         """All options of `generate` but the seed."""
         own: Options = {"size": (self.rows, self.cols), "walls": self.walls}
+        own |= cast(Options, dict(zip(self.extra_names, self.extras, strict=True)))
         if self.shape is not None:
-            own |= {"k": self.extras[0], "shape": self.shape}
+            own["shape"] = self.shape
         own |= {"exact_walls": self.wall_count != BY_CHANCE, "answer": str(self.answers) or None}
         return own | {"split": self.split, "start": self.indices.start}
 
@@ -80,21 +83,43 @@ def check_request(syntax: Syntax, count: int, options: Options) -> Request:
     start = check_int("start", options["start"], 0, LAST_INDEX)
     indices = range(start, start + check_int("count", count, 0, LAST_INDEX - start))
     rows, cols = checks.check_size(syntax, options["size"])
-    extras = (check_int("k", options["k"], 0, syntax.extras["K"]),) if syntax.extras else ()
-    chance, answers = checks.wall_chance(options["walls"]), checks.check_answers(options["answer"])
-    walls, is_exact = float(options["walls"]), options["exact_walls"]
-    split, shape, seed = options["split"], options.get("shape"), check_int("seed", options["seed"], None)
+    largest_extras = {name.lower(): largest for name, largest in syntax.extras.items()}
+    extras = tuple(check_int(name, dict(options)[name], 0, most) for name, most in largest_extras.items())
+    chance = checks.wall_chance(options["walls"])
+    answers = checks.check_answers(options["answer"])
+    seed = check_int("seed", options["seed"], None)
+    walls = float(options["walls"])
+    is_exact = options["exact_walls"]
+    split = options["split"]
+    shape = options.get("shape")
     if not isinstance(is_exact, bool | np.bool_):
         raise TypeError(f"exact_walls must be True or False, not {is_exact!r}")
-    if split is not None and (not isinstance(split, str) or split not in SPLITS):
+    if split not in (None, *SPLITS):
         raise InputError(f"split must be one of {', '.join(SPLITS)}, not {split!r}")
-    wall_count, used = BY_CHANCE, chance / CERTAIN
     if is_exact:
         wall_count = checks.exact_wall_count(syntax, rows, cols, walls)
-        used = wall_count / checks.inner_cells(syntax, rows, cols)
+        walls_used = wall_count / checks.inner_cells(syntax, rows, cols)
+    else:
+        wall_count = BY_CHANCE
+        walls_used = chance / CERTAIN
     # An option that is not in use stays out of the key, so that a new option changes no seed's puzzles.
     wanted = [number for span in answers.spans for number in (span.start, len(span))]
     parts = [f"exactly {wall_count}" if is_exact else chance, *extras, shape, *wanted, split]
     key = key_of(syntax.name, seed, rows, cols, *(part for part in parts if part is not None))
-    density = walls, used, chance, wall_count
-    return Request(syntax.name, seed, indices, rows, cols, *density, answers, split, extras, shape, key)
+    return Request(
+        puzzle=syntax.name,
+        seed=seed,
+        indices=indices,
+        rows=rows,
+        cols=cols,
+        walls=walls,
+        walls_used=walls_used,
+        chance=chance,
+        wall_count=wall_count,
+        answers=answers,
+        split=split,
+        extras=extras,
+        extra_names=tuple(largest_extras),
+        shape=shape,
+        key=key,
+    )

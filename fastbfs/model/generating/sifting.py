@@ -18,7 +18,8 @@ class Sifted(NamedTuple):
 
 
 def sift(tried: range, answers: Ints, wanted: Answers) -> Sifted:
-    counts, places = np.zeros(answers.max(initial=0) + 2, np.int64), np.empty(len(answers) + 1, np.int64)
+    counts = np.zeros(answers.max(initial=0) + 2, np.int64)
+    places = np.empty(len(answers) + 1, np.int64)
     places = places[: count_and_pick(answers, wanted.flags(len(counts)), counts, places)]
     return Sifted(tried, counts, places + tried.start, answers[places])
 

@@ -16,7 +16,9 @@ from fastbfs.solving.tally.settings import flags_of, spelled
 Counted = tuple[Request, Found]
 
 MOST_BINS, MOST_LABELS, LEGEND_ROWS = 100, 12, 16
-MARKERS, DASHES, HATCHES = "osD^v", ("-", "--", ":", "-."), ("", "//", "..", "xx")
+MARKERS = "osD^v"
+DASHES = ("-", "--", ":", "-.")
+HATCHES = ("", "//", "..", "xx")
 
 
 def draw(figure: Any, counted: Sequence[Counted], swept: Sequence[str], limit: int | None) -> None:
@@ -54,11 +56,13 @@ def _draw_sweep(
 ) -> None:
     """The first swept option is along the axis. Each setting of the others is a *series*."""
     shares, means = figure.subplots(1, 2)
-    requests, (along, *others) = [request for request, _ in counted], swept
+    requests = [request for request, _ in counted]
+    along, *others = swept
     title, places = _scale(along, requests)
     is_scale = along != "shape" and len(set(places.values())) == len(places)
     if not is_scale:  # nothing lies between two shapes, or between two sizes of one area
-        title, places = along, {value: place for place, value in enumerate(places)}
+        title = along
+        places = {value: place for place, value in enumerate(places)}
     others.sort(key=lambda name: name == "shape")  # so that the colours go to an option that has an order
     orders = [list(_scale(name, requests)[1]) for name in others]
     series: dict[tuple[int, ...], list[tuple[float, ...]]] = {}
@@ -80,7 +84,8 @@ def _draw_sweep(
             means.plot(x, mean, **look)
         else:
             width = 0.8 / len(series)
-            x, look = x - 0.4 + (number + 0.5) * width, {"color": colour, "hatch": HATCHES[style % 4]}
+            x = x - 0.4 + (number + 0.5) * width
+            look = {"color": colour, "hatch": HATCHES[style % 4]}
             errors = np.abs([solvable - least, most - solvable])
             shares.bar(x, solvable, width, yerr=errors, label=label, **look)
             means.bar(x, mean, width, **look)

@@ -6,32 +6,24 @@ import os
 import time
 import zlib
 from collections.abc import Iterator
-from typing import Any, NamedTuple, NoReturn, TypedDict
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from fastbfs.core.errors import InputError
 from fastbfs.core.files import PathLike, local_path, output
-from fastbfs.formats.storage import locks
-from fastbfs.model.generating.options import GENERATOR_VERSION, Options
+from fastbfs.core.progress import timed
+from fastbfs.formats.storage import jobs, locks
+from fastbfs.model.generating.options import GENERATOR_VERSION
 from fastbfs.model.generating.request import Request
 from fastbfs.problems import KINDS
-from fastbfs.solving.pace import timed
 from fastbfs.solving.tally.found import Found
 
 FORMAT_VERSION = 1
+DAMAGED = "this is not a checkpoint of tally, or it is damaged"
 SECONDS_BETWEEN_SAVES = 2
 WORK_BETWEEN_SAVES = 10  # times as long as a save takes, at least: many hardest puzzles make it slow
 TRIES, SECONDS_BETWEEN_TRIES = 20, 0.1  # of a save that no other will follow
-
-
-class StoredJob(TypedDict):
-    puzzle: str
-    seed: int
-    limit: int | None
-    settings: list[Options]
-    hardest: int
-    generator_version: int
 
 
 class TallyJob(NamedTuple):
@@ -41,23 +33,23 @@ class TallyJob(NamedTuple):
     limit: int | None
     keep: int  # how many of the hardest puzzles are kept
 
-    def stored(self) -> StoredJob:
+    def description(self) -> dict[str, Any]:
         first = self.requests[0]
-        settings = list(map(KINDS[first.puzzle].generator.unusual, self.requests))
-        return StoredJob(
-            puzzle=first.puzzle,
-            seed=first.seed,
-            limit=self.limit,
-            settings=settings,
-            hardest=self.keep,
-            generator_version=GENERATOR_VERSION,
-        )
+        return {
+            "puzzle": first.puzzle,
+            "seed": first.seed,
+            "limit": self.limit,
+            "settings": list(map(KINDS[first.puzzle].generator.unusual, self.requests)),
+            "hardest": self.keep,
+            "generator_version": GENERATOR_VERSION,
+        }
 
 
 class Checkpoint:
     def __init__(self, path: PathLike) -> None:
         """Reads the file, if there is one."""
-        self._path, self._due = os.path.abspath(local_path(path)), 0.0
+        self._path = os.path.abspath(local_path(path))
+        self._due = 0.0
         self._stored = self._read()
         self.seed: int | None = self._stored["job"]["seed"] if self._stored else None
 
@@ -74,18 +66,14 @@ class Checkpoint:
         """The job as it goes on, and what has been found. It goes on keeping as many puzzles as it did."""
         if self._stored is None:
             return None
-        ours, theirs, indices = job.stored(), self._stored["job"], job.requests[0].indices
-        for name in ("puzzle", "seed", "limit", "generator_version"):
-            if dict(ours)[name] != theirs[name]:
-                self._refuse(name.replace("_", " "), theirs[name])
-        # Options can be spelled in several ways, so it is the puzzles that are compared.
-        generator = KINDS[theirs["puzzle"]].generator
-        requests = [generator.request(0, seed=theirs["seed"], **options) for options in theirs["settings"]]
-        stored_puzzles = [(one.key, one.indices.start) for one in requests]
-        if stored_puzzles != [(one.key, indices.start) for one in job.requests]:
-            self._refuse("options", theirs["settings"])
-        if job.keep > theirs["hardest"]:
-            self._refuse("hardest", theirs["hardest"])
+        theirs = self._stored["job"]
+        ours = job.description() | {"hardest": max(job.keep, theirs["hardest"])}
+        if _makes_the_same_puzzles(job, theirs):  # options can be spelled in several ways
+            ours["settings"] = theirs["settings"]
+        if other := jobs.difference(ours, theirs):
+            cause = f"this is the checkpoint of another job ({other})"
+            raise InputError(f"{cause}: give the same options, or another file", file=self._path)
+        indices = job.requests[0].indices
         found = list(map(_found_of, self._stored["progress"]))
         reached = max((stop for one in found for _, stop in one.done), default=0)
         if reached > indices.stop:
@@ -112,7 +100,7 @@ class Checkpoint:
     def _write(self, job: TallyJob, found: list[Found]) -> None:
         stored = {
             "format_version": FORMAT_VERSION,
-            "job": job.stored(),
+            "job": job.description(),
             "progress": list(map(_stored, found)),
         }
         with output(self._path) as file:
@@ -121,20 +109,30 @@ class Checkpoint:
     def _read(self) -> Any:
         if not os.path.exists(self._path):
             return None
-        cause = "this is not a checkpoint of tally, or it is damaged"
-        with contextlib.suppress(ValueError, LookupError, TypeError, RecursionError):
-            if os.path.isfile(self._path):
-                with open(self._path, "rb") as file:
-                    stored = json.load(file)
-                if stored["format_version"] > FORMAT_VERSION:
-                    cause = f"this has format version {stored['format_version']}: it needs a newer fastbfs"
-                elif stored.pop("checksum") == _checksum(stored):
-                    return stored
-        raise InputError(cause, file=self._path)
+        if not os.path.isfile(self._path):
+            raise InputError(DAMAGED, file=self._path)
+        try:
+            with open(self._path, "rb") as file:
+                stored = json.load(file)
+            jobs.check_version(stored, FORMAT_VERSION, self._path)
+            is_sound = stored.pop("checksum") == _checksum(stored)
+        except InputError:
+            raise
+        except (ValueError, LookupError, TypeError, RecursionError):
+            is_sound = False
+        if not is_sound:
+            raise InputError(DAMAGED, file=self._path)
+        return stored
 
-    def _refuse(self, what: str, value: object) -> NoReturn:
-        cause = f"this is the checkpoint of another job ({what}: {json.dumps(value)[:200]})"
-        raise InputError(f"{cause}: give the same options, or another file", file=self._path)
+
+def _makes_the_same_puzzles(job: TallyJob, stored: jobs.Description) -> bool:
+    generator = KINDS[stored["puzzle"]].generator
+    theirs = [generator.request(0, seed=stored["seed"], **options) for options in stored["settings"]]
+    return _first_puzzles(theirs) == _first_puzzles(job.requests)
+
+
+def _first_puzzles(requests: list[Request]) -> list[tuple[int, int]]:
+    return [(request.key, request.indices.start) for request in requests]
 
 
 def _stored(found: Found) -> dict[str, object]:
@@ -145,7 +143,8 @@ def _stored(found: Found) -> dict[str, object]:
 
 def _found_of(stored: Any) -> Found:
     answers, indices = np.array(stored["hardest"], np.int64).reshape(-1, 2).T
-    order, done = np.argsort(indices), [(start, stop) for start, stop in stored["done"]]
+    order = np.argsort(indices)
+    done = [(start, stop) for start, stop in stored["done"]]
     return Found(done, dict(stored["counts"]), indices[order], answers[order].astype(np.int32))
 
 

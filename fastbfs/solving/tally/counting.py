@@ -17,13 +17,12 @@ from fastbfs.model.generating.options import Options
 from fastbfs.model.generating.request import Request
 from fastbfs.model.puzzle import Puzzle
 from fastbfs.problems import kind_named
-from fastbfs.solving.engines import engine_for
-from fastbfs.solving.generate import blocks
+from fastbfs.solving.engines import CPU, engine_on
 from fastbfs.solving.tally.checkpoint import Checkpoint, TallyJob
 from fastbfs.solving.tally.found import NOTHING, Found, found_in
 from fastbfs.solving.tally.results import Sweep, Tally
 from fastbfs.solving.tally.settings import Over, settings_of, spelled
-from fastbfs.solving.tasks import Sifter, SiftTask
+from fastbfs.solving.tasks import Sifter, SiftTask, blocks
 
 
 def tally(
@@ -81,7 +80,7 @@ def batches(
     most = move_limit(limit)
 
     def solved(batch: Batch[Puzzle]) -> tuple[Batch[Puzzle], Ints]:
-        return with_limit(batch, most), engine_for().answers(batch, most, 1)
+        return with_limit(batch, most), CPU.answers(batch, most, 1)
 
     return blocks(request, solved, threads)
 
@@ -100,9 +99,11 @@ class TallyRun:
         checkpoint: PathLike | None,
         device: str,
     ) -> None:
-        kind, self._engine = kind_named(puzzle, limit), engine_for(device=device)
+        kind = kind_named(puzzle, limit)
+        self._engine = engine_on(device)
         self._checkpoint = None if checkpoint is None else Checkpoint(checkpoint)
-        self._swept, self._hardest = list(over), check_int("hardest", hardest)
+        self._swept = list(over)
+        self._hardest = check_int("hardest", hardest)
         if self._checkpoint and self._checkpoint.seed is not None:
             options = {"seed": self._checkpoint.seed, **options}
         requests = [kind.generator.request(check_count(count), **one) for one in settings_of(options, over)]
@@ -124,7 +125,8 @@ class TallyRun:
 
     def run(self, threads: int | None, executor: Executor | None) -> Sweep:
         cluster.check_executor(executor)
-        sifter, checkpoint = Sifter(self._engine, threads, executor), self._checkpoint
+        sifter = Sifter(self._engine, threads, executor)
+        checkpoint = self._checkpoint
         if checkpoint is None:
             self._count(sifter)
             return self.result()
@@ -141,7 +143,8 @@ class TallyRun:
         return self.result()
 
     def _count(self, sifter: Sifter) -> None:
-        (requests, limit, keep), found = self.job, self._found
+        requests, limit, keep = self.job
+        found = self._found
         paces = [sifter.pace(request, len(request.indices)) for request in requests]
         missing = [one.missing(requests[0].indices) for one in found]
 

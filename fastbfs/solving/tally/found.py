@@ -50,7 +50,8 @@ class Found(NamedTuple):
             least = np.partition(answers, -keep)[-keep]
             is_kept = answers > least
             is_kept[np.flatnonzero(answers == least)[: keep - np.count_nonzero(is_kept)]] = True
-            indices, answers = indices[is_kept], answers[is_kept]
+            indices = indices[is_kept]
+            answers = answers[is_kept]
         return Found(done, self.counts | sums, indices, answers)
 
     def missing(self, indices: range) -> list[range]:
@@ -74,10 +75,13 @@ class Found(NamedTuple):
         solved = {answer: n for answer, n in self.counts.items() if answer >= 0}
         if not (total := sum(self.counts.values())):
             return Summary(0, *[math.nan] * 5)
-        share, weight = sum(solved.values()) / total, Z_FOR_95_PERCENT**2 / total
-        middle, reach = share + weight / 2, math.sqrt(weight * (share * (1 - share) + weight / 4))
+        share = sum(solved.values()) / total
+        weight = Z_FOR_95_PERCENT**2 / total
+        middle = share + weight / 2
+        reach = math.sqrt(weight * (share * (1 - share) + weight / 4))
         mean = sum(answer * n for answer, n in solved.items()) / sum(solved.values()) if solved else math.nan
-        least, most = max((middle - reach) / (1 + weight), 0), min((middle + reach) / (1 + weight), 1)
+        least = max((middle - reach) / (1 + weight), 0)
+        most = min((middle + reach) / (1 + weight), 1)
         return Summary(total, share, least, most, mean, max(solved, default=math.nan))
 
 

@@ -13,15 +13,13 @@ from fastbfs.core.checks import move_limit
 from fastbfs.core.files import PathLike
 from fastbfs.core.lazy import require
 from fastbfs.core.tabular import aligned, csv_line
-from fastbfs.drawing import charts
 from fastbfs.jit.arrays import Ints, Words
 from fastbfs.model.batch import Batch, with_limit
 from fastbfs.model.generating.request import Request
 from fastbfs.model.puzzle import Puzzle
-from fastbfs.solving.generate import make
-from fastbfs.solving.tally import chart
 from fastbfs.solving.tally.found import Found
 from fastbfs.solving.tally.settings import flags_of, spelled
+from fastbfs.solving.tasks import make
 
 COLUMN_TYPES = {"size": "string", "shape": "string", "walls": "float64", "answer": "int32"}  # or else int64
 
@@ -43,15 +41,20 @@ class Tally(dict[int, int]):
 
     def __init__(self, request: Request, limit: int | None, found: Found, hardest: int) -> None:
         super().__init__(sorted(found.counts.items()))
-        self.puzzle, self.limit, self.walls_used = request.puzzle, limit, request.walls_used
+        self.puzzle = request.puzzle
+        self.limit = limit
+        self.walls_used = request.walls_used
         self.options = request.options() | {"seed": request.seed}
         self.count, self.solvable, _, _, self.mean, _ = found.summary()
-        self._request, self._found, self._kept = request, found, hardest
+        self._request = request
+        self._found = found
+        self._kept = hardest
 
     @functools.cached_property
     def hardest(self) -> Hardest:
         """The puzzles are made again from their indices."""
-        (indices, answers), kept = self._found.ranked(), self._kept
+        indices, answers = self._found.ranked()
+        kept = self._kept
         puzzles = with_limit(make(self._request, None, indices[:kept]), move_limit(self.limit))
         return Hardest(indices[:kept], answers[:kept], puzzles)
 
@@ -68,7 +71,8 @@ class Sweep(Sequence[Tally]):
     """A tally for each setting. `swept` names the options that differ between them."""
 
     def __init__(self, tallies: list[Tally], swept: list[str]) -> None:
-        self._tallies, self.swept = tallies, swept
+        self._tallies = tallies
+        self.swept = swept
 
     def __len__(self) -> int:
         return len(self._tallies)
@@ -91,7 +95,8 @@ class Sweep(Sequence[Tally]):
 
     def to_arrow(self) -> Any:
         """A pyarrow table with a row for each setting and answer: the swept options, `answer` and `count`."""
-        pa, (names, *rows) = require("pyarrow", "datasets"), self._rows()
+        pa = require("pyarrow", "datasets")
+        names, *rows = self._rows()
         columns = [[row[at] for row in rows] for at in range(len(names))]
         return pa.table(columns, schema=pa.schema({name: COLUMN_TYPES.get(name, "int64") for name in names}))
 
@@ -100,10 +105,11 @@ class Sweep(Sequence[Tally]):
 
         With a `path`, it is saved too: as .png, .svg or .pdf.
         """
-        return charts.plot(self._draw, path)
+        from fastbfs.drawing import charts
+        from fastbfs.solving.tally import chart
 
-    def _draw(self, figure: Any) -> None:
-        chart.draw(figure, [(one._request, one._found) for one in self], self.swept, self[0].limit)
+        counted = [(one._request, one._found) for one in self]
+        return charts.plot(lambda figure: chart.draw(figure, counted, self.swept, self[0].limit), path)
 
     def _setting(self, one: Tally) -> list[object]:
         return [dict(one.options)[name] for name in self.swept]

@@ -72,7 +72,9 @@ def _forced_lines(tilts: int) -> Iterator[Board]:
     cells = np.full((tilts // 2 + 3, (tilts + 1) // 2 + 3), "#")
     for step in range(tilts + 1):
         cells[1 + step // 2, 1 + (step + 1) // 2] = "."
-    cells[1, 1], cells[-2, 1], cells[-2, -2] = "R", "B", "O"
+    cells[1, 1] = "R"
+    cells[-2, 1] = "B"
+    cells[-2, -2] = "O"
     return (Board(map("".join, np.rot90(side, turns))) for side in (cells, cells.T) for turns in range(4))
 
 

@@ -115,11 +115,13 @@ def fill(
 
 def _fill_large(request: Request, indices: Words, boards: Packed, threads: int | None) -> None:
     """One search of a large board takes so long that the loop round it can be in Python."""
-    answers, rows = request.answers.at(indices).tolist(), request.rows
+    answers = request.answers.at(indices).tolist()
+    rows = request.rows
 
     def work(at: int, _stop: int, cancel: Bytes) -> None:
         own = dataclasses.replace(request, key=key_of(request.key, int(indices[at])))
-        found, place = inner(_large_board(own, answers[at], cancel)), boards.records[at, WALLS]
+        found = inner(_large_board(own, answers[at], cancel))
+        place = boards.records[at, WALLS]
         boards.pool[place : place + rows] = found.pool[found.records[0, WALLS] :][:rows]
         boards.records[at, METADATA] = found.records[0, METADATA]
 
@@ -139,7 +141,8 @@ def _large_board(request: Request, answer: int, cancel: Bytes) -> Boards:
 def _climb(request: Request, board: Board, answer: int, cancel: Bytes) -> Board:
     """Switch one cell at a time, keeping what is no easier, until the layout has a start with that answer."""
     rng = random.Random(request.key)
-    kept, kept_depth = Boards([board]).to_array()[0], 0
+    kept = Boards([board]).to_array()[0]
+    kept_depth = 0
     attempts = max(LARGE_STATES // max(kept.size, 200) ** 2, 8)
     cells = kept
     for _ in range(attempts):
@@ -147,7 +150,8 @@ def _climb(request: Request, board: Board, answer: int, cancel: Bytes) -> Board:
             raise Cancelled
         distances = dispatch.distances(_as_board(cells))
         if distances.max() >= kept_depth or answer == UNSOLVABLE:
-            kept, kept_depth = cells, distances.max()
+            kept = cells
+            kept_depth = distances.max()
         floor = (cells != ord("#")) & (cells != ord("O"))
         starts = np.argwhere((distances == answer) & floor[:, :, None, None] & floor)
         starts = starts[(starts[:, :2] != starts[:, 2:]).any(axis=1)]
@@ -168,7 +172,8 @@ def _change_walls(inside: np.ndarray, keeps_count: bool, rng: random.Random) -> 
         inside[spot] = {wall: floor, floor: wall}.get(inside[spot], inside[spot])
     elif wall in inside and floor in inside:
         source, target = (tuple(rng.choice(np.argwhere(inside == cell).tolist())) for cell in (wall, floor))
-        inside[source], inside[target] = floor, wall
+        inside[source] = floor
+        inside[target] = wall
 
 
 def _as_board(cells: np.ndarray) -> Board:

@@ -78,7 +78,8 @@ def mistaken_solvers(limit: int) -> Iterator[tuple[str, Callable[[Board], int]]]
 
 def illegal_move(board: Board, moves: str) -> tuple[int, str, bool] | None:
     states = reference.replay(board, moves)
-    made, (red, blue) = len(states) - 1, states[-1]
+    made = len(states) - 1
+    red, blue = states[-1]
     if blue is None:
         return made - 1, "drops blue into the hole" + (", with red" if red is None else ""), True
     return (made, "comes after the win", False) if made < len(moves) else None
@@ -86,7 +87,8 @@ def illegal_move(board: Board, moves: str) -> tuple[int, str, bool] | None:
 
 def search(board: Board, limit: int, mistake: str = "", order: Sequence[int] = range(4)) -> tuple[int, int]:
     """The answer that the mistake leads to, and how many states were met."""
-    cells, width = "".join(board.rows), len(board.rows[0])
+    cells = "".join(board.rows)
+    width = len(board.rows[0])
     red, blue, hole = (cells.index(piece) for piece in "RBO")
 
     def roll(marble: int, other: int, step: int, falls: bool) -> int:
@@ -99,8 +101,12 @@ def search(board: Board, limit: int, mistake: str = "", order: Sequence[int] = r
                 break
         return marble
 
-    red_falls, blue_falls = mistake != RED_OVER_HOLE, mistake != BLUE_OVER_HOLE
-    queue, seen, reds, blues = deque([(red, blue, 1)]), {(red, blue)}, {red}, {blue}
+    red_falls = mistake != RED_OVER_HOLE
+    blue_falls = mistake != BLUE_OVER_HOLE
+    queue = deque([(red, blue, 1)])
+    seen = {(red, blue)}
+    reds = {red}
+    blues = {blue}
     while queue:
         red_from, blue_from, depth = queue.pop() if mistake == DEPTH_FIRST else queue.popleft()
         for step in ((-width, width, -1, 1)[direction] for direction in order if depth <= limit):

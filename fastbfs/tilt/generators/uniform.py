@@ -63,7 +63,9 @@ def is_plain_and_small(request: Request) -> bool:
 
 
 def fill_random(request: Request, indices: Words, boards: Packed, threads: int | None) -> None:
-    rows, cols, small = request.rows, request.cols, is_small(request.rows, request.cols)
+    rows = request.rows
+    cols = request.cols
+    small = is_small(request.rows, request.cols)
     cells = inner_cells(rows, cols)
     chance = request.chance if request.wall_count == BY_CHANCE else 0
 

@@ -25,7 +25,7 @@ from fastbfs.model.packed import Packed
 from fastbfs.model.puzzle import Puzzle
 from fastbfs.tilt.batch import Boards
 from fastbfs.tilt.generators.generator import GENERATOR
-from fastbfs.tilt.generators.uniform import inner_cells
+from fastbfs.tilt.generators.uniform import inner_cells, is_plain_and_small
 from fastbfs.tilt.gpu import kernels
 from fastbfs.tilt.gpu.kernels import CHECKSUM, COUNT_ROWS, PICKED
 from fastbfs.tilt.gpu.search import LEFT_TO_THE_CPU, RESULTS, RUNS, search
@@ -52,9 +52,19 @@ class Launch(NamedTuple):
     picked: Words
 
 
+def name_of(number: int) -> str:
+    """Raises unless this process can use that GPU."""
+    return gpu_numbered(number).name
+
+
+def can_make(request: Request) -> bool:
+    return is_plain_and_small(request)
+
+
 def answers(number: int, boards: Batch[Puzzle], limit: int, threads: int | None) -> Ints:
     """Small boards are passed as plain slices, because numpy's indexing would take longer than the GPU."""
-    gpu, found = in_background(lambda: gpu_numbered(number)), np.empty(len(boards), np.int32)
+    gpu = in_background(lambda: gpu_numbered(number))
+    found = np.empty(len(boards), np.int32)
     limit = inner(boards).limit if limit == BY_SIZE else limit
     unanswered = [np.empty(0, np.int64)]
 
@@ -66,7 +76,8 @@ def answers(number: int, boards: Batch[Puzzle], limit: int, threads: int | None)
             _compare(gpu, indices[sample], claimed[sample], right)
 
     def work(start: int, stop: int, cancel: Bytes) -> None:
-        part, claimed = inner(boards)[start:stop], found[start:stop]
+        part = inner(boards)[start:stop]
+        claimed = found[start:stop]
         if part.has_pool():
             small = np.flatnonzero(is_small(*part.sizes()))
             of_small = np.empty(len(small), np.int32)
@@ -96,12 +107,14 @@ def _results(gpu: Gpu, records: Table, limit: int, cancel: Bytes) -> Iterator[tu
     """For each launch, the place of its first board and its results. They are checked after the turn."""
     launches = []
     with gpu.turn(search, kernels.sum_boards):
-        runs, checksum = gpu.copy_of(RUNS), gpu.empty((1,), np.int32)
+        runs = gpu.copy_of(RUNS)
+        checksum = gpu.empty((1,), np.int32)
         all_records, all_results = gpu.columns(min(len(records), _most_boards(gpu)), RECORDS, RESULT)
         for start, stop in even_ranges(len(records), all_records.shape[0]):
             if cancel[0]:
                 raise Cancelled
-            on_gpu, results = gpu.write(all_records, records[start:stop]), all_results.head(stop - start)
+            on_gpu = gpu.write(all_records, records[start:stop])
+            results = all_results.head(stop - start)
             gpu.clear(checksum)
             gpu.launch(search, runs, on_gpu, _limit_for(limit), results)
             gpu.launch(kernels.sum_boards, on_gpu, results, checksum)
@@ -114,7 +127,9 @@ def _results(gpu: Gpu, records: Table, limit: int, cancel: Bytes) -> Iterator[tu
 
 def sift(number: int, request: Request, limit: int, wanted: Answers) -> Iterator[Sifted]:
     """The GPU makes the boards too. They must be plain random small ones."""
-    gpu, left, is_wanted = gpu_numbered(number), request.indices, wanted.flags(RESULTS)
+    gpu = gpu_numbered(number)
+    left = request.indices
+    is_wanted = wanted.flags(RESULTS)
     is_wanted[LEFT_TO_THE_CPU] = 1
     while left:
         for launch in _one_turn(gpu, request.part(left), limit, is_wanted):
@@ -123,14 +138,17 @@ def sift(number: int, request: Request, limit: int, wanted: Answers) -> Iterator
 
 
 def _one_turn(gpu: Gpu, request: Request, limit: int, is_wanted: Bytes) -> list[Launch]:
-    launches, left = list[Launch](), request.indices
+    launches = list[Launch]()
+    left = request.indices
     with gpu.turn(kernels.make, search, kernels.count_and_pick):
-        runs, flags = gpu.copy_of(RUNS), gpu.copy_of(is_wanted)
+        runs = gpu.copy_of(RUNS)
+        flags = gpu.copy_of(is_wanted)
         drawing = gpu.copy_of(inner_cells(request.rows, request.cols)), request.rows, request.cols
         counters = gpu.empty((CHECKSUM + 1,), np.int32)
         arrays = gpu.columns(min(len(left), _most_boards(gpu)), RECORDS, RESULT, PICK)
         while left and len(launches) < LAUNCHES_IN_A_TURN:
-            tried, left = left[: arrays[0].shape[0]], left[arrays[0].shape[0] :]
+            tried = left[: arrays[0].shape[0]]
+            left = left[arrays[0].shape[0] :]
             records, results, picked = (array.head(len(tried)) for array in arrays)
             gpu.clear(counters)
             gpu.launch(kernels.make, request.key, tried.start, *drawing, request.chance, records)
@@ -149,10 +167,12 @@ def _settled(
     gpu: Gpu, request: Request, limit: int, wanted: Answers, is_wanted: Bytes, launch: Launch
 ) -> Sifted:
     """Check a launch, and put the CPU's answers in the place of those that are missing."""
-    tried, (places, results) = launch.tried, np.divmod(np.sort(launch.picked), RESULTS)
+    tried = launch.tried
+    places, results = np.divmod(np.sort(launch.picked), RESULTS)
     counts = launch.counters[:PICKED].reshape(COUNT_ROWS, RESULTS).sum(axis=0, dtype=np.int64)
     checksum = sum(count * kernels.hash_of_result(result) for result, count in enumerate(counts.tolist()))
-    is_sampled, stride = places % _stride(len(tried)) == 0, _stride(len(tried))
+    is_sampled = places % _stride(len(tried)) == 0
+    stride = _stride(len(tried))
     is_sound = (
         counts.sum() == len(tried)
         and (checksum - int(launch.counters[CHECKSUM])) % 2**32 == 0

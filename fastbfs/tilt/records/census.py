@@ -8,7 +8,7 @@ import functools
 import json
 from collections import Counter
 from concurrent.futures import Executor
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
@@ -17,8 +17,7 @@ from fastbfs.core import cluster
 from fastbfs.core.errors import InputError
 from fastbfs.core.files import PathLike
 from fastbfs.core.progress import Progress
-from fastbfs.formats.storage import places
-from fastbfs.formats.storage.job_folder import resuming
+from fastbfs.formats.storage import jobs, places
 from fastbfs.jit.arrays import Words
 from fastbfs.jit.bits import (
     count_bits,
@@ -54,7 +53,9 @@ from fastbfs.tilt.search.retrograde.small import (
 # Stored ranges depend on how floors are numbered and shared out to tasks.
 FORMAT_VERSION = 1
 SCRAMBLER = word(0x9E3779B97F4A7C15)
-FLOORS_PER_CALL, MOST_FLOORS_PER_TASK, FEWEST_TASKS = 2**10, 2**22, 256
+FLOORS_PER_CALL = 2**10
+MOST_FLOORS_PER_TASK = 2**22
+FEWEST_TASKS = 256
 SECONDS_PER_LAYOUT_AND_ROW = 3e-7
 DEPTH = 2  # the word after the record of the hardest board
 
@@ -82,7 +83,8 @@ def census(
     cluster.check_executor(executor)
     job = {"format_version": FORMAT_VERSION, "census": [rows, cols]}
     floors, per_task = _floors_and_task(rows, cols)
-    tasks, path = floors // per_task, None if folder is None else places.place_of(folder)
+    tasks = floors // per_task
+    path = None if folder is None else places.place_of(folder)
     counts: Counter[int] = Counter()
     hardest: tuple[int, list[str]] = (0, [])
 
@@ -91,16 +93,18 @@ def census(
         counts.update(dict(result["counts"]))
         hardest = max(hardest, (result["tilts"], result["hardest"]))  # whatever order the results come in
 
-    def belongs(file: str, number: int) -> bool:
-        if (stored := _load(file))["job"] != job:
-            return False
-        _check_range(file, stored, rows, cols, number)
-        return True
+    def job_in(file: str) -> jobs.Description:
+        return _load(file)["job"]
 
-    owning = nullcontext(set[int]()) if path is None else resuming(path, job, tasks, _name_of, belongs)
+    def read_through(file: str, number: int) -> None:
+        stored = _load(file)
+        _check_range(file, stored, rows, cols, number)
+        add(stored)
+
+    owning: AbstractContextManager[set[int]] = nullcontext(set())
+    if path is not None:
+        owning = jobs.resuming(path, job, tasks, _name_of, job_in, read_through)
     with owning as finished:
-        for number in finished:
-            add(_load(places.within(path or "", _name_of(number))))
         missing = (number for number in range(tasks) if number not in finished)
         task = functools.partial(count_range, rows, cols)
         with Progress(floors - len(finished) * per_task, " floors") as progress:
@@ -123,7 +127,8 @@ def core_seconds(size: tuple[int, int]) -> float:
 def count_range(rows: int, cols: int, number: int) -> tuple[int, RangeResult]:
     """One task, on one thread. Returns its number and its result."""
     _, per_task = _floors_and_task(rows, cols)
-    counts, hardest = np.zeros(MOST_LEVELS, np.int64), np.zeros(3, np.int64)
+    counts = np.zeros(MOST_LEVELS, np.int64)
+    hardest = np.zeros(3, np.int64)
     with ANALYSES.borrow() as space:
         for first in range(number * per_task, (number + 1) * per_task, FLOORS_PER_CALL):
             count_floors(rows, cols, word(first), min(FLOORS_PER_CALL, per_task), counts, hardest, space)
@@ -201,7 +206,10 @@ def _load(path: str) -> Any:
     with places.reading(path) as file:
         try:
             stored = json.load(file)
+            jobs.check_version(stored["job"], FORMAT_VERSION, path)
             return {name: stored[name] for name in ("job", "counts", "tilts", "hardest")}
+        except InputError:
+            raise
         except (ValueError, KeyError, TypeError):
             raise InputError("this is not a finished range of a census", file=path) from None
 
@@ -210,7 +218,8 @@ def _check_range(path: str, stored: RangeResult, rows: int, cols: int, number: i
     per_task = _floors_and_task(rows, cols)[1]
     due = count_boards(rows, cols, word(number * per_task), per_task)
     try:
-        counts, tilts = dict(stored["counts"]), stored["tilts"]
+        counts = dict(stored["counts"])
+        tilts = stored["tilts"]
         is_sound = (
             all(type(answer) is type(count) is int and count > 0 for answer, count in counts.items())
             and sum(counts.values()) == due

@@ -11,22 +11,19 @@ from fastbfs.jit.arrays import Bytes, Ints, Spares, Table, Text, Words, Workspac
 from fastbfs.jit.ascii import TEXT_SLACK
 from fastbfs.jit.kernel import kernel
 from fastbfs.jit.ranges import run_one, shares
-from fastbfs.model.batch import inner, wrap
+from fastbfs.model.batch import inner
 from fastbfs.model.moves import PackedPaths, joined_letters, letters_from
 from fastbfs.model.packed import Packed
 from fastbfs.model.parts import Solving
-from fastbfs.model.play import Games, Rules, one_each
-from fastbfs.model.puzzle import limit_of, trusted
+from fastbfs.model.puzzle import limit_of
 from fastbfs.model.searches import check_forced
 from fastbfs.tilt.batch import Boards
-from fastbfs.tilt.board import SYNTAX, Board
+from fastbfs.tilt.board import Board
 from fastbfs.tilt.packed import METADATA, SMALL_SIDE, WALLS, is_small, size_of
 from fastbfs.tilt.search import routes, spelling
-from fastbfs.tilt.search.counting import COUNTER
 from fastbfs.tilt.search.retrograde.large import backward_for, search_backward
 from fastbfs.tilt.search.retrograde.small import ANALYSES, write_distances
 from fastbfs.tilt.search.routes import WEIGHT_PER_TASK
-from fastbfs.tilt.search.step import play, tilt_text
 from fastbfs.tilt.search.waves.search import search_large, search_small
 from fastbfs.tilt.search.waves.states import FIRST_CAPACITY, WAVE_SPACES, Waves, waves_for
 from fastbfs.tilt.text import scan_small
@@ -37,14 +34,14 @@ NO_POOL = np.empty(0, np.int64)
 
 
 def answers(boards: Boards, limit: int, threads: int | None, forced: str | None = None) -> Ints:
-    return _search(inner(boards), limit, False, threads, forced)[0]
+    return search(inner(boards), limit, False, threads, forced)[0]
 
 
 def paths(boards: Boards, limit: int, threads: int | None, forced: str | None = None) -> PackedPaths:
-    return PackedPaths(*_search(inner(boards), limit, True, threads, forced))
+    return PackedPaths(*search(inner(boards), limit, True, threads, forced))
 
 
-def _search(
+def search(
     boards: Packed, limit: int, tracing: bool, threads: int | None, forced: str | None = None
 ) -> tuple[Ints, Bytes]:
     """The answers, and the letters of the moves if `tracing`."""
@@ -92,22 +89,24 @@ def _letters_of(records: Table, limit: int, answers: Ints, space: routes.Searche
     while len(records):
         done = spelling.write_letters(records, limit, answers, space.left, space.waves, spelt)
         letters.append(joined_letters([spelt.letters[: spelt.letters_used[0]]]))
-        records, answers = records[done:], answers[done:]
+        records = records[done:]
+        answers = answers[done:]
     return letters
 
 
 def _in_waves(
-    search: Callable[..., int], records: Table, pool: Words, limit: int, tracing: bool, answers: Ints
+    waves: Callable[..., int], records: Table, pool: Words, limit: int, tracing: bool, answers: Ints
 ) -> list[Bytes]:
     letters = []
     with WAVE_SPACES.borrow() as space:
         while len(records):
-            done = search(records, pool, limit, tracing, answers, space)
+            done = waves(records, pool, limit, tracing, answers, space)
             if tracing:
                 letters.append(space.letters[: space.letters_used[0]].copy())
             if not done:
                 space = waves_for(4 * len(space.queue))
-            records, answers = records[done:], answers[done:]
+            records = records[done:]
+            answers = answers[done:]
     return letters
 
 
@@ -115,44 +114,17 @@ def solve_one(board: Board, limit: int, tracing: bool) -> tuple[int, str | None]
     """One board's answer and moves. Making a batch of a small one would take far longer than its search."""
     rows, cols = len(board.rows), len(board.rows[0])
     if rows > SMALL_SIDE or cols > SMALL_SIDE:
-        found, letters = _search(inner(Boards([board])), limit, tracing, 1)
+        found, letters = search(inner(Boards([board])), limit, tracing, 1)
         return int(found[0]), letters.tobytes().decode() or None
     if limit == BY_SIZE:  # as `limit_for` does, in less time
         limit = JUDGE_LIMIT if (own := limit_of(board)) == BY_SIZE else own
     with SINGLES.borrow() as space:
-        answer = search_text(_text_of(board), rows, cols, limit, tracing, space)
+        answer = search_text(text_of(board), rows, cols, limit, tracing, space)
         return answer, space.waves.letters[:answer].tobytes().decode() if tracing and answer > 0 else None
 
 
-def _text_of(board: Board) -> bytes:
+def text_of(board: Board) -> bytes:
     return "\n".join(board.rows).ljust(TEXT_SLACK, "\n").encode()
-
-
-def _distances_left(boards: Packed, _allowed: Bytes, threads: int | None) -> Ints:
-    return _search(boards, NO_LIMIT, False, threads)[0]
-
-
-RULES = Rules(play, _distances_left, (1, 1, 1, 1))
-
-
-def step(boards: Boards, directions: Bytes) -> tuple[Boards, Bytes]:
-    before = inner(boards)
-    games = Games(RULES, before)[np.arange(len(before))]
-    outcomes = games.play(one_each(directions)).outcomes
-    ended = np.flatnonzero(outcomes)
-    games.puzzles.records[ended, METADATA] = before.records[ended, METADATA]
-    return wrap(Boards, games.puzzles), outcomes
-
-
-def step_one(board: Board, direction: int) -> tuple[Board, int]:
-    """As `solve_one`."""
-    rows, cols = board.size
-    if not is_small(rows, cols):
-        after, outcomes = step(Boards([board]), np.full(1, direction, np.int8))
-        return after[0], int(outcomes[0])
-    text = np.frombuffer(bytearray(_text_of(board)), np.int8)
-    outcome = tilt_text(text, rows, cols, direction, NO_POOL)
-    return trusted(SYNTAX, text.tobytes().decode().split(), limit=limit_of(board)), outcome
 
 
 def distances(board: Board) -> Ints:
@@ -161,11 +133,12 @@ def distances(board: Board) -> Ints:
         found = np.empty((rows * cols) ** 2, np.int32)
         found.fill(-1)
         with ANALYSES.borrow() as space:
-            write_distances(_text_of(board), rows, cols, found, space)
+            write_distances(text_of(board), rows, cols, found, space)
     else:
-        packed, backward = inner(Boards([board])), backward_for(rows, cols)
-        search = functools.partial(search_backward, packed.records[0], packed.pool, backward)
-        run_one(search, slow=rows * cols > SLOW_AREA)
+        packed = inner(Boards([board]))
+        backward = backward_for(rows, cols)
+        work = functools.partial(search_backward, packed.records[0], packed.pool, backward)
+        run_one(work, slow=rows * cols > SLOW_AREA)
         found = backward.distances
     return found.reshape(rows, cols, rows, cols)
 
@@ -204,4 +177,4 @@ def search_text(text: Text, rows: int, cols: int, limit: int, tracing: int, spac
 
 
 FIRST_KERNELS = routes.answer_small, search_small
-SOLVING = Solving(Boards, routes.SEARCHES, answers, paths, solve_one, RULES, COUNTER, FIRST_KERNELS)
+SOLVING = Solving(Board, Boards, routes.SEARCHES, answers, paths, solve_one, FIRST_KERNELS)

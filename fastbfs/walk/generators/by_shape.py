@@ -42,25 +42,34 @@ RANDOM, MAZE, CORRIDOR, LOOP, TIGHT = range(5)
 CELLS_PER_TASK = 2**20
 EXACT_PATIENCE = 16  # with exact walls no other shape can be used, so it makes this many times the draws
 # For a chosen answer, each shape is drawn until this many cells have been tried, within these bounds.
-CELLS_TO_TRY, FEWEST_DRAWS, MOST_DRAWS = 2**22, 1, 32
+CELLS_TO_TRY = 2**22
+FEWEST_DRAWS = 1
+MOST_DRAWS = 32
 MOST_BLIND_DRAWS = 20_000  # where home cannot be moved, and the answer has to come by luck
 
 
 def blank_grids(request: Request, count: int) -> PackedGrids:
-    rows, cols, (k,) = request.rows, request.cols, request.extras
-    extent, records = extent_of(rows, cols), np.empty((count, RECORD_WORDS), np.int64)
+    rows = request.rows
+    cols = request.cols
+    (k,) = request.extras
+    extent = extent_of(rows, cols)
+    records = np.empty((count, RECORD_WORDS), np.int64)
     records[:, OFFSET] = np.arange(count) * extent
-    records[:, ROWS], records[:, COLS], records[:, K] = rows, cols, k
+    records[:, ROWS] = rows
+    records[:, COLS] = cols
+    records[:, K] = k
     grids = PackedGrids(records, np.empty(count * extent + SPARE_CELLS, np.int8))
     grids.pool[-SPARE_CELLS:] = 0
     return grids
 
 
 def fill_grids(request: Request, indices: Words, grids: Packed, threads: int | None) -> None:
-    extent, shape = extent_of(request.rows, request.cols), SHAPES.index(request.shape)
+    extent = extent_of(request.rows, request.cols)
+    shape = SHAPES.index(request.shape)
 
     def work(start: int, stop: int, cancel: Bytes) -> None:
-        part, walls = slice(start, stop), (request.chance, request.wall_count)
+        part = slice(start, stop)
+        walls = (request.chance, request.wall_count)
         options = request.key, indices[part], *walls, grids.records[part], grids.pool
         if shape == RANDOM and not request.answers:
             fill_random(*options)
@@ -78,7 +87,8 @@ def fill_grids(request: Request, indices: Words, grids: Packed, threads: int | N
 def check_possible(request: Request) -> None:
     if request.shape not in SHAPES:
         raise InputError(f"shape must be one of {', '.join(SHAPES)}, not {request.shape!r}")
-    (k,), shape = request.extras, SHAPES.index(request.shape)
+    (k,) = request.extras
+    shape = SHAPES.index(request.shape)
     narrow, wide = sorted((request.rows, request.cols))
     size = f"{request.rows}x{request.cols}"
     if shape == LOOP and not 0 < k < WORST_SUM:

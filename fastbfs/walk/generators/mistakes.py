@@ -45,10 +45,12 @@ def mistaken_solvers(_limit: int) -> Iterator[tuple[str, Callable[[Grid], int]]]
 
 def search(mistake: str, steps: Sequence[Step], grid: Grid) -> int:
     """The answer that the mistake leads to."""
-    (rows, cols), added = grid.size, CELLS_ADDED.get(mistake, 3)
+    rows, cols = grid.size
+    added = CELLS_ADDED.get(mistake, 3)
     most = {UNDER_K: grid.k - 1, OVER_K: grid.k + 1, NO_HAZARDS: 2**31}.get(mistake, grid.k)
     least_row, least_col = {WRAPS: (-rows, -cols), NO_FIRST_LINES: (1, 1)}.get(mistake, (0, 0))
-    queue, seen = deque([(find(grid, "S"), (0, 0), tuple[int, ...](), 0)]), set()
+    queue = deque([(find(grid, "S"), (0, 0), tuple[int, ...](), 0)])
+    seen = set()
     while queue:
         (row, col), last, hazards, length = queue.pop() if mistake == DEPTH_FIRST else queue.popleft()
         if grid.rows[row][col] == "H":
@@ -71,7 +73,8 @@ def search(mistake: str, steps: Sequence[Step], grid: Grid) -> int:
 
 
 def illegal_move(grid: Grid, moves: str) -> tuple[int, str, bool] | None:
-    cells, home = reference.replay(grid, moves), find(grid, "H")
+    cells = reference.replay(grid, moves)
+    home = find(grid, "H")
     if home in cells[: len(moves)]:
         return cells.index(home), "comes after the win", False
     if (made := len(cells) - 1) == len(moves):

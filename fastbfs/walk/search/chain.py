@@ -22,7 +22,9 @@ from fastbfs.walk.search.task import Task
 
 # Above this many cells, one grid can take long enough to keep Ctrl-C waiting, and gets its own workspace.
 LARGE_CELLS = 2**21
-KEPT_STRIPS, KEPT_BLOCKS, KEPT_SLOTS = 2**16, 2**13, LARGE_CELLS + 2**16
+KEPT_STRIPS = 2**16
+KEPT_BLOCKS = 2**13
+KEPT_SLOTS = LARGE_CELLS + 2**16
 
 
 @dataclass(frozen=True)

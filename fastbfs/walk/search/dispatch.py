@@ -12,16 +12,12 @@ from fastbfs.model.batch import inner
 from fastbfs.model.moves import EVERY_MOVE, PackedPaths, letters_from, letters_in_order
 from fastbfs.model.packed import Packed
 from fastbfs.model.parts import Solving
-from fastbfs.model.play import Rules
 from fastbfs.model.searches import check_forced
 from fastbfs.walk.batch import Grids
-from fastbfs.walk.features import PLANE_MAXIMA, mark_last_steps
 from fastbfs.walk.grid import Grid
 from fastbfs.walk.packed import RECORD_WORDS, SPARE_CELLS, extent_of
-from fastbfs.walk.play import play
 from fastbfs.walk.search import distances as spreading, routes
 from fastbfs.walk.search.chain import KEPT_SLOTS, LARGE_CELLS, run_searches, search_all
-from fastbfs.walk.search.counting import COUNTER
 from fastbfs.walk.search.plan import Plan, plans_for
 from fastbfs.walk.search.task import Task
 from fastbfs.walk.text import OneGrid, scan_one
@@ -30,7 +26,7 @@ SINGLE_EXTENT, SINGLE_PLAN = 2**16, Plan(0, 1, 0, 0, 0, 0, 0)  # such a grid fit
 
 
 def answers(grids: Grids, limit: int, threads: int | None, forced: str | None = None) -> Ints:
-    """A walk has no move limit; the argument is there because the tools pass one to every puzzle."""
+    """A walk has no move limit; the argument is there because every kind of puzzle is given one."""
     return search(inner(grids), None, False, threads, forced)[0]
 
 
@@ -43,7 +39,9 @@ def search(
 ) -> tuple[Ints, Bytes]:
     """The answers and the letters. `first_moves` may narrow each grid's first step to some directions."""
     tasks, waits_for = plans_for(grids.records, thread_count(threads), tracing)
-    found, plans, first = np.empty(len(grids), np.int32), {plan.start: plan for plan in tasks}, 0
+    found = np.empty(len(grids), np.int32)
+    plans = {plan.start: plan for plan in tasks}
+    first = 0
     if forced:
         check_forced(routes.SEARCHES, forced, grids)
         waits_for.fill(number := list(routes.SEARCHES).index(forced))
@@ -53,7 +51,8 @@ def search(
     def work(start: int, stop: int, cancel: Bytes) -> list[Bytes]:
         # A shortest walk takes no step twice, and a cell has four.
         letters = np.empty(4 * plans[start].cells if tracing else 0, np.int8)
-        part, ends = slice(start, stop), np.zeros(stop - start + 1 if tracing else 0, np.int64)
+        part = slice(start, stop)
+        ends = np.zeros(stop - start + 1 if tracing else 0, np.int64)
         inputs = grids.records[part], grids.pool, allowed[part], waits_for[part], bool(forced)
         task = Task(*inputs, found[part], tracing, letters, ends, cancel)
         search_all(task, plans[start], first or plans[start].searches)
@@ -63,17 +62,11 @@ def search(
     return found, letters_from(work, [plan[:2] for plan in plans.values()], threads, slow=slow)
 
 
-def _distances_left(grids: Packed, allowed: Bytes, threads: int | None) -> Ints:
-    return search(grids, allowed, False, threads)[0]
-
-
-RULES = Rules(play, _distances_left, PLANE_MAXIMA, mark_last_steps)
-
-
 def _single_space() -> tuple[OneGrid, list[Task]]:
     """Room for one grid, and a task on it without moves and with."""
     pool = scratch(SINGLE_EXTENT + SPARE_CELLS, np.int8, zeroed=True)
-    grid, answer = OneGrid(np.empty((1, RECORD_WORDS), np.int64), pool), np.empty(1, np.int32)
+    grid = OneGrid(np.empty((1, RECORD_WORDS), np.int64), pool)
+    answer = np.empty(1, np.int32)
     inputs = grid.records, pool, np.full(1, EVERY_MOVE, np.int8), np.empty(1, np.int8), False
     results = scratch(4 * SINGLE_EXTENT, np.int8), np.empty(2, np.int64), np.zeros(1, np.int8)
     return grid, [Task(*inputs, answer, tracing, *results) for tracing in (False, True)]
@@ -92,18 +85,20 @@ def solve_one(grid: Grid, limit: int, tracing: bool) -> tuple[int, str | None]:
         task = tasks[tracing]
         scan_one(("\n".join(grid.rows) + "\n" * TEXT_SLACK).encode(), rows, cols, grid.k, space)
         first = routes.first_search(rows, cols, grid.k)
-        task.waits_for[0], task.ends[-1] = first, 0
+        task.waits_for[0] = first
+        task.ends[-1] = 0
         search_all(task, SINGLE_PLAN, 1 << first)
         answer = task.answers.item()
         return answer, task.letters[:answer].tobytes().decode() if tracing and answer > 0 else None
 
 
 def distances(grid: Grid) -> Ints:
-    packed, (rows, cols) = inner(Grids([grid])), grid.size
+    packed = inner(Grids([grid]))
+    rows, cols = grid.size
     space = spreading.levels_for(extent_of(rows, cols))
     search = functools.partial(spreading.write_distances, packed.records[0], packed.pool, space)
     run_one(search, slow=rows * cols > LARGE_CELLS)
     return space.steps.reshape(rows + 2, cols + 1)[1:-1, :-1].copy()
 
 
-SOLVING = Solving(Grids, routes.SEARCHES, answers, paths, solve_one, RULES, COUNTER, (run_searches,))
+SOLVING = Solving(Grid, Grids, routes.SEARCHES, answers, paths, solve_one, (run_searches,))

@@ -29,7 +29,8 @@ class Plan(NamedTuple):
 
 def plans_for(records: Table, threads: int, tracing: bool) -> tuple[list[Plan], Bytes]:
     """The tasks, and each grid's first search."""
-    plans, waits_for = np.empty((len(records), len(Plan._fields)), np.int64), np.empty(len(records), np.int8)
+    plans = np.empty((len(records), len(Plan._fields)), np.int64)
+    waits_for = np.empty(len(records), np.int8)
     count = plan_tasks(records, threads, tracing, waits_for, plans)
     return list(map(Plan._make, plans[:count].tolist())), waits_for
 

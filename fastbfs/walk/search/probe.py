@@ -29,7 +29,9 @@ from fastbfs.walk.search import routes
 from fastbfs.walk.search.task import GAVE_UP, Task, first_steps, hand_on, room_for_moves, steps_from_home
 
 CELL, STEPS, PARENT = 2, 32, 48  # where the fields of a state begin
-ARRIVAL_MASK, CELL_MASK, STEPS_MASK = 3, 2**28 - 1, 2**16 - 1
+ARRIVAL_MASK = 3
+CELL_MASK = 2**28 - 1
+STEPS_MASK = 2**16 - 1
 ENTRY_CELL, ENTRY_SEARCH, OWNER_MASK = 4, 32, -16
 SLOTS, LONGEST_QUEUE = 2**13, 2**13
 

@@ -52,7 +52,9 @@ MOST_IN_A_MAZE = 104  # cells in 256 that can be crossed each way; with more, on
 # Ground is open if OPEN_GROUND cells in 256 can be crossed straight: 1000x14, K = 16. A wider grid has more
 # ways round a bad place. So that number falls as the shorter side grows (100x100, K = 15), but never below
 # LEAST_OPEN_GROUND (walk-walls).
-OPEN_GROUND, SIDE_PER_CELL_LESS, LEAST_OPEN_GROUND = 150, 3, 48
+OPEN_GROUND = 150
+SIDE_PER_CELL_LESS = 3
+LEAST_OPEN_GROUND = 48
 
 # In a tall grid with up to this many columns, strips run along the columns and not the rows: 1000x14.
 WIDEST_UPRIGHT = 24
@@ -68,12 +70,16 @@ FIRST_CREDIT, CREDIT_PER_WALK, COST_OF_A_VISIT = 200, 4, 7  # walk-tight, 63x63 
 BLOCKS_FOR_BOTH_ENDS = 512  # 1000x1000, parted by a wall
 
 # A box's margin grows with the distance from the start to home: 100x100 and 300x300, K = 14 to 20.
-MARGIN, STEPS_PER_MARGIN, FEWEST_CELLS_TO_CROP = 2, 10, 1500
+MARGIN = 2
+STEPS_PER_MARGIN = 10
+FEWEST_CELLS_TO_CROP = 1500
 # A box that settles its grid earns its cost back, and one more. With no credit, few grids get a box.
 FIRST_BOX_CREDIT, COST_OF_A_BOX, GRIDS_BETWEEN_TRIALS = 12, 2, 128  # 100x100, K = 12 to 14; 8x500
 
 # If straight walks settle too few of a tally's grids, the next ones are all made: 10x10, K = 5 to 16.
-TRIAL_GRIDS, MOST_LEFT_OF_A_TRIAL, GRIDS_AFTER_A_FAILED_TRIAL = 128, 112, 4096
+TRIAL_GRIDS = 128
+MOST_LEFT_OF_A_TRIAL = 112
+GRIDS_AFTER_A_FAILED_TRIAL = 4096
 
 CELLS_PER_TASK = 2**20, 2**25  # the fewest, and the most: walk-stairs, walk-10x10
 

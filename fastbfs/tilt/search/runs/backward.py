@@ -53,7 +53,8 @@ def _matrix(is_set: np.ndarray) -> Bytes:
 
 _lane_run, _bit_run = np.indices((HALF, HALF))
 DIAGONAL = _matrix(_lane_run == _bit_run)
-BIT_RUN_IS_LOWER, BIT_RUN_IS_HIGHER = _matrix(_bit_run < _lane_run), _matrix(_bit_run > _lane_run)
+BIT_RUN_IS_LOWER = _matrix(_bit_run < _lane_run)
+BIT_RUN_IS_HIGHER = _matrix(_bit_run > _lane_run)
 # Red is in the hole and blue is not: along the rows, and then along the columns.
 WON = np.concatenate([_matrix((_lane_run == 0) & (_bit_run > 0)), _matrix((_bit_run == 0) & (_lane_run > 0))])
 BITS = (1 << np.arange(LANES) % 8).astype(np.int8)

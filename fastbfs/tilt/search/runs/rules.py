@@ -29,7 +29,10 @@ MOST_RUNS, MOST_TILTS = 31, 10
 GROUP = 32  # boards that take turns, so that their work overlaps in the CPU
 
 # The bits of an outlook.
-ONE_TILT, TWO_TILTS, RED_FIRST, BLUE_FIRST = 0x03, 0x3C, 0x40, 0x80
+ONE_TILT = 0x03
+TWO_TILTS = 0x3C
+RED_FIRST = 0x40
+BLUE_FIRST = 0x80
 
 # The runs of red and of blue, and a byte whose top bit is set where red comes first in a run that they share.
 States = tuple[Vector, Vector, Vector]

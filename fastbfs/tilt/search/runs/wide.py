@@ -50,7 +50,10 @@ from fastbfs.tilt.search.spelling import spelled
 from fastbfs.tilt.search.undecided import Undecided
 
 # The vectors of one board, after its tables. A level up to 4 takes three, and level 6 twice as many.
-OUTLOOK, STATES, STATES_AT_6, VECTORS = TABLES, TABLES + 1, TABLES + 4, TABLES + 10
+OUTLOOK = TABLES
+STATES = TABLES + 1
+STATES_AT_6 = TABLES + 4
+VECTORS = TABLES + 10
 
 
 @dataclass(frozen=True)
@@ -64,7 +67,8 @@ class WideRuns(Workspace):
 
 
 def wide_runs_space() -> WideRuns:
-    vectors, masks = scratch(GROUP * VECTORS * LANES, np.int8), scratch(MASKS * GROUP, np.int64)
+    vectors = scratch(GROUP * VECTORS * LANES, np.int8)
+    masks = scratch(MASKS * GROUP, np.int64)
     return WideRuns(vectors, masks, backward_space(), *scratch((3, GROUP), np.int64))
 
 

@@ -40,7 +40,8 @@ LOW_HALVES = np.array([word((2**64 - 1) // (2 ** (1 << power) + 1)) for power in
 
 def _rolls_of_every_line() -> Bytes:
     """Indexed by the hole's place plus 1 (0 for none), the line's walls, and the marble's place."""
-    hole, walls = np.arange(-1, 8)[:, None], np.arange(256)
+    hole = np.arange(-1, 8)[:, None]
+    walls = np.arange(256)
     back, forth = np.zeros((2, 9, 256, 8), np.uint8)
     for rolls, places in ((back, range(8)), (forth, range(7, -1, -1))):
         for onto, place in pairwise(places):

@@ -25,7 +25,9 @@ from fastbfs.walk.search.joins import Four
 
 HEIGHT, WIDTH = 16, 32  # of a block
 LAST_COLUMN = 1 << WIDTH - 1
-STAY, EVERY_WAY, SLOT_SHIFT = 0b10000, 0b11111, 5 - END_BITS
+STAY = 0b10000
+EVERY_WAY = 0b11111
+SLOT_SHIFT = 5 - END_BITS
 TOP_LANE, BOTTOM_LANE = -np.eye(LANES, dtype=np.int32)[[0, -1]]
 # For each way, what it adds to a slot, and what it adds for each block across the grid.
 SIDEWAYS, UPRIGHT = (BLOCK * np.array([*steps, 0, 0, 0, 0], np.int32) for steps in (COL_STEPS, ROW_STEPS))

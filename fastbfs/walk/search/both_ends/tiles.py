@@ -78,7 +78,8 @@ def blocks_in(rows: int, cols: int) -> int:
 
 
 def tiles_for(count: int) -> Tiles:
-    sets, has_joins = sets_for(count, LANES, np.int32), scratch(count, np.int8, zeroed=True)
+    sets = sets_for(count, LANES, np.int32)
+    has_joins = scratch(count, np.int8, zeroed=True)
     return Tiles(sets, queue_for(count), has_joins, scratch(count, np.int64))
 
 

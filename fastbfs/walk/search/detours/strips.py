@@ -23,7 +23,11 @@ from fastbfs.model.moves import DOWN, LEFT, RIGHT, UP
 from fastbfs.walk.search.joins import ACROSS, Four, Six, able_to_leave, around, join_bits
 from fastbfs.walk.search.routes import WIDEST_UPRIGHT
 
-OWNER, GONE, ARRIVED, WAITING, ROUND = 6, 7, 11, 15, 5
+OWNER = 6
+GONE = 7
+ARRIVED = 11
+WAITING = 15
+ROUND = 5
 STRIP_WORDS = ARRIVED + 2 * ROUND
 COPY_PITCH = 128
 

@@ -29,7 +29,9 @@ from fastbfs.walk.search.task import (
 )
 
 ARRIVAL, SLOT, STEPS = 2, 4, 32  # where the fields of a state begin
-ONE_SLOT, ONE_STEP, SLOT_MASK = 1 << SLOT, 1 << STEPS, 2**28 - 1
+ONE_SLOT = 1 << SLOT
+ONE_STEP = 1 << STEPS
+SLOT_MASK = 2**28 - 1
 SHORTEST_BURST, LONGEST_BURST = 8, 1024
 MOST_LEAPERS, LONGEST_LEAP = 8, 256
 FIRST_CAPACITY = 2**17

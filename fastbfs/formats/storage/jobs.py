@@ -1,10 +1,15 @@
-"""The folder where a job keeps its finished tasks, to be resumed from. One job owns it at a time."""
+"""Jobs that can be resumed: data sets, censuses and tallies.
+
+Each stores a *description* of itself beside its results: a JSON object with all that decides those, and with
+`format_version`. Work goes on only from results that have the same description, and only one job at a time.
+"""
 
 import contextlib
 import json
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
 
 from fastbfs.core.errors import InputError
 from fastbfs.core.files import is_draft
@@ -13,41 +18,66 @@ from fastbfs.formats.storage import locks, places
 LOCK_NAME, CLAIM_NAME = ".fastbfs-lock", "_fastbfs-job.json"
 
 
+Description = Mapping[str, Any]
+
+
+def check_version(stored: Description, newest: int, file: str) -> None:
+    if (version := stored["format_version"]) > newest:
+        raise InputError(f"this has format version {version}: it needs a newer fastbfs", file=file)
+
+
+def difference(ours: Description, stored: Description) -> str | None:
+    """The first thing that is otherwise in the stored job, in words."""
+    as_stored = json.loads(json.dumps(ours))
+    for name in as_stored | dict(stored):
+        if as_stored.get(name) != stored.get(name):
+            return f"{name.replace('_', ' ')}: {json.dumps(stored.get(name))[:200]}"
+    return None
+
+
 @contextlib.contextmanager
 def resuming(
     folder: str,
-    job: object,
+    job: Description,
     tasks: int,
     name_of: Callable[[int], str],
-    belongs: Callable[[str, int], bool],
-    read_through: Callable[[str, int], None] | None = None,
+    job_in: Callable[[str], Description | None],
+    read_through: Callable[[str, int], None],
 ) -> Iterator[set[int]]:
-    """Own the folder, which is made if need be, and give the numbers of the tasks that are finished.
+    """Own a folder with a file for each finished task, and give their numbers. It is made if need be.
 
-    `belongs` says whether a task's file is of this job. Any other file has the folder refused.
+    `job_in` reads a file's description. A file of any other job, or of none, has the folder refused.
     `read_through` is a slower check, for the files of earlier runs alone. It raises if one is damaged.
     """
+
+    def check_belongs(name: str, number: int) -> None:
+        other = difference(job, job_in(places.within(folder, name)) or {})
+        if other or number >= tasks:
+            cause = f"the folder holds another job, in {name} ({other or 'with more parts'})"
+            raise InputError(f"{cause}: choose an empty one", file=folder)
 
     def finished(known: set[int]) -> set[int]:
         found = set()
         for name, is_empty in places.names_in(folder).items():
-            number = int((re.findall("[0-9]+", name) or [-1])[0])
+            digits = re.search("[0-9]+", name)
+            number = int(digits[0]) if digits else 0
+            is_a_task = name == name_of(number)
             # SeaweedFS leaves an empty object when an upload is cut off. That task is done again.
-            if places.is_hidden(name) or (is_empty and name == name_of(number) and 0 <= number < tasks):
+            was_cut_off = is_a_task and is_empty and number < tasks
+            if places.is_hidden(name) or was_cut_off:
                 continue
-            if name != name_of(number):
+            if not is_a_task:
                 cause = f"the folder holds other files, such as {name}: choose an empty one"
                 raise InputError(cause, file=folder)
-            if number not in known and not (number < tasks and belongs(places.within(folder, name), number)):
-                raise InputError(f"the folder holds another job, in {name}: choose an empty one", file=folder)
+            if number not in known:
+                check_belongs(name, number)
             found.add(number)
         return found
 
     with _claiming(folder, job) if places.is_url(folder) else _owning(folder):
         at_first = finished(set())
-        if read_through:
-            for number in sorted(at_first):
-                read_through(places.within(folder, name_of(number)), number)
+        for number in sorted(at_first):
+            read_through(places.within(folder, name_of(number)), number)
         _remove_drafts(folder)
         yield at_first
         # The workers of a job that was killed can outlive its lock.
@@ -66,12 +96,13 @@ def _remove_drafts(folder: str) -> None:
 
 
 @contextlib.contextmanager
-def _claiming(folder: str, job: object) -> Iterator[None]:
+def _claiming(folder: str, job: Description) -> Iterator[None]:
     """A store has no locks, so the first job leaves its description there until it ends.
 
     After a kill it stays, so only the same job may go on. Two runs of one job write the same bytes.
     """
-    claim, ours = places.within(folder, CLAIM_NAME), json.dumps(job, sort_keys=True).encode()
+    claim = places.within(folder, CLAIM_NAME)
+    ours = json.dumps(job, sort_keys=True).encode()
     if places.create(claim, ours) != ours:
         cause = f"another job is writing to this folder, or was cut short: {CLAIM_NAME} says which"
         raise InputError(cause, file=folder)
