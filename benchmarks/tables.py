@@ -33,7 +33,15 @@ from fastbfs.racing.workloads import WORKLOADS
 ROOT = Path(__file__).parent.parent
 FASTBFS = Path(sys.executable).with_name("fastbfs")
 TRIVIAL_SECONDS = 3e-6
-HEADLINES = {"tilt": ["random", "large"], "walk": ["walk-10x10", "walk-small", "walk-hazard", "walk-maze"]}
+HEADLINES = {
+    "tilt": {"random": "Tilt, random boards of 10x10", "large": "Tilt, random boards of 32x32"},
+    "walk": {
+        "walk-10x10": "Walk, random grids of 10x10",
+        "walk-small": "Walk, random grids of 8x8 to 32x32",
+        "walk-hazard": "Walk, across open ground of 400x400",
+        "walk-maze": "Walk, through a maze of 400x400",
+    },
+}
 
 
 def process(*command, **options):
@@ -58,9 +66,13 @@ def workload_row(result):
 def headline_rows(rows, swept):
     """The worst is that of the whole sweep."""
     for puzzle, names in HEADLINES.items():
-        yield from ([puzzle, rows[name][1], rows[name][2], rows[name][4]] for name in names)
+        yield from ([words, rows[name][2], rows[name][4]] for name, words in names.items())
         ratio, case, _, ours = swept[puzzle][0]
-        yield [f"{puzzle}, the worst found", case[5:], rounded(1 / ours, 2), f"{rounded(ratio, 2)}x"]
+        yield [
+            f"{puzzle.title()}, the worst case found, of {case.split()[1]}",
+            rounded(1 / ours, 2),
+            f"{rounded(ratio, 2)}x",
+        ]
 
 
 def sweep_rows(swept):
@@ -95,6 +107,7 @@ def call_rows():
         ),
         ("`tilt.parse`", "a list of str", functools.partial(tilt.parse, list(map(str, boards))), len(boards)),
         ("`tilt.from_array`", "uint8", functools.partial(tilt.from_array, boards.to_array()), len(boards)),
+        ("`to_array`", "a batch", boards.to_array, len(boards)),
         ("`tilt.generate`", "a batch", lambda: tilt.generate(len(boards), threads=1), len(boards)),
         ("`tilt.solve`", "a batch", lambda: tilt.solve(boards, threads=1), len(boards)),
         ("`tilt.paths`", "a batch", lambda: tilt.paths(boards, threads=1), len(boards)),
@@ -199,7 +212,11 @@ def rewrite(path, name, text):
 def main():
     page, cpu = ROOT / "docs" / "performance.md", cpuinfo.get_cpu_info()
     vectors = next(
-        (name for flag, name in (("avx512f", "AVX-512"), ("avx2", "AVX2")) if flag in cpu["flags"]),
+        (
+            name
+            for flag, name in (("avx512_vbmi2", "AVX-512 VBMI2"), ("avx512f", "AVX-512"), ("avx2", "AVX2"))
+            if flag in cpu["flags"]
+        ),
         "no AVX2",
     )
     software = f"{platform.system()}, Python {platform.python_version()}, numba {version('numba')}"
@@ -213,13 +230,14 @@ def main():
     )
     rows = {name: workload_row(result) for name, result in results.items()}
     drawn = [
-        results[name]._replace(name=f"{puzzle}: {WORKLOADS[name].about}", kernels=results[name].kernels[:1])
-        for puzzle, names in HEADLINES.items()
-        for name in names
+        results[name]._replace(name=words, kernels=results[name].kernels[:1])
+        for names in HEADLINES.values()
+        for name, words in names.items()
     ]
     plot(lambda figure: draw_rates(figure, drawn), ROOT / "docs" / "speed.png")
     rewrite(page, "workloads", table(heading, rows.values()))
-    rewrite(ROOT / "README.md", "headline", table([*heading[:3], heading[4]], headline_rows(rows, swept)))
+    heading = ["Puzzles", "Solved in a second", "Times as fast as C"]
+    rewrite(ROOT / "README.md", "headline", table(heading, headline_rows(rows, swept), 1))
     heading = ["Puzzle", "Time for one puzzle in C", "Cases", "Slower than C", "Worst", "Median", "Best"]
     rewrite(page, "sweep", table(heading, sweep_rows(swept)))
     rewrite(page, "calls", table(["Call", "Input", "Time for one puzzle"], call_rows()))

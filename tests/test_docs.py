@@ -120,6 +120,7 @@ def test_a_signature_in_the_manual_is_that_of_the_code(arguments, functions):
     for function in functions:
         signature = inspect.signature(function)
         signature.bind_partial(*by_position, **values)
+        assert by_position[:1] != ["puzzles"] or "puzzles" in signature.parameters
         for name, value in values.items():
             assert value is None or signature.parameters[name].default == ast.literal_eval(value), name
         if not arguments.endswith("...") and function is not walk.from_array:

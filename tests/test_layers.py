@@ -127,6 +127,17 @@ def test_the_manual_has_the_same_layers():
     assert rows[::-1] == LAYERS
 
 
+def test_the_files_that_the_manual_names_exist():
+    named = re.findall(r"`([\w/]+\.(?:py|c))`", "".join(page.read_text() for page in ROOT.glob("docs/*.md")))
+    present = [
+        path.as_posix() for top in ("fastbfs", "tests", "benchmarks") for path in (ROOT / top).rglob("*")
+    ]
+    of_the_reader = {"mine.py", "test_mine.py"}
+    assert [
+        name for name in set(named) - of_the_reader if not any(one.endswith(f"/{name}") for one in present)
+    ] == []
+
+
 def test_no_two_classes_share_a_name_but_the_twins_of_tilt_and_walk():
     homes = defaultdict(list)
     for module, path in FILES.items():

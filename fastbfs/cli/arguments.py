@@ -91,7 +91,8 @@ def at_least(least: int) -> Callable[[str], int]:
         if found := re.fullmatch(COUNT, word):
             whole, fraction, power = found.groups("")
             number, rest = divmod(int(whole + fraction) * 10 ** int(power or 0), 10 ** len(fraction))
-            if number >= least and not rest and (power or not fraction):
+            is_whole = not rest and bool(power or not fraction)  # 1.000 may be meant as a thousand
+            if is_whole and number >= least:
                 return number
         raise argparse.ArgumentTypeError(f"expected a whole number of {least} or more, not {word!r}")
 
@@ -164,9 +165,8 @@ def say_what_is_used(args: argparse.Namespace, requests: Sequence[Request]) -> N
     if args.seed is None:
         complain(f"using --seed {requests[0].seed}")
     shares = sorted({(one.walls, one.walls_used) for one in requests})
-    if changed := [
-        f"{given:g} to {used:.3g}" for given, used in shares if abs(used - given) > ROUNDING * given
-    ]:
+    changed = [f"{given:g} to {used:.3g}" for given, used in shares if abs(used - given) > ROUNDING * given]
+    if changed:
         complain(f"the share of walls is rounded from {', from '.join(changed)}")
 
 
@@ -181,7 +181,8 @@ def add_limit(parser: Parser) -> None:
 
 def add_rules(parser: Parser, text: str, default: str = DEFAULT_LIMITS) -> None:
     """A judge problem, or else a limit."""
-    add_problem(add := parser.one_of(), text)
+    add = parser.one_of()
+    add_problem(add, text)
     add("--limit N|none", f"the most tilts (default: {default})", limit)
 
 

@@ -209,7 +209,8 @@ def _rivals(against: list[str], names: list[str]) -> list[Rival]:
     """The rival `c` has a name already. So there may be a name for every rival, or only for each COMMAND."""
     from fastbfs.racing.rivals import TEXTBOOK, rivals_named
 
-    named = [at for at, given in enumerate(against) if given != TEXTBOOK or len(names) == len(against)]
+    has_a_name_for_each = len(names) == len(against)
+    named = [at for at, given in enumerate(against) if has_a_name_for_each or given != TEXTBOOK]
     if names and len(names) != len(named):
         raise InputError(f"give one --name for each --against: there are {len(names)} and {len(against)}")
     name_at = dict(zip(named, names, strict=False))

@@ -79,7 +79,10 @@ def main(words: Sequence[str], listener: Listener | None = None) -> int:
         if is_interrupt(error) or (listener and listener.heard):  # a library may have replaced the error
             return INTERRUPTED
         message = _explain(error)
-        if message is None and (failed == FAILED or not isinstance(error, Exception)):
+        is_a_bug = message is None
+        # A traceback exits with 1, which a judging system would take from `check` as a wrong answer.
+        has_its_own_code = failed != FAILED and isinstance(error, Exception)
+        if is_a_bug and not has_its_own_code:
             raise
         complain(message or repr(error))
         return failed

@@ -48,9 +48,10 @@ def letters(word: str) -> str:
 
 
 def run(args: Namespace) -> int:
-    target = args.output and local_path(args.output)
-    is_folder = bool(target) and (not os.path.basename(target) or os.path.isdir(target))
-    painter = painter_for("each.png" if is_folder else target) if target else None
+    target = None if args.output is None else local_path(args.output)
+    painter = None
+    if target is not None:
+        painter = painter_for("each.png" if _is_folder(target) else target)
     with opened(args.file) as source:
         numbered: Iterator[tuple[int, Puzzle]] = enumerate(puzzles_in(source, args.problem))
         if args.index is not None:
@@ -59,9 +60,9 @@ def run(args: Namespace) -> int:
         if (first := next(numbered, None)) is None:
             raise InputError(f"there is no puzzle with the index {args.index}")
         scenes = ((index, _scene_of(puzzle, args)) for index, puzzle in chain([first], numbered))
-        if painter is None:
+        if target is None or painter is None:
             _print(scene for _, scene in scenes)
-        elif is_folder:
+        elif _is_folder(target):
             _fill(target, scenes, painter)
         else:
             if next(numbered, None):
@@ -71,6 +72,10 @@ def run(args: Namespace) -> int:
             with output(target) as out:
                 out.write(painter(_scene_of(first[1], args)))
     return 0
+
+
+def _is_folder(path: str) -> bool:
+    return not os.path.basename(path) or os.path.isdir(path)
 
 
 def _print(scenes: Iterable[Scene]) -> None:
@@ -117,9 +122,11 @@ def _replayed(puzzle: Puzzle, moves: str, limit: int | None) -> Scene:
 
 
 def _past_the_limit(puzzle: Puzzle, moves: str, limit: int | None) -> str:
-    if not kind_of(puzzle).has_limit or len(moves) <= (JUDGE_LIMIT if limit is None else limit):
+    if not kind_of(puzzle).has_limit:
         return ""
-    return f"; longer than the judge's limit of {JUDGE_LIMIT}" if limit is None else f"; the limit is {limit}"
+    if limit is None:
+        return f"; longer than the judge's limit of {JUDGE_LIMIT}" if len(moves) > JUDGE_LIMIT else ""
+    return f"; the limit is {limit}" if len(moves) > limit else ""
 
 
 def _spelled(puzzle: Puzzle, moves: str) -> str:

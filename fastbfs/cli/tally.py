@@ -49,7 +49,9 @@ def expected_puzzles(args: Namespace) -> float:
 def run(args: Namespace) -> int:
     from fastbfs.solving.tally import results
 
-    if (args.output and not args.hardest) or (args.hardest and not args.output and args.format != "json"):
+    has_nothing_to_write = args.output and not args.hardest
+    has_nowhere_to_write = args.hardest and not args.output and args.format != "json"
+    if has_nothing_to_write or has_nowhere_to_write:
         raise InputError("--hardest N and -o FILE go together; with --format json, -o may be left out")
     check_distinct({"-o": args.output, "--plot": args.plot, "--checkpoint": args.checkpoint})
     if args.plot:
@@ -61,11 +63,15 @@ def run(args: Namespace) -> int:
     with contextlib.ExitStack() as stack:
         out, picture = (path and stack.enter_context(output(path)) for path in (args.output, args.plot))
         try:
-            text = as_text(sweep := _count(args, counting))
+            sweep = _count(args, counting)
+            text = as_text(sweep)
         except BaseException as error:
             # What has been counted is not lost to a signal, nor to a checkpoint that cannot be saved.
-            if is_interrupt(error) or (isinstance(error, OSError) and any(counting.result())):
-                arguments.report(as_text(sweep := counting.result()))
+            sweep = counting.result()
+            cannot_save = isinstance(error, OSError) and any(sweep)
+            if is_interrupt(error) or cannot_save:
+                arguments.report(as_text(sweep))
+
             if is_interrupt(error):
                 _say_how_far(args, sweep)
             raise

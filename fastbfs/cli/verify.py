@@ -48,8 +48,11 @@ def run(args: Namespace) -> int:
         raise InputError("--seed needs --random")
     if args.random and args.no_reference:
         raise InputError("--random is a check against the reference, which contradicts --no-reference")
-    paths = arguments.expanded(args.paths) or ([] if args.random else [None])
-    if args.answers is not None and (len(paths) != 1 or (paths[0], args.answers) == (None, "-")):
+    paths = arguments.expanded(args.paths)
+    if not paths and not args.random:
+        paths = [None]
+    are_both_standard_input = paths == [None] and args.answers == "-"
+    if args.answers is not None and (len(paths) != 1 or are_both_standard_input):
         raise InputError("--answers needs exactly one PATH, and only one of the two can be standard input")
     limit = arguments.limit_of(args)
     engine = engine_on(args.device)

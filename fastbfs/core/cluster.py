@@ -135,7 +135,8 @@ def _plain_errors() -> Iterator[None]:
 
 
 def _client_of(executor: Executor | None) -> Any:
-    return getattr(executor, "_client", None) if type(executor).__module__.startswith("distributed") else None
+    is_of_dask = type(executor).__module__.startswith("distributed")
+    return getattr(executor, "_client", None) if is_of_dask else None
 
 
 def _first_line(error: BaseException) -> str:

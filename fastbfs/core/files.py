@@ -149,14 +149,16 @@ def output(path: str | None) -> Iterator[BinaryIO]:
         return
     path = local_path(path)
     mode = os.stat(path).st_mode if os.path.exists(path) else None
-    if not os.path.basename(path) or (mode is not None and not stat.S_ISREG(mode)):
+    is_special = mode is not None and not stat.S_ISREG(mode)
+    if is_special or not os.path.basename(path):
         with io.BufferedWriter(_Stream(path, "wb")) as file:
             yield file
         return
     if mode is not None:
         open(path, "ab").close()  # a rename would get round a file's write protection
     target = os.path.realpath(path) if os.path.islink(path) else path
-    with replacing(target, mode=mode and stat.S_IMODE(mode)) as file:
+    permissions = None if mode is None else stat.S_IMODE(mode)
+    with replacing(target, mode=permissions) as file:
         yield file
 
 

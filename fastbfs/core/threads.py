@@ -56,7 +56,8 @@ class Threads(Executor):
     """An executor that uses up to `count` of the pool's threads at once. It needs no shutting down."""
 
     def __init__(self, count: int) -> None:
-        self._max_workers, self._busy = count, 0  # named as in the standard executors
+        self._max_workers = count  # named as in the standard executors
+        self._busy = 0
         self._tasks: deque[tuple[Future[Any], Callable[[], object]]] = deque()
         self._lock = threading.Lock()
 

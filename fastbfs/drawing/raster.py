@@ -14,7 +14,8 @@ SMOOTHING, MOST_SMOOTHED_PIXELS = 3, 1_500_000
 
 def as_png(sheet: Sheet) -> bytes:
     level = 6 if sheet.width * sheet.height <= MOST_SMOOTHED_PIXELS else 1
-    _paint(sheet).save(file := io.BytesIO(), "PNG", compress_level=level)
+    file = io.BytesIO()
+    _paint(sheet).save(file, "PNG", compress_level=level)
     return file.getvalue()
 
 

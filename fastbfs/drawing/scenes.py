@@ -84,7 +84,8 @@ def _lines(frame: TextFrame, across: int, colour: bool) -> Sequence[str]:
         runs = ((code, "".join(run)) for code, run in groupby(row, frame.colours.get))
         return "".join(f"\x1b[{code}m{run}\x1b[0m" if code else run for code, run in runs)
 
-    return [
-        *([frame.title.ljust(across)] if frame.title else []),
-        *((painted(row) if colour else row) + " " * (across - len(row)) for row in frame.rows),
-    ]
+    lines = [frame.title.ljust(across)] if frame.title else []
+    for row in frame.rows:
+        padding = " " * (across - len(row))
+        lines.append((painted(row) if colour else row) + padding)
+    return lines

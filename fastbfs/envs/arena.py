@@ -77,7 +77,8 @@ class Arena:
 
     def observe(self) -> Pixels:
         planes = np.empty((len(self.outcomes), *self.shape), np.uint8)
-        self.games.puzzles.write_planes(flat := planes.reshape(-1).view(np.int8), self.shape[0])
+        flat = planes.reshape(-1).view(np.int8)
+        self.games.puzzles.write_planes(flat, self.shape[0])
         if self.games.rules.mark_last_steps:
             self.games.rules.mark_last_steps(self.games.puzzles.records, self._last_steps, flat)
         return planes

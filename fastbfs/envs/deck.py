@@ -5,7 +5,7 @@ import numpy as np
 from fastbfs.core.checks import NO_LIMIT
 from fastbfs.core.errors import InputError
 from fastbfs.jit.arrays import Words
-from fastbfs.model.batch import Batch, as_batch, inner
+from fastbfs.model.batch import Batch, inner
 from fastbfs.model.generating.options import Options
 from fastbfs.model.packed import Packed
 from fastbfs.model.puzzle import Puzzle
@@ -40,10 +40,9 @@ class Deck:
         self.is_in_order = "seed" in options or not shuffles
         self._checks = solvable_only and options.get("answer") is None
         self.size = self._request.rows, self._request.cols
-        self._own = (
-            None if puzzles is None else self._playable(as_batch(KINDS[name].solving.batch_type, puzzles), 0)
-        )
-        if self._own is not None:
+        self._own: Dealt | None = None
+        if puzzles is not None:
+            self._own = self._playable(KINDS[name].solving.as_batch(puzzles), 0)
             if not len(self._own[0]):
                 raise InputError("puzzles= holds no puzzle that can be solved")
             self.size = self._own[0].only_size()

@@ -40,7 +40,8 @@ class Cursor:
     @property
     def _buffer(self) -> bytes:
         """What is unread of earlier windows, and then the last one. Clean text seldom needs it."""
-        self._loaded = self._unread + self._window.text() if self._loaded is None else self._loaded
+        if self._loaded is None:
+            self._loaded = self._unread + self._window.text()
         return self._loaded
 
     def passage_ahead(self) -> Passage | None:
@@ -133,7 +134,8 @@ class Cursor:
         if window is None:
             self._more_windows = False
             return
-        self._unread = self._buffer[self._at : window.offset - self._dropped] if here < window.offset else b""
+        is_behind = here < window.offset
+        self._unread = self._buffer[self._at : window.offset - self._dropped] if is_behind else b""
         self._window = window
         self._loaded = None
         self._dropped = min(here, window.offset)

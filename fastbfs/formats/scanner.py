@@ -78,7 +78,8 @@ class Scanner:
             passage = self._clean(text[: WIDEST_WINDOW + OVERLAP + needed], stop)
             # At the end of clean text there is nothing to gain by compiling another kernel.
             may_be_messy = not self._strict and (self._has_met_mess or len(text) >= needed)
-            if may_be_messy and (passage is None or passage.size < min(SHORTEST_PASSAGE * GROWTH, stop)):
+            is_short = passage is None or passage.size < min(SHORTEST_PASSAGE * GROWTH, stop)
+            if may_be_messy and is_short:
                 self._has_met_mess = True
                 passage = self._messy(text[: reach + needed], stop) or passage
             if passage is None or passage.size < min(SHORTEST_PASSAGE, stop):
@@ -91,7 +92,8 @@ class Scanner:
     def _large(self, cursor: Cursor) -> Passage | None:
         """One large clean puzzle, if what follows it cannot be a row too many. It may span many windows."""
         head = cursor.raw_bytes(LONGEST_HEADER)[0][:LONGEST_HEADER]
-        if not (header := CLEAN_HEADER.match(head)) or int(header[1]) * int(header[2]) < LARGE_PUZZLE:
+        header = CLEAN_HEADER.match(head)
+        if not header or int(header[1]) * int(header[2]) < LARGE_PUZZLE:
             return None
         rows = int(header[1])
         cols = int(header[2])
@@ -106,7 +108,8 @@ class Scanner:
             return None
         text = np.concatenate([*pieces, np.frombuffer(line_end + TEXT_END, np.int8)])
         following = text.data[size:length].tobytes()
-        if following and not following.startswith(line_end) and not CLEAN_HEADER.match(following):
+        has_clearly_ended = not following or following.startswith(line_end) or CLEAN_HEADER.match(following)
+        if not has_clearly_ended:
             return None
         batch_type = batch_type_of(syntax)
         packed, _, _ = inner_type(batch_type).scan(text.data[: size + TEXT_SLACK], 0)

@@ -19,7 +19,7 @@ from fastbfs.formats.segments import Segment, Wanted, split
 from fastbfs.formats.storage import places
 from fastbfs.formats.tables import telling
 from fastbfs.formats.terminal import typed
-from fastbfs.formats.windows import WINDOW_BYTES, overlapping_windows, windows_in, windows_of
+from fastbfs.formats.windows import WINDOW_BYTES, Window, overlapping_windows, windows_in, windows_of
 
 if TYPE_CHECKING:
     from fastbfs.formats.tables.rows import Block
@@ -56,12 +56,14 @@ class Source:
 
     def _segments_of_text(self, wanted: Wanted) -> Iterator[Segment]:
         chunks = self.chunks if wanted.strict else as_utf8(self.chunks)
-        windows = windows_of(chunks)
-        if wanted.by_kernels and wanted.scan_map:
-            windows = (
-                self._file and windows_in(self._file, self._head, thread_count(wanted.threads))
-            ) or overlapping_windows(chunks)
-        yield from split(windows, wanted)
+        yield from split(self._windows(chunks, wanted), wanted)
+
+    def _windows(self, chunks: Iterator[bytes], wanted: Wanted) -> Iterator[Window]:
+        scans_on_threads = wanted.by_kernels and wanted.scan_map
+        if not scans_on_threads:
+            return windows_of(chunks)
+        read_by_each_thread = self._file and windows_in(self._file, self._head, thread_count(wanted.threads))
+        return read_by_each_thread or overlapping_windows(chunks)
 
     def is_table(self) -> bool:
         """Whether it is Parquet, or JSON or CSV with a column of puzzles."""

@@ -41,7 +41,8 @@ class Window:
         self._text: bytes | None = None
 
     def text(self) -> bytes:
-        self._text = self._read() if self._text is None else self._text
+        if self._text is None:
+            self._text = self._read()
         return self._text
 
     def glance(self, room: memoryview) -> memoryview:
@@ -90,7 +91,8 @@ def overlapping_windows(chunks: Iterable[bytes]) -> Iterator[Window]:
 def windows_in(file: BinaryIO, head: bytes, threads: int) -> Iterator[Window] | None:
     """Windows that each thread reads for itself, or None if that cannot be. `head` has been read already."""
     try:
-        status = os.fstat(descriptor := file.fileno())
+        descriptor = file.fileno()
+        status = os.fstat(descriptor)
     except OSError:
         return None
     is_long_file = stat.S_ISREG(status.st_mode) and status.st_size > WINDOW_BYTES

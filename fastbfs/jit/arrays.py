@@ -79,7 +79,8 @@ class Spares(Generic[T]):
             return self._idle.pop()
         except IndexError:
             space = self._make()
-            return _Loan(space, self._idle, min(thread_count(None) + 1, SPARE_BYTES // _bytes_of(space) or 1))
+            fitting = max(SPARE_BYTES // _bytes_of(space), 1)
+            return _Loan(space, self._idle, min(thread_count(None) + 1, fitting))
 
 
 class _Loan(Generic[T]):

@@ -29,7 +29,8 @@ def wrapping_multiply(a: int, b: int) -> int:
 
 def folded_multiply(a: int, b: int) -> int:
     """The two halves of the unsigned 128-bit product, XORed together."""
-    return word((product := a % 2**64 * (b % 2**64)) ^ product >> 64)
+    product = (a % 2**64) * (b % 2**64)
+    return word(product ^ (product >> 64))
 
 
 def count_bits(bits: int) -> int:

@@ -173,7 +173,8 @@ class Kernel(Compiled, Generic[P]):
         with no_fork(), _using_llvm:
             if self._entry is None:
                 self._declare_callees()
-                self._slot[0] = address = linker.link(objects)
+                address = linker.link(objects)
+                self._slot[0] = address
                 self._entry = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_char_p)(address)
             return self._entry
 

@@ -26,8 +26,10 @@ def shares(count: int, threads: int | None, fewest: int, most: int) -> list[Rang
     if count < 2 * fewest:
         return [(0, count)] if count else []
     workers = min(thread_count(threads), count // fewest)
+    needed = -(-count // (workers * most))
     # Where there is enough work, a thread gets up to four ranges, so that a slow one holds up the rest less.
-    rounds = max(-(-count // (workers * most)), min(count // (workers * 4 * fewest), 4) if workers > 1 else 1)
+    for_balance = min(count // (workers * 4 * fewest), 4) if workers > 1 else 1
+    rounds = max(needed, for_balance)
     return even_ranges(count, -(-count // (workers * rounds)))
 
 

@@ -49,7 +49,8 @@ def extract(reply: str, starts_in_reasoning: bool = False) -> str:
         return UNREADABLE if _breaks_off(text[marked.stop + 1 :]) else _moves_in(text[marked])
     label, in_a_sentence = (_end_of_last(one, text) for one in (LABEL, LABEL_IN_A_SENTENCE))
     # After a label, "the answer is right" is praise, and so is any such sentence that holds no moves.
-    if in_a_sentence > label and not (label and re.match(r"\W*right\W*$", text[in_a_sentence:])):
+    is_praise = label and re.match(r"\W*right\W*$", text[in_a_sentence:])
+    if in_a_sentence > label and not is_praise:
         moves = _moves_after_label(text[in_a_sentence:])
         if moves != UNREADABLE or not label:
             return moves
@@ -133,4 +134,5 @@ def _moves_in(text: str) -> str:
     are_separators = len(tokens) == 2 * len(drawn) + 1 and all(ARROWS.get(one) == "R" for one in tokens[1::2])
     moves = spelled or drawn
     is_clear = not spelled or drawn in ("", spelled) or are_separators
-    return moves if moves and is_clear and count in (None, str(len(moves))) else UNREADABLE
+    has_the_right_count = count in (None, str(len(moves)))
+    return moves if moves and is_clear and has_the_right_count else UNREADABLE

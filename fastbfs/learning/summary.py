@@ -104,8 +104,11 @@ def _samples_in(cell: object) -> list[str | None]:
 
 
 def _as_text(sample: object) -> str:
-    sample = sample if isinstance(sample, str | bytes) else json.dumps(sample, default=repr)
-    return (sample if isinstance(sample, bytes) else sample.encode(errors="replace")).decode(errors="replace")
+    """Text that can be written as UTF-8, whatever the cell held."""
+    if isinstance(sample, bytes):
+        return sample.decode(errors="replace")
+    text = sample if isinstance(sample, str) else json.dumps(sample, default=repr)
+    return text.encode(errors="replace").decode()
 
 
 def _as_group(value: object) -> object:
@@ -131,7 +134,8 @@ def as_json(counts: VerdictCounts, by: str) -> str:
 def as_table(counts: VerdictCounts, by: str) -> str:
     """The share of each verdict, for each group and for all."""
     groups = by_group(counts)
-    labels = [text if (text := str(group)).isprintable() else ascii(text) for group, _ in groups]
+    names = (str(group) for group, _ in groups)
+    labels = [name if name.isprintable() else ascii(name) for name in names]
     rows = [[by, "rows", *NAMES]]
     for label, row in zip([*labels, "all"], [*(row for _, row in groups), _totals(groups)], strict=True):
         rows.append([label, str(sum(row)), *(_share(count, sum(row)) for count in row)])
@@ -149,4 +153,6 @@ def _totals(groups: list[tuple[Any, list[int]]]) -> list[int]:
 def _share(count: int, total: int) -> str:
     """A percentage. It is never rounded up to 100% or down to 0%."""
     share = count / total
-    return f"{min(max(share, 0.001), 0.999) if 0 < count < total else share:.1%}"
+    if 0 < count < total:
+        share = min(max(share, 0.001), 0.999)
+    return f"{share:.1%}"

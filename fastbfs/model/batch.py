@@ -72,16 +72,15 @@ class Batch(Generic[P]):
     def to_planes(self, out: Pixels | None = None) -> Pixels:
         """The puzzles as uint8 [count, planes, rows, columns], for a network. All must have one size."""
         shape = len(self), self._inner.PLANES, *self._inner.only_size()
-        if out is not None and not (isinstance(out, np.ndarray) and out.dtype == np.uint8):
-            given = getattr(out, "dtype", type(out).__name__)
-            raise TypeError(f"out must be an array of uint8, not of {given}")
-        if out is not None and (not out.flags.writeable or (out.shape != shape and (len(out) or len(self)))):
-            raise InputError(f"out must be writable and have the shape {shape}, not {out.shape}")
-        planes = out if out is not None and out.flags.c_contiguous else np.empty(shape, np.uint8)
+        if out is None:
+            out = np.empty(shape, np.uint8)
+        else:
+            _check_room(out, shape)
+        planes = out if out.flags.c_contiguous else np.empty(shape, np.uint8)
         self._inner.write_planes(planes.reshape(-1).view(np.int8), shape[1])
-        if out is not None and out is not planes:
+        if planes is not out:
             out[...] = planes
-        return planes if out is None else out
+        return out
 
     def __len__(self) -> int:
         return len(self._inner.records)
@@ -133,6 +132,14 @@ class Batch(Generic[P]):
     def _repr_html_(self) -> str:
         pictures = "".join(puzzle._repr_svg_() for puzzle in self[:SHOWN_IN_A_NOTEBOOK])
         return f"<p>{repr(self)[1:-1]}</p>{pictures}"
+
+
+def _check_room(out: Any, shape: tuple[int, ...]) -> None:
+    if not isinstance(out, np.ndarray) or out.dtype != np.uint8:
+        raise TypeError(f"out must be an array of uint8, not of {getattr(out, 'dtype', type(out).__name__)}")
+    are_both_empty = out.shape[:1] == shape[:1] == (0,)  # an empty batch has no size
+    if not out.flags.writeable or (out.shape != shape and not are_both_empty):
+        raise InputError(f"out must be writable and have the shape {shape}, not {out.shape}")
 
 
 def inner(batch: Batch[Puzzle]) -> Packed:

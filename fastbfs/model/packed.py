@@ -75,9 +75,8 @@ class Packed(ABC):
 
     def __getitem__(self, selection: Selection) -> Self:
         if isinstance(selection, np.ndarray) and selection.dtype == np.intp:
-            return type(self)(
-                self.records.take(selection, axis=0), self.pool, self.limit
-            )  # several times quicker
+            taken = self.records.take(selection, axis=0)  # several times quicker than indexing
+            return type(self)(taken, self.pool, self.limit)
         return type(self)(self.records[selection], self.pool, self.limit)
 
     def under_limit(self, limit: int) -> Self:

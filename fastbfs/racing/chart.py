@@ -106,5 +106,7 @@ def _draw_bar(axes: Any, bar: Bar, place: float, left: float) -> None:
     if fastest > slowest:
         reach = [[rate - slowest], [fastest - rate]]
         axes.errorbar(rate, place, xerr=reach, color="black", lw=0.9, capsize=2)
-    remarks = ("" if entry.is_steady else " and rising") + (", repeated" if entry.is_repeated else "")
+    remarks = "" if entry.is_steady else " and rising"
+    if entry.is_repeated:
+        remarks += ", repeated"
     axes.annotate(abbreviated(rate) + remarks, (fastest, place), **beside)

@@ -60,12 +60,9 @@ def noisy(results: Sequence[Result]) -> list[str]:
 def as_object(result: Result) -> dict[str, Any]:
     def described(entry: Entry) -> dict[str, Any]:
         if not entry.samples.values:
-            cause = (
-                {"error": entry.fault, "explanation": entry.explanation}
-                if entry.fault
-                else {"skipped": entry.skipped}
-            )
-            return {"name": entry.name, **cause}
+            if entry.fault:
+                return {"name": entry.name, "error": entry.fault, "explanation": entry.explanation}
+            return {"name": entry.name, "skipped": entry.skipped}
         return {
             "name": entry.name,
             "per_second": 1 / entry.samples.median,
@@ -81,7 +78,7 @@ def as_object(result: Result) -> dict[str, Any]:
     one = result.kernels[0]
     most = result.kernels[-1]
     on_gpu = result.on_gpu
-    return {
+    whole: dict[str, Any] = {
         "name": result.name,
         "puzzles": one.puzzles,
         "per_second": 1 / one.samples.median,
@@ -89,6 +86,9 @@ def as_object(result: Result) -> dict[str, Any]:
         "threads": most.threads,
         "speedup": result.reference_seconds / one.samples.median,
         "checksum": result.checksum,
-        **({"device": on_gpu.name, "per_second_on_device": 1 / on_gpu.samples.median} if on_gpu else {}),
-        **({"against": list(map(described, result.others))} if result.others else {}),
     }
+    if on_gpu:
+        whole |= {"device": on_gpu.name, "per_second_on_device": 1 / on_gpu.samples.median}
+    if result.others:
+        whole["against"] = list(map(described, result.others))
+    return whole

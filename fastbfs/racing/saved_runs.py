@@ -79,12 +79,16 @@ def as_pyperf(results: Sequence[Result], path: str) -> bytes:
             values = entry.samples.values
             metadata = machine() | {"name": name, "checksum": result.checksum, "unit": "second"}
             metadata |= {"threads": entry.threads, "loops": entry.puzzles}
-            metadata |= {"machine_seconds": entry.machine_seconds} if entry.machine_seconds else {}
-            metadata |= {"start_up_seconds": entry.start_up} if entry.start_up else {}
+            if entry.machine_seconds:
+                metadata["machine_seconds"] = entry.machine_seconds
+            if entry.start_up:
+                metadata["start_up_seconds"] = entry.start_up
             runs = [pyperf.Run([one], metadata=metadata, collect_metadata=False) for one in values]
             benchmarks[name] = pyperf.Benchmark(runs)
-    pyperf.BenchmarkSuite(list(benchmarks.values())).dump(text := io.StringIO())
-    return gzip.compress(text.getvalue().encode()) if path.endswith(".gz") else text.getvalue().encode()
+    text = io.StringIO()
+    pyperf.BenchmarkSuite(list(benchmarks.values())).dump(text)
+    content = text.getvalue().encode()
+    return gzip.compress(content) if path.endswith(".gz") else content
 
 
 def read(path: str) -> dict[str, Saved]:

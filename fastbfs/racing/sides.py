@@ -95,8 +95,10 @@ class Side(contextlib.ExitStack):
             count = min(count, self._longest_input(each, rounds))
             self._resize(math.ceil(count))
             run = self.run()
-            each = self._history[self.count] = self.seconds_each(run)
-            if run.seconds > 0.75 * (self.start_up + work) or count >= self._longest_input(each, rounds):
+            each = self.seconds_each(run)
+            self._history[self.count] = each
+            is_long_enough = run.seconds > 0.75 * (self.start_up + work)
+            if is_long_enough or count >= self._longest_input(each, rounds):
                 return run.seconds
             wanted = max(work / each, 1.3 * count)
             is_last_step = wanted < 1.5 * LAST_GROWTH * count

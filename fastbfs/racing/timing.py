@@ -60,9 +60,13 @@ def alternate(*runs: Callable[[], T], rounds: int = ROUNDS, deadline: float = ma
     results: list[list[T]] = [[] for _ in runs]
     began = time.monotonic()
     for number in range(rounds):
-        if number >= 3 and (now := time.monotonic()) + (now - began) / number / 2 > deadline:
-            break
-        for run, own in list(zip(runs, results, strict=True))[:: -1 if number % 2 else 1]:
+        if number >= 3:
+            now = time.monotonic()
+            half_a_round = (now - began) / number / 2
+            if now + half_a_round > deadline:
+                break
+        turns = list(zip(runs, results, strict=True))
+        for run, own in reversed(turns) if number % 2 else turns:
             own.append(run())
     return results
 

@@ -27,7 +27,10 @@ class Format:
             self.after_moves = '"}\n'
             self.no_moves = ', "moves": null}\n' if moves else "}\n"
         elif name == "csv":
-            self.heading = f"file,index,answer{',moves' if moves else ''}{',error' if errors else ''}\n"
+            columns = ["file", "index", "answer"]
+            columns += ["moves"] if moves else []
+            columns += ["error"] if errors else []
+            self.heading = ",".join(columns) + "\n"
             self.opening = f"{csv_cell(file)},"
             self.middle = ","
             self.before_moves = ","
@@ -44,9 +47,10 @@ class Format:
         message = _printable(message)
         if self.name == "jsonl":
             return f'{start}null, "error": {_json(message)}}}\n'
-        return (
-            f"{start}{',,' if self.moves else ','}{csv_cell(message)}\n" if self.name == "csv" else "error\n"
-        )
+        if self.name == "csv":
+            empty_cells = ",," if self.moves else ","  # for the answer, and the moves
+            return f"{start}{empty_cells}{csv_cell(message)}\n"
+        return "error\n"
 
 
 def _printable(text: str) -> str:

@@ -54,7 +54,8 @@ def path(board: Board, *, limit: Limit = "auto") -> str | None:
     while queue and len(queue[0][1]) < most:
         state, moves = queue.popleft()
         for move in STEPS:
-            red, blue = after = tilt(board, state, move)
+            after = tilt(board, state, move)
+            red, blue = after
             if blue is not None and after not in seen:
                 if red is None:
                     return moves + move
@@ -82,4 +83,5 @@ def replay(board: Board, moves: str) -> list[State]:
 def is_solution(board: Board, moves: str) -> bool:
     """Whether the last move, and none before it, wins."""
     states = replay(board, moves)
-    return len(states) == len(moves) + 1 and states[-1][0] is None and states[-1][1] is not None
+    red, blue = states[-1]
+    return len(states) == len(moves) + 1 and red is None and blue is not None

@@ -127,7 +127,8 @@ def _picture(grid: Grid, moves: str, title: str) -> Picture:
         corners = [route[0], *route[1:-1][np.diff(route, 2) != 0], route[-1]]
         points = [centre_of(divmod(int(cell), cols), side) for cell in corners]
         # In a large grid a route needs a broad line, unless it is so long that it would hide the grid.
-        width = 0.18 * side if side >= 16 else max(side / 2, 1 if fills_grid else longest / 350)
+        thinnest = 1 if fills_grid else longest / 350
+        width = 0.18 * side if side >= 16 else max(side / 2, thinnest)
         if width > side:
             shapes.append(Trail(points, 1.9 * width, PAPER))
         shapes.append(Trail(points, width, ROUTE))

@@ -31,13 +31,13 @@ def hazard(grid: Grid, cell: Cell | None) -> int:
 def step(grid: Grid, state: State, move: str) -> State | None:
     """The state after a move, or None where the rules forbid it."""
     before, here = state
-    row, col = there = here[0] + STEPS[move][0], here[1] + STEPS[move][1]
+    row, col = here[0] + STEPS[move][0], here[1] + STEPS[move][1]
+    there = row, col
     on_grid = 0 <= row < len(grid.rows) and 0 <= col < len(grid.rows[0])
     if not on_grid or grid.rows[row][col] == "X" or there == before:
         return None
-    return (
-        (here, there) if hazard(grid, before) + hazard(grid, here) + hazard(grid, there) <= grid.k else None
-    )
+    is_safe = hazard(grid, before) + hazard(grid, here) + hazard(grid, there) <= grid.k
+    return (here, there) if is_safe else None
 
 
 def path(grid: Grid) -> str | None:

@@ -35,7 +35,7 @@ def diagnose(problem: Problem, claimed: Iterable[tuple[Puzzle, int | None]]) -> 
 
     cases = []
     for puzzle, claim in claimed:
-        answer = CPU.solutions(Puzzles([puzzle]), problem.limit, False)[0][0]
+        ((answer, _),) = CPU.solutions(Puzzles([puzzle]), problem.limit, False)
         cases.append(Case(puzzle, answer, as_printed(answer) if claim is None else claim))
     wrong = [case for case in cases if case.claim != as_printed(case.answer)]
     if len(wrong) < 2 or len(cases) <= FEWEST_CASES:
@@ -51,7 +51,8 @@ def diagnose(problem: Problem, claimed: Iterable[tuple[Puzzle, int | None]]) -> 
         for name, solve in problem.kind.judging.mistaken_solvers(limit):
             if name not in names and all(as_printed(solve(case.puzzle)) == case.claim for case in telling):
                 names.add(name)
-    if 0 < len(names) <= MOST_NAMES and wrong[1] in telling:
+    has_two_telling_failures = wrong[1] in telling
+    if 0 < len(names) <= MOST_NAMES and has_two_telling_failures:
         mistake = ", or that ".join(sorted(names))
         further = len(telling) - 1
         return f"on this and {further} further cases, its output is what a program prints that {mistake}"

@@ -52,7 +52,8 @@ def check_command(command: Sequence[str]) -> None:
     name = command[0]
     suffix = os.path.splitext(name)[1].lower()
     found = shutil.which(name)
-    if (suffix in INTERPRETERS or suffix in COMPILED) and os.path.isfile(found or name):
+    is_source = suffix in INTERPRETERS or suffix in COMPILED
+    if is_source and os.path.isfile(found or name):
         with open(found or name, "rb") as file:
             if found and os.name != "nt" and file.read(2) == b"#!":
                 return
@@ -62,8 +63,9 @@ def check_command(command: Sequence[str]) -> None:
     if found:
         return
     if os.path.isfile(name):
-        hint = "make it executable, or put its interpreter first" if os.path.dirname(name) else None
-        raise InputError(f"this cannot be run as it is: {hint or f'write ./{name}'}", file=name)
+        has_a_folder = bool(os.path.dirname(name))
+        hint = "make it executable, or put its interpreter first" if has_a_folder else f"write ./{name}"
+        raise InputError(f"this cannot be run as it is: {hint}", file=name)
     hint = ": no shell reads COMMAND, so leave out the quotes round the whole of it" if " " in name else ""
     raise InputError(f"No such file or program{hint}", file=name)
 
@@ -90,7 +92,7 @@ def _stack_that_is_allowed(megabytes: int) -> int | None:
     address_space = resource.getrlimit(resource.RLIMIT_AS)[0]
     bounds = megabytes * MEGABYTE, hard, psutil.virtual_memory().total // 4, address_space // 64
     wanted = min(bound for bound in bounds if bound > 0)
-    if not 0 <= soft < wanted:
+    if soft == resource.RLIM_INFINITY or soft >= wanted:
         return None
     try:
         subprocess.run(
@@ -155,10 +157,12 @@ def _run(command: Sequence[str], given: IO[bytes], limits: Limits) -> Run:
 def _read(pipe: IO[bytes], kept: bytearray, most: int | None) -> None:
     """With no `most`, it reads everything and keeps the end."""
     with pipe:
-        while (most is None or len(kept) <= most) and (chunk := pipe.read(2**16)):
+        while chunk := pipe.read(2**16):
             kept += chunk
             if most is None:
                 del kept[:-KEPT_ERRORS]
+            elif len(kept) > most:
+                break
 
 
 def _watch(tree: ProcessTree, output: bytearray, reader: threading.Thread, limits: Limits) -> int:
@@ -178,16 +182,22 @@ def _watch(tree: ProcessTree, output: bytearray, reader: threading.Thread, limit
             last_worked = now
             cpu_seconds = tree.cpu_seconds
         is_idle = now - last_worked > IDLE_SECONDS
-        if age > limits.seconds * (1 if is_idle else WALL_CLOCK_CAP) and age > IDLE_SECONDS:
+        allowed = limits.seconds if is_idle else limits.seconds * WALL_CLOCK_CAP
+        if age > max(allowed, IDLE_SECONDS):
             return STALLED
         if limits.is_called_off():
             return CALLED_OFF
         # The program's output closes when it exits, and that ends this wait. So its time is exact to 1 ms.
         if reader.is_alive():
-            reader.join(min(max(age / 8, SHORTEST_POLL), LONGEST_POLL))
+            reader.join(_poll_seconds(age, SHORTEST_POLL))
             last_open = tree.age()
         else:
-            time.sleep(min(max((age - last_open) / 8, SHORTEST_POLL / 10), LONGEST_POLL))
+            time.sleep(_poll_seconds(age - last_open, SHORTEST_POLL / 10))
+
+
+def _poll_seconds(waited: float, shortest: float) -> float:
+    """The longer a program has run, the less often it is looked at."""
+    return min(max(waited / 8, shortest), LONGEST_POLL)
 
 
 def _breach(tree: ProcessTree, output: bytearray, limits: Limits) -> int | None:

@@ -20,7 +20,8 @@ ONLY_CHILD_SECONDS = 0.02  # looking for children takes longer than most program
 
 def startable(command: Sequence[str]) -> list[str]:
     """Given a bare name, Windows looks only for an .exe, and would miss a shim such as python.bat."""
-    return [(os.name == "nt" and shutil.which(command[0])) or command[0], *command[1:]]
+    found = shutil.which(command[0]) if os.name == "nt" else None
+    return [found or command[0], *command[1:]]
 
 
 class ProcessTree:

@@ -67,11 +67,8 @@ def cause_of(contestant: Contestant, failure: Trial, claimed: Claimed) -> str | 
     if contestant.changes_its_answers(failure):
         return DEPENDS_ON_EARLIER_CALLS
     contestant.allow(math.inf)
-    if (
-        contestant.is_batch
-        and len(failure.given) > 1
-        and contestant.try_alone(failure.puzzle).verdict == PASSED
-    ):
+    had_company = contestant.is_batch and len(failure.given) > 1
+    if had_company and contestant.try_alone(failure.puzzle).verdict == PASSED:
         if failure.place:
             return f"this puzzle passes alone, and fails after the {failure.place} before it"
         return f"this puzzle passes alone, and fails in a run of {len(failure.given)}"

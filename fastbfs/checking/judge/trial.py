@@ -224,9 +224,8 @@ class ProgramContestant(Contestant):
         self.command = process.with_large_stack(command, megabytes or problem.stack)
         self.count_first = count_first
         self.cores = thread_count(None)
-        self.limits = process.Limits(
-            self.time_limit, megabytes, LONGEST_OUTPUT, self.is_late
-        )  # for one puzzle
+        # These are for one puzzle.
+        self.limits = process.Limits(self.time_limit, megabytes, LONGEST_OUTPUT, self.is_late)
         self._free_cores = threading.Semaphore(self.cores)
         self._heavy_turn = threading.Lock()
 
@@ -269,7 +268,8 @@ class ProgramContestant(Contestant):
             trial = judged(puzzles, answers, claims, run)
         if len(puzzles) == 1:
             return trial._replace(got=run.output.decode(errors="replace") or "(nothing)")
-        return trial._replace(got=str(trial.numbers[trial.place]) if trial.place in trial.wrong[:1] else "")
+        has_a_wrong_number = trial.place in trial.wrong[:1]
+        return trial._replace(got=str(trial.numbers[trial.place])) if has_a_wrong_number else trial
 
 
 def is_heavy(puzzle: Puzzle) -> bool:

@@ -65,18 +65,27 @@ def read_claim(problem: Problem, words: Iterator[str]) -> tuple[int, str | None]
 def judge_claim(problem: Problem, puzzle: Puzzle, answer: int, claim: int, moves: str | None) -> None:
     expected = int(answer >= 0) if problem.output == YES_NO else answer
     if claim != expected:
-        slip = where_wrong(puzzle, moves)[1] if moves else None
-        raise WrongAnswer(f"expected {expected}, got {claim}" + (f": {slip}" if slip else ""), claim)
+        raise WrongAnswer(_with_its_slip(f"expected {expected}, got {claim}", puzzle, moves), claim)
     if moves is not None:
         judge_moves(puzzle, answer, moves)
 
 
 def judge_moves(puzzle: Puzzle, answer: int, moves: str) -> None:
-    if len(moves) == answer and kind_of(puzzle).is_solution(puzzle, moves):
+    if len(moves) != answer:
+        fault = f"expected {answer} moves, got {len(moves)}"
+    elif kind_of(puzzle).is_solution(puzzle, moves):
         return
-    slip = where_wrong(puzzle, moves)[1] if LETTERS.fullmatch(moves) else None
-    fault = f"the moves {_quoted(moves)} do not solve it" if len(moves) == answer else None
-    raise WrongAnswer((fault or f"expected {answer} moves, got {len(moves)}") + (f": {slip}" if slip else ""))
+    else:
+        fault = f"the moves {_quoted(moves)} do not solve it"
+    raise WrongAnswer(_with_its_slip(fault, puzzle, moves))
+
+
+def _with_its_slip(fault: str, puzzle: Puzzle, moves: str | None) -> str:
+    if moves and LETTERS.fullmatch(moves):
+        _, slip = where_wrong(puzzle, moves)
+        if slip:
+            return f"{fault}: {slip}"
+    return fault
 
 
 def explained(fault: WrongAnswer, problem: Problem | None, puzzle: Puzzle, between: str = "; ") -> str:
@@ -89,7 +98,9 @@ def explained(fault: WrongAnswer, problem: Problem | None, puzzle: Puzzle, betwe
 
 
 def _quoted(word: str | None) -> str:
-    return "nothing" if word is None else ascii(word if len(word) <= 40 else word[:40] + "...")
+    if word is None:
+        return "nothing"
+    return ascii(word if len(word) <= 40 else word[:40] + "...")
 
 
 def counted(puzzle: Puzzle, moves: int) -> str:
@@ -103,7 +114,8 @@ def where_wrong(puzzle: Puzzle, moves: str) -> tuple[int, str | None]:
     best = shortest(puzzle, NO_LIMIT)
     if illegal := kind.judging.illegal_move(puzzle, moves):
         at, what, is_made = illegal
-        return at + 1 if is_made else at, f"move {at + 1} ({moves[at]}) {what}"
+        playable = at + 1 if is_made else at
+        return playable, f"move {at + 1} ({moves[at]}) {what}"
     wins = kind.is_solution(puzzle, moves)
     if best is None:
         return len(moves), "no moves can win here" if moves else None

@@ -15,7 +15,8 @@ from fastbfs.model.puzzle import Puzzle
 from fastbfs.solving.generate import options_for
 
 BEFORE_A_HEAVY_CASE = 8  # small ones in its run
-FIRST_RUN, GROWTH, MOST_CELLS = 1000, 8, 2**27  # runs grow, so that an early failure is found early
+FIRST_RUN, GROWTH = 1000, 8  # runs grow, so that an early failure is found early
+MOST_CELLS = 2**27  # in one run
 LONGEST_SIDE = 30
 DENSITIES = (0, 0.1, 0.15, 0.2, 0.25, 0.4)
 KINDS_OF_PUZZLE = 32

@@ -26,9 +26,8 @@ class HeavyCases:
         self._contestant = contestant
         self._past_the_limit: Trial | None = None
         self.cases = list(filter(is_heavy, core))
-        if (
-            self.cases and not contestant.can_be_stopped
-        ):  # a slow function would take minutes over one of those
+        # A slow function would take minutes over one of those, so it comes to them in steps.
+        if self.cases and not contestant.can_be_stopped:
             self.cases = [*_steps_toward(contestant.problem), *self.cases]
 
     @property

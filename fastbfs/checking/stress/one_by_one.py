@@ -114,11 +114,8 @@ class Stress:
         The first alone proves nothing, because a program may map its input into memory.
         """
         contestant = self._contestant
-        if (
-            self._reads_input is None
-            and not failure.run.has_read
-            and isinstance(contestant, ProgramContestant)
-        ):
+        is_in_doubt = self._reads_input is None and not failure.run.has_read
+        if is_in_doubt and isinstance(contestant, ProgramContestant):
             text = str(failure.puzzle).encode()
             contestant.allow(PROBE_SECONDS)
             self._reads_input = process.reads_input(contestant.command, text, contestant.limits) or any(
@@ -168,11 +165,16 @@ class Stress:
         """They come in the order of their cases, so that the same seed finds the same failure."""
         contestant = self._contestant
         suspects = dict[int, Trial]()
-        until_suspects = iter(lambda: None if suspects else next(cases, None), None)
-        for number, trial in contestant.try_each(until_suspects):
+
+        def until_suspects() -> Iterator[Puzzle]:
+            while not suspects and (case := next(cases, None)):
+                yield case
+
+        for number, trial in contestant.try_each(until_suspects()):
             self._count(trial)
             after_each()
-            if trial.verdict in FAILURES or (trial.verdict == TOO_SLOW and not self._time_out):
+            is_first_time_out = trial.verdict == TOO_SLOW and not self._time_out
+            if trial.verdict in FAILURES or is_first_time_out:
                 suspects[number] = trial
             if trial.verdict in FAILURES:
                 contestant.deadline = min(contestant.deadline, time.monotonic() + STRAGGLER_SECONDS)
@@ -195,4 +197,7 @@ class Stress:
 
 def _beside_limit(used: float, digits: int, limit: float | None, unit: str) -> str:
     text = f"{used:,.{digits}f} {unit}"
-    return f"{text}, {'OVER' if used > limit else 'within'} the judge's {limit:,g} {unit}" if limit else text
+    if not limit:
+        return text
+    standing = "OVER" if used > limit else "within"
+    return f"{text}, {standing} the judge's {limit:,g} {unit}"

@@ -4,6 +4,7 @@ A *pass* lists the edits of one sort that a puzzle allows. An edit is called to 
 """
 
 import contextlib
+import copy
 import functools
 import random
 from collections.abc import Callable, Iterable, Iterator
@@ -77,7 +78,11 @@ class Shrinker:
             while start < (last := len(self.best.puzzles) - 1):
                 cut = slice(start, min(start + length, last))
                 kept = self.best.puzzles[np.delete(np.arange(last + 1), cut)]
-                start, vain = (start, 0) if self._fails_on(kept) else (start + length, vain + 1)
+                if self._fails_on(kept):
+                    vain = 0
+                else:
+                    start += length
+                    vain += 1
             length = min(length, len(self.best.puzzles)) // 2
 
     def edit_last_puzzle(self, rng: random.Random) -> None:
@@ -85,7 +90,7 @@ class Shrinker:
         self._apply(cuts)
         others = _smaller_cases(self._problem, self.best.puzzle, rng)
         before = None
-        self._apply(lambda best: ((lambda one=one: one) for one in others if area(one) < area(best)))
+        self._apply(functools.partial(_replacements, others))
         while self.best.puzzle != before:
             before = self.best.puzzle
             for edits_of in (cuts, plainer_cells, lower_extras):
@@ -153,6 +158,13 @@ def lower_extras(puzzle: Puzzle) -> Iterator[Edit]:
     for at, value in enumerate(extras := extras_of(puzzle)):
         for lower in range(value):
             yield functools.partial(type(puzzle), puzzle.rows, *extras[:at], lower, *extras[at + 1 :])
+
+
+def _replacements(others: list[Puzzle], puzzle: Puzzle) -> Iterator[Edit]:
+    """Smaller puzzles in its place."""
+    for other in others:
+        if area(other) < area(puzzle):
+            yield functools.partial(copy.copy, other)
 
 
 def _without(puzzle: Puzzle, axis: int, start: int, stop: int) -> Puzzle:

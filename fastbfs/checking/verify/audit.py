@@ -117,7 +117,8 @@ class Audit(contextlib.ExitStack):
             self.check(subject_at(place, [], self._options.problem))
             if place is not None and places.is_folder(place):
                 left = set(places.names_in(place)) - {name.split("/")[0] for name in tables_in(place)}
-                self.coverage.passed_over += (without_secrets(places.within(place, n)) for n in sorted(left))
+                for name in sorted(left):
+                    self.coverage.passed_over.append(without_secrets(places.within(place, name)))
         elif not os.path.isdir(place):
             answer_files = [] if places.is_parquet(place) else self._case_files.answers_for(Path(place))
             self.check(subject_at(place, list(map(str, answer_files)), self._options.problem))
@@ -139,16 +140,17 @@ class Audit(contextlib.ExitStack):
         try:
             self._check(subject, self._options.limit)
         except Disagreement as difference:
-            if not (subject.may_have_no_limit and difference.needs_no_limit and difference.limit == BY_SIZE):
+            is_the_default_to_blame = difference.needs_no_limit and difference.limit == BY_SIZE
+            if not (subject.may_have_no_limit and is_the_default_to_blame):
                 raise
             self.coverage = before
             self._check(subject, NO_LIMIT)
 
     def check_tallies(self, requests: Iterable[Request]) -> None:
-        named = self._options.limit
+        named = BY_SIZE if self._options.limit is None else self._options.limit
         for request in requests:
-            has_limit = KINDS[request.puzzle].has_limit
-            for limit in limits_to_check(BY_SIZE if named is None else named) if has_limit else [NO_LIMIT]:
+            limits = limits_to_check(named) if KINDS[request.puzzle].has_limit else [NO_LIMIT]
+            for limit in limits:
                 check_tally(request, limit)
             self.coverage.tallied += len(request.indices)
 

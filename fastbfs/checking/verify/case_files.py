@@ -71,7 +71,9 @@ class CaseFiles:
 
     def _find(self, folder: Path, name: str, any_case: bool) -> Path | None:
         names = self._listing(folder).get(name.lower(), [])
-        if name in names or (not names and (folder / name).exists()):
+        if name in names:
+            return folder / name
+        if not names and (folder / name).exists():  # the folder could not be listed
             return folder / name
         stem = name.partition(".")[0]
         return next((folder / one for one in names if any_case or one.startswith(stem)), None)

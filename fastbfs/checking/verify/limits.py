@@ -74,8 +74,14 @@ class OtherLimit:
             said = numbers[own[wrong]]
             is_dropped = (said == -1) & (true > 0) & kind_of(batch).has_limit
             is_explained = (is_dropped | (said == true)).all()
-            self._most = int((true[is_dropped] - 1).min(initial=self._most)) if is_explained else 0
+            if is_explained:
+                self._most = int((true[is_dropped] - 1).min(initial=self._most))
+            else:
+                self._most = 0
 
     def found(self) -> int | None:
-        usual = (limit for limit in (NO_LIMIT, JUDGE_LIMIT) if self._least <= limit <= self._most)
-        return next(usual, self._least if 0 < self._least <= self._most else None)
+        """A usual limit if one fits, or else the least that does."""
+        for limit in (NO_LIMIT, JUDGE_LIMIT, self._least):
+            if limit > 0 and self._least <= limit <= self._most:
+                return limit
+        return None

@@ -15,7 +15,7 @@ from fastbfs.checking.verify.stored_answers import Disagreement, Stored
 from fastbfs.core.checks import BY_SIZE
 from fastbfs.core.errors import InputError, without_secrets
 from fastbfs.formats.segments import Map
-from fastbfs.formats.sources import STANDARD_INPUT, opened
+from fastbfs.formats.sources import STANDARD_INPUT, Source, opened
 from fastbfs.formats.storage import places
 from fastbfs.formats.tables.parquet import files_in
 from fastbfs.formats.tables.rows import Block
@@ -26,6 +26,7 @@ from fastbfs.solving.engines import Native
 from fastbfs.solving.reading import puzzles_in_block, valid_segments_in, wanted_for
 
 RANDOM_BLOCK, RANDOM_CELLS = 40, 4000
+FEWEST_BLOCKS = 20  # so that even a small check has varied options
 FEWEST_TALLIES, PUZZLES_PER_TALLY = 16, 100  # for each kind
 TALLY_PUZZLES, TALLY_CELLS = 5000, 2**21
 
@@ -69,8 +70,9 @@ def random_subject(count: int, seed: int, problem: Problem | None, engine: Nativ
             kind = kinds[rng.randrange(len(kinds))]
             options = kind.judging.varied_options(rng)
             request = kind.generator.request(0, **options)
-            size = min(RANDOM_BLOCK, max(RANDOM_CELLS // (request.rows * request.cols), 1))
-            made += (size := min(size, count - made, count // 20 + 1))
+            affordable = max(RANDOM_CELLS // (request.rows * request.cols), 1)
+            size = min(RANDOM_BLOCK, affordable, count - made, count // FEWEST_BLOCKS + 1)
+            made += size
             puzzles = kind.generator.generate(size, **options | {"seed": rng.getrandbits(62)})
             yield Part(Puzzles.of(puzzles), BY_SIZE)
 
@@ -102,12 +104,14 @@ def _parts(place: str | None, problem: Problem | None, columns: Sequence[str], s
             puzzles = puzzles_in_block(block, "puzzle", problem)
             # A data set holds numbers of moves, whatever the problem would print.
             yield Part(puzzles, block.limit, _stored_in(block, None if block.job else problem))
-        if block is None and not (place and source.is_parquet and _is_sieved(place)):
+        if block is None and not _is_sieved(source, place):
             raise InputError("the table has no rows")
 
 
-def _is_sieved(place: str) -> bool:
+def _is_sieved(source: Source, place: str | None) -> bool:
     """A data set that has kept no puzzle is whole all the same."""
+    if not place or not source.is_parquet:
+        return False
     return all("keep" in (file.job or ()) for file in files_in(places.place_of(place)))
 
 
@@ -150,7 +154,8 @@ def _answered(read: Reading, path: str | None, problem: Problem | None, spread: 
     with opened(path) as file:
         claims = Printed(problem or PLAIN_COUNTS, file.chunks)
         for part in read(spread):
-            numbers, moves = claims.take(count := len(part.puzzles))
+            count = len(part.puzzles)
+            numbers, moves = claims.take(count)
             indices = range(total, total + count)
             yield part._replace(stored=Stored(file.name, indices, numbers, moves, problem))
             if len(numbers) < count and unanswered is None:
@@ -163,8 +168,9 @@ def _answered(read: Reading, path: str | None, problem: Problem | None, spread: 
     elif len(extra):
         fault = f"there is no such puzzle, yet '{extra[0]}' follows"
     elif claims.fault:
-        fault = f"{claims.fault}{'' if problem else ' (is --problem missing?)'}"
-        fault = fault if unanswered else f"there is no such puzzle, yet more follows: {fault}"
+        fault = str(claims.fault) if problem else f"{claims.fault} (is --problem missing?)"
+        if not unanswered:
+            fault = f"there is no such puzzle, yet more follows: {fault}"
     else:
         return
     raise Disagreement(file.name, answered, fault, unanswered)

@@ -58,7 +58,8 @@ def is_folder(place: str) -> bool:
 def is_parquet(place: str) -> bool:
     """Whether a file is named as Parquet, or begins as Parquet does. A pipe is never opened."""
     if not is_url(place) and not os.path.isfile(place):
-        return place.endswith(".parquet") and os.path.islink(place) and not os.path.exists(place)
+        is_a_broken_link = os.path.islink(place) and not os.path.exists(place)
+        return is_a_broken_link and place.endswith(".parquet")
     if place.endswith(".parquet"):
         return True
     with reading(place) as file:
@@ -101,7 +102,8 @@ def writing(place: str) -> Iterator[BinaryIO]:
         with replacing(place) as file:
             yield file
         return
-    yield (held := io.BytesIO())
+    held = io.BytesIO()
+    yield held
     with store_of(place) as (store, path):
         store.pipe_file(path, held.getvalue())
 

@@ -64,7 +64,8 @@ def tables_in(folder: str) -> list[str]:
     fs = require("pyarrow.fs", "datasets")
     with places.store_of(folder) as (store, path):
         system = fs.LocalFileSystem() if store is None else fs.PyFileSystem(fs.FSSpecHandler(store))
-        found = system.get_file_info(fs.FileSelector(top := system.normalize_path(path), recursive=True))
+        top = system.normalize_path(path)
+        found = system.get_file_info(fs.FileSelector(top, recursive=True))
     names = (one.path.removeprefix(top).lstrip("/") for one in found if one.type != fs.FileType.Directory)
     shown = (name for name in names if not any(map(places.is_hidden, name.split("/"))))
     tables = (name for name in shown if places.is_parquet(places.within(folder, name)))
@@ -167,20 +168,28 @@ def batches_in(file: File, columns: list[str]) -> Iterator[Any]:
             for batch in shard.iter_batches(size, [number], columns, use_threads=False):
                 batch.validate(full=True)
                 if due is not None:
-                    held = _indices_in(batch)
-                    steps = np.diff(held, prepend=due.start - 1)
-                    if (steps < 1).any() or held[-1] >= due.stop or (not is_sieved and (steps > 1).any()):
-                        cause = f"rows are missing or repeated after index {due.start}"
-                        if not count:
-                            cause = f"this holds {file.rows} rows from index {held[0]}, not from {due.start}"
-                        raise InputError(f"{cause}: {ADVICE}", file=file.place)
-                    due = range(int(held[-1]) + 1, due.stop)
+                    due = _due_after(batch, due, file, is_first=not count)
                 count += len(batch)
-                size = max(min(size * MOST_GROWTH, len(batch) * BYTES_AT_ONCE // max(batch.nbytes, 1)), 1)
+                rows_that_fit = len(batch) * BYTES_AT_ONCE // max(batch.nbytes, 1)
+                size = max(min(size * MOST_GROWTH, rows_that_fit), 1)
                 shard.reader.set_batch_size(size)
                 yield batch
         if count != file.rows:
             raise ValueError(f"it promises {file.rows} rows, and {count} can be read")
+
+
+def _due_after(batch: Any, due: range, file: File, is_first: bool) -> range:
+    """The indices that may still follow. It raises unless the batch holds the first that were due."""
+    held = _indices_in(batch)
+    steps = np.diff(held, prepend=due.start - 1)
+    is_rising_within = (steps >= 1).all() and held[-1] < due.stop
+    may_have_gaps = "keep" in (file.job or {})
+    if not is_rising_within or not (may_have_gaps or (steps == 1).all()):
+        cause = f"rows are missing or repeated after index {due.start}"
+        if is_first:
+            cause = f"this holds {file.rows} rows from index {held[0]}, not from {due.start}"
+        raise InputError(f"{cause}: {ADVICE}", file=file.place)
+    return range(int(held[-1]) + 1, due.stop)
 
 
 def _indices_in(batch: Any) -> np.ndarray:

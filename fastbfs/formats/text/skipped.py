@@ -89,9 +89,8 @@ class Page:
         line = self._lines[number]
         start = self._starts[number]
         stop = self._starts[number + 1]
-        column = (
-            (place - start) * (len(line.text) + 1) // (stop - start)
-        )  # roughly, if decorations were taken out
+        # This is only rough if decorations were taken out.
+        column = (place - start) * (len(line.text) + 1) // (stop - start)
         quote = line.text[max(column - QUOTED_BEFORE, 0) : column + QUOTED_AFTER].strip()
         return InputError(cause.format(noun=syntax.noun, header=syntax.header, quote=repr(quote)), line.line)
 

@@ -26,7 +26,9 @@ I32, I64 = ir.IntType(32), ir.IntType(64)
 
 class Vector(types.Type):
     def __init__(self, width: int, lanes: int) -> None:
-        self.width, self.lanes, self.size = width, lanes, width * lanes // 8  # the size is in bytes
+        self.width = width
+        self.lanes = lanes
+        self.size = width * lanes // 8  # in bytes
         super().__init__(f"vector{lanes}x{width}")
 
     @property

@@ -154,7 +154,8 @@ def _span_of(answer: object, name: str) -> range:
         if not (match := re.fullmatch(r"(-?[0-9]{1,18})(\.\.(-?[0-9]{1,18})?)?", answer.strip())):
             forms = "a number, a range such as 8..12, a list such as 5,10,20, or -1"
             raise InputError(f"{name} must be {forms}, not {answer!r}")
-        ends = int(match[1]), int(match[3] or NO_LIMIT - 1) if match[2] else int(match[1])
+        start, dots, stop = match.groups()
+        ends = int(start), int(stop or NO_LIMIT - 1) if dots else int(start)
     elif isinstance(answer, range):
         if answer.step != 1:
             raise InputError("a range of answers must go in steps of 1")

@@ -39,7 +39,9 @@ class Found(NamedTuple):
         """`other` is one stretch. Of the hardest puzzles of both, `keep` are kept."""
         done: list[tuple[int, int]] = []
         for start, stop in sorted(self.done + other.done):
-            done.append((done.pop()[0] if done and done[-1][1] == start else start, stop))
+            if done and done[-1][1] == start:  # the two stretches touch
+                start, _ = done.pop()
+            done.append((start, stop))
         sums = {answer: count + self.counts.get(answer, 0) for answer, count in other.counts.items()}
         indices, answers = self.indices, self.answers
         if len(other.indices):

@@ -48,7 +48,9 @@ def flags_of(request: Request, left_out: Iterable[str]) -> list[str]:
     words = []
     for name, value in KINDS[request.puzzle].generator.unusual(request).items():
         if name not in left_out:
-            words += [f"--{name.replace('_', '-')}", *([] if value is True else [spelled(value)])]
+            words.append(f"--{name.replace('_', '-')}")
+            if value is not True:  # a switch has no value
+                words.append(spelled(value))
     return words
 
 
@@ -79,6 +81,7 @@ def _words_in(text: str) -> Iterable[str]:
     if not (match := RANGE.fullmatch(text)):
         return [text]
     first, last, step = map(Decimal, match.groups("1"))
-    if not step or first > last or first < last < first + step:
+    is_step_too_long = first < last < first + step
+    if not step or first > last or is_step_too_long:
         raise InputError(f"the range {text!r} must rise, by a step that fits in it, as in 0..0.4:0.1")
     return (f"{first + step * number:f}" for number in range(int((last - first) / step) + 1))

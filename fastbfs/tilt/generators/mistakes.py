@@ -82,7 +82,9 @@ def illegal_move(board: Board, moves: str) -> tuple[int, str, bool] | None:
     red, blue = states[-1]
     if blue is None:
         return made - 1, "drops blue into the hole" + (", with red" if red is None else ""), True
-    return (made, "comes after the win", False) if made < len(moves) else None
+    if made < len(moves):
+        return made, "comes after the win", False
+    return None
 
 
 def search(board: Board, limit: int, mistake: str = "", order: Sequence[int] = range(4)) -> tuple[int, int]:
@@ -122,8 +124,9 @@ def search(board: Board, limit: int, mistake: str = "", order: Sequence[int] = r
                 red, blue = blue, red
             if mistake == NO_BLUE:
                 blue = blue_from
-            missed = mistake == BOTH_WIN or (mistake == MISSES_BLUE and red_leads)
-            if red == hole and (blue != hole or missed or (blue_from == hole)):
+            overlooks_blue = mistake == BOTH_WIN or (mistake == MISSES_BLUE and red_leads)
+            has_blue_just_fallen = blue == hole and blue_from != hole
+            if red == hole and (overlooks_blue or not has_blue_just_fallen):
                 return depth, len(seen)
             if blue == hole and mistake == GIVES_UP:
                 return -1, len(seen)

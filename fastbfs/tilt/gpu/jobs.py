@@ -41,7 +41,10 @@ LAUNCHES_IN_A_TURN, PICKED_IN_A_TURN = 16, 2**20  # a turn ends after either
 SAMPLE = 4096  # boards of each launch, or up to twice as many
 UNANSWERED = LEFT_TO_THE_CPU - 1
 
-RECORDS, RESULT, PICK = ((2,), np.int64), ((), np.int8), ((), np.int64)  # a board's part of each array
+# A board's part of each array: its shape and its dtype.
+RECORDS = (2,), np.int64
+RESULT = (), np.int8
+PICK = (), np.int64
 
 
 class Launch(NamedTuple):

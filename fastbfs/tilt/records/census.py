@@ -220,14 +220,13 @@ def _check_range(path: str, stored: RangeResult, rows: int, cols: int, number: i
     try:
         counts = dict(stored["counts"])
         tilts = stored["tilts"]
-        is_sound = (
-            all(type(answer) is type(count) is int and count > 0 for answer, count in counts.items())
-            and sum(counts.values()) == due
-            and all(answer == UNSOLVABLE or answer > 0 for answer in counts)
-            and max([0, *counts]) == tilts
-            and (not tilts or Board(stored["hardest"]).size == (rows, cols))
-            and (not tilts or reference.solve(Board(stored["hardest"]), limit=None) == tilts)
-        )
+        are_counts = all(type(count) is int and count > 0 for count in counts.values())
+        are_answers = all(type(one) is int and (one == UNSOLVABLE or one > 0) for one in counts)
+        adds_up = sum(counts.values()) == due and max([0, *counts]) == tilts
+        is_sound = are_counts and are_answers and adds_up
+        if is_sound and tilts:
+            hardest = Board(stored["hardest"], limit=None)
+            is_sound = hardest.size == (rows, cols) and reference.solve(hardest) == tilts
     except (ValueError, TypeError):
         is_sound = False
     if not is_sound:

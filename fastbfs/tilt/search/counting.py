@@ -10,7 +10,11 @@ from fastbfs.tilt.search.step import tilt
 
 
 def most_states(boards: Packed) -> int:
-    return int(boards.sizes()[0].max()) << 18 if boards.extents().any() else 1 << 12
+    """A cell of a small board takes 6 bits. One of a large board takes 6 for its column, and then its row."""
+    if not boards.extents().any():
+        return 1 << 12
+    heights, _ = boards.sizes()
+    return int(heights.max()) << 18
 
 
 @kernel

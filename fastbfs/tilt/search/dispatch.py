@@ -117,10 +117,13 @@ def solve_one(board: Board, limit: int, tracing: bool) -> tuple[int, str | None]
         found, letters = search(inner(Boards([board])), limit, tracing, 1)
         return int(found[0]), letters.tobytes().decode() or None
     if limit == BY_SIZE:  # as `limit_for` does, in less time
-        limit = JUDGE_LIMIT if (own := limit_of(board)) == BY_SIZE else own
+        own = limit_of(board)
+        limit = JUDGE_LIMIT if own == BY_SIZE else own
     with SINGLES.borrow() as space:
         answer = search_text(text_of(board), rows, cols, limit, tracing, space)
-        return answer, space.waves.letters[:answer].tobytes().decode() if tracing and answer > 0 else None
+        if tracing and answer > 0:
+            return answer, space.waves.letters[:answer].tobytes().decode()
+        return answer, None
 
 
 def text_of(board: Board) -> bytes:

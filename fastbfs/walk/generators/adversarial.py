@@ -139,7 +139,8 @@ def _corner_to_corner(grid: Grid, beside_home: str = "0") -> Grid:
     for piece in "SH":
         at = find(grid, piece)[0]
         rows[at] = rows[at].replace(piece, "0")
-    rows[0], rows[-1] = "S00" + rows[0][3:], rows[-1][:-3] + f"0{beside_home}H"
+    rows[0] = "S00" + rows[0][3:]
+    rows[-1] = rows[-1][:-3] + f"0{beside_home}H"
     rows[-2] = rows[-2][:-1] + beside_home
     return Grid(rows, grid.k)
 

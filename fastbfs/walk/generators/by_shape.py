@@ -95,7 +95,8 @@ def check_possible(request: Request) -> None:
         raise InputError(f"a loop cannot exist at K = {k}: only from 1 to {WORST_SUM - 1} can one be needed")
     if shape == LOOP and narrow == 1:
         raise InputError(f"a loop cannot exist on {size}: a walk on one row or column never turns")
-    if shape == LOOP and narrow < LOOP_SIDE and (narrow < 3 or wide < 5):
+    has_room_for_a_loop = narrow >= LOOP_SIDE or (narrow >= 3 and wide >= 5)
+    if shape == LOOP and not has_room_for_a_loop:
         raise InputError(f"cannot make a loop on {size}: it takes at least 4x4, 3x5 or 5x3")
     if shape == TIGHT and not 0 < k <= WORST_SUM:
         cause = f"only from 1 to {WORST_SUM} does K - 1 differ"

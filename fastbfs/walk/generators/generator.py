@@ -62,7 +62,8 @@ def make_and_solve(request: Request, _limit: int) -> Ints | None:
     extent = extent_of(request.rows, request.cols)
     if not request.is_plain or extent > chain.LARGE_CELLS or not count:
         return None
-    grids = blank_grids(request, size := min(max(SLOT_CELLS // extent, 1), count))
+    size = min(max(SLOT_CELLS // extent, 1), count)
+    grids = blank_grids(request, size)
     (plan,), waits_for = plans_for(grids.records, 1, False)
     if chain.ready_for(plan) != ~0:
         return None

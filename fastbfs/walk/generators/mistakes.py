@@ -80,7 +80,8 @@ def illegal_move(grid: Grid, moves: str) -> tuple[int, str, bool] | None:
     if (made := len(cells) - 1) == len(moves):
         return None
     down, across = reference.STEPS[moves[made]]
-    row, col = there = cells[-1][0] + down, cells[-1][1] + across
+    row, col = cells[-1][0] + down, cells[-1][1] + across
+    there = row, col
     if not (0 <= row < grid.size[0] and 0 <= col < grid.size[1]):
         return made, "leaves the grid", False
     if grid.rows[row][col] == "X":

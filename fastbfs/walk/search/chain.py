@@ -66,7 +66,8 @@ def search_all(task: Task, plan: Plan, waiting: int) -> None:
             elif search == TILES and plan.blocks > KEPT_BLOCKS:
                 room["tiles"] = tiles_for(plan.blocks)
             elif search == PLAIN:  # its queue may have been too short
-                room["plain"] = plain_for(max(plan.slots, KEPT_SLOTS), capacity := 4 * capacity)
+                capacity *= 4
+                room["plain"] = plain_for(max(plan.slots, KEPT_SLOTS), capacity)
             waiting = run_searches(task, waiting, 1 << search, dataclasses.replace(space, **room))
 
 

@@ -44,7 +44,8 @@ def search(
     first = 0
     if forced:
         check_forced(routes.SEARCHES, forced, grids)
-        waits_for.fill(number := list(routes.SEARCHES).index(forced))
+        number = list(routes.SEARCHES).index(forced)
+        waits_for.fill(number)
         first = 1 << number
     allowed = np.full(len(grids), EVERY_MOVE, np.int8) if first_moves is None else first_moves
 
@@ -89,7 +90,9 @@ def solve_one(grid: Grid, limit: int, tracing: bool) -> tuple[int, str | None]:
         task.ends[-1] = 0
         search_all(task, SINGLE_PLAN, 1 << first)
         answer = task.answers.item()
-        return answer, task.letters[:answer].tobytes().decode() if tracing and answer > 0 else None
+        if tracing and answer > 0:
+            return answer, task.letters[:answer].tobytes().decode()
+        return answer, None
 
 
 def distances(grid: Grid) -> Ints:

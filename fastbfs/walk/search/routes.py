@@ -44,7 +44,9 @@ FEW_WAYS_OUT = 64  # 48x48, 40% walls
 # The probe gives up when it has more than PROBE_WALKS walks at once, or has used its budget of states. That
 # budget grows with the cells of the grid.
 PROBE_WALKS = 6  # walk-hazard
-PROBE_STATES, CELLS_PER_PROBE_STATE, MOST_PROBE_STATES = 64, 64, 2048  # walk-stairs
+PROBE_STATES = 64  # walk-stairs, as are the next two
+CELLS_PER_PROBE_STATE = 64
+MOST_PROBE_STATES = 2048
 LONGEST_STRAIGHT = 32  # a walk with so many steps in a straight line is left to plain: walk-corridor
 MAZE_STEPS = 10  # a probe that got so far met few walks, which suggests a maze: walk-maze, walk-combs
 MOST_IN_A_MAZE = 104  # cells in 256 that can be crossed each way; with more, only the start is in a maze
@@ -61,11 +63,15 @@ WIDEST_UPRIGHT = 24
 
 # Detours has a budget of rounds, and one of visits to strips. Both grow as it gets nearer to home, because
 # the next search would have to cover the same cells again.
-FREE_ROUNDS, PROGRESS_PER_ROUND, CELLS_PER_ROUND = 8, 10, 4096  # 400x400, K = 12; 1000x1000, parted by a wall
+FREE_ROUNDS = 8  # 400x400, K = 12; 1000x1000, parted by a wall. So are the next two.
+PROGRESS_PER_ROUND = 10
+CELLS_PER_ROUND = 4096
 FREE_VISITS, CELLS_PER_VISIT = 32, 128  # walk-maze; 1000x1000, home in a walled square
 
 # Tiles gives up when its credit runs out. Each walk saves plain some work, and each visit to a block costs.
-FIRST_CREDIT, CREDIT_PER_WALK, COST_OF_A_VISIT = 200, 4, 7  # walk-tight, 63x63 maze
+FIRST_CREDIT = 200  # walk-tight and a 63x63 maze, as are the next two
+CREDIT_PER_WALK = 4
+COST_OF_A_VISIT = 7
 # After so many blocks only the walks from the start go on, or two large halves would both be searched.
 BLOCKS_FOR_BOTH_ENDS = 512  # 1000x1000, parted by a wall
 
@@ -74,7 +80,9 @@ MARGIN = 2
 STEPS_PER_MARGIN = 10
 FEWEST_CELLS_TO_CROP = 1500
 # A box that settles its grid earns its cost back, and one more. With no credit, few grids get a box.
-FIRST_BOX_CREDIT, COST_OF_A_BOX, GRIDS_BETWEEN_TRIALS = 12, 2, 128  # 100x100, K = 12 to 14; 8x500
+FIRST_BOX_CREDIT = 12  # 100x100, K = 12 to 14; 8x500. So are the next two.
+COST_OF_A_BOX = 2
+GRIDS_BETWEEN_TRIALS = 128
 
 # If straight walks settle too few of a tally's grids, the next ones are all made: 10x10, K = 5 to 16.
 TRIAL_GRIDS = 128
