@@ -16,7 +16,7 @@ from fastbfs.solving.printing import Format
 
 OPENING, MIDDLE, BEFORE_MOVES, AFTER_MOVES, NO_MOVES = range(5)
 INDEX_BYTES, ANSWER_BYTES = 20, 11
-BYTES_AT_ONCE = 2**22
+BYTES_AT_ONCE = 2**23
 
 
 def records(form: Format, first_index: int, answers: Ints, paths: PackedPaths | None) -> Iterator[memoryview]:
