@@ -142,7 +142,8 @@ def map_on(threads: int) -> Callable[..., Iterator[Any]]:
 
 def call_off(futures: Iterable[Future[Any]]) -> None:
     """Cancel the tasks that have not begun, and give the others a moment to end."""
-    if running := [future for future in futures if not future.cancel() and not future.done()]:
+    too_late = [future for future in futures if not future.cancel()]
+    if running := [future for future in too_late if not future.done()]:
         wait(running, WIND_DOWN_SECONDS)
 
 

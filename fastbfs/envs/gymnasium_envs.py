@@ -222,7 +222,8 @@ class PuzzleEnv(Env[Pixels, Any]):
 
 
 def _first(info: Info) -> Info:
-    return {name: one[0] if one.ndim > 1 else int(one[0]) for name, one in info.items() if name[0] != "_"}
+    without_masks = {name: values for name, values in info.items() if not name.startswith("_")}
+    return {name: values[0] if values.ndim > 1 else int(values[0]) for name, values in without_masks.items()}
 
 
 def _is_made_for_a_vector() -> bool:

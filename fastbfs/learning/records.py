@@ -29,7 +29,7 @@ def writer(path: str, types: dict[str, str | None]) -> Iterator[Add]:
     def add_lines(columns: Columns) -> None:
         rows = zip(*map(values_of, columns.values()), strict=True)
         if suffix == ".csv":
-            lines = (csv_line(map(_as_cell, row)) for row in rows)
+            lines = (csv_line(map(as_cell, row)) for row in rows)
         else:
             lines = (json.dumps(dict(zip(types, row, strict=True)), default=str) + "\n" for row in rows)
         out.write("".join(lines).encode(errors="replace"))
@@ -65,5 +65,5 @@ def _parquet(path: str, out: BinaryIO, types: dict[str, str | None]) -> Iterator
         raise InputError(f"a kept column has no one type for Parquet ({error})", file=path) from None
 
 
-def _as_cell(value: object) -> str | float | None:
+def as_cell(value: object) -> str | float | None:
     return value if value is None or isinstance(value, str | int | float) else json.dumps(value, default=str)

@@ -131,7 +131,8 @@ def _moves_in(text: str) -> str:
     spelled = "".join(_as_moves(token) for token in tokens if token not in ARROWS)
     drawn = "".join(ARROWS[token] for token in tokens if token in ARROWS)
     # Beside letters or words, arrows must repeat them, or stand between all of them.
-    are_separators = len(tokens) == 2 * len(drawn) + 1 and all(ARROWS.get(one) == "R" for one in tokens[1::2])
+    has_an_arrow_in_each_gap = len(tokens) == 2 * len(drawn) + 1
+    are_separators = has_an_arrow_in_each_gap and all(ARROWS.get(one) == "R" for one in tokens[1::2])
     moves = spelled or drawn
     is_clear = not spelled or drawn in ("", spelled) or are_separators
     has_the_right_count = count in (None, str(len(moves)))

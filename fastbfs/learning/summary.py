@@ -13,7 +13,7 @@ from fastbfs.core.progress import Progress
 from fastbfs.core.tabular import aligned
 from fastbfs.formats.sources import opened
 from fastbfs.formats.tables.rows import Block, values_of
-from fastbfs.learning.records import Columns, writer
+from fastbfs.learning.records import Columns, as_cell, writer
 from fastbfs.learning.replies import extract
 from fastbfs.learning.samples import samples_of_each
 from fastbfs.learning.scoring import Verdict, score_puzzles
@@ -56,7 +56,7 @@ def score_file(path: str | None, settings: ScoreSettings, records_path: str | No
             records, rows = _records_of(block, settings)
             records["index"] = [first + row for row in rows]
             copied = {name: block.taken(name, rows) for name in others}
-            groups = map(_as_group, values_of(copied[settings.by])) if settings.by else records["answer"]
+            groups = map(as_cell, values_of(copied[settings.by])) if settings.by else records["answer"]
             counts.update(zip(groups, records["verdict"], strict=True))
             if write:
                 write({name: records[name] if name in RECORD else copied[name] for name in types})
@@ -97,9 +97,12 @@ def _repeated(puzzles: Puzzles, counts: list[int]) -> Puzzles:
 
 def _samples_in(cell: object) -> list[str | None]:
     """A list of single letters is one answer. Any value that is not text gets the verdict unreadable."""
-    if isinstance(cell, list) and all(isinstance(move, str) and len(move.strip()) == 1 for move in cell):
-        cell = ",".join(cell)
-    samples = cell if isinstance(cell, list) and not isinstance(cell[0], dict) else [cell]
+    samples = [cell]
+    if isinstance(cell, list):
+        if all(isinstance(move, str) and len(move.strip()) == 1 for move in cell):
+            samples = [",".join(cell)]
+        elif not isinstance(cell[0], dict):  # a chat is one sample
+            samples = cell
     return [None if sample is None else _as_text(sample) for sample in samples]
 
 
@@ -109,10 +112,6 @@ def _as_text(sample: object) -> str:
         return sample.decode(errors="replace")
     text = sample if isinstance(sample, str) else json.dumps(sample, default=repr)
     return text.encode(errors="replace").decode()
-
-
-def _as_group(value: object) -> object:
-    return value if value is None or isinstance(value, str | int | float) else json.dumps(value, default=str)
 
 
 def by_group(counts: VerdictCounts) -> list[tuple[Any, list[int]]]:

@@ -10,7 +10,7 @@ import math
 import statistics
 import time
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -183,42 +183,57 @@ def _race(
     workload: Workload, puzzles: Any, sides: list[_Timed], settings: RaceSettings, gpu: str | None
 ) -> Result:
     deadline = time.monotonic() + (settings.seconds or math.inf)
-    rounds = settings.rounds
     as_processes = any(side.rival.role == SOLVE for side in sides)
     reference_seconds = _reference_seconds(workload, puzzles)
-    slot = (deadline - time.monotonic()) / rounds / (len(settings.threads) + len(sides))
-    seconds = SHORTEST_ROUND if as_processes or slot == math.inf else max(slot, 1e-6)
-    entries = [Entry(KERNELS, KERNELS, puzzles=len(puzzles), threads=threads) for threads in settings.threads]
-    ours = [timer(workload.run, puzzles, threads, seconds=seconds) for threads in settings.threads]
-    if gpu:
-        entries.append(Entry(GPU, f"{KERNELS}, {gpu}", puzzles=len(puzzles)))
-        ours.append(timer(workload.run, puzzles, None, settings.device, seconds=seconds))
+    # A *turn* is what one side gets of one round.
+    turn = (deadline - time.monotonic()) / settings.rounds / (len(settings.threads) + len(sides))
+    our_turn = SHORTEST_ROUND if as_processes or turn == math.inf else max(turn, 1e-6)
+    ours = _our_timers(workload, puzzles, settings, gpu, our_turn)
     for one in sides:
         one.attempt(one.side.time_start_up)
         if not as_processes:
             one.side.most_copies = 1  # C times its own search, so its input need not outweigh its start-up
-            one.attempt(one.side.grow, slot, rounds)
+            one.attempt(one.side.grow, turn, settings.rounds)
     if as_processes:
-        _share_out(sides, deadline, rounds, timed(workload.run, puzzles, 1)[1] / len(puzzles))
-    theirs = [functools.partial(one.attempt, one.side.run) for one in sides]
-    gauges = [
-        timer(fixed_work, threads, seconds=min(seconds, SHORTEST_ROUND)) for threads in settings.threads
-    ]
-    found: Iterator[list[Any]] = iter(alternate(*ours, *theirs, *gauges, rounds=rounds, deadline=deadline))
-    entries = [
-        one._replace(samples=Samples([took / len(puzzles) for took in next(found)])) for one in entries
-    ]
+        _, seconds = timed(workload.run, puzzles, 1)
+        _share_out(sides, deadline, settings.rounds, seconds / len(puzzles))
+    theirs = {one: functools.partial(one.attempt, one.side.run) for one in sides}
+    gauge_turn = min(our_turn, SHORTEST_ROUND)
+    gauges = {threads: timer(fixed_work, threads, seconds=gauge_turn) for threads in settings.threads}
+
+    timers: list[Callable[[], Any]] = [*(own for _, own in ours), *theirs.values(), *gauges.values()]
+    rounds_of = dict(zip(timers, alternate(*timers, rounds=settings.rounds, deadline=deadline), strict=True))
+
+    def with_the_machines_speed(entry: Entry) -> Entry:
+        return entry._replace(machine_seconds=statistics.geometric_mean(rounds_of[gauges[entry.threads]]))
+
+    kernels = []
+    for entry, own in ours:
+        samples = Samples([took / len(puzzles) for took in rounds_of[own]])
+        kernels.append(with_the_machines_speed(entry._replace(samples=samples)))
+    on_gpu = kernels.pop() if gpu else None
+    others = []
     textbook_search = None
-    for one, runs in zip(sides, found, strict=False):
+    for one in sides:
+        runs = rounds_of[theirs[one]]
         if one.rival.role == TEXTBOOK and not one.failure:
             textbook_search = Samples(_search_seconds(runs, one.side.count))
-        entries.append(one.entry(runs, as_processes, workload.is_users_own))
-    gauged = {threads: statistics.geometric_mean(next(found)) for threads in settings.threads}
-    entries = [entry._replace(machine_seconds=gauged[entry.threads]) for entry in entries]
-    kernels = entries[: len(settings.threads)]
-    on_gpu = entries[len(ours) - 1] if gpu else None
-    others = entries[len(ours) :]
+        others.append(with_the_machines_speed(one.entry(runs, as_processes, workload.is_users_own)))
     return Result(workload.name, "", reference_seconds, kernels, others, textbook_search, on_gpu)
+
+
+def _our_timers(
+    workload: Workload, puzzles: Any, settings: RaceSettings, gpu: str | None, seconds: float
+) -> list[tuple[Entry, Callable[[], float]]]:
+    """One for each number of threads, and then one for a GPU."""
+    timers = []
+    for threads in settings.threads:
+        entry = Entry(KERNELS, KERNELS, puzzles=len(puzzles), threads=threads)
+        timers.append((entry, timer(workload.run, puzzles, threads, seconds=seconds)))
+    if gpu:
+        entry = Entry(GPU, f"{KERNELS}, {gpu}", puzzles=len(puzzles))
+        timers.append((entry, timer(workload.run, puzzles, None, settings.device, seconds=seconds)))
+    return timers
 
 
 def _hard_cases(workload: Workload, puzzles: Batch[Puzzle]) -> Batch[Puzzle]:

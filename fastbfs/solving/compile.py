@@ -30,7 +30,8 @@ def compile_all() -> int:
     values = (value for module in modules for value in vars(module).values())
     wanted = Compiled if importlib.util.find_spec("cuda") else Kernel  # the extra
     kernels = list(dict.fromkeys(value for value in values if isinstance(value, wanted)))
-    if (missing := [kernel for kernel in kernels if not kernel.is_cached()]) and cache.is_writable():
+    missing = [kernel for kernel in kernels if not kernel.is_cached()]
+    if missing and cache.is_writable():
         progress.announce(COMPILING)
         with process_pool(min(thread_count(None), len(missing), MOST_PROCESSES)) as pool:
             list(cluster.run_tasks(Compiled.compile, missing, pool))

@@ -79,15 +79,19 @@ class StreamSolver:
     def _print(self, answered: Answered) -> None:
         segment, answers, texts = answered
         self._held += texts
-        if first_boards := self._first_boards:
-            before = first_boards.count
-            first_boards.add(segment.puzzles, answers)
-            self._tasks_without_boards += first_boards.count == before
-            if not first_boards.is_full and self._tasks_without_boards <= MOST_HELD_WITHOUT_BOARDS:
-                return
-        self._release()
-        if first_boards and not first_boards.is_full:  # only grids have come for a while, but boards may yet
-            self._first_boards = first_boards
+        first_boards = self._first_boards
+        if first_boards is None:
+            self._release()
+            return
+        boards_before = first_boards.count
+        first_boards.add(segment.puzzles, answers)
+        if first_boards.count == boards_before:
+            self._tasks_without_boards += 1
+        if first_boards.is_full:
+            self._release()
+        elif self._tasks_without_boards > MOST_HELD_WITHOUT_BOARDS:
+            self._release()  # only grids have come for a while, and memory must not grow
+            self._first_boards = first_boards  # but boards may yet follow
 
     def _solve_source(self, source: Source, progress: Progress) -> None:
         problem, _, moves, format_name, engine, threads, strict, keep_going = self._settings

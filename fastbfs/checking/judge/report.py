@@ -180,4 +180,5 @@ def _errors(failure: Trial) -> dict[str, str]:
 
 def _harmless(text: str) -> str:
     """A program's output must not steer the terminal."""
-    return "".join(one if one.isprintable() or one in "\n\t" else "?" for one in text.replace("\r\n", "\n"))
+    lines = text.replace("\r\n", "\n")
+    return "".join(one if one.isprintable() or one in "\n\t" else "?" for one in lines)

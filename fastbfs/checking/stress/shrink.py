@@ -169,7 +169,9 @@ def _replacements(others: list[Puzzle], puzzle: Puzzle) -> Iterator[Edit]:
 
 def _without(puzzle: Puzzle, axis: int, start: int, stop: int) -> Puzzle:
     rows = puzzle.rows
-    kept = [row[:start] + row[stop:] for row in rows] if axis else [*rows[:start], *rows[stop:]]
+    kept = [*rows[:start], *rows[stop:]]
+    if axis:
+        kept = [row[:start] + row[stop:] for row in rows]
     return type(puzzle)(kept, *extras_of(puzzle))
 
 

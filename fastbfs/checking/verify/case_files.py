@@ -29,7 +29,8 @@ class CaseFiles:
         for name in _reworded(folder.name):  # input/1.txt and output/1.txt
             if (beside := self._find(above, name, True)) is not None:
                 found += [self._find(beside, name, any_case) for name in (case.name, *names)]
-        return list(dict.fromkeys(path for path in found if path and path != case and path.is_file()))
+        distinct = dict.fromkeys(filter(None, found))
+        return [path for path in distinct if path != case and path.is_file()]
 
     def in_folder(self, folder: str) -> tuple[list[Path], list[Path], list[Path]]:
         """Three lists, from any depth: the folders that are tables, the cases, and the files passed over."""
@@ -49,11 +50,7 @@ class CaseFiles:
                     (pending if path.is_dir() else files).append(path)
             pending.sort(key=Path.is_symlink, reverse=True)  # so that a folder is met by its own name first
         in_tables = {path for path in files if not is_hidden(path.name) and is_parquet(str(path))}
-        # A folder such as `_old` is no part of the table round it. So it is a table of its own.
-        tables = {
-            next(above for above in path.parents if above == Path(folder) or is_hidden(above.name))
-            for path in in_tables
-        }
+        tables = {_table_of(path, Path(folder)) for path in in_tables}
         files = [path for path in files if path not in in_tables]
         answers = {answer for path in files for answer in self.answers_for(path)}
         cases = {path for path in set(files) - answers if _is_input(path) or self.answers_for(path)}
@@ -77,6 +74,11 @@ class CaseFiles:
             return folder / name
         stem = name.partition(".")[0]
         return next((folder / one for one in names if any_case or one.startswith(stem)), None)
+
+
+def _table_of(shard: Path, top: Path) -> Path:
+    """A folder such as `_old` is no part of the table round it. So it is a table of its own."""
+    return next(above for above in shard.parents if above == top or is_hidden(above.name))
 
 
 def _reworded(name: str) -> list[str]:

@@ -51,9 +51,10 @@ class Findings:
         """`answers` are the true ones within `limit`."""
         _, _, numbers, moves, problem = stored
         is_wrong = are_wrong(problem or PLAIN_COUNTS, puzzles, answers, numbers, moves)
-        if moves is not None:  # they must be spelled as in a data set: in capitals, or null
-            is_wrong |= np.array([one == "" or bool((one or "").strip("UDLR")) for one in moves], bool)
-            is_wrong |= (answers[: len(moves)] >= 0) != np.array([one is not None for one in moves], bool)
+        if moves is not None:
+            is_wrong |= ~np.array(list(map(_is_spelled_as_stored, moves)), bool)
+            has_moves = np.array([one is not None for one in moves], bool)
+            is_wrong |= has_moves != (answers[: len(moves)] >= 0)
         self.count += len(numbers)
         self._other_limit.add(puzzles, numbers, is_wrong)
         if not len(places := np.flatnonzero(is_wrong)):
@@ -80,6 +81,11 @@ class Findings:
             first.summary += f"each would be right under another limit: is {flag} missing?\n"
             first.needs_no_limit = limit == NO_LIMIT
         raise first
+
+
+def _is_spelled_as_stored(moves: str | None) -> bool:
+    """A data set has capitals, or a null."""
+    return moves is None or (moves != "" and not moves.strip("UDLR"))
 
 
 def _fault_in(

@@ -126,8 +126,9 @@ def _only_puzzle(cell: object, row: int, wanted: Wanted, file: str | None) -> Pu
 def _text_of(cell: object) -> bytes | None:
     """The text in a cell, which may be text, bytes, a list of rows, or a puzzle."""
     if isinstance(cell, list | tuple | np.ndarray) and np.iterable(cell):
-        rows = [_text_of(row) if isinstance(row, str | bytes) else None for row in cell]
-        return None if None in rows else b"\n".join(row or b"" for row in rows)
+        if not all(isinstance(row, str | bytes) for row in cell):
+            return None
+        return b"\n".join(_text_of(row) or b"" for row in cell)
     if isinstance(cell, str | Puzzle):
         return str(cell).encode(errors="replace")
     return bytes(cell) if isinstance(cell, bytes | bytearray) else None

@@ -92,7 +92,8 @@ def files_in(place: str) -> list[File]:
 
 def _partitions(names: list[str]) -> list[dict[str, Any]]:
     """The columns that folders such as `answer=3` stand for: each file's values, as Arrow scalars."""
-    if not (keys := dict.fromkeys(key for name in names for key in re.findall(r"([^/=]+)=[^/]*/", name))):
+    keys = dict.fromkeys(key for name in names for key in re.findall(r"([^/=]+)=[^/]*/", name))
+    if not keys:
         return [{}] * len(names)  # without pyarrow.dataset, which imports pandas
     pa = require("pyarrow", "datasets")
     dataset = require("pyarrow.dataset", "datasets")
@@ -144,7 +145,8 @@ def _was_rewritten(job: Job, names: list[str], files: list[File]) -> bool:
         has_name_and_columns = shards.NAME.fullmatch(name) and file.columns == list(COLUMNS)
         return bool(has_name_and_columns) and file.is_whole(job, int(name[5:-8]))
 
-    is_repacked = len(files) < shards.count(job) and sum(file.rows for file in files) == job["count"]
+    has_every_row = sum(file.rows for file in files) == job["count"]
+    is_repacked = has_every_row and len(files) < shards.count(job)
     return is_repacked or not any(map(is_as_written, names, files))
 
 

@@ -94,7 +94,8 @@ def check_request(syntax: Syntax, count: int, options: Options) -> Request:
     shape = options.get("shape")
     if not isinstance(is_exact, bool | np.bool_):
         raise TypeError(f"exact_walls must be True or False, not {is_exact!r}")
-    if split not in (None, *SPLITS):
+    is_a_split = isinstance(split, str) and split in SPLITS
+    if split is not None and not is_a_split:
         raise InputError(f"split must be one of {', '.join(SPLITS)}, not {split!r}")
     if is_exact:
         wall_count = checks.exact_wall_count(syntax, rows, cols, walls)

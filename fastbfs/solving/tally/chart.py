@@ -64,18 +64,14 @@ def _draw_sweep(
         title = along
         places = {value: place for place, value in enumerate(places)}
     others.sort(key=lambda name: name == "shape")  # so that the colours go to an option that has an order
-    orders = [list(_scale(name, requests)[1]) for name in others]
-    series: dict[tuple[int, ...], list[tuple[float, ...]]] = {}
-    for request, found in counted:
-        options = dict(request.options())
-        ranks = tuple(order.index(options[name]) for name, order in zip(others, orders, strict=True))
-        series.setdefault(ranks, []).append((places[options[along]], *found.summary()))
+    orders = {name: list(_scale(name, requests)[1]) for name in others}
+    series = _series_of(counted, along, places, orders)
     styles = sorted({ranks[1:] for ranks in series})
     for number, (ranks, points) in enumerate(sorted(series.items())):
         x, _, solvable, least, most, mean, _ = np.array(sorted(points)).T
-        named = zip(others, orders, ranks, strict=True)
-        label = ", ".join(f"{name} {spelled(order[rank])}" for name, order, rank in named)
-        colour = _colour(others[0], ranks[0], len(orders[0])) if others else "C0"
+        ranked = list(zip(others, ranks, strict=True))
+        label = ", ".join(f"{name} {spelled(orders[name][rank])}" for name, rank in ranked)
+        colour = _colour(*ranked[0], len(orders[others[0]])) if others else "C0"
         style = styles.index(ranks[1:])
         if is_scale:
             look = {"color": colour, "marker": MARKERS[style % 5], "markersize": 4, "ls": DASHES[style % 4]}
@@ -94,16 +90,33 @@ def _draw_sweep(
     means.set(ylabel=f"mean {moves}, of the solvable{within}", ylim=0)
     for axes in (shares, means):
         axes.set_xlabel(title)
-        axes.grid(axis="both" if is_scale else "y")
-        if not is_scale or (along == "size" and len(places) <= MOST_LABELS):
-            labels = list(map(spelled, places))
-            axes.set_xticks(list(places.values()), labels, rotation=90 if along == "size" else 0)
-        elif along != "walls":
-            axes.xaxis.get_major_locator().set_params(integer=True)
+        _mark_the_axis(axes, along, places, is_scale)
     columns = -(-len(series) // LEGEND_ROWS)
     if others:
         figure.legend(loc="outside right center", fontsize="small", ncols=columns)
     figure.set_size_inches(7.5 + 1.5 * columns, 4)
+
+
+def _series_of(
+    counted: Sequence[Counted], along: str, places: dict[object, float], orders: dict[str, list[object]]
+) -> dict[tuple[int, ...], list[tuple[float, ...]]]:
+    """The points of each series, under the rank that each of its values has in `orders`."""
+    series: dict[tuple[int, ...], list[tuple[float, ...]]] = {}
+    for request, found in counted:
+        options = dict(request.options())
+        ranks = tuple(order.index(options[name]) for name, order in orders.items())
+        series.setdefault(ranks, []).append((places[options[along]], *found.summary()))
+    return series
+
+
+def _mark_the_axis(axes: Any, along: str, places: dict[object, float], is_scale: bool) -> None:
+    axes.grid(axis="both" if is_scale else "y")
+    has_few_sizes = along == "size" and len(places) <= MOST_LABELS
+    if has_few_sizes or not is_scale:
+        labels = list(map(spelled, places))
+        axes.set_xticks(list(places.values()), labels, rotation=90 if along == "size" else 0)
+    elif along != "walls":
+        axes.xaxis.get_major_locator().set_params(integer=True)
 
 
 def _scale(name: str, requests: Sequence[Request]) -> tuple[str, dict[object, float]]:

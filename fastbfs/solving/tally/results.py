@@ -90,7 +90,8 @@ class Sweep(Sequence[Tally]):
             digits = min(max(len(str(total)) // 2 - 1, 1), 4)  # about as many as are certain
             interval = f"{least:.{digits}%} to {most:.{digits}%}"
             figures = f"{total}", f"{share:.{digits}%}", interval, f"{mean:.2f}", f"{largest}"
-            rows.append([*map(spelled, self._setting(one)), *("-" if "nan" in n else n for n in figures)])
+            shown = ["-" if "nan" in figure else figure for figure in figures]
+            rows.append([*map(spelled, self._setting(one)), *shown])
         return aligned(rows).removesuffix("\n")
 
     def to_arrow(self) -> Any:
