@@ -69,7 +69,7 @@ def headline_rows(rows, swept):
         yield from ([words, rows[name][2], rows[name][4]] for name, words in names.items())
         ratio, case, _, ours = swept[puzzle][0]
         yield [
-            f"{puzzle.title()}, the worst case found, of {case.split()[1]}",
+            f"{puzzle.title()}, the worst case that we found ({case.split()[1]})",
             rounded(1 / ours, 2),
             f"{rounded(ratio, 2)}x",
         ]

@@ -109,7 +109,7 @@ def signatures_in_the_manual():
                 yield pytest.param(arguments, found, id=f"{name}({arguments})")
 
 
-@pytest.mark.parametrize(("arguments", "functions"), signatures_in_the_manual())
+@pytest.mark.parametrize(("arguments", "functions"), list(signatures_in_the_manual()))
 def test_a_signature_in_the_manual_is_that_of_the_code(arguments, functions):
     """What it shows with no value must be taken by position, and each value must be the default."""
     shown = ast.parse(f"def f({arguments.removesuffix(', ...')}): pass").body[0].args
