@@ -46,6 +46,22 @@ def of_unmade(request):
     return answers[:count], left[: answer_straight(*drawing, min(request.extras[0], 27), answers, left)]
 
 
+@pytest.mark.parametrize(
+    ("rows", "k", "expected"),
+    [
+        (["S345H"], 12, 4),
+        (["S345H"], 11, UNSETTLED),
+        (["H", "9", "S"], 9, 2),
+        (["H", "9", "S"], 8, UNSETTLED),
+        (["HS"], 0, 1),
+        (["SX", "XH"], 99, UNSETTLED),
+        (["S1X", "2XX", "00H"], 9, UNSETTLED),  # the lower hazard leads to a dead end
+    ],
+)
+def test_it_settles_a_grid_only_if_its_own_walk_is_safe(rows, k, expected):
+    assert of_stored(walk.Grids([walk.Grid(rows, k)])).tolist() == [expected]
+
+
 @pytest.mark.parametrize("size", [(1, 2), (3, 3), (10, 10), (9, 1), (4, 23), (17, 5)])
 def test_unmade_grids_get_the_answers_of_the_reference_at_every_k(size):
     settled = 0
@@ -69,6 +85,5 @@ def test_the_ends_of_the_largest_grids_are_found_without_a_division(size):
 def test_no_grid_is_lost_when_the_trials_stop_and_resume(k):
     request = GENERATOR.request(2 * routes.GRIDS_AFTER_A_FAILED_TRIAL + 1003, size=(10, 10), k=k)
     grids = GENERATOR.make(request, 1)
-    after_a_trial = slice(routes.TRIAL_GRIDS, routes.TRIAL_GRIDS + 3000)
-    assert np.array_equal(of_unmade(request)[0][after_a_trial], of_stored(grids[after_a_trial])) == (k == 16)
+    assert np.array_equal(of_unmade(request)[0], of_stored(grids)) == (k == 16)
     assert np.array_equal(generator.make_and_solve(request, 0), walk.solve(grids))
