@@ -21,7 +21,7 @@ from fastbfs.core.errors import InputError
 from fastbfs.envs.arena import Arena
 from fastbfs.envs.deck import Deck
 from fastbfs.jit.arrays import Words
-from fastbfs.model.batch import as_batch, inner, wrap
+from fastbfs.model.batch import inner, wrap
 from fastbfs.model.generating.options import Options
 from fastbfs.model.moves import FROM_UDLR
 from fastbfs.model.packed import Packed, Pixels
@@ -119,7 +119,7 @@ class PuzzleVectorEnv(VectorEnv[Pixels, Any, Any]):
 
     def _checked(self, puzzles: object, count: int) -> Packed:
         """One puzzle for all games, or one for each."""
-        given = inner(as_batch(KINDS[self._name].solving.batch_type, puzzles))
+        given = inner(KINDS[self._name].solving.as_batch(puzzles))
         if len(given) not in (1, count):
             raise InputError(f"{count} games need one puzzle each or one for all, not {len(given)}")
         if (size := given.only_size()) != (own_size := tuple(self.deck.size)):

@@ -8,7 +8,8 @@ WIDE_FEATURES = "avx512vbmi", "avx512vbmi2", "gfni"  # by LLVM's names
 
 def may_be_wide() -> bool:
     """What `vectors.has_wide_look_up` is likely to give."""
-    return all(f"+{feature}" in _features().split(",") for feature in WIDE_FEATURES)
+    features = _features().split(",")
+    return all(f"+{feature}" in features for feature in WIDE_FEATURES)
 
 
 def may_be_narrow() -> bool:

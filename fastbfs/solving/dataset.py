@@ -17,10 +17,10 @@ from fastbfs.core.errors import FastbfsError, InputError
 from fastbfs.core.files import PathLike
 from fastbfs.core.lazy import require
 from fastbfs.core.progress import Progress
-from fastbfs.formats.sources import opened
 from fastbfs.formats.storage import places
 from fastbfs.formats.storage.jobs import resuming
 from fastbfs.formats.tables import parquet, shards
+from fastbfs.formats.tables.rows import blocks_of_parquet
 from fastbfs.formats.tables.shards import Job
 from fastbfs.jit.arrays import Words
 from fastbfs.model.batch import Batch
@@ -103,15 +103,20 @@ def distinct_in_a_sample(folder: str) -> tuple[int, int]:
     distinct = set[int]()
     rows = 0
     cells = 0
-    with opened(folder) as source:
-        puzzles = (text for block in source.blocks(["puzzle"]) for text in block.values("puzzle"))
-        for text in islice(puzzles, SAMPLE_ROWS):
-            distinct.add(hash(text))
-            rows += 1
-            cells += len(text)
-            if cells > SAMPLE_CELLS:
-                break
+    for text in islice(_puzzle_texts_in(places.place_of(folder)), SAMPLE_ROWS):
+        distinct.add(hash(text))
+        rows += 1
+        cells += len(text)
+        if cells > SAMPLE_CELLS:
+            break
     return len(distinct), rows
+
+
+def _puzzle_texts_in(folder: str) -> Iterator[str]:
+    """A shard at a time, because opening the folder as a table would read the footer of every shard."""
+    for name in parquet.tables_in(folder):
+        for block in blocks_of_parquet(places.within(folder, name), ["puzzle"]):
+            yield from block.values("puzzle")
 
 
 def write_shard(folder: str, job: Job, request: Request, _run: bytes, shard: Shard) -> int:

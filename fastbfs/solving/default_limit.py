@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 LOOKED_AT, FEWEST_CUT_OFF = 1000, 8  # boards
 SHARE_CUT_OFF = 2 / 5  # random boards reach 4 in 100, and `generate --suite` 27
+FLAGS_TO_GIVE = "--limit none, or --limit 10 or --problem if that is meant"
 
 
 class FirstBoards:

@@ -8,7 +8,7 @@ FORMATS = ("text", "jsonl", "csv")
 class Format:
     """A record is `opening index middle answer`, and then `before_moves moves after_moves` or `no_moves`.
 
-    The index is left out where `opening` is empty. This class prints one record, format_kernel.py many.
+    The index is left out where `opening` is empty. This class prints one record, printing_kernel.py many.
     """
 
     def __init__(self, name: str, file: str, *, moves: bool, yes_no: bool, errors: bool) -> None:

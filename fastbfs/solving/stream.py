@@ -15,8 +15,8 @@ from fastbfs.formats.sources import Source, opened
 from fastbfs.model.puzzles import Puzzles
 from fastbfs.problems import WITH_MOVES, YES_NO, Problem
 from fastbfs.solving import reading
-from fastbfs.solving.default_limit import FirstBoards
-from fastbfs.solving.engines import CPU, Reference, engine_named
+from fastbfs.solving.default_limit import FLAGS_TO_GIVE, FirstBoards
+from fastbfs.solving.engines import CPU, engine_named
 from fastbfs.solving.printing import Format
 
 if TYPE_CHECKING:
@@ -24,7 +24,6 @@ if TYPE_CHECKING:
 
 CELLS_PER_TASK = 2**19
 MOST_HELD_WITHOUT_BOARDS = 8  # tasks
-ADVICE = "--limit none, or --limit 10 or --problem if that is meant"
 # A segment, the answers of its puzzles, and all its records.
 Answered: TypeAlias = "tuple[Segment, Ints | list[int], Sequence[bytes | memoryview]]"
 
@@ -50,7 +49,7 @@ class StreamSolver:
         self._on_error = on_error
         self._has_heading = False
         # Records are held back until the first boards have shown that the default limit suits them.
-        self._first_boards = FirstBoards(ADVICE, settings.engine) if settings.limit is None else None
+        self._first_boards = FirstBoards(FLAGS_TO_GIVE, settings.engine) if settings.limit is None else None
         self._held: list[bytes | memoryview] = []
         self._tasks_without_boards = 0
 
@@ -76,15 +75,16 @@ class StreamSolver:
         self._out.writelines(held)
         self._out.flush()
 
-    def _print(self, answered: Answered) -> None:
-        segment, answers, texts = answered
+    def _print(
+        self, puzzles: Puzzles, answers: Ints | list[int], texts: Sequence[bytes | memoryview]
+    ) -> None:
         self._held += texts
         first_boards = self._first_boards
         if first_boards is None:
             self._release()
             return
         boards_before = first_boards.count
-        first_boards.add(segment.puzzles, answers)
+        first_boards.add(puzzles, answers)
         if first_boards.count == boards_before:
             self._tasks_without_boards += 1
         if first_boards.is_full:
@@ -115,10 +115,10 @@ class StreamSolver:
         if not keep_going:
             segments = sound(segments)
         for segment, answers, texts in spread(partial(self._answer, form, engine), _tasks(segments)):
-            self._print((segment, answers, texts))
+            self._print(segment.puzzles, answers, texts)
             if error := segment.error:
                 error.file = error.file or source.name
-                self.errors = self.errors + 1
+                self.errors += 1
                 self._on_error(error)
             progress.advance(len(segment.puzzles))
 
@@ -126,11 +126,10 @@ class StreamSolver:
         index, segment = task
         limit = BY_SIZE if self._settings.limit is None else self._settings.limit
         puzzles = segment.puzzles
-        engine = engine_named(name, puzzles)
         answers: Ints | list[int]
         texts: list[bytes | memoryview]
-        if isinstance(engine, Reference) or puzzles.loose or not len(puzzles):  # too few to need a kernel
-            found = engine.solutions(puzzles, limit, form.moves)
+        if puzzles.loose or not len(puzzles):  # too few to need a kernel for printing
+            found = engine_named(name, puzzles).solutions(puzzles, limit, form.moves)
             answers = [answer for answer, _ in found]
             texts = ["".join(form.record(at, *one) for at, one in enumerate(found, index)).encode()]
         else:

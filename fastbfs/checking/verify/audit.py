@@ -33,7 +33,7 @@ from fastbfs.model.generating.request import Request
 from fastbfs.model.puzzle import Puzzle
 from fastbfs.model.puzzles import Puzzles
 from fastbfs.problems import KINDS, Problem, kind_of
-from fastbfs.solving.default_limit import FirstBoards
+from fastbfs.solving.default_limit import FLAGS_TO_GIVE, FirstBoards
 from fastbfs.solving.engines import Native
 
 # These are seconds of the reference's time, as `Kind.reference_seconds` estimates it.
@@ -63,7 +63,7 @@ class Coverage:
 
     def __init__(self, seconds: float) -> None:
         self.puzzles = self.stored_answers = self.tallied = 0
-        self.first_boards = FirstBoards("--limit none, or --limit 10 or --problem if that is meant")
+        self.first_boards = FirstBoards(FLAGS_TO_GIVE)
         self.cut_off = CutOff(seconds)
         self.passed_over: list[object] = []
         self.device: str | None = None
